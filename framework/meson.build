@@ -1,0 +1,5 @@
+subdir('support')
+subdir('stats')
+subdir('results')
+subdir('report')
+subdir('cli')

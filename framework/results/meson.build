@@ -1,0 +1,1 @@
+library_sources += files('comparison.c', 'context.c', 'results.c')

@@ -1,0 +1,139 @@
+/* Builds, searches and frees results. */
+#include "results/results.h"
+
+#include "support/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const tr_status_names[5] = {"ok", "skipped", "failed", "crashed", "timeout"};
+const char *const tr_better_names[3] = {NULL, "lower", "higher"};
+
+struct result *tr_results_add(struct results *results, const char *name)
+{
+    struct result *result = TR_PUSH(results->cases, results->case_count);
+
+    result->name = tr_copy(name);
+    result->scaling = NAN;
+    result->speedup = (struct interval){NAN, NAN, NAN};
+    return result;
+}
+
+struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
+                                    const char *unit, enum tare_better better)
+{
+    struct metric *metric = TR_PUSH(result->metrics, result->metric_count);
+
+    metric->instrument = tr_copy(instrument);
+    metric->name = tr_copy(name);
+    metric->unit = tr_copy(unit ? unit : "");
+    metric->better = better;
+    metric->summary = tr_summarise(&metric->samples);
+    return metric;
+}
+
+void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure)
+{
+    for (size_t i = 0; i < result->warning_count; i++)
+        if (tr_same(result->warnings[i].id, id))
+            return;
+    *TR_PUSH(result->warnings, result->warning_count) =
+        (struct warning){tr_copy(id), tr_copy(message), tr_copy(cure)};
+}
+
+struct metric *tr_result_metric(const struct result *result, const char *instrument,
+                                const char *name)
+{
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (tr_same(result->metrics[i].name, name) &&
+            tr_same(result->metrics[i].instrument, instrument))
+            return &result->metrics[i];
+    return NULL;
+}
+
+const struct metric *tr_result_measured(const struct result *result, const char *full_name)
+{
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+        size_t length = strlen(metric->instrument);
+
+        if (tr_starts_with(full_name, metric->instrument) && full_name[length] == '.' &&
+            tr_same(full_name + length + 1, metric->name))
+            return isfinite(metric->summary.median) ? metric : NULL;
+    }
+    return NULL;
+}
+
+const struct metric *tr_result_time(const struct result *result)
+{
+    const struct metric *manual = tr_result_measured(result, "manual.time");
+
+    return manual ? manual : tr_result_measured(result, "wall.time");
+}
+
+void tr_metric_free(struct metric *metric)
+{
+    free(metric->instrument);
+    free(metric->name);
+    free(metric->unit);
+    free(metric->reason);
+    tr_series_free(&metric->samples);
+}
+
+void tr_result_clear_metrics(struct result *result)
+{
+    for (size_t i = 0; i < result->metric_count; i++)
+        tr_metric_free(&result->metrics[i]);
+    free(result->metrics);
+    result->metrics = NULL;
+    result->metric_count = 0;
+}
+
+void tr_result_free(struct result *result)
+{
+    for (size_t i = 0; i < result->arg_count; i++) {
+        free(result->args[i].name);
+        free(result->args[i].text);
+    }
+    for (size_t i = 0; i < result->warning_count; i++) {
+        free(result->warnings[i].id);
+        free(result->warnings[i].message);
+        free(result->warnings[i].cure);
+    }
+    tr_result_clear_metrics(result);
+    tr_strings_free(&result->tags);
+    tr_series_free(&result->probe);
+    free(result->args);
+    free(result->warnings);
+    free(result->name);
+    free(result->family);
+    free(result->file);
+    free(result->reason);
+    free(result->baseline);
+    free(result->output);
+    *result = (struct result){0};
+}
+
+void tr_results_free(struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++)
+        tr_result_free(&results->cases[i]);
+    for (size_t i = 0; i < results->instrument_count; i++) {
+        free(results->instruments[i].id);
+        free(results->instruments[i].reason);
+    }
+    for (size_t i = 0; i < results->fit_count; i++) {
+        free(results->fits[i].name);
+        free(results->fits[i].complexity);
+    }
+    for (size_t i = 0; i < results->shard_count; i++)
+        tr_context_free(results->shard_contexts[i]);
+    tr_context_free(results->context);
+    free(results->shard_contexts);
+    free(results->shard.suite);
+    free(results->source);
+    free(results->instruments);
+    free(results->cases);
+    free(results->fits);
+    *results = (struct results){0};
+}

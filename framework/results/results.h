@@ -1,0 +1,120 @@
+/* The results of a run, in memory. Everything here owns its strings and arrays; arrays grow with
+ * TR_PUSH. NULL and NaN mean absent, and what is absent is not written. */
+#ifndef TR_RESULTS_H
+#define TR_RESULTS_H
+
+#include "results/context.h"
+#include "stats/interval.h"
+#include "stats/series.h"
+#include "support/text.h"
+
+enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_CRASHED, STATUS_TIMEOUT };
+extern const char *const tr_status_names[5];
+extern const char *const tr_better_names[3]; /* by enum tare_better; NULL for neither */
+
+/* Values are per iteration. A metric has either a finite summary.median or a reason. */
+struct metric {
+    char *instrument, *name, *unit;
+    enum tare_better better;
+    char *reason;          /* why it was not measured */
+    struct series samples; /* empty only in an import of aggregates */
+    struct summary summary;
+    double time_enabled, time_running; /* ns over all samples, or 0; scaled if running is less */
+};
+
+struct warning {
+    char *id; /* such as "optimised-away" */
+    char *message, *cure;
+};
+
+struct argument {
+    char *name; /* NULL on an unnamed axis */
+    char *text; /* NULL for an integer */
+    int64_t number;
+};
+
+struct result {
+    char *name;
+    char *family; /* the name without its arguments */
+    struct argument *args;
+    size_t arg_count;
+    struct strings tags;
+    char *file;
+    size_t line;
+
+    enum status status;
+    char *reason; /* for any status but ok */
+    struct warning *warnings;
+    size_t warning_count;
+
+    uint64_t iterations; /* per sample, or 0 if unknown */
+    size_t threads;      /* 0 unless the case has a thread axis */
+    double scaling;      /* work done in a given time, against the fewest threads on that axis */
+    char *baseline;      /* the full name of the case that this one is a variant of */
+    struct interval speedup; /* the baseline's time over this one's, measured in pairs */
+    char *output;            /* a digest of what tare_output declared */
+    struct series probe;     /* the machine-speed probe in ns, taken beside each process */
+    size_t shard;            /* in merged results, which shard ran it, from 1; otherwise 0 */
+
+    struct metric *metrics; /* none unless the status is ok */
+    size_t metric_count;
+};
+
+struct instrument_status {
+    char *id;
+    char *reason; /* NULL if it worked */
+};
+
+/* How the time of one sweep grows: about coefficient * f(n) ns. */
+struct fit {
+    char *name;       /* the cases' names with * for the size: "sort/n=*" */
+    char *complexity; /* "1", "log n", "n", "n log n", "n^2" or "n^3" */
+    double coefficient;
+    double error; /* root mean square of the relative residuals */
+};
+
+/* Which part of a suite a file holds. All zero for a whole one. */
+struct shard {
+    size_t index, count; /* index is from 1 */
+    char *suite;         /* a digest of the names of all shards' cases */
+};
+
+struct results {
+    bool complete, dry_run;
+    /* NULL for a tare run. "regions" and "google-benchmark" have repetitions within one process,
+     * not processes, in their samples' outer array. */
+    char *source;
+    context *context;
+    struct shard shard;
+    context **shard_contexts; /* in merged results, each shard's own */
+    size_t shard_count;
+    struct instrument_status *instruments;
+    size_t instrument_count;
+    struct result *cases;
+    size_t case_count;
+    struct fit *fits;
+    size_t fit_count;
+};
+
+/* Each appends an empty element. The pointer lasts until the next addition to the same array. */
+struct result *tr_results_add(struct results *results, const char *name);
+struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
+                                    const char *unit, enum tare_better better);
+
+/* Adds a warning, unless the case has one with that id. */
+void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure);
+
+/* Finds a metric, measured or not, by its two names; or a measured one by "instrument.metric". */
+struct metric *tr_result_metric(const struct result *result, const char *instrument,
+                                const char *name);
+const struct metric *tr_result_measured(const struct result *result, const char *full_name);
+
+/* manual.time if the case has it, or else wall.time, or else NULL. */
+const struct metric *tr_result_time(const struct result *result);
+
+void tr_metric_free(struct metric *metric);
+void tr_result_clear_metrics(struct result *result);
+void tr_result_free(struct result *result);
+void tr_results_free(struct results *results);
+
+#endif

@@ -1,0 +1,128 @@
+/* Confidence intervals, and the distributions behind them. */
+#include "stats/interval.h"
+
+#include "stats/order.h"
+#include "support/memory.h"
+
+#include <math.h>
+
+/* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22). */
+static double incomplete_beta(double a, double b, double x)
+{
+    if (x > (a + 1) / (a + b + 2))
+        return 1 - incomplete_beta(b, a, 1 - x);
+
+    double upper = 1, lower = 0, fraction = 1;
+
+    for (int term = 1; term < 2000; term++) {
+        double m = floor(term / 2.0);
+        double step = term % 2 ? -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+                               : m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m));
+
+        lower = 1 / (1 + step * lower);
+        upper = 1 + step / upper;
+        fraction *= upper * lower;
+        if (fabs(upper * lower - 1) < 1e-14)
+            break;
+    }
+    return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / a / fraction;
+}
+
+/* Newton's method on the logarithms of t and of the tail. That curve is concave, so from the right
+ * it closes in without overshooting, and the first step from the left lands on the right. */
+double tr_student_t(double freedom, double alpha)
+{
+    double scale = lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - log(freedom * M_PI) / 2;
+    double t = sqrt(-2 * log(alpha));
+
+    for (int i = 0; i < 100; i++) {
+        double tail = incomplete_beta(freedom / 2, 0.5, freedom / (freedom + t * t));
+        double density = 2 * exp(scale - (freedom + 1) / 2 * log1p(t * t / freedom));
+        double step = log(tail / alpha) * tail / (density * t);
+
+        t *= exp(step);
+        if (fabs(step) < 1e-11)
+            break;
+    }
+    return t;
+}
+
+/* The most values that may be dropped from each end, plus one; 0 if even none is too many. */
+static size_t median_rank(size_t count, double alpha)
+{
+    double log_chance = -(double)count * M_LN2, tail = 0;
+    size_t rank = 0;
+
+    while ((tail += exp(log_chance)) <= alpha / 2) {
+        log_chance += log((double)(count - rank) / (double)(rank + 1));
+        rank++;
+    }
+    return rank;
+}
+
+struct interval tr_median_interval(const double *values, size_t count, double alpha)
+{
+    double *sorted = tr_sorted(values, count), median = tr_quantile(sorted, count, 0.5);
+    struct interval interval = {median, NAN, NAN};
+    size_t rank = median_rank(count, alpha);
+
+    if (rank) {
+        interval.low = sorted[rank - 1];
+        interval.high = sorted[count - rank];
+    } else if (count > 1) {
+        double mean = tr_mean(sorted, count);
+        double half = tr_student_t((double)count - 1, alpha) *
+                      sqrt(tr_variance(sorted, count) / (double)count);
+
+        interval.low = fmin(mean - half, sorted[0]);
+        interval.high = fmax(mean + half, sorted[count - 1]);
+    }
+    free(sorted);
+    return interval;
+}
+
+struct trimmed {
+    double mean, squared_error, freedom;
+};
+
+static struct trimmed trim(const double *values, size_t count)
+{
+    double *sorted = tr_sorted(values, count);
+    size_t cut = count / 5, kept = count - 2 * cut;
+    struct trimmed trimmed = {tr_mean(sorted + cut, kept), NAN, (double)kept - 1};
+
+    for (size_t i = 0; i < cut; i++) {
+        sorted[i] = sorted[cut];
+        sorted[count - 1 - i] = sorted[count - 1 - cut];
+    }
+    if (kept > 1)
+        trimmed.squared_error =
+            tr_variance(sorted, count) * (double)(count - 1) / ((double)kept * trimmed.freedom);
+    free(sorted);
+    return trimmed;
+}
+
+static struct interval around(double estimate, double squared_error, double freedom, double alpha)
+{
+    double half = squared_error > 0 ? tr_student_t(freedom, alpha) * sqrt(squared_error)
+                                    : squared_error; /* 0 or NaN */
+
+    return (struct interval){estimate, estimate - half, estimate + half};
+}
+
+struct interval tr_trimmed_interval(const double *values, size_t count, double alpha)
+{
+    struct trimmed trimmed = trim(values, count);
+
+    return around(trimmed.mean, trimmed.squared_error, trimmed.freedom, alpha);
+}
+
+struct interval tr_difference_interval(const double *a, size_t a_count, const double *b,
+                                       size_t b_count, double alpha)
+{
+    struct trimmed x = trim(a, a_count), y = trim(b, b_count);
+    double total = x.squared_error + y.squared_error, share = x.squared_error / total;
+    double freedom = 1 / (share * share / x.freedom + (1 - share) * (1 - share) / y.freedom);
+
+    return around(y.mean - x.mean, total, freedom, alpha);
+}

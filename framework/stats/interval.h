@@ -1,0 +1,26 @@
+/* Confidence intervals over independent values. `alpha` is the two-sided chance of a miss. */
+#ifndef TR_INTERVAL_H
+#define TR_INTERVAL_H
+
+#include <tare/base.h>
+
+/* The bounds are NaN when one value is all there is. */
+struct interval {
+    double estimate, low, high;
+};
+
+/* From order statistics, which assume nothing of the distribution. Where there are too few values
+ * for that (five or fewer at 95%), from Student's t, and never narrower than the values. */
+struct interval tr_median_interval(const double *values, size_t count, double alpha);
+
+/* The mean without the lowest and highest fifth, with Tukey and McLaughlin's interval. */
+struct interval tr_trimmed_interval(const double *values, size_t count, double alpha);
+
+/* The trimmed mean of b less that of a, with Yuen's interval for unequal spreads. */
+struct interval tr_difference_interval(const double *a, size_t a_count, const double *b,
+                                       size_t b_count, double alpha);
+
+/* The t that Student's distribution exceeds in magnitude with probability alpha. */
+double tr_student_t(double freedom, double alpha);
+
+#endif

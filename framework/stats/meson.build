@@ -1,0 +1,1 @@
+library_sources += files('interval.c', 'order.c', 'series.c')

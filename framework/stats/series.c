@@ -1,0 +1,75 @@
+/* Grouped samples and their summary. */
+#include "stats/series.h"
+
+#include "stats/interval.h"
+#include "stats/order.h"
+#include "support/memory.h"
+
+#include <math.h>
+
+void tr_series_add(struct series *series, const double *values, size_t count)
+{
+    size_t before = series->count;
+
+    series->values = tr_resize(series->values, before + count, sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(values[i]))
+            series->values[series->count++] = values[i];
+    if (series->count > before)
+        *TR_PUSH(series->ends, series->processes) = series->count;
+}
+
+const double *tr_series_process(const struct series *series, size_t process, size_t *count)
+{
+    size_t start = process ? series->ends[process - 1] : 0;
+
+    *count = series->ends[process] - start;
+    return series->values + start;
+}
+
+double *tr_series_medians(const struct series *series)
+{
+    double *medians = tr_alloc(series->processes, sizeof *medians);
+
+    for (size_t i = 0; i < series->processes; i++) {
+        size_t count;
+        const double *values = tr_series_process(series, i, &count);
+
+        medians[i] = tr_median(values, count);
+    }
+    return medians;
+}
+
+void tr_series_free(struct series *series)
+{
+    free(series->values);
+    free(series->ends);
+    *series = (struct series){0};
+}
+
+struct summary tr_summarise(const struct series *series)
+{
+    size_t count = series->count;
+
+    if (count == 0)
+        return (struct summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+
+    double *medians = tr_series_medians(series), *sorted = tr_sorted(series->values, count);
+    struct interval interval = tr_median_interval(medians, series->processes, 0.05);
+    struct summary summary = {
+        .median = interval.estimate,
+        .ci_low = sorted[0] >= 0 && interval.low < 0 ? 0 : interval.low,
+        .ci_high = interval.high,
+        .mean = tr_mean(sorted, count),
+        .stddev = sqrt(tr_variance(sorted, count)),
+        .mad = count > 1 ? tr_mad(sorted, count) : NAN,
+        .min = sorted[0],
+        .max = sorted[count - 1],
+        .p05 = tr_quantile(sorted, count, 0.05),
+        .p95 = tr_quantile(sorted, count, 0.95),
+    };
+
+    free(sorted);
+    free(medians);
+    return summary;
+}

@@ -1,0 +1,29 @@
+/* Samples grouped by the process that took them, and the statistics stored beside them. */
+#ifndef TR_SERIES_H
+#define TR_SERIES_H
+
+#include <tare/base.h>
+
+/* Starts zeroed. No process is empty, and every value is finite. */
+struct series {
+    double *values; /* all processes' samples, one after another */
+    size_t count;
+    size_t *ends; /* process i ends before values[ends[i]] */
+    size_t processes;
+};
+
+/* Adds one process's finite samples. With none, the series is unchanged. */
+void tr_series_add(struct series *series, const double *values, size_t count);
+const double *tr_series_process(const struct series *series, size_t process, size_t *count);
+double *tr_series_medians(const struct series *series); /* one a process; the caller frees it */
+void tr_series_free(struct series *series);
+
+/* NaN stands for a statistic that the samples can't give, such as the spread of one. */
+struct summary {
+    double median, ci_low, ci_high;               /* of the processes' medians, at 95% or more */
+    double mean, stddev, mad, min, max, p05, p95; /* of all samples */
+};
+
+struct summary tr_summarise(const struct series *series);
+
+#endif

@@ -1,0 +1,57 @@
+project('tare', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+source_args = ['-D_GNU_SOURCE', '-D_DARWIN_C_SOURCE']
+source_args += cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes',
+                                          '-Wno-format-truncation')
+system_deps = [
+  dependency('threads'),
+  cc.find_library('m', required: false),
+  cc.find_library('dl', required: false),
+]
+jansson = dependency('jansson', version: '>=2.12')
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'framework', 'instruments')
+
+# Each folder adds to what users link, or to what only the `tare` program needs.
+library_sources = []
+tool_sources = []
+subdir('instruments')
+subdir('framework')
+
+libraries = both_libraries('tare', library_sources,
+  objects: instruments.extract_all_objects(recursive: false),
+  include_directories: private_include,
+  c_args: source_args,
+  dependencies: [jansson, system_deps],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true)
+main_library = static_library('tare-main', main_source,
+  include_directories: public_include,
+  pic: true,
+  install: true)
+tool_library = static_library('tare-tool', tool_sources + files('framework/cli/status.c'),
+  include_directories: private_include,
+  c_args: source_args,
+  dependencies: [jansson, system_deps])
+
+tare_dep = declare_dependency(
+  include_directories: public_include,
+  link_with: libraries.get_static_lib(),
+  dependencies: system_deps)
+tare_main_dep = declare_dependency(link_with: main_library, dependencies: tare_dep)
+internal_dep = declare_dependency(
+  include_directories: private_include,
+  compile_args: source_args,
+  link_with: [tool_library, libraries.get_static_lib()],
+  dependencies: [jansson, system_deps])
+
+tare_program = executable('tare', program_source, dependencies: internal_dep, install: true)
+
+subdir('tests')

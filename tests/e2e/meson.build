@@ -1,0 +1,17 @@
+# Each file is a pytest module that uses the built programs as a user would.
+e2e_tests = [
+]
+
+# The system's Python is the one that the package manager's pytest belongs to.
+python = find_program('/usr/bin/python3', 'python3', required: false)
+e2e_env = {
+  'TARE_BUILD': meson.project_build_root(),
+  'TARE_SANITIZE': get_option('b_sanitize'),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+if python.found()
+  foreach name : e2e_tests
+    test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
+         depends: [tare_program, suites], suite: 'e2e', protocol: 'tap', timeout: 600)
+  endforeach
+endif

@@ -1,0 +1,11 @@
+# A folder for each folder of the source. Each file is a cmocka program.
+cmocka = dependency('cmocka')
+
+unit_tests = [
+  'stats/test_summary',
+]
+
+foreach name : unit_tests
+  program = executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka])
+  test(name, program, suite: 'unit', protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
+endforeach
