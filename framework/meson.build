@@ -1,5 +1,6 @@
 subdir('support')
 subdir('stats')
 subdir('results')
+subdir('counters')
 subdir('report')
 subdir('cli')

@@ -1,0 +1,12 @@
+/* Metrics that follow from counted ones: instructions per cycle, miss rates, cycles per byte. */
+#ifndef TR_DERIVE_H
+#define TR_DERIVE_H
+
+#include "results/results.h"
+
+/* Appends each metric whose inputs were measured and summarised, under the instrument that they
+ * came from. `bytes` and `items` are what one iteration processes, or 0. Where the denominator is
+ * zero, the metric has a reason and no value. One that is already there is left alone. */
+void tr_derive_metrics(struct result *result, double bytes, double items);
+
+#endif
