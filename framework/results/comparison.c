@@ -76,6 +76,40 @@ const struct change **tr_comparison_ranked(const struct comparison *comparison)
     return ranked;
 }
 
+/* NaN without a ratio. */
+static double harm(const struct change *change)
+{
+    return (change->better == TARE_HIGHER ? -1 : 1) * log(change->ratio.estimate);
+}
+
+const struct change *tr_comparison_worst(const struct comparison *comparison)
+{
+    const struct change *failing = NULL, *furthest = NULL;
+
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+
+        if (change->fails && (!failing || worst_first(&change, &failing) < 0))
+            failing = change;
+        if (!change->advisory && harm(change) > (furthest ? harm(furthest) : 0))
+            furthest = change;
+    }
+    return failing ? failing : furthest;
+}
+
+struct tally tr_comparison_tally(const struct comparison *comparison)
+{
+    struct tally tally = {0};
+
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+
+        tally.verdicts[change->verdict] += !change->advisory;
+        tally.outputs_changed += change->output_changed;
+    }
+    return tally;
+}
+
 double tr_comparison_geomean(const struct comparison *comparison, size_t *count)
 {
     double sum = 0;

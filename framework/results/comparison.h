@@ -75,6 +75,17 @@ enum outcome tr_comparison_outcome(const struct comparison *comparison);
 /* The rows, worst first. The caller frees the array. */
 const struct change **tr_comparison_ranked(const struct comparison *comparison);
 
+/* The worst row that fails the gate; or else the one that moved furthest the wrong way, of those
+ * that could have failed it; or else NULL. */
+const struct change *tr_comparison_worst(const struct comparison *comparison);
+
+/* Counts the rows that can fail the gate, by verdict. */
+struct tally {
+    size_t verdicts[VERDICT_COUNT];
+    size_t outputs_changed;
+};
+struct tally tr_comparison_tally(const struct comparison *comparison);
+
 /* The geometric mean of the time ratios, over *count compared cases. NaN if there are none. */
 double tr_comparison_geomean(const struct comparison *comparison, size_t *count);
 

@@ -7,6 +7,8 @@
 #include "support/error.h"
 #include "support/output.h"
 
+enum { TR_FORMAT_VERSION = 1 };
+
 /* For tr_output_write: the subject is a struct results, or a struct comparison. */
 tr_writer tr_write_results, tr_write_comparison;
 
