@@ -24,19 +24,29 @@ tool_sources = []
 subdir('instruments')
 subdir('framework')
 
+# A project that carries tare links it statically, and has no use for it once installed.
+standalone = not meson.is_subproject()
+
+# Apple's linker takes no version script; hidden visibility gives the same exports there.
+version_script = meson.current_source_dir() / 'packaging' / 'tare.map'
+export_args = host_machine.system() == 'darwin' ? [] : ['-Wl,--version-script=' + version_script]
+
 libraries = both_libraries('tare', library_sources,
   objects: instruments.extract_all_objects(recursive: false),
   include_directories: private_include,
   c_args: source_args,
+  link_args: export_args,
+  link_depends: version_script,
   dependencies: [jansson, system_deps],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
-  install: true)
+  build_by_default: standalone,
+  install: standalone)
 main_library = static_library('tare-main', main_source,
   include_directories: public_include,
   pic: true,
-  install: true)
-tool_library = static_library('tare-tool', tool_sources + files('framework/cli/status.c'),
+  install: standalone)
+tool_library = static_library('tare-tool', tool_sources,
   include_directories: private_include,
   c_args: source_args,
   dependencies: [jansson, system_deps])
@@ -52,6 +62,18 @@ internal_dep = declare_dependency(
   link_with: [tool_library, libraries.get_static_lib()],
   dependencies: [jansson, system_deps])
 
-tare_program = executable('tare', program_source, dependencies: internal_dep, install: true)
+tare_program = executable('tare', program_source, dependencies: internal_dep, install: standalone)
 
-subdir('tests')
+meson.override_dependency('tare', tare_dep)
+meson.override_dependency('tare-main', tare_main_dep)
+meson.override_find_program('tare', tare_program)
+
+if standalone
+  subdir('packaging')
+endif
+if get_option('benchmarks').disable_auto_if(not standalone).allowed() and import('fs').is_dir('benchmarks')
+  subdir('benchmarks')
+endif
+if get_option('tests').disable_auto_if(not standalone).allowed()
+  subdir('tests')
+endif

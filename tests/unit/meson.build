@@ -1,5 +1,5 @@
 # A folder for each folder of the source. Each file is a cmocka program.
-cmocka = dependency('cmocka')
+cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
   'stats/test_summary',

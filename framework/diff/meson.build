@@ -1,0 +1,1 @@
+tool_sources += files('files.c')

@@ -1,0 +1,35 @@
+# What `meson install` adds to the libraries and the program.
+install_subdir(meson.project_source_root() / 'include', strip_directory: true,
+               install_dir: get_option('includedir'))
+
+# Even /usr/local needs the run path: the loader only looks there after ldconfig has run.
+run_path = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libraries.get_shared_lib(),
+  name: 'tare',
+  description: 'Benchmarks, counters and regions, for a program with its own main',
+  libraries: run_path)
+pkgconfig.generate(
+  name: 'tare-main',
+  description: 'Benchmarks, with a main that runs them',
+  libraries: ['-L${libdir}', '-ltare-main'],
+  requires: 'tare = ' + meson.project_version())
+
+# Written out here, as meson's own CMake module would make CMake a need of every build.
+fs = import('fs')
+cmake_folder = get_option('libdir') / 'cmake' / 'tare'
+cmake_values = {
+  'VERSION': meson.project_version(),
+  'MAJOR': meson.project_version().split('.')[0],
+  'POINTER_SIZE': cc.sizeof('void *'),
+  'FOLDER': get_option('prefix') / cmake_folder,
+  'BINDIR': get_option('prefix') / get_option('bindir'),
+  'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+  'SHARED': fs.name(libraries.get_shared_lib().full_path()),
+  'JANSSON': jansson.type_name() == 'internal' ? '' : 'jansson',
+}
+foreach name : ['tare-config.cmake', 'tare-config-version.cmake']
+  configure_file(input: 'cmake' / name + '.in', output: name, configuration: cmake_values,
+                 format: 'cmake@', install_dir: cmake_folder)
+endforeach
