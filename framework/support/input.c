@@ -52,18 +52,6 @@ bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct erro
     return TR_FAIL(error, "%s: %s", path, strerror(cause));
 }
 
-static void add_utf8(struct text *out, uint32_t code)
-{
-    static const unsigned char lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-    unsigned char bytes[4];
-    size_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    for (size_t i = more; i > 0; i--, code >>= 6)
-        bytes[i] = (unsigned char)(0x80 | (code & 0x3f));
-    bytes[0] = (unsigned char)(lead[more] | code);
-    tr_text_add_bytes(out, bytes, more + 1);
-}
-
 /* iconv would do, but it is a further library on macOS and absent from static builds. */
 static void decode_utf16(struct text *text, size_t high)
 {
@@ -79,7 +67,7 @@ static void decode_utf16(struct text *text, size_t high)
             code =
                 0x10000 + ((code & 0x3ff) << 10 | (bytes[at + high] & 3U) << 8 | bytes[at + !high]);
         }
-        add_utf8(&out, code);
+        tr_text_add_utf8(&out, code);
     }
     tr_text_free(text);
     *text = out;

@@ -23,6 +23,18 @@ void tr_text_add(struct text *text, const char *string)
     tr_text_add_bytes(text, string, strlen(string));
 }
 
+void tr_text_add_utf8(struct text *text, uint32_t code)
+{
+    static const unsigned char lead[] = {0x00, 0xc0, 0xe0, 0xf0};
+    unsigned char bytes[4];
+    size_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    for (size_t i = more; i > 0; i--, code >>= 6)
+        bytes[i] = (unsigned char)(0x80 | (code & 0x3f));
+    bytes[0] = (unsigned char)(lead[more] | code);
+    tr_text_add_bytes(text, bytes, more + 1);
+}
+
 void tr_text_addf(struct text *text, const char *format, ...)
 {
     va_list args;

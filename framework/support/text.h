@@ -11,6 +11,7 @@ struct text {
 
 void tr_text_add_bytes(struct text *text, const void *bytes, size_t size);
 void tr_text_add(struct text *text, const char *string);
+void tr_text_add_utf8(struct text *text, uint32_t code);
 void tr_text_addf(struct text *text, const char *format, ...) TARE_PRINTF_(2, 3);
 char *tr_text_take(struct text *text); /* the caller frees it; never NULL; empties `text` */
 void tr_text_free(struct text *text);
