@@ -1,10 +1,10 @@
 /* The list of built-in instruments. */
 #include "builtin.h"
 
-const struct tare_instrument *const tr_builtin_instruments[] = {&tr_wall_instrument, NULL};
-
-#ifdef __APPLE__
-const char tr_counter_instrument[] = "kperf";
-#else
-const char tr_counter_instrument[] = "perf";
-#endif
+const struct tare_instrument *const tr_builtin_instruments[] = {&tr_wall_instrument,
+                                                                &tr_perf_instrument,
+                                                                &tr_kperf_instrument,
+                                                                &tr_callgrind_instrument,
+                                                                &tr_rusage_instrument,
+                                                                &tr_alloc_instrument,
+                                                                NULL};

@@ -1,5 +1,14 @@
 # Built apart from the framework, so that instruments can include only the public headers.
-instrument_sources = files('builtin.c', 'events.c', 'wall.c')
+instrument_sources = files('builtin.c', 'events.c', 'rusage.c', 'wall.c', 'kperf/database.c',
+                           'kperf/kperf.c', 'kperf/system.c')
+if host_machine.system() == 'darwin'
+  instrument_sources += files('macos.c')
+else
+  instrument_sources += files('linux.c', 'alloc/alloc.c', 'alloc/redirect.c',
+                              'callgrind/callgrind.c', 'callgrind/dump.c', 'callgrind/launcher.c',
+                              'perf/encode.c', 'perf/group.c', 'perf/kernel.c', 'perf/perf.c',
+                              'perf/plan.c', 'perf/reasons.c', 'perf/vendor.c')
+endif
 
 instruments = static_library('instruments', instrument_sources,
   include_directories: public_include,

@@ -1,0 +1,84 @@
+/* Finds Valgrind, and keeps the folder that its workers write to. */
+#include "callgrind.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Defined by the sanitizers that map shadow memory, which Valgrind can't give them. */
+extern void __asan_init(void) __attribute__((weak));
+extern void __tsan_init(void) __attribute__((weak));
+extern void __msan_init(void) __attribute__((weak));
+
+static const char out_file[] = "--callgrind-out-file=%q{" FOLDER_VARIABLE "}/%p";
+
+static const char *const options[] = {
+    "--command-line-only=yes", /* a .valgrindrc would change the counts */
+    "--tool=callgrind",
+    "--quiet",
+    "--vgdb=no",
+    "--fair-sched=try",
+    "--instr-atstart=no", /* the set-up runs several times faster */
+    "--cache-sim=yes",
+    "--branch-sim=yes",
+    /* The same caches on every host, so that counts from two machines can be compared. */
+    "--I1=32768,8,64",
+    "--D1=32768,8,64",
+    "--LL=8388608,16,64",
+    "--dump-line=no",
+    out_file,
+};
+
+static bool find_valgrind(char path[PATH_MAX])
+{
+    for (const char *rest = getenv("PATH"); rest && *rest; rest += *rest == ':') {
+        size_t length = strcspn(rest, ":");
+
+        snprintf(path, PATH_MAX, "%.*s/valgrind", (int)length, rest);
+        if (length && access(path, X_OK) == 0)
+            return true;
+        rest += length;
+    }
+    return false;
+}
+
+const char *tr_launcher_open(struct launcher *launcher)
+{
+    const char *parent = getenv("TMPDIR");
+    char *folder = stpcpy(launcher->assignment, FOLDER_VARIABLE "=");
+
+    if (!find_valgrind(launcher->valgrind))
+        return "valgrind is not on the PATH\n  install it with: sudo apt install valgrind";
+    if (__asan_init || __tsan_init || __msan_init)
+        return "Valgrind can't run a program that has a sanitizer\n  build without -fsanitize";
+    parent = parent && *parent == '/' ? parent : "/tmp";
+    snprintf(folder, PATH_MAX, "%s/tare-callgrind-XXXXXX", parent);
+    if (!mkdtemp(folder)) {
+        snprintf(launcher->reason, sizeof launcher->reason,
+                 "can't make a folder in %s: %s\n  set TMPDIR to one that is writable", parent,
+                 strerror(errno));
+        return launcher->reason;
+    }
+    launcher->folder = folder;
+    launcher->words[0] = "/usr/bin/env";
+    launcher->words[1] = launcher->assignment;
+    launcher->words[2] = launcher->valgrind;
+    _Static_assert(sizeof options / sizeof *options + 3 < LAUNCHER_WORDS, "room for the NULL");
+    memcpy(launcher->words + 3, options, sizeof options);
+    return NULL;
+}
+
+void tr_launcher_close(struct launcher *launcher)
+{
+    DIR *folder = launcher->folder ? opendir(launcher->folder) : NULL;
+
+    if (!folder)
+        return;
+    for (struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(launcher->folder);
+}
