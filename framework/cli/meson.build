@@ -2,3 +2,4 @@ library_sources += files('flags.c', 'status.c')
 
 main_source = files('main.c')
 program_source = files('tare.c')
+tool_sources += files('diff.c', 'diff_sides.c')

@@ -222,8 +222,9 @@ bool tr_file_holds(const char *path, const char *text)
 bool tr_is_compiled(const char *path)
 {
     /* ELF, Mach-O, a universal binary, archives, LLVM bitcode, precompiled headers. */
-    static const char *const marks[] = {"\177ELF", "\317\372\355\376", "\312\376\272\276", "!<ar",
-                                        "!<th",    "BC\300\336",       "gpch",             "CPCH"};
+    static const char *const marks[] = {
+        "\177ELF", "\317\372\355\376", "\312\376\272\276", "!<ar", "!<th", "BC\300\336", "gpch",
+        "CPCH"};
     struct stat status;
     FILE *file = open_regular(path, &status);
     char start[4];
