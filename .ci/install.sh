@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For ./dev: installs what .ci/packages lists and the machine lacks.
+# For ./dev: installs what .ci/packages lists and the machine lacks, and sets up build folders.
 
 installed_any=
 
@@ -95,4 +95,13 @@ provide_tool() {
         announce micromamba create -y -q -p "$folder" -c conda-forge "$1=$2" || exit 2
     fi
     export PATH=$PATH:$folder/bin
+}
+
+# configure FOLDER [OPTIONS]. A folder from before a package was installed would still lack it.
+configure() {
+    if [[ ! -f $1/build.ninja ]]; then
+        meson setup "$@"
+    elif [[ .ci/packages -nt $1/build.ninja || $installed_any ]]; then
+        meson setup --reconfigure "$@"
+    fi
 }
