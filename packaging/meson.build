@@ -33,3 +33,5 @@ foreach name : ['tare-config.cmake', 'tare-config-version.cmake']
   configure_file(input: 'cmake' / name + '.in', output: name, configuration: cmake_values,
                  format: 'cmake@', install_dir: cmake_folder)
 endforeach
+
+install_data('ci/tare-ci', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')

@@ -112,7 +112,9 @@ static void place(struct text *script, size_t kind, const struct strings *names,
             tr_text_addf(script, " .text.hot.%s", name);
         tr_text_addf(script, ") . += %zu;\n", step * (size_t)(tr_random(random) % gaps));
     }
-    tr_text_addf(script, "  }\n} INSERT BEFORE .%s;\n", section);
+    /* Before .rodata, GNU ld would count the constants as code. */
+    tr_text_addf(script, "  }\n} INSERT %s .%s;\n", kind == KIND_RODATA ? "AFTER" : "BEFORE",
+                 section);
     free(order);
 }
 

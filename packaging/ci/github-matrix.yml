@@ -1,0 +1,43 @@
+# The same gate, spread over four machines and joined into one report.
+name: Benchmarks
+on: pull_request
+permissions:
+  contents: read
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          submodules: recursive
+      # The verdict is left to the last job, which also notices a shard that is missing.
+      - uses: ./third_party/tare/packaging/ci
+        continue-on-error: true
+        with:
+          args: --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: tare-results/comparison.json
+
+  verdict:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: recursive
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - uses: ./third_party/tare/packaging/ci
+        with:
+          merge: shards/*/comparison.json

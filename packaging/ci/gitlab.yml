@@ -1,0 +1,22 @@
+# Copy into .gitlab-ci.yml. It expects tare as a submodule in third_party/tare.
+benchmarks:
+  image: debian:12
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: "0"
+    GIT_SUBMODULE_STRATEGY: recursive
+  before_script:
+    # Add what your own build needs.
+    - apt-get update && apt-get install -y git
+    # The runner's checkout may belong to another user than the job's.
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
+    - third_party/tare/dev install /usr/local
+  script:
+    - tare-ci --threshold 2%
+  artifacts:
+    when: always
+    expose_as: Benchmarks
+    paths: [tare-results/]
+    reports:
+      junit: tare-results/junit.xml

@@ -1,0 +1,105 @@
+"""The CI script, and the Action's and the GitLab job's own lines, on clones such as CI makes."""
+import os
+import shlex
+
+import pytest
+from harness import BUILD, SOURCE, run, strict_json
+from projects import BENCH, COMPILE, GIT_ENV, QUICK, Project, kernel
+
+CI = SOURCE / "packaging" / "ci"
+FLAGS = ["--build", COMPILE, "--layouts", "1", *QUICK]
+MORE = 'BENCHMARK(more) { tare_set_counter(state, "cost", 1, "ns", TARE_LOWER); ' \
+       "TARE_LOOP(state) { tare_clobber(); } }\n"
+
+
+@pytest.fixture
+def origin(tmp_path):
+    """The branch doubled the cost. Since it left, main has tripled it, which would hide that."""
+    project = Project(tmp_path, "origin").start({"bench.c": BENCH + MORE})
+    project.git("checkout", "-b", "topic")
+    project.commit({"kernel.c": kernel(200)}).commit().git("checkout", "main")
+    return project.commit({"kernel.c": kernel(300)})
+
+
+@pytest.fixture
+def clone(origin):
+    return origin.clone("--depth=1", "--branch=topic")
+
+
+def job(clone, *command, code, **variables):
+    outer = {name: "" for name in os.environ if name.startswith(("GITHUB_", "CI_"))}
+    return run(*command, cwd=clone.path, code=code, env={
+        **GIT_ENV, **outer, "PATH": f"{BUILD}:{CI}:{os.environ['PATH']}",
+        "XDG_CACHE_HOME": clone.cache, "RUNNER_TEMP": clone.base, **variables})
+
+
+def ratios(clone, folder="tare-results"):
+    rows = strict_json((clone.path / folder / "comparison.json").read_text())["cases"]
+    return {row["name"]: round(row["ratio"], 6) for row in rows if row["metric"] == "user.cost"}
+
+
+def load(name):
+    return pytest.importorskip("yaml").safe_load((CI / name).read_text())
+
+
+def action(clone, code, args="", merge="", **variables):
+    step = load("action.yml")["runs"]["steps"][-1]
+    assert set(step["env"]) == {"TARE_ARGS", "TARE_BASE", "TARE_MERGE"}
+    return job(clone, "bash", "-eo", "pipefail", "-c", step["run"], code=code, TARE_ARGS=args,
+               TARE_BASE="", TARE_MERGE=merge, GITHUB_BASE_REF="main",
+               GITHUB_STEP_SUMMARY=clone.base / "summary", **variables)
+
+
+def test_the_action_compares_with_the_merge_base_and_writes_the_summary(clone):
+    action(clone, 1, shlex.join(FLAGS))
+    assert ratios(clone) == {"work": 2, "more": 1}
+    summary = (clone.base / "summary").read_text()
+    assert "regressed" in summary and "work" in summary
+    assert "<failure" in (clone.path / "tare-results/junit.xml").read_text()
+    assert "<html" in (clone.path / "tare-results/report.html").read_text()
+
+
+def test_a_matrix_of_shards_ends_in_one_verdict_and_misses_none(clone):
+    for shard in (1, 2):
+        action(clone, None, shlex.join([*FLAGS, "--shard", f"{shard}/2"]),
+               TARE_OUTPUT=f"all shards/{shard}")
+    action(clone, 1, merge="all shards/*/comparison.json")
+    assert ratios(clone) == {"work": 2, "more": 1}
+    action(clone, 2, merge="all shards/1/comparison.json")
+    assert "could not compare" in (clone.path / "tare-results/summary.md").read_text()
+
+
+def test_the_gitlab_job_leaves_the_artifacts_that_it_names(origin, clone):
+    gitlab = load("gitlab.yml")["benchmarks"]
+    [line] = gitlab["script"]
+    job(clone, "sh", "-c", f"{line} {shlex.join(FLAGS)}", code=1,
+        CI_MERGE_REQUEST_DIFF_BASE_SHA=origin.git("merge-base", "main", "topic"))
+    assert ratios(clone)["work"] == 2
+    for path in [*gitlab["artifacts"]["paths"], gitlab["artifacts"]["reports"]["junit"]]:
+        assert (clone.path / path).exists()
+
+
+def test_a_push_is_compared_with_its_parent(clone):
+    job(clone, "tare-ci", *FLAGS, code=0)
+    assert ratios(clone)["work"] == 1
+
+
+def test_an_unknown_base_fails_the_job_and_leaves_no_earlier_report(clone):
+    clone.write({"tare-results/comparison.json": "{}"})
+    assert "TARE_BASE" in job(clone, "tare-ci", *FLAGS, code=2, TARE_BASE="nowhere").stderr
+    assert [path.name for path in (clone.path / "tare-results").iterdir()] == ["summary.md"]
+
+
+def test_the_action_installs_tare_where_later_steps_look(tmp_path):
+    # ./dev is a stand-in here, as test_packaging.py covers the installation itself.
+    (tmp_path / "packaging/ci").mkdir(parents=True)
+    (tmp_path / "dev").write_text('#!/bin/sh\necho "$@"\n')
+    (tmp_path / "dev").chmod(0o755)
+    done = run("bash", "-e", "-c", load("action.yml")["runs"]["steps"][0]["run"], env={
+        "RUNNER_TEMP": "/runner", "GITHUB_ACTION_PATH": tmp_path / "packaging/ci",
+        "GITHUB_PATH": tmp_path / "path", "GITHUB_ENV": tmp_path / "env",
+        "PKG_CONFIG_PATH": "/mine", "CMAKE_PREFIX_PATH": ""})
+    assert done.stdout == "install /runner/tare\n"
+    assert (tmp_path / "path").read_text() == "/runner/tare/bin\n"
+    assert (tmp_path / "env").read_text().split() == [
+        "PKG_CONFIG_PATH=/runner/tare/lib/pkgconfig:/mine", "CMAKE_PREFIX_PATH=/runner/tare"]

@@ -1,0 +1,225 @@
+"""`tare diff` on local repositories: revisions, the working tree, the cache and failures."""
+import os
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import TARE, run, tare
+from projects import BENCH, COMPILE, FLAGS, GIT_ENV, Project, kernel, verdict
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path).start()
+
+
+def contents(folder):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns)
+            for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_working_tree_is_compared_and_never_touched(project):
+    project.write({"kernel.c": '#include "new.h"\n', "new.h": kernel(150)})
+    before = contents(project.path)
+    done = project.diff("main", code=1)
+    assert verdict(done) == ("regressed", 1.5)
+    assert contents(project.path) == before
+
+
+def test_two_revisions_leave_the_working_tree_out(project):
+    project.commit({"kernel.c": kernel(50), ".gitattributes": "bench.c export-ignore\n"})
+    project.write({"kernel.c": "not C"})
+    assert verdict(project.diff("HEAD~1", "HEAD")) == ("improved", 0.5)
+
+
+def test_objects_from_the_users_own_builds_are_not_reused(project):
+    run("cc", "-c", "kernel.c", FLAGS[0], cwd=project.path)
+    project.write({"kernel.c": kernel(200)})
+    build = f"! test -e kernel.o && {COMPILE}"
+    assert verdict(project.diff("main", build=build, code=1)) == ("regressed", 2)
+
+
+def test_builds_are_cached_by_contents_and_flags(project):
+    count = project.base / "count"
+    build = f'echo >>"$COUNT" && {COMPILE}'
+
+    def builds(*words, **env):
+        count.write_text("")
+        project.diff(*words, build=build, env={"COUNT": count, **env}, code=0)
+        return len(count.read_text())
+
+    assert builds("main") == 1
+    project.write({"kernel.c": kernel(90)})
+    assert builds("main") == 1
+    project.commit()
+    assert builds("HEAD~1", "HEAD") == 0
+    assert builds("HEAD~1", "HEAD", CFLAGS="-O3") == 2
+    assert builds("HEAD~1", "HEAD", "--no-cache") == 2
+    assert len(project.entries()) == 4
+
+
+def test_the_cache_keeps_the_latest_builds_and_drops_abandoned_ones(project):
+    for number in range(12):
+        entry = project.cache / "diff" / f"{number:016x}"
+        entry.mkdir(parents=True)
+        (entry / "lock").touch()
+        if number < 11:
+            (entry / "done").touch()
+        os.utime(entry, (number, number))
+    (project.cache / "diff" / "notes").mkdir()
+    project.diff("main")
+    names = {entry.name for entry in project.entries()}
+    assert len(names) == 9 and names > {"notes"} | {f"{n:016x}" for n in range(4, 11)}
+
+
+def test_runs_at_once_share_one_build(project):
+    project.write({"kernel.c": kernel(50)})
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: project.diff("main"), range(3)))
+    assert [verdict(done) for done in runs] == [("improved", 0.5)] * 3
+    assert sum(done.stderr.count("building ") for done in runs) == 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_the_build_and_removes_its_trees(project, number):
+    mark = project.base / "mark"
+    os.mkfifo(mark)
+    child = subprocess.Popen(
+        [TARE, "diff", "main", "--cache", project.cache, "--build", f"sleep 600 >'{mark}' & wait"],
+        cwd=project.path, stderr=subprocess.PIPE, text=True)
+    with open(mark) as pipe:
+        child.send_signal(number)
+        started = time.monotonic()
+        assert pipe.read() == ""  # it ends only when the build's grandchild does
+    assert "interrupted" in child.communicate(timeout=60)[1]
+    assert child.returncode == 130 and time.monotonic() - started < 60
+    assert project.entries() == []
+
+
+@pytest.mark.parametrize("broken", ["the working tree", "HEAD"])
+def test_a_failed_build_names_the_side_and_shows_the_compilers_words(project, broken):
+    project.write({"kernel.c": "#error no such luck\n"})
+    if broken == "HEAD":
+        project.commit().write({"kernel.c": kernel(100)})
+    done = project.diff("HEAD", code=3)
+    assert f"{broken}: the --build command failed" in done.stderr
+    assert "no such luck" in done.stderr
+    log = project.cache / "diff" / "failed-build.log"
+    assert str(log) in done.stderr and "no such luck" in log.read_text()
+    assert all((entry / "done").exists() for entry in project.entries())
+
+
+@pytest.mark.parametrize("words, message", [
+    (["mian"], "unknown revision 'mian': did you mean main?"),
+    (["master"], "did you mean main?"),
+    (["HEAD~5"], "git fetch"),
+    (["main", "0123abc"], "unknown revision '0123abc'"),
+    (["main..HEAD"], "is a range"),
+    ([], "one or two revisions"),
+    (["main", "--layouts", "5000"], "the most is 1000"),
+    (["main", "--bench", "/bin/true"], "must be relative"),
+    (["main", "--json", "missing/out.json"], "missing/out.json"),
+])
+def test_bad_usage_is_refused_before_anything_is_built(project, words, message):
+    done = project.diff(*words, code=2)
+    assert message in done.stderr and "building" not in done.stderr
+
+
+def test_outside_a_repository_the_cure_is_compare(tmp_path):
+    done = tare("diff", "main", cwd=tmp_path, code=2,
+                env={**GIT_ENV, "GIT_CEILING_DIRECTORIES": tmp_path.parent})
+    assert "tare compare" in done.stderr
+
+
+def test_a_shallow_clone_gets_a_cure_that_works(project):
+    clone = project.commit({"kernel.c": kernel(50)}).clone("--depth=1")
+    message = clone.diff("HEAD~1", code=2).stderr
+    assert "shallow clone" in message
+    [cure] = [line for line in message.splitlines() if "git fetch" in line]
+    run("sh", "-c", cure, cwd=clone.path, env=GIT_ENV)
+    assert verdict(clone.diff("HEAD~1")) == ("improved", 0.5)
+
+
+def test_a_branch_that_is_only_on_the_remote_is_suggested(project):
+    project.git("branch", "release")
+    assert "did you mean origin/release?" in project.clone().diff("release", code=2).stderr
+
+
+def test_a_base_that_has_moved_on_is_pointed_out(project):
+    base = project.git("rev-parse", "HEAD")
+    project.commit().git("checkout", base)
+    assert f"tare diff {base[:12]}" in project.diff("main").stderr
+
+
+@pytest.mark.parametrize("build", [COMPILE, f"! test -e bench.c || {COMPILE}"], ids=["fails", "ok"])
+def test_a_baseline_with_no_benchmarks_gives_added_cases_and_no_pass(tmp_path, build):
+    project = Project(tmp_path).commit({"README": "soon"}).start()
+    done = project.diff("HEAD~1", build=build, code=3)
+    assert [(row["name"], row["verdict"]) for row in done.result["cases"]] == [("work", "added")]
+    assert "commit the benchmarks" in done.stderr
+
+
+def test_several_executables_are_listed_and_one_can_be_chosen(project):
+    build = f"{COMPILE} && mkdir more && cp bench more/other"
+    done = project.diff("main", build=build, code=2)
+    assert "--bench bench\n" in done.stderr and "--bench more/other\n" in done.stderr
+    for name in ("more/other", "other"):
+        assert verdict(project.diff("main", "--bench", name, build=build)) == ("unchanged", 1)
+    assert "such as: bench, more/other" in project.diff(
+        "main", "--bench", "typo", build=build, code=3).stderr
+
+
+def test_a_project_with_no_known_build_is_told_of_the_flags(project):
+    assert "--build" in project.diff("main", build=None, code=2).stderr
+
+
+def test_the_build_and_the_cases_run_in_the_current_folders_counterpart(tmp_path):
+    project = Project(tmp_path).commit({"a/b/bench.c": BENCH, "a/b/kernel.c": kernel(100)})
+    project.diff("main", folder="a/b")
+    assert project.seen(100)[0]["folder"].endswith("/tree/a/b")
+
+
+def test_a_git_hooks_variables_do_not_lead_to_the_users_index(project):
+    project.write({"kernel.c": kernel(50)})
+    before = contents(project.path)
+    hook = {"GIT_DIR": project.path / ".git", "GIT_INDEX_FILE": project.path / ".git/index"}
+    assert verdict(project.diff("main", env=hook)) == ("improved", 0.5)
+    assert contents(project.path) == before
+
+
+@pytest.fixture
+def outer(tmp_path):
+    """Its kernel is in a submodule, where the last commit halved the cost."""
+    library = Project(tmp_path, "library").commit({"kernel.c": kernel(100)})
+    project = Project(tmp_path).start({"kernel.c": '#include "lib/kernel.c"\n'})
+    project.git("submodule", "add", library.path.as_uri(), "lib")
+    project.commit()
+    library.commit({"kernel.c": kernel(50)})
+    project.git("submodule", "update", "--remote")
+    return project.commit()
+
+
+def test_each_side_gets_its_own_commit_of_a_submodule(outer):
+    assert verdict(outer.diff("HEAD~1", "HEAD")) == ("improved", 0.5)
+    outer.write({"lib/kernel.c": kernel(25)})
+    before = contents(outer.path)
+    assert verdict(outer.diff("HEAD~1")) == ("improved", 0.25)
+    assert contents(outer.path) == before
+
+
+def test_a_submodule_that_has_since_been_removed_is_still_found(outer):
+    outer.git("rm", "lib")
+    outer.commit({"kernel.c": kernel(25)})
+    assert verdict(outer.diff("HEAD~1")) == ("improved", 0.5)
+
+
+def test_a_submodule_that_is_absent_or_shallow_gets_its_cure(outer):
+    clone = outer.clone()
+    assert "git submodule update --init" in clone.diff("HEAD~1", code=3).stderr
+    clone.git("submodule", "update", "--init", "--depth=1")
+    message = clone.diff("HEAD~1", code=3).stderr
+    assert "the submodule lib lacks the commit" in message
+    run("sh", "-c", message.split("fetch it with: ")[1], env=GIT_ENV)
+    assert verdict(clone.diff("HEAD~1")) == ("improved", 0.5)

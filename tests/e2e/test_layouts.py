@@ -1,0 +1,94 @@
+"""How `tare diff` builds and links, as seen by the benchmark's own processes."""
+import shutil
+import sys
+
+import pytest
+from harness import SANITIZE, need
+from projects import CMAKE, COMPILE, FLAGS, LINK, MESON, Project, kernel, verdict
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these links are spelled for ELF")
+
+MAKEFILE = f"""
+CC = gcc
+CFLAGS = {' '.join(FLAGS)}
+bench: bench.o libkernel.so
+\techo bench.o -L. -lkernel >objects
+\t$(CC) $(CFLAGS) -s -Wl,--gc-sections -obench @objects '-Wl,-rpath,$$ORIGIN' {' '.join(LINK)}
+\trm objects
+libkernel.so: kernel.c
+\t$(CC) $(CFLAGS) -shared -fPIC kernel.c -o $@
+"""
+
+
+def compare(folder, files=None, **options):
+    """Returns the run, and the views of the processes on each side."""
+    project = Project(folder)
+    # Build systems differ in which characters they can take in a path.
+    project.cache = folder / "the cache"
+    project.start(files).write({"kernel.c": kernel(200)})
+    done = project.diff("main", layouts=8, code=1, **options)
+    assert verdict(done) == ("regressed", 2)
+    assert len(project.entries()) == 2
+    return done, project.seen(100), project.seen(200)
+
+
+def values(views, key):
+    return {view[key] for view in views}
+
+
+@pytest.mark.parametrize("tools, files, options", [
+    ([], {}, {}),
+    (["meson"], {"meson.build": MESON, "sub/meson.build": ""}, {"build": None, "folder": "sub"}),
+    (["cmake", "make"], {"CMakeLists.txt": CMAKE}, {"build": None}),
+    (["make", "gcc"], {"Makefile": MAKEFILE}, {"build": "make"}),
+    (["ld.lld"], {}, {"build": COMPILE + " -fuse-ld=lld"}),
+    ([], {}, {"build": COMPILE + " -flto"}),
+    (["clang"], {}, {"build": COMPILE + " -Werror", "env": {"CC": "clang -Wall"}}),
+], ids=["command", "meson-shared", "cmake-static", "make-shared-stripped", "lld", "lto", "clang"])
+def test_both_sides_are_built_alike_and_laid_out_at_random(tmp_path, tools, files, options):
+    need(*tools)
+    if SANITIZE and "clang" in tools:
+        pytest.skip("two compilers' sanitizers can't share a program")
+    done, old, new = compare(tmp_path, files, **options)
+    assert "whole object files" not in done.stderr
+    assert values(old + new, "level") == {"optimised"}
+    assert len({len(folder) for folder in values(old + new, "folder")}) == 1
+    assert all(int(offset) % 64 == 0 for offset in values(old + new, "offset"))
+    for side in (old, new):
+        assert 4 <= len(side) <= 8
+        assert all(len(values(side, key)) > 1 for key in ("offset", "distance", "data"))
+    assert values(old, "distance") != values(new, "distance")
+
+
+def test_a_linker_that_takes_no_script_still_gets_padding_and_a_note(tmp_path):
+    need("ld.gold")
+    done, old, new = compare(tmp_path, build=COMPILE + " -fuse-ld=gold")
+    assert "whole object files" in done.stderr
+    assert len(values(old, "offset")) > 1 and len(values(new, "offset")) > 1
+
+
+@pytest.mark.parametrize("build, message", [
+    (COMPILE.replace("$CC", shutil.which("cc")),
+     "no compiler was seen to link bench"),
+    (COMPILE + " && rm kernel.c", "the link of bench can't be repeated"),
+], ids=["unseen", "inputs-gone"])
+def test_a_link_that_cannot_be_repeated_is_refused_unless_one_layout_is_asked_for(
+        tmp_path, build, message):
+    project = Project(tmp_path).start()
+    done = project.diff("main", build=build, layouts=8, code=3)
+    assert message in done.stderr and "--layouts 1" in done.stderr and done.result is None
+    assert verdict(project.diff("main", build=build)) == ("unchanged", 1)
+
+
+def test_configure_reaches_meson_and_a_benchmark_need_not_be_built_by_default(tmp_path):
+    need("meson")
+    lines = MESON.strip().splitlines()
+    hidden = lines[-1][:-1] + ", build_by_default: false)"
+    project = Project(tmp_path)
+    project.cache = tmp_path / "cache"
+    project.start({
+        "meson.build": "\n".join(
+            lines[:-1] + ["if get_option('fast')", f"benchmark('b', {hidden})", "endif"]),
+        "meson_options.txt": "option('fast', type: 'boolean', value: false)"})
+    assert "--configure" in project.diff("main", build=None, code=3).stderr
+    assert verdict(project.diff("main", "--configure=-Dfast=true", build=None)) == ("unchanged", 1)
