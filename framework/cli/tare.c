@@ -15,11 +15,11 @@ static const struct command {
 
     {"diff", NULL, "build two commits and compare them"},
 
-    {"report", NULL, "write an HTML page for a run, a comparison or a history"},
+    {"report", tr_report_command, "write an HTML page for a run, a comparison or a history"},
 
-    {"export", NULL, "convert a file for other tools"},
+    {"export", tr_export_command, "convert a file for other tools"},
 
-    {"merge", NULL, "join the shards of a run or a comparison"},
+    {"merge", tr_merge_command, "join the shards of a run or a comparison"},
 
     {"doctor", NULL, "show what can be measured here, and how noisy the machine is"},
 };

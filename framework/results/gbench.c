@@ -22,12 +22,23 @@ static const struct translation {
 
 static const char counter_instrument[] = "user";
 
+/* Whether a counter of this name could be taken for something else in a row. */
+static bool is_reserved(const char *name)
+{
+    for (size_t i = 0; i < TR_COUNT(translations); i++)
+        if (tr_same(name, translations[i].key))
+            return true;
+    return strchr(name, '.') || tr_same(name, "label") || tr_gbench_is_row_key(name);
+}
+
 char *tr_gbench_key(const struct metric *metric)
 {
     for (size_t i = 0; i < TR_COUNT(translations); i++)
         if (tr_same(metric->instrument, translations[i].instrument) &&
             tr_same(metric->name, translations[i].name))
             return tr_copy(translations[i].key);
+    if (tr_same(metric->instrument, counter_instrument) && !is_reserved(metric->name))
+        return tr_copy(metric->name);
     return tr_format("%s.%s", metric->instrument, metric->name);
 }
 

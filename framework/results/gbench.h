@@ -28,6 +28,9 @@ struct gbench_row {
  * benchmark with more metrics than a case may have. */
 const char *tr_gbench_gather(const struct gbench_row *rows, size_t count, struct results *results);
 
+/* Whether `key` is part of a row's bookkeeping. */
+bool tr_gbench_is_row_key(const char *key);
+
 /* Google Benchmark's key for a metric. The caller frees it. */
 char *tr_gbench_key(const struct metric *metric);
 

@@ -47,6 +47,20 @@ static const struct field known_keys[] = {
     {"cpu_time_is_real_time", tr_field_flag, IN_ROW(no_cpu_time), OPTIONAL},
     {0}};
 
+static const struct field *field_for(const char *key)
+{
+    const struct field *field = known_keys;
+
+    while (field->key && !tr_same(field->key, key))
+        field++;
+    return field;
+}
+
+bool tr_gbench_is_row_key(const char *key)
+{
+    return field_for(key)->key;
+}
+
 static struct gbench_value *find_value(const struct gbench_row *row, const char *key)
 {
     for (size_t i = 0; i < row->value_count; i++)
@@ -72,12 +86,8 @@ static void read_members(struct scanner *in, struct raw_row *raw)
     uint32_t seen = 0;
 
     for (tr_scan_open(in, '{'); tr_scan_member(in);) {
-        size_t i = 0;
-
-        while (known_keys[i].key && !tr_same(known_keys[i].key, in->key.data))
-            i++;
-
-        const struct field *field = &known_keys[i];
+        const struct field *field = field_for(in->key.data);
+        ptrdiff_t i = field - known_keys;
         bool numeric = field->read == tr_field_number || field->read == tr_field_count;
 
         if (!field->key || seen >> i & 1 || (!numeric && tr_scan_at_number(in))) {

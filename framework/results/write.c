@@ -1,5 +1,6 @@
 /* Writes results and comparisons, with a line for each case. docs/results.md has the formats. */
-#include "results/emit.h"
+#include "results/write.h"
+
 #include "results/store.h"
 #include "support/memory.h"
 
@@ -149,9 +150,8 @@ static void write_warnings(struct emitter *out, const struct result *result)
     tr_emit_close(out, ']');
 }
 
-static void write_case(struct emitter *out, const struct result *result)
+void tr_emit_case_heading(struct emitter *out, const struct result *result)
 {
-    open_line(out, NULL, '{');
     tr_emit_text(out, "name", result->name);
     tr_emit_text(out, "status", tr_status_names[result->status]);
     tr_emit_text(out, "reason", result->reason);
@@ -172,6 +172,12 @@ static void write_case(struct emitter *out, const struct result *result)
         tr_emit_close(out, '}');
     }
     tr_emit_text(out, "output", result->output);
+}
+
+static void write_case(struct emitter *out, const struct result *result)
+{
+    open_line(out, NULL, '{');
+    tr_emit_case_heading(out, result);
     write_measured(out, result);
     write_unavailable(out, result);
     tr_emit_series(out, "probe", &result->probe);
@@ -193,7 +199,7 @@ static void write_instruments(struct emitter *out, const struct results *results
     tr_emit_close(out, ']');
 }
 
-static void write_fits(struct emitter *out, const struct results *results)
+void tr_emit_fits(struct emitter *out, const struct results *results)
 {
     if (!results->fit_count)
         return;
@@ -209,29 +215,34 @@ static void write_fits(struct emitter *out, const struct results *results)
     tr_emit_close(out, ']');
 }
 
+void tr_emit_results_heading(struct emitter *out, const struct results *results)
+{
+    tr_emit_flag(out, "complete", results->complete);
+    if (results->dry_run)
+        tr_emit_flag(out, "dry_run", true);
+    tr_emit_text(out, "source", results->source);
+    tr_emit_line(out);
+    tr_emit_context(out, "context", results->context);
+    write_shards(out, &results->shard, results->shard_contexts, results->shard_count);
+    write_instruments(out, results);
+}
+
 void tr_write_results(FILE *stream, const void *subject)
 {
     const struct results *results = subject;
     struct emitter out = {.stream = stream};
 
     open_file(&out, "tare-results");
-    tr_emit_flag(&out, "complete", results->complete);
-    if (results->dry_run)
-        tr_emit_flag(&out, "dry_run", true);
-    tr_emit_text(&out, "source", results->source);
-    tr_emit_line(&out);
-    tr_emit_context(&out, "context", results->context);
-    write_shards(&out, &results->shard, results->shard_contexts, results->shard_count);
-    write_instruments(&out, results);
+    tr_emit_results_heading(&out, results);
     open_line(&out, "cases", '[');
     for (size_t i = 0; i < results->case_count; i++)
         write_case(&out, &results->cases[i]);
     tr_emit_close(&out, ']');
-    write_fits(&out, results);
+    tr_emit_fits(&out, results);
     tr_emit_close(&out, '}');
 }
 
-static void write_change(struct emitter *out, const char *key, const struct change *change)
+void tr_emit_change(struct emitter *out, const char *key, const struct change *change)
 {
     open_line(out, key, '{');
     tr_emit_text(out, "name", change->name);
@@ -268,7 +279,7 @@ static void write_summary(struct emitter *out, const struct comparison *comparis
     tr_emit_close(out, '}');
     tr_emit_number(out, "geomean", tr_comparison_geomean(comparison, &timed));
     if (worst)
-        write_change(out, "worst", worst);
+        tr_emit_change(out, "worst", worst);
     tr_emit_close(out, '}');
 }
 
@@ -295,29 +306,34 @@ static void write_differences(struct emitter *out, const struct comparison *comp
     tr_emit_close(out, ']');
 }
 
+void tr_emit_comparison_heading(struct emitter *out, const struct comparison *comparison)
+{
+    tr_emit_flag(out, "passed", tr_comparison_outcome(comparison) == OUTCOME_PASSED);
+    tr_emit_flag(out, "complete", comparison->complete);
+    write_summary(out, comparison);
+    tr_emit_line(out);
+    tr_emit_text(out, "method", comparison->method);
+    if (comparison->confidence > 0)
+        tr_emit_number(out, "confidence", comparison->confidence);
+    tr_emit_strings(out, "fail_on", &comparison->fail_on);
+    tr_emit_strings(out, "missing", &comparison->missing);
+    tr_emit_strings(out, "notes", &comparison->notes);
+    write_side(out, "old", &comparison->old_side);
+    write_side(out, "new", &comparison->new_side);
+    write_differences(out, comparison);
+    write_shards(out, &comparison->shard, comparison->shard_contexts, comparison->shard_count);
+}
+
 void tr_write_comparison(FILE *stream, const void *subject)
 {
     const struct comparison *comparison = subject;
     struct emitter out = {.stream = stream};
 
     open_file(&out, "tare-comparison");
-    tr_emit_flag(&out, "passed", tr_comparison_outcome(comparison) == OUTCOME_PASSED);
-    tr_emit_flag(&out, "complete", comparison->complete);
-    write_summary(&out, comparison);
-    tr_emit_line(&out);
-    tr_emit_text(&out, "method", comparison->method);
-    if (comparison->confidence > 0)
-        tr_emit_number(&out, "confidence", comparison->confidence);
-    tr_emit_strings(&out, "fail_on", &comparison->fail_on);
-    tr_emit_strings(&out, "missing", &comparison->missing);
-    tr_emit_strings(&out, "notes", &comparison->notes);
-    write_side(&out, "old", &comparison->old_side);
-    write_side(&out, "new", &comparison->new_side);
-    write_differences(&out, comparison);
-    write_shards(&out, &comparison->shard, comparison->shard_contexts, comparison->shard_count);
+    tr_emit_comparison_heading(&out, comparison);
     open_line(&out, "cases", '[');
     for (size_t i = 0; i < comparison->change_count; i++)
-        write_change(&out, NULL, &comparison->changes[i]);
+        tr_emit_change(&out, NULL, &comparison->changes[i]);
     tr_emit_close(&out, ']');
     tr_emit_close(&out, '}');
 }

@@ -1,0 +1,100 @@
+// Scales, axes and the shapes that the charts are made of.
+
+function shape(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function tip(text) {
+  return shape("title", {}, text);
+}
+
+function extent(values) {
+  let low = Infinity, high = -Infinity;
+  for (const value of values.filter(known)) {
+    low = Math.min(low, value);
+    high = Math.max(high, value);
+  }
+  return low <= high ? [low, high] : [0, 1];
+}
+
+function evenTicks(low, high, most) {
+  const rough = (high - low) / most, power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find(factor => factor * power >= rough);
+  return Array.from({length: most + 1}, (_, i) => (Math.ceil(low / step) + i) * step)
+    .filter(value => value <= high);
+}
+
+function logTicks(low, high, most) {
+  const first = Math.floor(Math.log10(low)), decades = Math.log10(high / low);
+  const stride = Math.max(1, Math.ceil(decades / most));
+  if (decades < 0.8) return evenTicks(low, high, most);
+  return Array.from({length: 2 * most + 2}, (_, i) => 10 ** (first + i * stride))
+    .flatMap(power => (decades < 1.7 ? [1, 2, 5] : decades < 2.6 ? [1, 3] : [1]).map(k => k * power))
+    .filter(value => value >= low && value <= high);
+}
+
+// Maps `values` onto from..to. It is logarithmic if asked and if every value is positive. `least`
+// is the narrowest relative span, so that a flat line's noise doesn't fill the chart.
+function scale(values, from, to, {log = false, least = 0.02} = {}) {
+  let [low, high] = extent(values);
+  log &&= low > 0;
+  const forward = log ? Math.log : value => value, back = log ? Math.exp : value => value;
+  const span = forward(high) - forward(low), wanted = log ? least : least * (Math.abs(high) || 1);
+  const margin = Math.max(0.04 * span, (wanted - span) / 2);
+  [low, high] = [forward(low) - margin, forward(high) + margin];
+  const place = value =>
+    from + (to - from) * Math.min(1, Math.max(0, (forward(value) - low) / (high - low) || 0));
+  place.ticks = most => (log ? logTicks : evenTicks)(back(low), back(high), most);
+  return place;
+}
+
+// An empty chart with its axes. A tick is [position, label].
+function frame(box, label, xTicks, yTicks) {
+  const {width, height, left, right, top, bottom} = box;
+  return shape("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label},
+    yTicks.map(([y, text]) => [
+      shape("line", {class: "grid", x1: left, x2: right, y1: y, y2: y}),
+      shape("text", {x: left - 6, y: y + 4, "text-anchor": "end"}, text)]),
+    xTicks.map(([x, text]) => [
+      shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
+      shape("text", {x, y: bottom + 15, "text-anchor": "middle"}, text)]));
+}
+
+function chartBox(width, height, left = 62) {
+  return {width, height, left, right: width - 12, top: 8, bottom: height - 20};
+}
+
+// Keeps the ticks whose labels have room.
+function spaced(ticks, gap) {
+  let last = -Infinity;
+  return ticks.filter(([position]) => position - last >= gap && (last = position, true));
+}
+
+function polyline(points) {
+  return shape("polyline", {class: "line", points: points.join(" ")});
+}
+
+// A line through {x, y, low, high, tip} in the chart's coordinates, over the band of its interval.
+function curve(tone, points, radius = 2.6) {
+  const edge = side => points.map(point => [point.x, point[side] ?? point.y]);
+  return shape("g", {class: tone},
+    shape("polygon", {class: "wash", points: [...edge("low"), ...edge("high").reverse()].join(" ")}),
+    polyline(edge("y")),
+    points.map(point => shape("circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
+}
+
+// A point of a curve, from a value with its interval.
+function curvePoint(x, y, {median, low, high}, unit, label) {
+  const range = showRange(low, high, value => showValue(value, unit));
+  return {x, y: y(median), low: range ? y(low) : undefined, high: range ? y(high) : undefined,
+    tip: `${label}: ${showValue(median, unit)}${range && ` (${range})`}`};
+}
+
+// A strip for a table's cell, whose x coordinates are percentages.
+function strip(label, ...children) {
+  return shape("svg", {height: 22, role: "img", "aria-label": label}, children);
+}
+
+function percent(position) {
+  return `${position.toFixed(2)}%`;
+}
