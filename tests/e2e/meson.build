@@ -1,5 +1,6 @@
 # Each file is a pytest module that uses the built programs as a user would.
 e2e_tests = [
+  'dev',
 ]
 
 # The system's Python is the one that the package manager's pytest belongs to.

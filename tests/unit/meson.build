@@ -2,6 +2,7 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
+  'diff/test_link',
   'stats/test_summary',
 ]
 
