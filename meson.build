@@ -8,6 +8,9 @@ cc = meson.get_compiler('c')
 source_args = ['-D_GNU_SOURCE', '-D_DARWIN_C_SOURCE']
 source_args += cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes',
                                           '-Wno-format-truncation')
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 system_deps = [
   dependency('threads'),
   cc.find_library('m', required: false),

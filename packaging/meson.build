@@ -35,3 +35,6 @@ foreach name : ['tare-config.cmake', 'tare-config-version.cmake']
 endforeach
 
 install_data('ci/tare-ci', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+
+install_data('../docs/schema/tare-results.schema.json', '../docs/schema/tare-comparison.schema.json',
+             install_dir: get_option('datadir') / 'tare' / 'schema')

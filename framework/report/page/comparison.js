@@ -23,7 +23,7 @@ function changeStrip(row, reach) {
     shape("g", {class: VERDICT_TONES[row.verdict]},
       known(row.ci_low + row.ci_high) &&
         shape("line", {class: "line", x1: percent(x(row.ci_low)), x2: percent(x(row.ci_high)), y1: 11, y2: 11}),
-      at > 0 && at < 100 ? shape("circle", {class: "dot", cx: percent(at), cy: 11, r: 3.5})
+      at > 0 && at < 100 ? shape("circle", {class: "dot", cx: percent(at), cy: 11, r: 3})
         : shape("text", {class: "marked", x: percent(at), y: 15, "text-anchor": "middle"}, at ? "▶" : "◀")));
 }
 
@@ -73,7 +73,7 @@ function comparisonPage(data) {
   const tone = data.passed ? "good" : outcome === "Failed" ? "bad" : "doubt";
   const metrics = new Set(data.cases.map(row => row.metric).filter(Boolean));
   return {
-    label: "comparison", title: [el(`span.${tone}`, outcome), counts.slice(outcome.length)],
+    label: "comparison", title: [el(`span.${tone}`, outcome), counts.slice(outcome.length).replace(/(\d) /g, "$1\xa0")],
     lead: rest && rest[0].toUpperCase() + rest.slice(1),
     facts: [data.old.label && data.new.label && `${data.old.label} → ${data.new.label}`,
       metrics.size === 1 && [...metrics][0], data.method, data.new.context.cpu,
