@@ -21,7 +21,7 @@ static const struct command {
 
     {"merge", tr_merge_command, "join the shards of a run or a comparison"},
 
-    {"doctor", NULL, "show what can be measured here, and how noisy the machine is"},
+    {"doctor", tr_doctor_command, "show what can be measured here, and how noisy the machine is"},
 };
 
 static void help(FILE *stream)

@@ -74,15 +74,14 @@ static int hold(struct kperf *kperf, enum tare_role role)
     errno = 0;
     if (kperf->kpc.force_all_ctrs_get(&forced) != 0)
         return errno ? errno : EIO;
-    /* Only one process can force the counters. Workers come and go under their supervisor's hold,
-     * and leave the restoring to it. */
-    if (forced && role == TARE_WORKER)
-        return 0;
     pthread_mutex_lock(&saved.lock);
 
-    int cause = saved.holders ? 0 : take(&kperf->kpc, forced);
+    /* Only one process can force the counters. Workers come and go under their supervisor's hold,
+     * and leave the restoring to it. */
+    bool guest = forced && role == TARE_WORKER && !saved.holders;
+    int cause = guest || saved.holders ? 0 : take(&kperf->kpc, forced);
 
-    kperf->holding = cause == 0;
+    kperf->holding = !guest && cause == 0;
     saved.holders += kperf->holding;
     pthread_mutex_unlock(&saved.lock);
     return cause;

@@ -3,6 +3,9 @@ cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
   'diff/test_link',
+  'counters/test_counters',
+  'counters/test_event_list',
+  'results/test_derive',
   'stats/test_summary',
 ]
 
@@ -10,3 +13,5 @@ foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka])
   test(name, program, suite: 'unit', protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
 endforeach
+
+subdir('instruments')
