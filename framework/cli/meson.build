@@ -1,4 +1,5 @@
 library_sources += files('flags.c', 'status.c')
+library_sources += files('bench.c', 'progress.c', 'run_flags.c', 'saving.c')
 
 main_source = files('main.c')
 program_source = files('tare.c')

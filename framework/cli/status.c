@@ -39,7 +39,7 @@ int tr_exit_with(enum exit_code code, const char *format, ...)
     return (int)code;
 }
 
-static void out_of_memory(void)
+void tr_exit_out_of_memory(void)
 {
     fputs("tare: out of memory\n", stderr);
     _exit(EXIT_UNPROVEN);
@@ -47,7 +47,7 @@ static void out_of_memory(void)
 
 void tr_command_begin(void)
 {
-    tr_on_out_of_memory(out_of_memory);
+    tr_on_out_of_memory(tr_exit_out_of_memory);
     /* Otherwise the next file opened would take the stream's place. Writes to this one fail. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)

@@ -18,7 +18,10 @@ void tr_say(const char *format, ...) TARE_PRINTF_(1, 2);
 /* Says the message and returns `code`. */
 int tr_exit_with(enum exit_code code, const char *format, ...) TARE_PRINTF_(2, 3);
 
-/* Makes running out of memory a message and exit 3, and closed standard streams harmless. */
+/* Says so, and exits with 3. */
+void tr_exit_out_of_memory(void);
+
+/* Makes running out of memory end that way, and closed standard streams harmless. */
 void tr_command_begin(void);
 
 /* Returns `code`; or 2, if that was 0 and what was printed to standard output didn't arrive. */

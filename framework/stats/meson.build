@@ -1,2 +1,2 @@
-library_sources += files('interval.c', 'order.c', 'series.c')
 tool_sources += files('trend.c')
+library_sources += files('interval.c', 'order.c', 'paired.c', 'series.c', 'shape.c')

@@ -23,7 +23,7 @@ struct tare_metric {
     size_t pass TARE_ZERO_;             /* see set_pass */
 };
 
-/* What one metric read between the last start and stop. The library zeroes it first. */
+/* What one metric read between the last start and stop. The instrument sets what it knows. */
 struct tare_measurement {
     size_t size TARE_ZERO_;
     double value TARE_ZERO_;

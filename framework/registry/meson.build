@@ -1,0 +1,1 @@
+library_sources += files('axis.c', 'features.c', 'registry.c')

@@ -1,0 +1,28 @@
+/* The cases that this program declared. */
+#ifndef TR_REGISTRY_H
+#define TR_REGISTRY_H
+
+#include "registry/axis.h"
+#include "support/error.h"
+
+#include <tare.h>
+
+/* One row of one declaration. */
+struct entry {
+    const struct tare_case *family;
+    size_t row;
+    char *name;
+};
+
+/* Every case, by file and line, or the first fault in the declarations. Free the list either way.
+ */
+bool tr_registry_list(struct entry **entries, size_t *count, struct error *error);
+void tr_entries_free(struct entry *entries, size_t count);
+
+/* Finds one case and leaves the others undescribed. *row is a guess at first, then the answer. */
+const struct tare_case *tr_registry_find(const char *name, size_t *row);
+
+/* The full name of a variant's baseline, which the caller frees; or NULL. */
+char *tr_entry_baseline(const struct entry *entry);
+
+#endif

@@ -1,0 +1,164 @@
+/* Summarises cases, and relates them to each other. */
+#include "runner/assess.h"
+
+#include "results/derive.h"
+#include "runner/record.h"
+#include "stats/paired.h"
+#include "stats/shape.h"
+#include "support/memory.h"
+
+#include <math.h>
+
+static void withdraw(struct metric *metric)
+{
+    tr_series_free(&metric->samples);
+    metric->summary = tr_summarise(&metric->samples);
+    tr_replace(&metric->reason, "the timed work is too short for the clock to see\n"
+                                "  raise --iterations, or do more between pauses");
+}
+
+/* A time of 0 is what is left when the clock saw only its own cost, and is no measurement. */
+static void withdraw_unseen_time(struct result *result)
+{
+    const struct metric *time = tr_result_measured(result, "wall.time");
+
+    if (!time || time->summary.median > 0)
+        return;
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (tr_same(result->metrics[i].instrument, "wall"))
+            withdraw(&result->metrics[i]);
+}
+
+void tr_assess(struct subject *subject)
+{
+    struct result *result = subject->result;
+
+    if (!subject->changed)
+        return;
+    subject->changed = false;
+    tr_drop_derived(subject);
+    for (size_t i = 0; i < result->metric_count; i++)
+        result->metrics[i].summary = tr_summarise(&result->metrics[i].samples);
+    withdraw_unseen_time(result);
+    tr_derive_metrics(result, subject->bytes, subject->items);
+    tr_warn(subject);
+}
+
+static void set_speedup(struct subject *variant)
+{
+    const struct subject *baseline = tr_program_find(variant->program, variant->result->baseline);
+    const struct metric *own = tr_result_time(variant->result);
+    const struct metric *reference = baseline ? tr_result_time(baseline->result) : NULL;
+
+    variant->result->speedup = own && reference && tr_are_paired(&own->samples, &reference->samples)
+                                   ? tr_paired_ratio(&own->samples, &reference->samples, 1, 0.05)
+                                   : (struct interval){NAN, NAN, NAN};
+}
+
+/* The timed cases that differ only on one axis. */
+struct sweep {
+    char *pattern;
+    struct subject **members;
+    double *sizes, *times;
+    size_t count;
+};
+
+static struct sweep *find_sweeps(struct program *program, bool by_threads, size_t *count)
+{
+    struct sweep *sweeps = NULL;
+    struct index patterns = {0};
+
+    *count = 0;
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        struct subject *subject = &program->subjects[i];
+        size_t axis = by_threads ? subject->thread_axis : subject->fit_axis;
+        const struct metric *time = axis == TR_ABSENT ? NULL : tr_result_time(subject->result);
+
+        if (!time || !(time->summary.median > 0))
+            continue;
+
+        char *pattern = tr_subject_pattern(subject, axis, axis);
+        size_t known = tr_index_add(&patterns, pattern, *count);
+
+        if (known == TR_ABSENT)
+            TR_PUSH(sweeps, *count)->pattern = pattern;
+        else
+            free(pattern);
+
+        struct sweep *sweep = &sweeps[known == TR_ABSENT ? *count - 1 : known];
+
+        sweep->sizes = tr_grow(sweep->sizes, sweep->count, sizeof(double));
+        sweep->times = tr_grow(sweep->times, sweep->count, sizeof(double));
+        sweep->sizes[sweep->count] = (double)subject->result->args[axis].number;
+        sweep->times[sweep->count] = time->summary.median;
+        *TR_PUSH(sweep->members, sweep->count) = subject;
+    }
+    tr_index_free(&patterns);
+    return sweeps;
+}
+
+/* Threads may each repeat the work or share it out. What they declared tells which. */
+static double work_rate(const struct sweep *sweep, size_t member)
+{
+    const struct subject *subject = sweep->members[member];
+    double work = subject->bytes > 0   ? subject->bytes
+                  : subject->items > 0 ? subject->items
+                                       : sweep->sizes[member];
+
+    return work / sweep->times[member];
+}
+
+static void set_scaling(const struct sweep *sweep)
+{
+    size_t fewest = 0;
+
+    for (size_t i = 0; i < sweep->count; i++)
+        fewest = sweep->sizes[i] < sweep->sizes[fewest] ? i : fewest;
+    for (size_t i = 0; sweep->count > 1 && i < sweep->count; i++)
+        sweep->members[i]->result->scaling = work_rate(sweep, i) / work_rate(sweep, fewest);
+}
+
+static void add_fit(struct results *results, const struct sweep *sweep)
+{
+    struct growth growth = tr_fit_growth(sweep->sizes, sweep->times, sweep->count);
+
+    if (sweep->count >= 3 && growth.complexity)
+        *TR_PUSH(results->fits, results->fit_count) = (struct fit){
+            tr_copy(sweep->pattern), tr_copy(growth.complexity), growth.coefficient, growth.error};
+}
+
+static void relate(struct program *program, bool by_threads)
+{
+    size_t count;
+    struct sweep *sweeps = find_sweeps(program, by_threads, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (by_threads)
+            set_scaling(&sweeps[i]);
+        else
+            add_fit(&program->results, &sweeps[i]);
+        free(sweeps[i].pattern);
+        free(sweeps[i].members);
+        free(sweeps[i].sizes);
+        free(sweeps[i].times);
+    }
+    free(sweeps);
+}
+
+void tr_assess_all(struct program *program)
+{
+    struct results *results = &program->results;
+
+    for (size_t i = 0; i < results->case_count; i++) {
+        tr_assess(&program->subjects[i]);
+        results->cases[i].scaling = NAN;
+    }
+    for (size_t i = 0; i < results->case_count; i++)
+        set_speedup(&program->subjects[i]);
+    while (results->fit_count) {
+        free(results->fits[--results->fit_count].name);
+        free(results->fits[results->fit_count].complexity);
+    }
+    relate(program, true);
+    relate(program, false);
+}

@@ -1,0 +1,62 @@
+/* Grows a batch until it is long enough, and checks that it wasn't long by accident. */
+#include "runner/calibrate.h"
+
+#include <math.h>
+
+/* A batch outlasts this many ticks of the clock, and this many times the cost of reading it. */
+static const double least_ticks = 50, least_overheads = 100;
+
+/* With untimed work between iterations, a batch may take this many times its target. */
+static const double untimed_allowance = 10;
+
+static const double most_iterations = 1e10;
+enum { MOST_BATCHES = 60, BATCHES_FOR_A_STILL_CLOCK = 3 };
+
+/* How many times longer the batch should be. */
+static double shortfall(const struct calibration *calibration, const struct batch *batch)
+{
+    double target = fmax(calibration->target, least_overheads * calibration->overhead);
+    double growth = target / batch->elapsed;
+
+    if (batch->untimed)
+        growth = fmin(growth, untimed_allowance * target / (1e9 * batch->real));
+    return fmax(growth, least_ticks * calibration->tick / fmax(batch->elapsed, 1e-3));
+}
+
+static enum calibrating conclude(struct calibration *calibration, const struct batch *batch,
+                                 double growth)
+{
+    double wanted = fmax(round((double)calibration->iterations * fmin(growth, 2)), 1);
+    bool slow = calibration->iterations == 1 && batch->elapsed > 2e7;
+
+    calibration->reusable = slow;
+    calibration->warms_up = !slow || calibration->first_elapsed > 1.03 * batch->elapsed;
+    calibration->iterations = slow ? 1 : (uint64_t)wanted;
+    return CALIBRATION_DONE;
+}
+
+enum calibrating tr_calibrate(struct calibration *calibration, const struct batch *batch)
+{
+    double growth = shortfall(calibration, batch), iterations = (double)calibration->iterations;
+
+    if (calibration->batches++ == 0)
+        calibration->first_elapsed = batch->elapsed;
+    if (batch->elapsed == 0 && calibration->tick == 0) {
+        calibration->iterations *= 2;
+        return calibration->batches < BATCHES_FOR_A_STILL_CLOCK ? CALIBRATION_CONTINUES
+                                                                : CALIBRATION_CLOCK_STOPPED;
+    }
+    if (growth > 1.5 && iterations < most_iterations && calibration->batches < MOST_BATCHES) {
+        calibration->confirming = false;
+        calibration->iterations = (uint64_t)ceil(iterations * fmin(growth, 10));
+        return CALIBRATION_CONTINUES;
+    }
+    if (batch->elapsed == 0)
+        return CALIBRATION_CLOCK_STOPPED;
+    /* Lazy initialisation or a lost time slice makes one batch long, but seldom two in a row. */
+    if (calibration->confirming ||
+        (iterations == 1 && batch->elapsed >= 1e9 * calibration->patience))
+        return conclude(calibration, batch, growth);
+    calibration->confirming = true;
+    return CALIBRATION_CONTINUES;
+}

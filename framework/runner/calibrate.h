@@ -1,0 +1,26 @@
+/* Finds how many iterations make a batch. It only decides: the caller runs the batches. */
+#ifndef TR_CALIBRATE_H
+#define TR_CALIBRATE_H
+
+#include "runner/sitting.h"
+
+struct calibration {
+    /* The caller fills these. All but `patience` are in ns. */
+    double target;         /* how long a batch should be, given a good clock */
+    double overhead, tick; /* of the clock */
+    double patience;       /* seconds: a first iteration this long is not run again to be sure */
+
+    uint64_t iterations; /* of the next batch; at the end, the answer */
+    size_t batches;
+    bool confirming;
+    double first_elapsed;
+    bool reusable; /* the last batch had the answer's size, and can be a sample */
+    bool warms_up; /* a process's first batch is not to be trusted */
+};
+
+enum calibrating { CALIBRATION_CONTINUES, CALIBRATION_DONE, CALIBRATION_CLOCK_STOPPED };
+
+/* Start with `iterations` at 1, and call after each batch. */
+enum calibrating tr_calibrate(struct calibration *calibration, const struct batch *batch);
+
+#endif

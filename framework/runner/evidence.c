@@ -1,0 +1,89 @@
+/* Sets what was asked for against what was measured. */
+#include "runner/evidence.h"
+
+#include "support/memory.h"
+
+#include <string.h>
+
+static void add(struct strings *messages, char *message)
+{
+    if (!tr_strings_has(messages, message))
+        tr_strings_add(messages, message);
+    free(message);
+}
+
+void tr_evidence_remarks(const struct program *program, struct strings *remarks)
+{
+    for (const struct offer *offer = program->offers;
+         offer < program->offers + program->offer_count; offer++) {
+        if (offer->optional && offer->reason)
+            add(remarks, tr_format("%s unavailable: %.*s (see `tare doctor`)", offer->id,
+                                   (int)strcspn(offer->reason, "\n"), offer->reason));
+        for (size_t i = 0; !program->options->events && i < offer->metrics.metric_count; i++) {
+            const struct metric *metric = &offer->metrics.metrics[i];
+
+            if (metric->reason)
+                add(remarks, tr_format("%s.%s unavailable: %.*s", offer->id, metric->name,
+                                       (int)strcspn(metric->reason, "\n"), metric->reason));
+        }
+    }
+}
+
+/* The first case that lacks `name`; or with no name, that lacks all of the instrument's metrics. */
+static void find_lack(const struct program *program, const char *id, const char *name,
+                      struct strings *missing)
+{
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        const struct result *result = &program->results.cases[i];
+        const char *reason = NULL;
+        bool has = false;
+
+        for (const struct metric *metric = result->metrics;
+             result->metric_count && metric < result->metrics + result->metric_count; metric++) {
+            if (tr_same(metric->instrument, id) && (!name || tr_same(metric->name, name))) {
+                has |= !metric->reason;
+                reason = reason ? reason : metric->reason;
+            }
+        }
+        if (reason && !has) {
+            add(missing, tr_format("%s%s%s unavailable for %s: %s", id, name ? "." : "",
+                                   name ? name : "", result->name, reason));
+            return;
+        }
+    }
+}
+
+static void find_missing_events(const struct program *program, const struct offer *offer,
+                                struct strings *missing)
+{
+    struct strings events = {0};
+
+    tr_strings_split(&events, program->options->events, ",");
+    for (size_t i = 0; i < events.count; i++) {
+        const struct metric *metric = tr_result_metric(&offer->metrics, offer->id, events.items[i]);
+
+        if (metric && metric->reason)
+            add(missing,
+                tr_format("%s.%s unavailable: %s", offer->id, metric->name, metric->reason));
+        else if (metric)
+            find_lack(program, offer->id, metric->name, missing);
+    }
+    tr_strings_free(&events);
+}
+
+void tr_evidence_missing(const struct program *program, struct strings *missing)
+{
+    for (const struct offer *offer = program->offers;
+         offer < program->offers + program->offer_count; offer++) {
+        size_t before = missing->count;
+
+        if (offer->optional)
+            continue;
+        if (offer->reason)
+            add(missing, tr_format("%s unavailable: %s", offer->id, offer->reason));
+        else
+            find_missing_events(program, offer, missing);
+        if (missing->count == before)
+            find_lack(program, offer->id, NULL, missing);
+    }
+}

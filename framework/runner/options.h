@@ -1,0 +1,27 @@
+/* What the user asked of a run. Zero means that the runner chooses. */
+#ifndef TR_OPTIONS_H
+#define TR_OPTIONS_H
+
+#include "support/text.h"
+
+struct run_options {
+    struct strings filters, excludes, tags;
+    struct shard_choice {
+        uint64_t index, count;
+    } shard;
+
+    struct strings instruments, plugins;
+    char *events;             /* expanded */
+    bool default_instruments; /* also try the hardware counters and those linked in */
+    bool thread_scope;
+
+    double time, timeout;
+    uint64_t iterations, samples, processes, seed;
+    bool dry_run, in_process, cold, pinned;
+
+    /* Called now and then while a worker is slow to answer. */
+    void (*while_waiting)(void *context);
+    void *context;
+};
+
+#endif

@@ -1,0 +1,268 @@
+/* Surveys a benchmark executable. */
+#include "runner/program.h"
+
+#include "registry/axis.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct survey {
+    struct program *program;
+    struct strings compilers, flags;
+};
+
+struct launch tr_program_launch(const struct program *program, size_t layout)
+{
+    const struct strings *paths = program->executables;
+
+    return (struct launch){.path = paths->count ? paths->items[layout % paths->count] : NULL,
+                           .arguments = program->arguments,
+                           .folder = program->folder};
+}
+
+static void note_once(struct strings *seen, const char *text)
+{
+    if (text && seen->count < 16 && !tr_strings_has(seen, text))
+        tr_strings_add(seen, text);
+}
+
+static bool hear_case(struct survey *survey, const struct message *message)
+{
+    struct program *program = survey->program;
+    size_t count = program->results.case_count;
+    const char *name = tr_field(message, "name"), *flags = tr_field(message, "flags");
+
+    if (!name || !tr_field(message, "family") || count == TR_MOST_CASES)
+        return false;
+
+    struct result *result = tr_results_add(&program->results, name);
+
+    result->family = tr_copy(tr_field(message, "family"));
+    result->file = tr_copy(tr_field(message, "file"));
+    result->line = (size_t)tr_field_count(message, "line");
+    result->baseline = tr_copy(tr_field(message, "baseline"));
+    result->status = STATUS_SKIPPED;
+    result->reason = tr_copy("the run ended before this case was measured");
+    tr_strings_split(&result->tags, tr_field(message, "tags"), ", ");
+    *TR_PUSH(program->subjects, count) =
+        (struct subject){.program = program,
+                         .row = (size_t)tr_field_count(message, "row"),
+                         .fit_axis = TR_ABSENT,
+                         .thread_axis = TR_ABSENT,
+                         .unoptimised = flags && tr_starts_with(flags, "unoptimised")};
+    note_once(&survey->compilers, tr_field(message, "compiler"));
+    note_once(&survey->flags, flags);
+    return true;
+}
+
+static bool hear_argument(struct program *program, const struct message *message)
+{
+    size_t count = program->results.case_count;
+    const char *number = tr_field(message, "number");
+
+    if (count == 0 || program->results.cases[count - 1].arg_count == TR_MOST_AXES)
+        return false;
+
+    struct result *result = &program->results.cases[count - 1];
+    struct argument argument = {.name = tr_copy(tr_field(message, "name")),
+                                .text = tr_copy(tr_field(message, "text")),
+                                .number = number ? strtoll(number, NULL, 10) : 0};
+
+    if (tr_field_count(message, "fit"))
+        program->subjects[count - 1].fit_axis = result->arg_count;
+    if (tr_field_count(message, "threads")) {
+        program->subjects[count - 1].thread_axis = result->arg_count;
+        result->threads = (size_t)argument.number;
+    }
+    *TR_PUSH(result->args, result->arg_count) = argument;
+    return true;
+}
+
+static bool hear_instrument(struct program *program, const struct message *message)
+{
+    struct offer *last = program->offer_count ? &program->offers[program->offer_count - 1] : NULL;
+
+    if (tr_same(message->verb, "instrument")) {
+        if (!tr_field(message, "id"))
+            return false;
+        *TR_PUSH(program->offers, program->offer_count) =
+            (struct offer){.id = tr_copy(tr_field(message, "id")),
+                           .reason = tr_copy(tr_field(message, "reason")),
+                           .optional = tr_field_count(message, "optional")};
+    } else if (tr_same(message->verb, "metric")) {
+        if (!last || !tr_field(message, "name"))
+            return false;
+        tr_result_add_metric(&last->metrics, last->id, tr_field(message, "name"), NULL,
+                             TARE_NEITHER)
+            ->reason = tr_copy(tr_field(message, "reason"));
+    } else if (tr_same(message->verb, "launcher")) {
+        if (!last || !tr_field(message, "word"))
+            return false;
+        tr_strings_add(&last->launcher, tr_field(message, "word"));
+    }
+    return true;
+}
+
+static bool hear_survey(struct survey *survey)
+{
+    struct link *link = &survey->program->supervisor;
+    struct message message;
+
+    while (tr_link_hear(link, &message)) {
+        if (tr_same(message.verb, "end"))
+            return true;
+        if (!(tr_same(message.verb, "case")  ? hear_case(survey, &message)
+              : tr_same(message.verb, "arg") ? hear_argument(survey->program, &message)
+                                             : hear_instrument(survey->program, &message)))
+            return tr_link_reject(link);
+    }
+    return false;
+}
+
+static void index_cases(struct program *program)
+{
+    tr_index_free(&program->names);
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        program->subjects[i].result = &program->results.cases[i];
+        tr_index_add(&program->names, program->results.cases[i].name, i);
+    }
+}
+
+static void set_joined(context **facts, const char *key, struct strings *values)
+{
+    char *joined = tr_strings_join(values, "; ");
+
+    tr_context_set_text(facts, key, tr_trim(joined));
+    free(joined);
+    tr_strings_free(values);
+}
+
+static void record(struct survey *survey)
+{
+    struct program *program = survey->program;
+    struct results *results = &program->results;
+
+    tr_context_add_machine(&results->context);
+    set_joined(&results->context, "compiler", &survey->compilers);
+    set_joined(&results->context, "flags", &survey->flags);
+    tr_context_set_number(&results->context, "seed", (double)program->options->seed);
+    if (program->options->cold)
+        tr_context_set_flag(&results->context, "cold", true);
+    if (program->options->in_process)
+        tr_context_set_flag(&results->context, "in_process", true);
+    for (struct offer *offer = program->offers; offer < program->offers + program->offer_count;
+         offer++) {
+        if (offer->launcher.count && program->options->in_process)
+            tr_replace(&offer->reason, "it needs processes of its own\n  leave out --in-process");
+        *TR_PUSH(results->instruments, results->instrument_count) =
+            (struct instrument_status){tr_copy(offer->id), tr_copy(offer->reason)};
+    }
+    index_cases(program);
+}
+
+bool tr_program_survey(struct program *program, struct error *error)
+{
+    const struct run_options *options = program->options;
+    struct launch launch = tr_program_launch(program, 0);
+    struct link *link = &program->supervisor;
+    struct survey survey = {.program = program};
+
+    if (!tr_link_open(link, &launch, options))
+        return TR_FAIL(error, "%s", link->error.text);
+    for (size_t i = 0; i < options->instruments.count; i++) {
+        tr_put(&link->channel, "instrument");
+        tr_put_text(&link->channel, "id", options->instruments.items[i]);
+    }
+    tr_put(&link->channel, "survey");
+    tr_put_count(&link->channel, "defaults", options->default_instruments);
+    tr_link_put_options(link);
+    link->timeout = fmax(link->timeout, 10); /* a short --timeout is meant for the cases */
+    tr_link_ask(link, "before listing its cases");
+
+    bool ok = hear_survey(&survey);
+
+    record(&survey);
+    if (ok)
+        tr_process_spare(&link->process);
+    else if (link->greeted || link->refused || tr_interrupted())
+        *error = link->error;
+    else
+        tr_error_set(error,
+                     "it didn't answer as a tare benchmark does: %s\n"
+                     "  link it with tare-main, or call tare_main from its main",
+                     link->error.text);
+    return ok;
+}
+
+void tr_program_keep(struct program *program, const bool *kept)
+{
+    struct results *results = &program->results;
+    size_t count = 0;
+
+    for (size_t i = 0; i < results->case_count; i++) {
+        if (kept[i]) {
+            program->subjects[count] = program->subjects[i];
+            results->cases[count++] = results->cases[i];
+        } else {
+            tr_result_free(&results->cases[i]);
+        }
+    }
+    results->case_count = count;
+    index_cases(program);
+}
+
+struct subject *tr_program_find(const struct program *program, const char *name)
+{
+    size_t position = name ? tr_index_find(&program->names, name) : TR_ABSENT;
+
+    return position == TR_ABSENT ? NULL : &program->subjects[position];
+}
+
+void tr_program_free(struct program *program)
+{
+    tr_link_dismiss(&program->supervisor);
+    for (size_t i = 0; i < program->offer_count; i++) {
+        free(program->offers[i].id);
+        free(program->offers[i].reason);
+        tr_result_free(&program->offers[i].metrics);
+        tr_strings_free(&program->offers[i].launcher);
+    }
+    free(program->offers);
+    free(program->subjects);
+    tr_index_free(&program->names);
+    tr_results_free(&program->results);
+}
+
+void tr_subject_end(struct subject *subject, enum status status, const char *reason)
+{
+    subject->over = subject->changed = true;
+    subject->measured = 0;
+    subject->result->status = status;
+    tr_replace(&subject->result->reason, reason && *reason ? reason : "no reason was given");
+    tr_replace(&subject->result->output, NULL);
+    tr_result_clear_metrics(subject->result);
+    tr_series_free(&subject->result->probe);
+}
+
+char *tr_subject_pattern(const struct subject *subject, size_t axis, size_t other_axis)
+{
+    const struct result *result = subject->result;
+    struct text pattern = {0};
+
+    tr_text_add(&pattern, result->family);
+    for (size_t i = 0; i < result->arg_count; i++) {
+        const struct argument *argument = &result->args[i];
+
+        tr_text_addf(&pattern, "/%s%s", argument->name ? argument->name : "",
+                     argument->name ? "=" : "");
+        if (i == axis || i == other_axis)
+            tr_text_add(&pattern, "*");
+        else if (argument->text)
+            tr_text_add(&pattern, argument->text);
+        else
+            tr_text_addf(&pattern, "%" PRId64, argument->number);
+    }
+    return tr_text_take(&pattern);
+}

@@ -1,0 +1,67 @@
+/* A benchmark executable as the runner knows it: its cases, and the instruments that work in it. */
+#ifndef TR_PROGRAM_H
+#define TR_PROGRAM_H
+
+#include "runner/link.h"
+#include "support/index.h"
+
+struct offer {
+    char *id;
+    bool optional;           /* not named by the user, so it may be unavailable */
+    char *reason;            /* why it is unavailable, or NULL */
+    struct result metrics;   /* only the metrics' names and reasons */
+    struct strings launcher; /* empty unless it needs workers of its own */
+};
+
+/* A case on its way to a result. */
+struct subject {
+    struct program *program;
+    struct result *result;
+    size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
+    bool unoptimised;
+
+    bool over; /* skipped or failed */
+    bool threaded, checkable, checked;
+    bool changed;     /* since it was last assessed */
+    size_t processes; /* timed so far */
+    size_t measured;  /* how many of the result's metrics are not derived */
+    double bytes, items;
+
+    /* From calibration. */
+    uint64_t iterations;
+    bool warms_up;
+    double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
+    double empty_loop;     /* the least ns that an iteration of nothing took beside it, or 0 */
+};
+
+struct program {
+    /* The caller fills these, and they stay its own. No executables means this process. */
+    const struct strings *executables, *arguments;
+    const char *folder;
+    const struct run_options *options;
+
+    struct results results;
+    struct subject *subjects; /* one for each of results.cases */
+    struct index names;
+    struct offer *offers;
+    size_t offer_count;
+    struct link supervisor;
+};
+
+/* Starts the supervisor and learns what it has. Free the program either way. */
+bool tr_program_survey(struct program *program, struct error *error);
+
+/* Forgets the cases that are not kept. */
+void tr_program_keep(struct program *program, const bool *kept);
+
+struct subject *tr_program_find(const struct program *program, const char *name); /* or NULL */
+struct launch tr_program_launch(const struct program *program, size_t layout);
+void tr_program_free(struct program *program);
+
+/* Ends a case with any status but ok, dropping what it had measured. */
+void tr_subject_end(struct subject *subject, enum status status, const char *reason);
+
+/* The name with "*" for the value on up to two axes. The caller frees it. */
+char *tr_subject_pattern(const struct subject *subject, size_t axis, size_t other_axis);
+
+#endif

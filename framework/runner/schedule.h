@@ -1,0 +1,13 @@
+/* A plain run: every case gets several fresh processes, spread in rounds over the suite. */
+#ifndef TR_SCHEDULE_H
+#define TR_SCHEDULE_H
+
+#include "runner/program.h"
+
+/* Told after each step, with the case that it was for and how much of the run is done. */
+typedef void tr_progress(void *context, const char *name, double fraction);
+
+/* Fills program->results, apart from tr_assess_all. It stops early if interrupted. */
+void tr_run_suite(struct program *program, tr_progress *progress, void *context);
+
+#endif

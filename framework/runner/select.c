@@ -1,0 +1,107 @@
+/* Filters and shards. */
+#include "runner/select.h"
+
+#include "support/glob.h"
+
+#include <inttypes.h>
+
+static bool any_matches(const struct strings *globs, const char *name)
+{
+    for (size_t i = 0; i < globs->count; i++)
+        if (tr_glob_matches(globs->items[i], name))
+            return true;
+    return false;
+}
+
+bool tr_is_selected(const struct run_options *options, const struct result *result)
+{
+    bool tagged = options->tags.count == 0;
+
+    for (size_t i = 0; i < options->tags.count; i++)
+        tagged |= tr_strings_has(&result->tags, options->tags.items[i]);
+    return tagged && (!options->filters.count || any_matches(&options->filters, result->name)) &&
+           !any_matches(&options->excludes, result->name);
+}
+
+static void bring_baselines(struct subject *const *subjects, size_t count, bool *chosen)
+{
+    struct index wanted = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (chosen[i] && subjects[i]->result->baseline)
+            tr_index_add(&wanted, subjects[i]->result->baseline, i);
+    for (size_t i = 0; i < count; i++)
+        chosen[i] |= tr_index_find(&wanted, subjects[i]->result->name) != TR_ABSENT;
+    tr_index_free(&wanted);
+}
+
+/* Cases that are set against each other must share a machine: variants with their baseline, and
+ * the cases along an axis of threads or of sizes to fit. They get one key. */
+static char *bundle_key(const struct subject *subject)
+{
+    const struct subject *baseline = tr_program_find(subject->program, subject->result->baseline);
+    const struct subject *head = baseline ? baseline : subject;
+
+    return tr_subject_pattern(head, head->fit_axis, head->thread_axis);
+}
+
+/* Each bundle, in the suite's order, goes to the shard that has the fewest cases so far. */
+static void keep_shard(struct shard_choice choice, struct subject *const *subjects, size_t count,
+                       bool *chosen)
+{
+    struct strings keys = {0};
+    struct index firsts = {0};
+    size_t *first = tr_alloc(count, sizeof *first), *sizes = tr_alloc(count, sizeof *sizes);
+    size_t *loads = tr_alloc((size_t)choice.count, sizeof *loads);
+
+    for (size_t i = 0; i < count; i++) {
+        if (!chosen[i])
+            continue;
+
+        char *key = bundle_key(subjects[i]);
+
+        tr_strings_add(&keys, key);
+        free(key);
+        first[i] = tr_index_add(&firsts, keys.items[keys.count - 1], i);
+        first[i] = first[i] == TR_ABSENT ? i : first[i];
+        sizes[first[i]]++;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t lightest = 0;
+
+        for (size_t shard = 1; sizes[i] && shard < choice.count; shard++)
+            lightest = loads[shard] < loads[lightest] ? shard : lightest;
+        loads[lightest] += sizes[i];
+        if (chosen[i])
+            chosen[i] = sizes[i] ? lightest + 1 == choice.index : chosen[first[i]];
+    }
+    free(loads);
+    free(sizes);
+    free(first);
+    tr_index_free(&firsts);
+    tr_strings_free(&keys);
+}
+
+size_t tr_select(const struct run_options *options, struct subject *const *subjects, size_t count,
+                 bool baselines, bool *chosen, struct shard *shard)
+{
+    uint64_t digest = TR_HASH_START;
+    size_t total = 0;
+
+    for (size_t i = 0; i < count; i++)
+        chosen[i] = tr_is_selected(options, subjects[i]->result);
+    if (baselines)
+        bring_baselines(subjects, count, chosen);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = subjects[i]->result->name;
+
+        digest = chosen[i] ? tr_hash(digest, name, strlen(name) + 1) : digest;
+        total += chosen[i];
+    }
+    if (options->shard.count) {
+        *shard = (struct shard){(size_t)options->shard.index, (size_t)options->shard.count,
+                                tr_format("%016" PRIx64, digest)};
+        keep_shard(options->shard, subjects, count, chosen);
+    }
+    return total;
+}

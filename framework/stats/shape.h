@@ -1,0 +1,18 @@
+/* The shape of data: two modes among samples, and growth with size. */
+#ifndef TR_SHAPE_H
+#define TR_SHAPE_H
+
+#include <tare/base.h>
+
+/* Whether the values fall into two tight, well separated groups, and if so their medians. */
+bool tr_two_modes(const double *values, size_t count, double modes[2]);
+
+struct growth {
+    const char *complexity; /* "1", "log n", "n", "n log n", "n^2" or "n^3" */
+    double coefficient, error;
+};
+
+/* The curve with the least relative error. Sizes and times are positive. */
+struct growth tr_fit_growth(const double *sizes, const double *times, size_t count);
+
+#endif

@@ -1,0 +1,108 @@
+/* Collects and checks instruments. */
+#include "worker/catalog.h"
+
+#include "builtin.h"
+#include "support/memory.h"
+#include "support/sized.h"
+#include "support/text.h"
+
+#include <dlfcn.h>
+
+static const struct tare_instrument **linked;
+static size_t linked_count;
+
+void tare_register_instrument(const struct tare_instrument *instrument)
+{
+    *TR_PUSH(linked, linked_count) = instrument;
+}
+
+static bool add(struct catalog *catalog, const struct tare_instrument *given, int origin,
+                struct error *error)
+{
+    struct tare_instrument copy;
+
+    if (!given || given->size < offsetof(struct tare_instrument, set_pass))
+        return TR_FAIL(error, "an instrument lacks .size = sizeof(struct tare_instrument)");
+    if (!tr_copy_sized(&copy, sizeof copy, given))
+        return TR_FAIL(error, "an instrument uses a member that tare %s lacks", TARE_VERSION);
+    if (!copy.id || !*copy.id || copy.id[strspn(copy.id, "abcdefghijklmnopqrstuvwxyz0123456789-_")])
+        return TR_FAIL(error,
+                       "an instrument's id must be lower-case letters, digits, '-' and '_', "
+                       "not '%s'",
+                       copy.id ? copy.id : "");
+    if (!copy.get_metric || !copy.start || !copy.stop || !copy.get_measurement)
+        return TR_FAIL(error,
+                       "the instrument '%s' needs get_metric, start, stop and get_measurement",
+                       copy.id);
+
+    bool taken = tr_same(copy.id, "user") || tr_same(copy.id, "manual");
+
+    for (size_t i = 0; i < catalog->count; i++)
+        taken |= tr_same(catalog->items[i].instrument.id, copy.id);
+    if (taken)
+        return TR_FAIL(error, "the instrument id '%s' is taken", copy.id);
+    *TR_PUSH(catalog->items, catalog->count) = (struct catalog_item){copy, origin};
+    return true;
+}
+
+bool tr_catalog_init(struct catalog *catalog, struct error *error)
+{
+    bool ok = true;
+
+    *catalog = (struct catalog){0};
+    for (size_t i = 0; ok && tr_builtin_instruments[i]; i++)
+        ok = add(catalog, tr_builtin_instruments[i], BUILT_IN, error);
+    for (size_t i = 0; ok && i < linked_count; i++)
+        ok = add(catalog, linked[i], LINKED_IN, error);
+    return ok;
+}
+
+bool tr_catalog_load(struct catalog *catalog, const char *plugin_path, struct error *error)
+{
+    /* Without a slash, dlopen would search the system's folders instead of this one. */
+    char *path = tr_format("%s%s", strchr(plugin_path, '/') ? "" : "./", plugin_path);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *symbol = library ? dlsym(library, "tare_plugin") : NULL;
+    const struct tare_instrument *(*plugin)(size_t index);
+
+    free(path);
+    if (!library)
+        return TR_FAIL(error, "can't load the plugin: %s", dlerror());
+    if (!symbol)
+        return TR_FAIL(error, "%s is not a plugin\n  add TARE_PLUGIN(your_instrument) to it",
+                       plugin_path);
+    memcpy(&plugin, &symbol, sizeof plugin);
+    for (size_t i = 0; plugin(i); i++)
+        if (!add(catalog, plugin(i), PLUGGED_IN, error))
+            return TR_FAIL(error, "%s: %s", plugin_path, error->text);
+    return true;
+}
+
+const struct tare_instrument *tr_catalog_find(const struct catalog *catalog, const char *id,
+                                              struct error *error)
+{
+    struct strings ids = {0};
+
+    for (size_t i = 0; i < catalog->count; i++)
+        if (tr_same(catalog->items[i].instrument.id, id))
+            return &catalog->items[i].instrument;
+    for (size_t i = 0; i < catalog->count; i++)
+        tr_strings_add(&ids, catalog->items[i].instrument.id);
+
+    const char *nearest = tr_nearest(id, (const char *const *)ids.items, ids.count);
+    char *all = tr_strings_join(&ids, ", ");
+
+    if (nearest)
+        tr_error_set(error, "unknown instrument '%s': did you mean %s?", id, nearest);
+    else
+        tr_error_set(error, "unknown instrument '%s': there are %s", id, all);
+    free(all);
+    tr_strings_free(&ids);
+    return NULL;
+}
+
+void tr_catalog_free(struct catalog *catalog)
+{
+    free(catalog->items);
+    *catalog = (struct catalog){0};
+}

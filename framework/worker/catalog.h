@@ -1,0 +1,28 @@
+/* The instruments that this process could use: built in, linked in, and loaded from plugins. */
+#ifndef TR_CATALOG_H
+#define TR_CATALOG_H
+
+#include "support/error.h"
+
+#include <tare/instrument.h>
+
+struct catalog_item {
+    struct tare_instrument instrument; /* a copy, at this release's size */
+    enum { BUILT_IN, LINKED_IN, PLUGGED_IN } origin;
+};
+
+struct catalog {
+    struct catalog_item *items;
+    size_t count;
+};
+
+/* Starts with the built-in and linked ones. False if one is malformed. Free it either way. */
+bool tr_catalog_init(struct catalog *catalog, struct error *error);
+bool tr_catalog_load(struct catalog *catalog, const char *plugin_path, struct error *error);
+
+/* NULL, with the nearest id in the error, if there is none. */
+const struct tare_instrument *tr_catalog_find(const struct catalog *catalog, const char *id,
+                                              struct error *error);
+void tr_catalog_free(struct catalog *catalog);
+
+#endif

@@ -1,0 +1,13 @@
+/* Runs one case in this process. */
+#ifndef TR_JOB_H
+#define TR_JOB_H
+
+#include "protocol/channel.h"
+#include "worker/meter.h"
+
+/* Carries out an `open` request, up to its `done`. It takes over the meter, which is open already
+ * so that counters are inherited by whatever the set-up starts. */
+void tr_job_run(struct channel *channel, const struct message *request, struct meter *meter,
+                bool own_process);
+
+#endif

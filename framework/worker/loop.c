@@ -1,0 +1,306 @@
+/* The inside of TARE_LOOP: waits for the runner's batches, and measures them as spans.
+ *
+ * A batch is one span, unless fresh inputs, cold caches or pauses cut it into several. Before the
+ * first batch come empty spans, which take the same path and so show what that path costs. */
+#include "worker/state.h"
+
+#include "support/memory.h"
+
+#include <math.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+
+/* What the leader announces, besides a number of iterations. */
+#define LOOP_ENDS UINT64_C(0)
+#define EMPTY_SPAN UINT64_MAX
+
+/* Fresh inputs should still be in the second-level cache when their turn comes. */
+enum { INPUT_BYTES = 256 << 10, MOST_INPUTS = 4096 };
+
+typedef void preparer(tare_state *state, void *in, size_t size);
+
+static double cpu_seconds(clockid_t clock)
+{
+    struct timespec time = {0};
+
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Whether any other thread or process has worked for this case. If so, it must not be pinned. */
+static bool has_helpers(void)
+{
+    double all = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    struct rusage children = {0};
+    siginfo_t child;
+
+    if (all > cpu_seconds(CLOCK_THREAD_CPUTIME_ID))
+        return true;
+    getrusage(RUSAGE_CHILDREN, &children);
+    return children.ru_minflt > 0 || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static void put_ready(struct job *job)
+{
+    for (size_t i = 0; i < job->meter.device_count; i++) {
+        if (job->meter.devices[i].unavailable) {
+            tr_put(job->channel, "unavailable");
+            tr_put_text(job->channel, "instrument", job->meter.devices[i].instrument->id);
+            tr_put_text(job->channel, "reason", job->meter.devices[i].unavailable);
+        }
+        tr_meter_put_metrics(&job->meter, i, job->channel);
+    }
+    tr_put(job->channel, "ready");
+    tr_put_number(job->channel, "overhead", job->meter.gauges[0].overhead);
+    tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
+    job->ready = true;
+}
+
+static void put_batch(struct job *job)
+{
+    double elapsed = job->meter.gauges[0].total, manual = NAN;
+    uint64_t spans = job->meter.gauges[0].spans;
+
+    for (size_t i = 0; i < job->team.size; i++) {
+        manual = fmax(manual, job->states[i].manual_time);
+        job->states[i].manual_time = NAN;
+    }
+    tr_meter_put_values(&job->meter, job->batch, job->channel);
+    tr_put(job->channel, "batch");
+    tr_put_number(job->channel, "elapsed", elapsed);
+    tr_put_number(job->channel, "manual",
+                  manual / (double)job->batch / (double)(job->meter.last_pass + 1));
+    tr_put_count(job->channel, "spans", spans);
+    tr_put_count(job->channel, "untimed", job->has_untimed_work || job->has_paused);
+    tr_put_count(job->channel, "paused", job->has_paused);
+    tr_put_count(job->channel, "threaded", job->team.size > 1 || has_helpers());
+}
+
+/* The size of the next batch; 0 if the runner has finished, or has gone. */
+static uint64_t await_batch(struct channel *channel)
+{
+    struct message message;
+    enum take taken;
+
+    if (!tr_channel_flush(channel))
+        return 0;
+    while ((taken = tr_channel_take(channel, &message)) == TAKE_NOTHING_YET)
+        if (!tr_channel_fill(channel))
+            return 0;
+    return taken == TAKE_MESSAGE && tr_same(message.verb, "run") ? tr_field_count(&message, "n")
+                                                                 : 0;
+}
+
+/* Decides what comes next, with spans of at most `longest` iterations. */
+static uint64_t plan(struct job *job, uint64_t longest)
+{
+    struct meter *meter = &job->meter;
+
+    if (job->mark)
+        return LOOP_ENDS;
+    if (job->empty_spans < TR_EMPTY_SPANS * (meter->last_pass + 1)) {
+        if (job->empty_spans % TR_EMPTY_SPANS == 0)
+            tr_meter_set_pass(meter, job->empty_spans / TR_EMPTY_SPANS);
+        job->empty_spans++;
+        return EMPTY_SPAN;
+    }
+    if (job->batch_left == 0) {
+        size_t pass = job->ready && meter->pass < meter->last_pass ? meter->pass + 1 : 0;
+
+        if (pass == 0) {
+            job->ready ? put_batch(job) : put_ready(job);
+            job->batch = await_batch(job->channel);
+        }
+        job->batch_left = job->batch;
+        tr_meter_set_pass(meter, pass);
+    }
+
+    uint64_t size = job->batch_left < longest ? job->batch_left : longest;
+
+    job->batch_left -= size;
+    return size;
+}
+
+static uint64_t end_span(tare_state *state, uint64_t longest)
+{
+    struct job *job = state->job;
+
+    if (state->index > 0)
+        return tr_team_arrive(&job->team);
+    tr_team_await_arrivals(&job->team, job->span == SPAN_NONE);
+    if (state->paused) {
+        tare_fail(state,
+                  "an iteration ended while paused\n  follow each tare_pause with tare_resume");
+    } else if (job->span != SPAN_NONE) {
+        tr_meter_stop(&job->meter);
+        job->span == SPAN_WORK ? tr_meter_add_span(&job->meter)
+                               : tr_meter_add_empty_span(&job->meter);
+    }
+
+    uint64_t next = plan(job, job->cold ? 1 : longest);
+
+    job->span = next == LOOP_ENDS ? SPAN_NONE : next == EMPTY_SPAN ? SPAN_EMPTY : SPAN_WORK;
+    tr_team_announce(&job->team, next);
+    return next;
+}
+
+static void begin_span(tare_state *state)
+{
+    struct job *job = state->job;
+
+    state->stage = IN_LOOP;
+    if (state->index > 0) {
+        tr_team_line_up(&job->team);
+        return;
+    }
+    tr_team_await_line_up(&job->team);
+    tr_meter_start(&job->meter);
+    tr_team_release(&job->team);
+}
+
+static void prepare_inputs(tare_state *state, size_t count, preparer *prepare)
+{
+    if (count > state->input_capacity)
+        tr_state_escape(state, "TARE_LOOP_FRESH needs the same size on every thread");
+    state->inputs[state->input_count] = state->first_unused_input;
+    state->first_unused_input = state->inputs[count];
+    state->inputs[count] = NULL;
+    state->input_count = count;
+    for (size_t i = 0; i < count; i++)
+        (prepare ? prepare : tare_fill)(state, state->inputs[i], state->input_size);
+}
+
+/* The instruments' own code and data are fetched back, so that their cost is the warm one. */
+static void make_cold(tare_state *state)
+{
+    tr_buffers_evict(&state->job->buffers);
+    if (state->index == 0) {
+        tr_meter_start(&state->job->meter);
+        tr_meter_stop(&state->job->meter);
+    }
+}
+
+static uint64_t next_span(tare_state *state, bool fresh, preparer *prepare)
+{
+    uint64_t size;
+
+    if (state->stage == IN_SETUP || state->stage == PREPARING || state->stage == AFTER_LOOP)
+        tr_state_escape(state, "a case has exactly one loop, in its body");
+    do {
+        size = end_span(state, fresh ? state->input_capacity : EMPTY_SPAN - 1);
+        if (size == LOOP_ENDS) {
+            state->stage = AFTER_LOOP;
+            if (!state->job->mark)
+                tr_outputs_capture(state);
+            return 0;
+        }
+        if (size != EMPTY_SPAN) {
+            state->stage = PREPARING;
+            state->iterations += size;
+            if (fresh)
+                prepare_inputs(state, (size_t)size, prepare);
+            if (state->job->cold && !state->job->checking)
+                make_cold(state);
+        }
+        begin_span(state);
+    } while (size == EMPTY_SPAN);
+    return size;
+}
+
+uint64_t tare_next_batch(tare_state *state)
+{
+    return next_span(state, false, NULL);
+}
+
+static void place_inputs(tare_state *state, size_t size)
+{
+    struct job *job = state->job;
+    size_t alignment = size < 64 ? 16 : 64,
+           stride = (size / alignment + !size + !!(size % alignment)) * alignment;
+    size_t capacity =
+        job->checking || stride < size || stride > INPUT_BYTES ? 1 : INPUT_BYTES / stride;
+
+    capacity = capacity > MOST_INPUTS ? MOST_INPUTS : capacity;
+
+    char *arena = tr_buffers_add(&job->buffers, (capacity - 1) * stride + size, alignment, 0);
+
+    if (!arena)
+        tr_state_escape(state, "TARE_LOOP_FRESH: no memory for %zu bytes", size);
+    state->inputs = tr_alloc(capacity + 1, sizeof(void *));
+    for (size_t i = 0; i < capacity; i++)
+        state->inputs[i] = arena + i * stride;
+    state->input_size = size;
+    state->input_capacity = state->input_count = capacity;
+    if (state->index == 0)
+        job->has_untimed_work = true;
+}
+
+void *const *tare_next_inputs(tare_state *state, size_t size, preparer *prepare)
+{
+    if (!state->inputs)
+        place_inputs(state, size);
+    if (size != state->input_size)
+        tr_state_escape(state, "the size given to TARE_LOOP_FRESH changed during the loop");
+    return next_span(state, true, prepare) ? state->inputs : NULL;
+}
+
+void tr_loop_leave(tare_state *state)
+{
+    if (!state->job->mark && state->stage == BEFORE_LOOP)
+        tare_fail(state, "the body never entered its loop\n  put the work in TARE_LOOP(state) { }, "
+                         "or call tare_skip before returning");
+    else if (!state->job->mark && state->stage != AFTER_LOOP)
+        tare_fail(state, "the body left its loop early\n  remove the break or return, or call "
+                         "tare_fail or tare_skip before it");
+    if (state->stage == PREPARING)
+        begin_span(state);
+    while (state->stage != AFTER_LOOP)
+        next_span(state, false, NULL);
+    free(state->inputs);
+}
+
+static bool may_switch(tare_state *state, bool pausing)
+{
+    const char *call = pausing ? "tare_pause" : "tare_resume";
+
+    if (state->job->team.size > 1)
+        tare_fail(state, "%s would stop the clock for every thread\n  use TARE_LOOP_FRESH", call);
+    else if (state->stage != IN_LOOP)
+        tare_fail(state, "%s was called outside the loop, where nothing is timed", call);
+    else if (state->paused == pausing)
+        tare_fail(state, "%s was called while %s", call, pausing ? "already paused" : "not paused");
+    else
+        return true;
+    return false;
+}
+
+void tare_pause(tare_state *state)
+{
+    if (!may_switch(state, true))
+        return;
+    tr_meter_stop(&state->job->meter);
+    tr_meter_add_span(&state->job->meter);
+    state->paused = state->job->has_paused = true;
+}
+
+void tare_resume(tare_state *state)
+{
+    if (!may_switch(state, false))
+        return;
+    state->paused = false;
+    tr_meter_start(&state->job->meter);
+}
+
+void tare_add_time(tare_state *state, double nanoseconds)
+{
+    if (state->stage != IN_LOOP || !(nanoseconds >= 0 && isfinite(nanoseconds)))
+        tare_fail(state, "tare_add_time belongs inside the loop, with a time of 0 or more");
+    else
+        state->manual_time = nanoseconds + (isnan(state->manual_time) ? 0 : state->manual_time);
+}
+
+uint64_t tare_iterations(tare_state *state)
+{
+    return state->iterations;
+}

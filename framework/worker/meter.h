@@ -1,0 +1,56 @@
+/* A worker's open instruments: nests them around each span, and adds spans up into batches. */
+#ifndef TR_METER_H
+#define TR_METER_H
+
+#include "protocol/channel.h"
+
+#include <tare/instrument.h>
+
+enum { TR_EMPTY_SPANS = 9, TR_MOST_METRICS = 1024, TR_MOST_PASSES = 256 };
+
+struct device {
+    const struct tare_instrument *instrument;
+    void *self;
+    const char *unavailable;
+    bool in_pass;
+};
+
+struct gauge {
+    size_t device, index;
+    struct tare_metric metric;
+    double empty[TR_EMPTY_SPANS], overhead; /* what a span with nothing in it reads */
+    size_t empty_count;
+
+    double total;
+    uint64_t spans, time_enabled, time_running;
+    char missing[256]; /* why this batch has no value, or empty */
+};
+
+/* Starts zeroed. The first device added is the innermost, and must be the wall clock. */
+struct meter {
+    struct device *devices;
+    struct gauge *gauges;
+    size_t device_count, gauge_count;
+    size_t pass, last_pass;
+};
+
+void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
+                  const struct tare_instrument_options *options);
+void tr_meter_close(struct meter *meter);
+
+void tr_meter_set_pass(struct meter *meter, size_t pass);
+void tr_meter_start(struct meter *meter);
+void tr_meter_stop(struct meter *meter);
+
+/* After a stop, one of these: add the span to the batch, or learn the overhead from it. */
+void tr_meter_add_span(struct meter *meter);
+void tr_meter_add_empty_span(struct meter *meter);
+
+/* The clock's smallest step in ns, or 0 if it was not seen to move. */
+double tr_meter_tick(struct meter *meter);
+
+/* Put a `metric` line for each gauge of one device; a `value` line for each, ending the batch. */
+void tr_meter_put_metrics(const struct meter *meter, size_t device, struct channel *channel);
+void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channel *channel);
+
+#endif

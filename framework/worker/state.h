@@ -1,0 +1,92 @@
+/* What a worker knows while it runs its one case. Shared by the files behind tare.h's calls. */
+#ifndef TR_STATE_H
+#define TR_STATE_H
+
+#include "protocol/channel.h"
+#include "registry/axis.h"
+#include "worker/buffers.h"
+#include "worker/meter.h"
+#include "worker/team.h"
+
+#include <setjmp.h>
+#include <tare.h>
+
+struct claim {
+    char *name, *unit;
+    double value;
+    enum tare_better better;
+    enum claim_kind { CLAIM_BYTES, CLAIM_ITEMS, CLAIM_RATE, CLAIM_COUNTER } kind;
+    size_t threads; /* how many have added to it */
+};
+
+struct output {
+    const void *source; /* until it has been copied */
+    char *copy;
+    size_t size, width; /* width is 4 or 8 for floats, otherwise 0 */
+    double tolerance;
+};
+
+struct tare_state {
+    struct job *job;
+    size_t index;
+    enum { IN_SETUP, BEFORE_LOOP, PREPARING, IN_LOOP, AFTER_LOOP } stage;
+    bool paused, declared_output;
+    uint64_t random, buffer_count, iterations;
+    double manual_time; /* in this batch; NaN until some is added */
+    jmp_buf escape;     /* to the caller of the set-up or the body */
+
+    void **inputs; /* the places of fresh inputs, and room for a NULL */
+    size_t input_size, input_capacity, input_count;
+    void *first_unused_input;
+
+    struct claim *claims;
+    struct output *outputs;
+    size_t claim_count, output_count;
+    char apart[64]; /* keeps threads' states off each other's cache lines */
+};
+
+struct job {
+    struct channel *channel;
+    const struct tare_case *family;
+    uint64_t seed;
+    bool checking, cold;
+    void *data;
+
+    struct cell cells[TR_MOST_AXES];
+    size_t cell_count;
+    char *texts[TR_MOST_AXES];
+    struct {
+        void *bytes;
+        size_t size;
+    } files[TR_MOST_AXES];
+
+    pthread_mutex_t lock; /* for the mark and the arguments' texts and files */
+    enum mark { UNMARKED, MARK_SKIPPED, MARK_FAILED } _Atomic mark;
+    char reason[1024];
+
+    struct buffers buffers;
+    struct team team;
+    struct tare_state *states;
+
+    /* The first thread's alone. */
+    struct meter meter;
+    enum { SPAN_NONE, SPAN_EMPTY, SPAN_WORK } span;
+    size_t empty_spans;
+    uint64_t batch, batch_left;
+    bool ready, has_untimed_work, has_paused;
+};
+
+/* Fails the case and leaves the set-up or body, for a call that has nothing safe to return. */
+_Noreturn void tr_state_escape(tare_state *state, const char *format, ...) TARE_PRINTF_(2, 3);
+
+/* After a body has returned: reports one that misused its loop, and lets other threads finish. */
+void tr_loop_leave(tare_state *state);
+
+/* Copies the outputs that were declared before the loop. */
+void tr_outputs_capture(tare_state *state);
+
+/* Put what all threads said of their work, and free it. */
+void tr_claims_put(struct job *job);
+void tr_outputs_put(struct job *job, bool with_data);
+
+#endif
