@@ -60,22 +60,22 @@ static void help(const char *name, const struct flag_group *groups)
            name, name, name, name);
 }
 
-static void refresh(void *context)
+static void refresh(void *owner)
 {
-    tr_assess_all(&((struct bench *)context)->program);
+    tr_assess_all(&((struct bench *)owner)->program);
 }
 
-static void after_step(void *context, const char *name, double fraction)
+static void after_step(void *owner, const char *name, double fraction)
 {
-    struct bench *bench = context;
+    struct bench *bench = owner;
 
     tr_progress_show(&bench->progress, name, fraction);
     tr_saving_changed(&bench->saving);
 }
 
-static void while_waiting(void *context)
+static void while_waiting(void *owner)
 {
-    tr_saving_catch_up(&((struct bench *)context)->saving);
+    tr_saving_catch_up(&((struct bench *)owner)->saving);
 }
 
 static int choose(struct bench *bench)

@@ -40,14 +40,17 @@ double tr_probe_speed(void)
     return round(since(start));
 }
 
-double tr_probe_empty_loop(void)
+double tr_probe_cycle(void)
 {
-    enum { ITERATIONS = 16384 };
-    uint64_t left = ITERATIONS;
+    enum { ITERATIONS = 2048, LINKS = 8 };
+    uint64_t left = ITERATIONS, a = 1, b = 2;
     double start = tr_seconds();
 
-    __asm__ __volatile__(TOP COUNT_DOWN : "+r"(left) : : "cc", "memory");
-    return since(start) / ITERATIONS;
+    __asm__ __volatile__(TOP STEP(1, 2) STEP(1, 2) STEP(1, 2) STEP(1, 2) COUNT_DOWN
+                         : "+r"(left), "+r"(a), "+r"(b)
+                         :
+                         : "cc", "memory");
+    return since(start) / ITERATIONS / LINKS;
 }
 
 #else
@@ -57,7 +60,7 @@ double tr_probe_speed(void)
     return NAN;
 }
 
-double tr_probe_empty_loop(void)
+double tr_probe_cycle(void)
 {
     return NAN;
 }

@@ -7,7 +7,7 @@
  * it can never change. */
 double tr_probe_speed(void);
 
-/* The ns that one iteration of an empty loop takes. */
-double tr_probe_empty_loop(void);
+/* The ns in one cycle, from a chain of dependent operations, which a busy sibling hardly slows. */
+double tr_probe_cycle(void);
 
 #endif

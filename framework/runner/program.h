@@ -31,7 +31,7 @@ struct subject {
     uint64_t iterations;
     bool warms_up;
     double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
-    double empty_loop;     /* the least ns that an iteration of nothing took beside it, or 0 */
+    double cycle;          /* the shortest CPU cycle seen beside it, in ns, or 0 */
 };
 
 struct program {

@@ -3,6 +3,8 @@
 
 #include "support/memory.h"
 
+#include <math.h>
+
 void tr_drop_derived(struct subject *subject)
 {
     struct result *result = subject->result;
@@ -28,13 +30,21 @@ static void add_samples(struct metric *metric, const double *values, size_t coun
                                                       : "no sample had a value");
 }
 
+/* No clock is good for more than seven digits, and the rest would double the file. */
+static double shorten(double value)
+{
+    double scale = value > 0 ? pow(10, fabs(6 - floor(log10(value)))) : 1;
+
+    return value < 1e7 ? round(value * scale) / scale : round(value / scale) * scale;
+}
+
 static void add_rate(struct metric *metric, double amount, const struct column *time,
                      const char *reason)
 {
     double *rates = tr_alloc(time->count, sizeof *rates);
 
     for (size_t i = 0; i < time->count; i++)
-        rates[i] = 1e9 * amount / time->values[i];
+        rates[i] = shorten(1e9 * amount / time->values[i]);
     add_samples(metric, rates, time->count, reason);
     free(rates);
 }
@@ -87,6 +97,8 @@ static void add_timing(const struct sitting *sitting)
     const struct column *time = sitting->manual.count ? &sitting->manual : &sitting->columns[0];
     const char *clock = sitting->manual.count ? "manual" : "wall";
 
+    for (size_t i = 0; i < sitting->columns[0].count; i++)
+        sitting->columns[0].values[i] = shorten(sitting->columns[0].values[i]);
     add_columns(sitting, time);
     if (sitting->manual.count)
         add_samples(metric_for(result, clock, "time", "ns", TARE_LOWER), time->values, time->count,

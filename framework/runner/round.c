@@ -123,15 +123,15 @@ static bool take_turns(struct table *table, bool keep)
 
 static void probe(struct table *table)
 {
-    double speed = tr_probe_speed(), empty_loop = tr_probe_empty_loop();
+    double speed = tr_probe_speed(), cycle = tr_probe_cycle();
 
     if (isfinite(speed) && table->probe_count < MOST_PROBES)
         table->probes[table->probe_count++] = speed;
-    for (size_t i = 0; i < table->count && isfinite(empty_loop); i++) {
+    for (size_t i = 0; i < table->count && isfinite(cycle); i++) {
         struct subject *subject = table->seats[i].subject;
 
-        if (subject->empty_loop == 0 || empty_loop < subject->empty_loop)
-            subject->empty_loop = empty_loop;
+        if (subject->cycle == 0 || cycle < subject->cycle)
+            subject->cycle = cycle;
     }
 }
 

@@ -117,7 +117,7 @@ static void run_round(struct group *group, size_t rounds, uint64_t *order)
     group->rounds++;
 }
 
-void tr_run_suite(struct program *program, tr_progress *progress, void *context)
+void tr_run_suite(struct program *program, tr_progress *progress, void *owner)
 {
     const struct run_options *options = program->options;
     struct group *groups = make_groups(program);
@@ -141,7 +141,7 @@ void tr_run_suite(struct program *program, tr_progress *progress, void *context)
                 tr_count(&group->members[i], 1);
         else if (can_afford(group, options))
             run_round(group, rounds, &order);
-        progress(context, group->members[0]->result->name,
+        progress(owner, group->members[0]->result->name,
                  (double)(step + 1) / (double)(passes * count));
     }
     program->results.dry_run = options->dry_run;

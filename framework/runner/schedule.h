@@ -5,9 +5,9 @@
 #include "runner/program.h"
 
 /* Told after each step, with the case that it was for and how much of the run is done. */
-typedef void tr_progress(void *context, const char *name, double fraction);
+typedef void tr_progress(void *owner, const char *name, double fraction);
 
 /* Fills program->results, apart from tr_assess_all. It stops early if interrupted. */
-void tr_run_suite(struct program *program, tr_progress *progress, void *context);
+void tr_run_suite(struct program *program, tr_progress *progress, void *owner);
 
 #endif

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <stdio.h>
 
-/* An empty loop takes one cycle, or two if it straddles a fetch boundary. A multiply takes three.
+/* An empty loop takes one cycle, or two when fetched badly or shared. A multiply takes three.
  */
-static const double empty_loop_margin = 2.4;
+static const double empty_loop_cycles = 2.6;
 
 static const double most_overhead_share = 0.25, most_relative_width = 0.4;
 enum { ENOUGH_PROCESSES = 3, ENOUGH_SAMPLES = 10 };
@@ -22,7 +22,7 @@ static void warn_of_work(const struct subject *subject)
         tr_result_warn(subject->result, "unoptimised-build", "it was compiled without optimisation",
                        "build with -O2, or in a release configuration");
     if (wall && wall == tr_result_time(subject->result) && subject->overhead_share == 0 &&
-        wall->summary.p05 < empty_loop_margin * subject->empty_loop)
+        wall->summary.p05 < empty_loop_cycles * subject->cycle)
         tr_result_warn(subject->result, "optimised-away",
                        "it is about as fast as an empty loop, so the work may be optimised away",
                        "pass its inputs and its result through TARE_KEEP inside the loop");
