@@ -13,8 +13,8 @@ enum { RECORD_LIMIT = 64 << 20 };
 /* Whether `word` is in a list that has a space before and after each entry. */
 static bool among(const char *word, const char *list)
 {
-    char *padded = tr_format(" %s ", word ? word : "");
-    bool found = word && !strchr(word, ' ') && strstr(list, padded);
+    char *padded = tr_format(" %s ", word);
+    bool found = !strchr(word, ' ') && strstr(list, padded);
 
     free(padded);
     return found;
@@ -34,6 +34,8 @@ static enum role role_of(const char *word)
 
     if (word[0] == '-')
         return tr_starts_with(word, "-l") ? ROLE_LIBRARY : ROLE_OPTION;
+    if (!extension)
+        return ROLE_LIBRARY;
     if (among(extension, " .o .obj .lo "))
         return ROLE_OBJECT;
     return among(extension, " .c .cc .cpp .cxx .C .s .S ") ? ROLE_SOURCE : ROLE_LIBRARY;
@@ -98,7 +100,7 @@ bool tr_link_parse(const struct strings *record, struct link *link)
         if (takes_value(words[i]))
             i++;
         else if (tr_starts_with(words[i], "-o"))
-            output = words[i][2] ? words[i] + 2 : words[i + 1] ? words[i + 1] : output;
+            output = words[i][2] ? words[i] + 2 : i + 1 < record->count ? words[i + 1] : output;
     }
     link->folder = tr_copy(words[0]);
     link->output = tr_path(link->folder, output);
@@ -108,7 +110,7 @@ bool tr_link_parse(const struct strings *record, struct link *link)
 
     add_word(link, words[1], ROLE_OPTION, origin);
     for (size_t i = 2; i < record->count; i++) {
-        if (takes_value(words[i]) && words[i + 1]) {
+        if (takes_value(words[i]) && i + 1 < record->count) {
             add_word(link, words[i++], ROLE_OPTION, origin);
             add_word(link, words[i], ROLE_OPTION, origin);
         } else if (tr_starts_with(words[i], "-o")) {
