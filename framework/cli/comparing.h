@@ -32,4 +32,7 @@ bool tr_comparing_prepare(struct comparing *comparing, struct error *error);
 int tr_comparing_run(struct comparing *comparing, const struct contender *old_side,
                      const struct contender *new_side, const struct strings *arguments);
 
+/* The same for two stored files. */
+int tr_comparing_files(struct comparing *comparing, const char *old_path, const char *new_path);
+
 #endif
