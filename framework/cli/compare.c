@@ -13,18 +13,22 @@
 static void help(const struct flag_group *groups)
 {
     puts("Usage: tare compare OLD NEW [FLAGS] [-- ARGUMENTS]\n\n"
-         "Given two benchmark executables, runs them side by side, which cancels the machine's noise.\n"
-         "Given two results files, tare's or Google Benchmark's, allows for the drift between them.");
+         "Given two benchmark executables, runs them side by side, which cancels the machine's "
+         "noise.\n"
+         "Given two results files, tare's or Google Benchmark's, allows for the drift between "
+         "them.");
     tr_flags_help(stdout, groups);
     puts("\nExamples:\n"
          "  tare compare old/bench new/bench --threshold 1% --time 3\n"
          "  tare compare old.json new.json --threshold '@sort/*=10%' --fail-on removed\n"
          "  tare compare old/bench new/bench --metric callgrind.instructions\n"
-         "\nExit codes: 0 passed, 1 a regression, 2 bad usage or input, 3 a case failed or evidence is\n"
+         "\nExit codes: 0 passed, 1 a regression, 2 bad usage or input, 3 a case failed or "
+         "evidence is\n"
          "missing, 130 interrupted.");
 }
 
-/* By its first bytes: downloads lose the permission to run, and some file systems give it to all. */
+/* By its first bytes: downloads lose the permission to run, and some file systems give it to all.
+ */
 static bool is_program(const char *path)
 {
     static const char *const magics[] = {"\177ELF", "#!", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"};
@@ -52,7 +56,8 @@ static int compare_programs(struct comparing *comparing, const struct command_li
         char *path = tr_format("%s%s", strchr(given, '/') ? "" : "./", given);
 
         if (code == EXIT_PASSED && access(path, X_OK) != 0)
-            code = tr_exit_with(EXIT_USAGE, "%s may not be run\n  allow it with: chmod +x %s", given, given);
+            code = tr_exit_with(EXIT_USAGE, "%s may not be run\n  allow it with: chmod +x %s",
+                                given, given);
         tr_strings_add(&paths[i], path);
         sides[i] = (struct contender){.label = given, .executables = &paths[i]};
         free(path);
@@ -71,8 +76,10 @@ static int compare(struct comparing *comparing, const struct command_line *line)
     struct error error;
 
     if (line->words.count != 2)
-        return tr_exit_with(EXIT_USAGE, "compare takes two files or two executables, not %zu\n"
-                            "  tare compare OLD NEW", line->words.count);
+        return tr_exit_with(EXIT_USAGE,
+                            "compare takes two files or two executables, not %zu\n"
+                            "  tare compare OLD NEW",
+                            line->words.count);
 
     char *const *words = line->words.items;
     bool programs = is_program(words[0]);
@@ -81,12 +88,14 @@ static int compare(struct comparing *comparing, const struct command_line *line)
         if (!tr_same(words[i], "-") && access(words[i], F_OK) != 0)
             return tr_exit_with(EXIT_USAGE, "%s: %s", words[i], strerror(errno));
     if (programs != is_program(words[1]))
-        return tr_exit_with(EXIT_USAGE, "%s is an executable and %s is not\n"
+        return tr_exit_with(EXIT_USAGE,
+                            "%s is an executable and %s is not\n"
                             "  give two executables, or run that one with --json first",
                             words[!programs], words[programs]);
     if (!tr_comparing_prepare(comparing, &error))
         return tr_exit_with(EXIT_USAGE, "%s", error.text);
-    return programs ? compare_programs(comparing, line) : tr_comparing_files(comparing, words[0], words[1]);
+    return programs ? compare_programs(comparing, line)
+                    : tr_comparing_files(comparing, words[0], words[1]);
 }
 
 int tr_compare_command(int argc, char **argv)

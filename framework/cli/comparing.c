@@ -49,10 +49,13 @@ static bool add_fail_on(void *rules, const char *value, struct error *error)
 #define AT(member) offsetof(struct comparing, member)
 
 static const struct flag gate_flags[] = {
-    {"threshold", "RULE", add_threshold, AT(flag_rules), "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
+    {"threshold", "RULE", add_threshold, AT(flag_rules),
+     "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
     {"metric", "LIST", add_metrics, AT(flag_rules), "what gates, in place of wall.time"},
-    {"fail-on", "LIST", add_fail_on, AT(flag_rules), "also fail on inconclusive, removed, output-changed, ..."},
-    {"rules", "FILE", tr_flag_text, AT(rules_path), "those three, one on each line (.tare-gate, if it exists)"},
+    {"fail-on", "LIST", add_fail_on, AT(flag_rules),
+     "also fail on inconclusive, removed, output-changed, ..."},
+    {"rules", "FILE", tr_flag_text, AT(rules_path),
+     "those three, one on each line (.tare-gate, if it exists)"},
     {0},
 };
 
@@ -91,12 +94,14 @@ static bool read_rules(struct comparing *comparing, struct error *error)
 {
     const char *path = comparing->rules_path ? comparing->rules_path : default_rules;
     struct text text = {0};
-    bool ok = (!comparing->rules_path && access(path, F_OK) != 0) || tr_read_text(path, 1 << 20, &text, error);
+    bool ok = (!comparing->rules_path && access(path, F_OK) != 0) ||
+              tr_read_text(path, 1 << 20, &text, error);
 
     if (ok && text.data && strlen(text.data) != text.length)
         ok = TR_FAIL(error, "%s: it has a zero byte, so it is not text\n  save it as UTF-8", path);
     if (ok && text.data)
-        ok = tr_rules_parse(&comparing->rules, text.data, error) || TR_FAIL(error, "%s: %s", path, error->text);
+        ok = tr_rules_parse(&comparing->rules, text.data, error) ||
+             TR_FAIL(error, "%s: %s", path, error->text);
     tr_text_free(&text);
     tr_rules_overlay(&comparing->rules, &comparing->flag_rules);
     return ok;
@@ -128,14 +133,15 @@ static void begin_comparison(struct comparing *comparing)
 static int conclude(struct comparing *comparing)
 {
     const struct comparison *comparison = &comparing->comparison;
-    struct saving markdown = {.path = comparing->markdown, .writer = tr_write_comparison_markdown, .subject = comparison};
+    struct saving markdown = {
+        .path = comparing->markdown, .writer = tr_write_comparison_markdown, .subject = comparison};
     bool saved = tr_saving_finish(&comparing->saving);
 
     saved &= tr_saving_finish(&markdown);
     tr_print_comparison(stdout, comparison);
     if (!comparison->complete)
         return tr_exit_with(EXIT_INTERRUPTED, "interrupted");
-    return saved ? (int)tr_exit_code_of(comparison) : EXIT_USAGE;
+    return saved ? tr_exit_code_of(comparison) : EXIT_USAGE;
 }
 
 static void refresh(void *owner)
@@ -189,7 +195,8 @@ static int survey(struct program *program, const struct contender *side)
 static int measure(struct comparing *comparing)
 {
     if (tr_duel_choose(&comparing->duel) == 0)
-        return tr_exit_with(EXIT_UNPROVEN, "no case matches\n  a benchmark's --list shows their names");
+        return tr_exit_with(EXIT_UNPROVEN,
+                            "no case matches\n  a benchmark's --list shows their names");
     begin_comparison(comparing);
     comparing->saving.refresh = refresh;
     comparing->saving.context = comparing;
@@ -212,11 +219,14 @@ int tr_comparing_run(struct comparing *comparing, const struct contender *old_si
     options->context = comparing;
     for (size_t i = 0; i < 2; i++) {
         comparing->labels[i] = sides[i]->label;
-        programs[i] = (struct program){.executables = sides[i]->executables, .arguments = arguments,
-                                       .folder = sides[i]->folder, .options = options};
+        programs[i] = (struct program){.executables = sides[i]->executables,
+                                       .arguments = arguments,
+                                       .folder = sides[i]->folder,
+                                       .options = options};
         code = code == EXIT_PASSED ? survey(&programs[i], sides[i]) : code;
     }
-    comparing->duel = (struct duel){.before = &programs[0], .after = &programs[1], .rules = &comparing->rules};
+    comparing->duel =
+        (struct duel){.before = &programs[0], .after = &programs[1], .rules = &comparing->rules};
     if (code == EXIT_PASSED)
         code = measure(comparing);
     tr_duel_free(&comparing->duel);
@@ -230,7 +240,10 @@ int tr_comparing_run(struct comparing *comparing, const struct contender *old_si
 static bool read_side(const char *path, struct results *results, struct error *error)
 {
     return tr_read_results(path, results, error) &&
-           (!results->dry_run || TR_FAIL(error, "%s is from a dry run, which times nothing\n  record it without --dry-run", path));
+           (!results->dry_run ||
+            TR_FAIL(error,
+                    "%s is from a dry run, which times nothing\n  record it without --dry-run",
+                    path));
 }
 
 int tr_comparing_files(struct comparing *comparing, const char *old_path, const char *new_path)

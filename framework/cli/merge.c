@@ -12,13 +12,10 @@ struct options {
 
 static int code_of(const struct document *document)
 {
-    static const enum exit_code codes[] = {[OUTCOME_PASSED] = EXIT_PASSED,
-                                           [OUTCOME_REGRESSED] = EXIT_REGRESSED,
-                                           [OUTCOME_UNPROVEN] = EXIT_UNPROVEN};
     const struct results *results = &document->results;
 
     if (document->is_comparison)
-        return (int)codes[tr_comparison_outcome(&document->comparison)];
+        return tr_exit_code_of(&document->comparison);
     for (size_t i = 0; i < results->case_count; i++)
         if (results->cases[i].status != STATUS_OK && results->cases[i].status != STATUS_SKIPPED)
             return EXIT_UNPROVEN;

@@ -10,6 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
+int tr_exit_code_of(const struct comparison *comparison)
+{
+    enum outcome outcome = tr_comparison_outcome(comparison);
+
+    return outcome == OUTCOME_PASSED      ? EXIT_PASSED
+           : outcome == OUTCOME_REGRESSED ? EXIT_REGRESSED
+                                          : EXIT_UNPROVEN;
+}
+
 TARE_PRINTF_(1, 0) static void say(const char *format, va_list args)
 {
     char *message = tr_vformat(format, args), *safe = tr_printable_lines(message);

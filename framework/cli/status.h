@@ -2,7 +2,7 @@
 #ifndef TR_STATUS_H
 #define TR_STATUS_H
 
-#include <tare/base.h>
+#include "results/comparison.h"
 
 enum exit_code {
     EXIT_PASSED = 0,
@@ -11,6 +11,8 @@ enum exit_code {
     EXIT_UNPROVEN = 3,  /* a case failed, or evidence is missing */
     EXIT_INTERRUPTED = 130
 };
+
+int tr_exit_code_of(const struct comparison *comparison);
 
 /* Prints "tare: " and the message, with anything that could drive a terminal spelled out. */
 void tr_say(const char *format, ...) TARE_PRINTF_(1, 2);

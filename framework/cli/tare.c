@@ -11,16 +11,11 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *help;
 } commands[] = {
-    {"compare", NULL, "compare two benchmark executables, or two results files"},
-
-    {"diff", NULL, "build two commits and compare them"},
-
+    {"compare", tr_compare_command, "compare two benchmark executables, or two results files"},
+    {"diff", tr_diff_command, "build two commits and compare them"},
     {"report", tr_report_command, "write an HTML page for a run, a comparison or a history"},
-
     {"export", tr_export_command, "convert a file for other tools"},
-
     {"merge", tr_merge_command, "join the shards of a run or a comparison"},
-
     {"doctor", tr_doctor_command, "show what can be measured here, and how noisy the machine is"},
 };
 
@@ -54,7 +49,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_PASSED;
     }
     for (size_t i = 0; i < TR_COUNT(commands); i++) {
-        if (tr_same(argv[1], commands[i].name) && commands[i].run)
+        if (tr_same(argv[1], commands[i].name))
             return commands[i].run(argc - 1, argv + 1);
         names[i] = commands[i].name;
     }

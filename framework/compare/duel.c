@@ -1,4 +1,5 @@
-/* The schedule of a paired comparison: fresh pairs of workers, case after case, round after round. */
+/* The schedule of a paired comparison: fresh pairs of workers, case after case, round after round.
+ */
 #include "compare/duel.h"
 
 #include "runner/assess.h"
@@ -51,7 +52,8 @@ static size_t count_intervals(const struct duel *duel, const struct subject *sub
 
     tr_gating_metrics(duel->rules, subject->result, subject->result, &metrics);
 
-    size_t count = metrics.count + (duel->rules->metrics.count == 0 && tr_has_counting(duel->after));
+    size_t count =
+        metrics.count + (duel->rules->metrics.count == 0 && tr_has_counting(duel->after));
 
     tr_strings_free(&metrics);
     return count;
@@ -102,7 +104,8 @@ static void check(struct bout *bout)
     struct outputs old_outputs = {0}, new_outputs = {0}, reference = {0};
     struct error error;
 
-    if (tr_check(after, &new_outputs) && baseline && (tr_check(baseline, &reference) || baseline->over))
+    if (tr_check(after, &new_outputs) && baseline &&
+        (tr_check(baseline, &reference) || baseline->over))
         tr_check_variant(after, &new_outputs, baseline, &reference);
     if (can_run(bout) && new_outputs.count && before->checkable && tr_check(before, &old_outputs) &&
         old_outputs.count && !tr_outputs_agree(&old_outputs, &new_outputs, &error))
@@ -112,7 +115,8 @@ static void check(struct bout *bout)
     tr_outputs_free(&reference);
 }
 
-static void judge(const struct duel *duel, const struct bout *bout, double share, struct comparison *comparison)
+static void judge(const struct duel *duel, const struct bout *bout, double share,
+                  struct comparison *comparison)
 {
     for (size_t i = 0; i < 2; i++)
         if (bout->sides[i])
@@ -156,20 +160,23 @@ static void run_pair(struct bout *bout, double budget, uint64_t *order)
         tr_round(bout->sides, 2, &round);
     bout->last_cost = tr_seconds() - start;
     bout->least_cost = round.least_cost;
-    if (bout->pairs++ == 0 && after && (!bout->sides[0] || bout->sides[0]->over || after->checkable || after->result->baseline))
+    if (bout->pairs++ == 0 && after &&
+        (!bout->sides[0] || bout->sides[0]->over || after->checkable || after->result->baseline))
         check(bout);
     bout->spent += tr_seconds() - start;
 }
 
 /* When a case runs out of time depends on the clock and on other cases, never on its own values. */
-static bool can_afford(const struct duel *duel, const struct bout *bout, double budget, double spare)
+static bool can_afford(const struct duel *duel, const struct bout *bout, double budget,
+                       double spare)
 {
     double after = bout->spent + bout->last_cost;
 
     if (options_of(duel)->processes)
         return bout->pairs < options_of(duel)->processes;
     return bout->pairs < FEWEST_PAIRS ||
-           (bout->pairs < MOST_PAIRS && after <= most_budgets * budget && (after <= budget || bout->last_cost <= spare));
+           (bout->pairs < MOST_PAIRS && after <= most_budgets * budget &&
+            (after <= budget || bout->last_cost <= spare));
 }
 
 void tr_duel_run(struct duel *duel, tr_progress *progress, void *owner)
@@ -179,7 +186,8 @@ void tr_duel_run(struct duel *duel, tr_progress *progress, void *owner)
     uint64_t order = options->seed;
 
     for (size_t left = duel->bout_count; left > 0 && !tr_interrupted();) {
-        for (struct bout *bout = duel->bouts; bout < duel->bouts + duel->bout_count && !tr_interrupted(); bout++) {
+        for (struct bout *bout = duel->bouts;
+             bout < duel->bouts + duel->bout_count && !tr_interrupted(); bout++) {
             if (bout->finished)
                 continue;
 
@@ -197,7 +205,8 @@ void tr_duel_run(struct duel *duel, tr_progress *progress, void *owner)
             if (bout->finished)
                 spare += fmax(budget - bout->spent, 0);
             left -= bout->finished;
-            done += (bout->finished ? 1 : fmin(bout->spent / budget, 0.9)) - fmin(before / budget, 0.9);
+            done +=
+                (bout->finished ? 1 : fmin(bout->spent / budget, 0.9)) - fmin(before / budget, 0.9);
             progress(owner, name_of(bout), done / (double)duel->bout_count);
         }
     }
@@ -210,17 +219,20 @@ void tr_duel_judge(struct duel *duel, struct comparison *comparison)
         judge(duel, &duel->bouts[i], duel->bouts[i].share, comparison);
     comparison->method = tr_copy("paired");
     comparison->complete = duel->complete;
-    comparison->shard = (struct shard){duel->shard.index, duel->shard.count, tr_copy(duel->shard.suite)};
+    comparison->shard =
+        (struct shard){duel->shard.index, duel->shard.count, tr_copy(duel->shard.suite)};
     tr_evidence_missing(duel->before, &comparison->missing);
     tr_evidence_missing(duel->after, &comparison->missing);
     if (duel->before->results.case_count == 0)
-        tr_strings_add(&comparison->missing, "the old side has no benchmarks, so there is nothing to compare with\n"
-                                             "  the next comparison will have a baseline, once these are merged");
+        tr_strings_add(&comparison->missing,
+                       "the old side has no benchmarks, so there is nothing to compare with\n"
+                       "  the next comparison will have a baseline, once these are merged");
     else if (duel->shard.count && !duel->in_common)
         tr_strings_add(&comparison->missing, "the two sides have no case in common");
     tr_judge_whole(comparison, duel->rules, &duel->before->results, &duel->after->results);
     if (tr_has_doubt(comparison))
-        tr_strings_add(&comparison->notes, "For a finer answer, raise --time, or count instructions with --instruments callgrind.");
+        tr_strings_add(&comparison->notes, "For a finer answer, raise --time, or count "
+                                           "instructions with --instruments callgrind.");
 }
 
 void tr_duel_free(struct duel *duel)

@@ -16,9 +16,9 @@ static struct estimate from_difference(struct interval difference, double old_va
 
     if (scale == 0)
         return (struct estimate){absent, difference};
-    return (struct estimate){{1 + difference.estimate / scale, 1 + difference.low / scale,
-                              1 + difference.high / scale},
-                             absent};
+    return (struct estimate){
+        {1 + difference.estimate / scale, 1 + difference.low / scale, 1 + difference.high / scale},
+        absent};
 }
 
 struct estimate tr_estimate_paired(const struct metric *before, const struct metric *after,
@@ -47,8 +47,8 @@ static bool take_logs(double *values, size_t count)
 }
 
 /* With no samples, each side's own interval is taken to be normal and at 95%. */
-static struct estimate from_summaries(const struct summary *a, const struct summary *b, double drift,
-                                      double alpha)
+static struct estimate from_summaries(const struct summary *a, const struct summary *b,
+                                      double drift, double alpha)
 {
     enum { NORMAL = 100000 };
     double stretch = tr_student_t(NORMAL, alpha) / tr_student_t(NORMAL, 0.05) / 2;
@@ -94,7 +94,8 @@ struct estimate tr_estimate_stored(const struct metric *before, const struct met
         struct interval logs = tr_difference_interval(a, a_count, b, b_count, alpha);
         double margin = margin_for_drift(a, a_count, b, b_count, drift);
 
-        estimate.ratio = (struct interval){exp(logs.estimate), exp(logs.low - margin), exp(logs.high + margin)};
+        estimate.ratio =
+            (struct interval){exp(logs.estimate), exp(logs.low - margin), exp(logs.high + margin)};
     } else {
         estimate = from_difference(difference, before->summary.median);
     }

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05, count_threshold = 0.01;
+static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
+                    count_threshold = 0.01;
 
 /* Instruction counts within this of each other count as the same. */
 static const double same_instructions = 0.002;
@@ -45,7 +46,8 @@ void tr_gating_metrics(const struct rules *rules, const struct result *before,
     static const char counted[] = "callgrind.instructions";
 
     if (rules->metrics.count == 0) {
-        bool manual = tr_result_measured(before, "manual.time") && tr_result_measured(after, "manual.time");
+        bool manual =
+            tr_result_measured(before, "manual.time") && tr_result_measured(after, "manual.time");
 
         tr_strings_add(metrics, manual ? "manual.time" : "wall.time");
         if (tr_result_measured(before, counted) && tr_result_measured(after, counted))
@@ -62,7 +64,8 @@ TARE_PRINTF_(2, 3) static void remark(struct change *change, const char *format,
     char *text = tr_vformat(format, args);
     va_end(args);
 
-    char *joined = tr_format("%s%s%s", change->note ? change->note : "", change->note ? "; " : "", text);
+    char *joined =
+        tr_format("%s%s%s", change->note ? change->note : "", change->note ? "; " : "", text);
 
     free(change->note);
     free(text);
@@ -88,7 +91,8 @@ static void judge_from_zero(struct change *change, struct interval difference)
 
 static void remark_on_instructions(struct change *change, const struct matchup *matchup)
 {
-    static const char *const counts[] = {"callgrind.instructions", "perf.instructions", "kperf.instructions"};
+    static const char *const counts[] = {"callgrind.instructions", "perf.instructions",
+                                         "kperf.instructions"};
 
     for (size_t i = 0; i < TR_COUNT(counts); i++) {
         const struct metric *before = tr_result_measured(matchup->before, counts[i]);
@@ -97,7 +101,8 @@ static void remark_on_instructions(struct change *change, const struct matchup *
         if (!before || !after)
             continue;
         if (fabs(after->summary.median / before->summary.median - 1) <= same_instructions)
-            remark(change, "time moved but the instruction count didn't: suspect layout, caches or the machine");
+            remark(change, "time moved but the instruction count didn't: suspect layout, caches or "
+                           "the machine");
         return;
     }
 }
@@ -119,18 +124,20 @@ static void remark_on_time(struct change *change, const struct matchup *matchup,
     if (change->verdict == VERDICT_INCONCLUSIVE && drift > change->threshold)
         remark(change, "the machine's speed drifted by %.0f%%", 100 * expm1(drift));
     if (change->verdict == VERDICT_IMPROVED && warns_of(matchup->after, "optimised-away"))
-        remark(change, "the new side is about as fast as an empty loop: was the work optimised away?");
+        remark(change,
+               "the new side is about as fast as an empty loop: was the work optimised away?");
 }
 
-static void judge_values(struct change *change, const struct rules *rules, const struct matchup *matchup,
-                         const struct metric *before, const struct metric *after)
+static void judge_values(struct change *change, const struct rules *rules,
+                         const struct matchup *matchup, const struct metric *before,
+                         const struct metric *after)
 {
     double limit = tr_rules_limit(rules, change->name, change->metric);
     bool timed = is_timed(after->unit);
     double drift = timed && !matchup->paired ? tr_drift(matchup->before, matchup->after) : NAN;
-    struct estimate estimate = matchup->paired
-                                   ? tr_estimate_paired(before, after, matchup->layouts, matchup->alpha)
-                                   : tr_estimate_stored(before, after, drift, matchup->alpha);
+    struct estimate estimate =
+        matchup->paired ? tr_estimate_paired(before, after, matchup->layouts, matchup->alpha)
+                        : tr_estimate_stored(before, after, drift, matchup->alpha);
 
     change->threshold = isfinite(limit)   ? limit
                         : !timed          ? count_threshold
@@ -145,9 +152,10 @@ static void judge_values(struct change *change, const struct rules *rules, const
     else if (isnan(estimate.ratio.low))
         remark(change, "one process a side gives no interval");
     else if (change->verdict == VERDICT_INCONCLUSIVE && change->better != TARE_NEITHER)
-        change->detectable = fmax(change->threshold, estimate.ratio.low > 0
-                                      ? sqrt(estimate.ratio.high / estimate.ratio.low) - 1
-                                      : (estimate.ratio.high - estimate.ratio.low) / 2);
+        change->detectable =
+            fmax(change->threshold, estimate.ratio.low > 0
+                                        ? sqrt(estimate.ratio.high / estimate.ratio.low) - 1
+                                        : (estimate.ratio.high - estimate.ratio.low) / 2);
     if (change->better == TARE_NEITHER)
         remark(change, "it has no direction, so it can't gate");
     if (timed)
@@ -172,7 +180,8 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
     if (!before && !after)
         return;
 
-    struct change *change = tr_comparison_add(comparison, matchup->after->name, name, VERDICT_INCONCLUSIVE);
+    struct change *change =
+        tr_comparison_add(comparison, matchup->after->name, name, VERDICT_INCONCLUSIVE);
 
     change->unit = tr_copy((after ? after : before)->unit);
     change->better = (after ? after : before)->better;
@@ -193,7 +202,8 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
     }
 }
 
-static void add_unmatched(struct comparison *comparison, const struct result *result, enum verdict verdict)
+static void add_unmatched(struct comparison *comparison, const struct result *result,
+                          enum verdict verdict)
 {
     const struct metric *time = result->status == STATUS_OK ? tr_result_time(result) : NULL;
     struct change *change = tr_comparison_add(comparison, result->name, "wall.time", verdict);
@@ -201,7 +211,8 @@ static void add_unmatched(struct comparison *comparison, const struct result *re
     if (time) {
         change->unit = tr_copy(time->unit);
         change->better = time->better;
-        *(verdict == VERDICT_ADDED ? &change->new_value : &change->old_value) = time->summary.median;
+        *(verdict == VERDICT_ADDED ? &change->new_value : &change->old_value) =
+            time->summary.median;
     }
 }
 
@@ -209,15 +220,16 @@ static void add_unmatched(struct comparison *comparison, const struct result *re
 static void add_unmeasured(struct comparison *comparison, const struct result *result, bool is_new)
 {
     bool skipped = result->status == STATUS_SKIPPED;
-    struct change *change =
-        tr_comparison_add(comparison, result->name, "wall.time", skipped ? VERDICT_SKIPPED : VERDICT_FAILED);
+    struct change *change = tr_comparison_add(comparison, result->name, "wall.time",
+                                              skipped ? VERDICT_SKIPPED : VERDICT_FAILED);
 
     change->fails = is_new && !skipped;
     remark(change, "%s on the %s side: %s", tr_status_names[result->status], is_new ? "new" : "old",
            result->reason ? result->reason : "no reason was given");
 }
 
-static void add_rows(struct comparison *comparison, const struct rules *rules, const struct matchup *matchup)
+static void add_rows(struct comparison *comparison, const struct rules *rules,
+                     const struct matchup *matchup)
 {
     const struct result *before = matchup->before, *after = matchup->after;
     struct strings metrics = {0};
@@ -228,7 +240,8 @@ static void add_rows(struct comparison *comparison, const struct rules *rules, c
     } else if (!before || !after) {
         add_unmatched(comparison, after ? after : before, after ? VERDICT_ADDED : VERDICT_REMOVED);
     } else if (before->status != STATUS_OK || after->status != STATUS_OK) {
-        add_unmeasured(comparison, before->status > after->status ? before : after, before->status <= after->status);
+        add_unmeasured(comparison, before->status > after->status ? before : after,
+                       before->status <= after->status);
     } else {
         tr_gating_metrics(rules, before, after, &metrics);
         for (size_t i = 0; i < metrics.count; i++)
@@ -240,7 +253,8 @@ static void add_rows(struct comparison *comparison, const struct rules *rules, c
     tr_strings_free(&metrics);
 }
 
-void tr_judge_case(struct comparison *comparison, const struct rules *rules, const struct matchup *matchup)
+void tr_judge_case(struct comparison *comparison, const struct rules *rules,
+                   const struct matchup *matchup)
 {
     size_t first = comparison->change_count;
 
@@ -248,8 +262,9 @@ void tr_judge_case(struct comparison *comparison, const struct rules *rules, con
     for (size_t i = first; i < comparison->change_count; i++) {
         struct change *change = &comparison->changes[i];
 
-        change->fails |= !change->advisory && (change->verdict == VERDICT_REGRESSED ||
-                                               tr_strings_has(&rules->fail_on, tr_verdict_names[change->verdict]));
+        change->fails |= !change->advisory &&
+                         (change->verdict == VERDICT_REGRESSED ||
+                          tr_strings_has(&rules->fail_on, tr_verdict_names[change->verdict]));
     }
     if (matchup->output_change) {
         comparison->changes[first].output_changed = true;

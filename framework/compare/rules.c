@@ -60,7 +60,8 @@ bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error 
 
     bool ok = parse_limit(tr_trim(limit ? limit + 1 : copy), &fraction, error) &&
               (!*metric || check_metric(metric, error) ||
-               TR_FAIL(error, "%s\n  a pattern for cases starts with @: '@%s=5%%'", error->text, metric)) &&
+               TR_FAIL(error, "%s\n  a pattern for cases starts with @: '@%s=5%%'", error->text,
+                       metric)) &&
               (!glob || *glob || TR_FAIL(error, "a pattern must follow the @"));
 
     if (ok)
@@ -72,14 +73,17 @@ bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error 
 
 static bool check_verdict(const char *word, struct error *error)
 {
-    static const char *const known[] = {"inconclusive", "removed", "output-changed", "added",
-                                        "skipped", "improved", "failed", "regressed"};
+    static const char *const known[] = {"inconclusive", "removed",  "output-changed", "added",
+                                        "skipped",      "improved", "failed",         "regressed"};
     const char *nearest = tr_nearest(word, known, TR_COUNT(known));
 
     if (nearest)
-        return tr_same(nearest, word) || TR_FAIL(error, "unknown verdict '%s': did you mean %s?", word, nearest);
-    return TR_FAIL(error, "unknown verdict '%s': there are inconclusive, removed, output-changed, "
-                   "added, skipped, improved and failed", word);
+        return tr_same(nearest, word) ||
+               TR_FAIL(error, "unknown verdict '%s': did you mean %s?", word, nearest);
+    return TR_FAIL(error,
+                   "unknown verdict '%s': there are inconclusive, removed, output-changed, "
+                   "added, skipped, improved and failed",
+                   word);
 }
 
 static bool add_list(struct strings *to, const char *list, const char *separators,
@@ -130,7 +134,8 @@ static bool parse_line(struct rules *rules, char *line, struct error *error)
         return tr_rules_add_metrics(rules, value, error);
     if (strcasecmp(key, "fail-on") == 0)
         return tr_rules_add_fail_on(rules, value, error);
-    return TR_FAIL(error, "unknown rule '%s': a line starts with threshold, metric or fail-on", key);
+    return TR_FAIL(error, "unknown rule '%s': a line starts with threshold, metric or fail-on",
+                   key);
 }
 
 bool tr_rules_parse(struct rules *rules, const char *text, struct error *error)

@@ -62,26 +62,33 @@ static bool is_from(const struct results *before, const struct results *after, c
     return tr_same(before->source, source) || tr_same(after->source, source);
 }
 
-static void add_notes(struct comparison *comparison, const struct results *before, const struct results *after)
+static void add_notes(struct comparison *comparison, const struct results *before,
+                      const struct results *after)
 {
     if (is_from(before, after, "google-benchmark"))
-        tr_strings_add(&comparison->notes,
-                       "Google Benchmark's intervals rest on repetitions within one process, or on their "
-                       "aggregates. They can't show a process's bias or the machine's drift, so they are "
-                       "likely too narrow. Without --benchmark_repetitions there are none.");
+        tr_strings_add(
+            &comparison->notes,
+            "Google Benchmark's intervals rest on repetitions within one process, or on their "
+            "aggregates. They can't show a process's bias or the machine's drift, so they are "
+            "likely too narrow. Without --benchmark_repetitions there are none.");
     else if (is_from(before, after, "regions"))
-        tr_strings_add(&comparison->notes,
-                       "Regions' intervals rest on parts of one process. They can't show its bias or the "
-                       "machine's drift, so they are likely too narrow.");
+        tr_strings_add(
+            &comparison->notes,
+            "Regions' intervals rest on parts of one process. They can't show its bias or the "
+            "machine's drift, so they are likely too narrow.");
     else if (!has_probe(before) || !has_probe(after))
-        tr_strings_add(&comparison->notes, "A file has no machine-speed probe, so the drift between the runs is unknown.");
+        tr_strings_add(
+            &comparison->notes,
+            "A file has no machine-speed probe, so the drift between the runs is unknown.");
     if (tr_has_doubt(comparison))
-        tr_strings_add(&comparison->notes,
-                       "Stored runs can't cancel the machine's drift. For a finer answer, use `tare diff`, "
-                       "or count instructions with --instruments callgrind.");
+        tr_strings_add(
+            &comparison->notes,
+            "Stored runs can't cancel the machine's drift. For a finer answer, use `tare diff`, "
+            "or count instructions with --instruments callgrind.");
 }
 
-static void check_whole(struct comparison *comparison, const struct results *results, const char *label)
+static void check_whole(struct comparison *comparison, const struct results *results,
+                        const char *label)
 {
     if (results->complete)
         return;
@@ -98,7 +105,8 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
 {
     size_t count, intervals = 0;
     struct matchup *matchups = match(options, before, after, &count);
-    double old_seed = tr_context_number(before->context, "seed"), new_seed = tr_context_number(after->context, "seed");
+    double old_seed = tr_context_number(before->context, "seed"),
+           new_seed = tr_context_number(after->context, "seed");
     bool same_inputs = !islessgreater(old_seed, new_seed);
 
     for (size_t i = 0; i < count; i++)

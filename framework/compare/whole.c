@@ -20,9 +20,9 @@ static void name_differences(struct comparison *comparison)
     static const struct {
         const char *key;
         bool is_flag;
-    } facts[] = {{"cpu", false},    {"cpus", false},     {"arch", false}, {"compiler", false},
-                 {"flags", false},  {"libc", false},     {"kernel", false}, {"governor", false},
-                 {"seed", false},   {"cold", true},      {"in_process", true}};
+    } facts[] = {{"cpu", false},   {"cpus", false}, {"arch", false},     {"compiler", false},
+                 {"flags", false}, {"libc", false}, {"kernel", false},   {"governor", false},
+                 {"seed", false},  {"cold", true},  {"in_process", true}};
 
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
         char *before = fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);
@@ -72,7 +72,8 @@ static char *explain_lack(const struct results *results, const char *metric)
     }
 
     char *list = tr_strings_join(&known, ", ");
-    char *text = tr_format("no case has %s on both sides\n  the new side has: %s", metric, *list ? list : "nothing");
+    char *text = tr_format("no case has %s on both sides\n  the new side has: %s", metric,
+                           *list ? list : "nothing");
 
     free(list);
     tr_strings_free(&known);
@@ -88,7 +89,8 @@ static bool any_case_matches(const struct comparison *comparison, const char *gl
 }
 
 /* A metric named only for cases that a filter left out is not missed. */
-static void find_missing(struct comparison *comparison, const struct rules *rules, const struct results *after)
+static void find_missing(struct comparison *comparison, const struct rules *rules,
+                         const struct results *after)
 {
     struct strings named = {0};
     bool any_in_common = false;
@@ -97,18 +99,21 @@ static void find_missing(struct comparison *comparison, const struct rules *rule
         enum verdict verdict = comparison->changes[i].verdict;
 
         tr_rules_metrics(rules, comparison->changes[i].name, &named);
-        any_in_common |= verdict != VERDICT_REMOVED && (verdict != VERDICT_ADDED || comparison->changes[i].note);
+        any_in_common |=
+            verdict != VERDICT_REMOVED && (verdict != VERDICT_ADDED || comparison->changes[i].note);
     }
     for (size_t i = 0; any_in_common && i < named.count; i++)
         if (!was_compared(comparison, named.items[i]))
             add_owned(&comparison->missing, explain_lack(after, named.items[i]));
     if (!was_compared(comparison, NULL) && comparison->missing.count == 0)
         tr_strings_add(&comparison->missing, comparison->change_count == 0 ? "no case matches"
-                                             : any_in_common ? "no case was measured on both sides"
-                                                             : "the two sides have no case in common");
+                                             : any_in_common
+                                                 ? "no case was measured on both sides"
+                                                 : "the two sides have no case in common");
     for (size_t i = 0; i < rules->threshold_count; i++)
         if (rules->thresholds[i].glob && !any_case_matches(comparison, rules->thresholds[i].glob))
-            add_owned(&comparison->notes, tr_format("The threshold for '%s' matches no case here.", rules->thresholds[i].glob));
+            add_owned(&comparison->notes, tr_format("The threshold for '%s' matches no case here.",
+                                                    rules->thresholds[i].glob));
     tr_strings_free(&named);
 }
 
@@ -128,7 +133,8 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
 bool tr_has_doubt(const struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->change_count; i++)
-        if (comparison->changes[i].verdict == VERDICT_INCONCLUSIVE && !comparison->changes[i].advisory)
+        if (comparison->changes[i].verdict == VERDICT_INCONCLUSIVE &&
+            !comparison->changes[i].advisory)
             return true;
     return false;
 }

@@ -13,7 +13,7 @@
 
 static const char digits[] = "0123456789abcdef";
 
-const char *tr_field(const struct message *message, const char *key)
+const char *tr_got_text(const struct message *message, const char *key)
 {
     for (size_t i = 0; i < message->field_count; i++)
         if (strcmp(message->fields[i].key, key) == 0)
@@ -21,17 +21,17 @@ const char *tr_field(const struct message *message, const char *key)
     return NULL;
 }
 
-double tr_field_number(const struct message *message, const char *key)
+double tr_got_number(const struct message *message, const char *key)
 {
-    const char *text = tr_field(message, key);
+    const char *text = tr_got_text(message, key);
     double number;
 
     return text && tr_parse_number(text, &number) ? number : NAN;
 }
 
-uint64_t tr_field_count(const struct message *message, const char *key)
+uint64_t tr_got_count(const struct message *message, const char *key)
 {
-    const char *text = tr_field(message, key);
+    const char *text = tr_got_text(message, key);
     uint64_t count;
 
     return text && tr_parse_count(text, &count) ? count : 0;

@@ -19,9 +19,9 @@ struct message {
     } fields[TR_MOST_FIELDS];
 };
 
-const char *tr_field(const struct message *message, const char *key);    /* or NULL */
-double tr_field_number(const struct message *message, const char *key);  /* or NaN */
-uint64_t tr_field_count(const struct message *message, const char *key); /* or 0 */
+const char *tr_got_text(const struct message *message, const char *key); /* or NULL */
+double tr_got_number(const struct message *message, const char *key);    /* or NaN */
+uint64_t tr_got_count(const struct message *message, const char *key);   /* or 0 */
 
 /* Starts zeroed, apart from fd. */
 struct channel {

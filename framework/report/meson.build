@@ -4,3 +4,4 @@ tool_sources += files('export_csv.c', 'export_gbench.c', 'export_junit.c', 'expo
                       'history.c', 'html.c')
 subdir('page')
 library_sources += files('table.c', 'terminal_results.c')
+tool_sources += files('terminal_comparison.c')

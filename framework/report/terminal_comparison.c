@@ -36,12 +36,14 @@ static void add_change(struct grid *grid, const struct change *change, bool with
     tr_grid_cell(grid, RIGHT, DIM, "%s", tr_show_percent(change->threshold).text);
     tr_grid_cell(grid, LEFT, tone_of(change), "%s%s%s%s%s", tr_verdict_names[change->verdict],
                  doubtful ? ", could see " : "", tr_show_percent(change->detectable).text,
-                 change->output_changed ? ", output changed" : "", change->advisory ? " (not gating)" : "");
+                 change->output_changed ? ", output changed" : "",
+                 change->advisory ? " (not gating)" : "");
 }
 
 static void print_rows(FILE *stream, const struct comparison *comparison)
 {
-    static const char *const titles[] = {"case", "metric", "old", "new", "change", "interval", "threshold", "verdict"};
+    static const char *const titles[] = {"case",   "metric",   "old",       "new",
+                                         "change", "interval", "threshold", "verdict"};
     const struct change **ranked = tr_comparison_ranked(comparison);
     struct grid grid = {0};
     bool with_metric = false;
@@ -72,16 +74,20 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
     size_t compared;
     double geomean = tr_comparison_geomean(comparison, &compared);
 
-    tr_print_toned(stream, DIM, "\n%s against %s, %s. All intervals hold together at %s confidence.\n",
+    tr_print_toned(stream, DIM,
+                   "\n%s against %s, %s. All intervals hold together at %s confidence.\n",
                    comparison->new_side.label, comparison->old_side.label, comparison->method,
                    tr_show_percent(comparison->confidence).text);
     if (compared > 1)
-        tr_print_toned(stream, DIM, "The geometric mean of %zu times moved by %s.\n", compared, tr_show_change(geomean).text);
+        tr_print_toned(stream, DIM, "The geometric mean of %zu times moved by %s.\n", compared,
+                       tr_show_change(geomean).text);
     for (size_t i = 0; i < comparison->difference_count; i++) {
         const struct difference *difference = &comparison->differences[i];
-        char *before = tr_printable(difference->old_value), *after = tr_printable(difference->new_value);
+        char *before = tr_printable(difference->old_value),
+             *after = tr_printable(difference->new_value);
 
-        tr_print_toned(stream, YELLOW, "The sides differ in %s: '%s' became '%s'.\n", difference->key, before, after);
+        tr_print_toned(stream, YELLOW, "The sides differ in %s: '%s' became '%s'.\n",
+                       difference->key, before, after);
         free(before);
         free(after);
     }
@@ -95,7 +101,8 @@ void tr_print_comparison(FILE *stream, const struct comparison *comparison)
 {
     char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
 
-    tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? GREEN : RED, "%s\n", safe);
+    tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? GREEN : RED,
+                   "%s\n", safe);
     print_rows(stream, comparison);
     print_basis(stream, comparison);
     free(safe);

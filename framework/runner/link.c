@@ -165,7 +165,7 @@ bool tr_link_hear(struct link *link, struct message *message)
     if (!link->process.running || !next_message(link, message))
         return false;
     if (!link->greeted) {
-        uint64_t protocol = tr_field_count(message, "protocol");
+        uint64_t protocol = tr_got_count(message, "protocol");
 
         if (!tr_same(message->verb, "hello") || protocol == 0)
             return tr_link_reject(link);
@@ -181,7 +181,7 @@ bool tr_link_hear(struct link *link, struct message *message)
     }
     if (tr_same(message->verb, "fault")) {
         tr_error_set(&link->error, "%s",
-                     tr_field(message, "reason") ? tr_field(message, "reason") : "?");
+                     tr_got_text(message, "reason") ? tr_got_text(message, "reason") : "?");
         if (!link->process.pid)
             tr_process_end(&link->process, true);
         return refuse(link);

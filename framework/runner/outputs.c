@@ -30,12 +30,12 @@ bool tr_outputs_hear(struct outputs *outputs, const struct message *message)
 {
     if (tr_same(message->verb, "data"))
         return outputs->count &&
-               hear_data(&outputs->items[outputs->count - 1], tr_field(message, "hex"));
+               hear_data(&outputs->items[outputs->count - 1], tr_got_text(message, "hex"));
 
-    struct declared output = {.size = (size_t)tr_field_count(message, "size"),
-                              .width = (size_t)tr_field_count(message, "width"),
-                              .tolerance = fmax(tr_field_number(message, "tolerance"), 0),
-                              .digest = tr_field_count(message, "digest")};
+    struct declared output = {.size = (size_t)tr_got_count(message, "size"),
+                              .width = (size_t)tr_got_count(message, "width"),
+                              .tolerance = fmax(tr_got_number(message, "tolerance"), 0),
+                              .digest = tr_got_count(message, "digest")};
 
     *TR_PUSH(outputs->items, outputs->count) = output;
     return output.width == 0 ||

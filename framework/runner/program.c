@@ -32,27 +32,27 @@ static bool hear_case(struct survey *survey, const struct message *message)
 {
     struct program *program = survey->program;
     size_t count = program->results.case_count;
-    const char *name = tr_field(message, "name"), *flags = tr_field(message, "flags");
+    const char *name = tr_got_text(message, "name"), *flags = tr_got_text(message, "flags");
 
-    if (!name || !tr_field(message, "family") || count == TR_MOST_CASES)
+    if (!name || !tr_got_text(message, "family") || count == TR_MOST_CASES)
         return false;
 
     struct result *result = tr_results_add(&program->results, name);
 
-    result->family = tr_copy(tr_field(message, "family"));
-    result->file = tr_copy(tr_field(message, "file"));
-    result->line = (size_t)tr_field_count(message, "line");
-    result->baseline = tr_copy(tr_field(message, "baseline"));
+    result->family = tr_copy(tr_got_text(message, "family"));
+    result->file = tr_copy(tr_got_text(message, "file"));
+    result->line = (size_t)tr_got_count(message, "line");
+    result->baseline = tr_copy(tr_got_text(message, "baseline"));
     result->status = STATUS_SKIPPED;
     result->reason = tr_copy("the run ended before this case was measured");
-    tr_strings_split(&result->tags, tr_field(message, "tags"), ", ");
+    tr_strings_split(&result->tags, tr_got_text(message, "tags"), ", ");
     *TR_PUSH(program->subjects, count) =
         (struct subject){.program = program,
-                         .row = (size_t)tr_field_count(message, "row"),
+                         .row = (size_t)tr_got_count(message, "row"),
                          .fit_axis = TR_ABSENT,
                          .thread_axis = TR_ABSENT,
                          .unoptimised = flags && tr_starts_with(flags, "unoptimised")};
-    note_once(&survey->compilers, tr_field(message, "compiler"));
+    note_once(&survey->compilers, tr_got_text(message, "compiler"));
     note_once(&survey->flags, flags);
     return true;
 }
@@ -60,19 +60,19 @@ static bool hear_case(struct survey *survey, const struct message *message)
 static bool hear_argument(struct program *program, const struct message *message)
 {
     size_t count = program->results.case_count;
-    const char *number = tr_field(message, "number");
+    const char *number = tr_got_text(message, "number");
 
     if (count == 0 || program->results.cases[count - 1].arg_count == TR_MOST_AXES)
         return false;
 
     struct result *result = &program->results.cases[count - 1];
-    struct argument argument = {.name = tr_copy(tr_field(message, "name")),
-                                .text = tr_copy(tr_field(message, "text")),
+    struct argument argument = {.name = tr_copy(tr_got_text(message, "name")),
+                                .text = tr_copy(tr_got_text(message, "text")),
                                 .number = number ? strtoll(number, NULL, 10) : 0};
 
-    if (tr_field_count(message, "fit"))
+    if (tr_got_count(message, "fit"))
         program->subjects[count - 1].fit_axis = result->arg_count;
-    if (tr_field_count(message, "threads")) {
+    if (tr_got_count(message, "threads")) {
         program->subjects[count - 1].thread_axis = result->arg_count;
         result->threads = (size_t)argument.number;
     }
@@ -85,22 +85,22 @@ static bool hear_instrument(struct program *program, const struct message *messa
     struct offer *last = program->offer_count ? &program->offers[program->offer_count - 1] : NULL;
 
     if (tr_same(message->verb, "instrument")) {
-        if (!tr_field(message, "id"))
+        if (!tr_got_text(message, "id"))
             return false;
         *TR_PUSH(program->offers, program->offer_count) =
-            (struct offer){.id = tr_copy(tr_field(message, "id")),
-                           .reason = tr_copy(tr_field(message, "reason")),
-                           .optional = tr_field_count(message, "optional")};
+            (struct offer){.id = tr_copy(tr_got_text(message, "id")),
+                           .reason = tr_copy(tr_got_text(message, "reason")),
+                           .optional = tr_got_count(message, "optional")};
     } else if (tr_same(message->verb, "metric")) {
-        if (!last || !tr_field(message, "name"))
+        if (!last || !tr_got_text(message, "name"))
             return false;
-        tr_result_add_metric(&last->metrics, last->id, tr_field(message, "name"), NULL,
+        tr_result_add_metric(&last->metrics, last->id, tr_got_text(message, "name"), NULL,
                              TARE_NEITHER)
-            ->reason = tr_copy(tr_field(message, "reason"));
+            ->reason = tr_copy(tr_got_text(message, "reason"));
     } else if (tr_same(message->verb, "launcher")) {
-        if (!last || !tr_field(message, "word"))
+        if (!last || !tr_got_text(message, "word"))
             return false;
-        tr_strings_add(&last->launcher, tr_field(message, "word"));
+        tr_strings_add(&last->launcher, tr_got_text(message, "word"));
     }
     return true;
 }

@@ -27,37 +27,37 @@ void tr_sitting_fail(struct sitting *sitting, const char *reason)
 static struct column *add_column(struct sitting *sitting, const char *instrument,
                                  const struct message *message)
 {
-    uint64_t better = tr_field_count(message, "better");
+    uint64_t better = tr_got_count(message, "better");
 
-    if (!instrument || !tr_field(message, "name") || sitting->column_count == MOST_COLUMNS)
+    if (!instrument || !tr_got_text(message, "name") || sitting->column_count == MOST_COLUMNS)
         return NULL;
 
     struct column *column = TR_PUSH(sitting->columns, sitting->column_count);
 
     column->instrument = tr_copy(instrument);
-    column->name = tr_copy(tr_field(message, "name"));
-    column->unit = tr_copy(tr_field(message, "unit") ? tr_field(message, "unit") : "");
-    column->reason = tr_copy(tr_field(message, "reason"));
+    column->name = tr_copy(tr_got_text(message, "name"));
+    column->unit = tr_copy(tr_got_text(message, "unit") ? tr_got_text(message, "unit") : "");
+    column->reason = tr_copy(tr_got_text(message, "reason"));
     column->better = better <= TARE_HIGHER ? (enum tare_better)better : TARE_NEITHER;
     return column;
 }
 
 static bool hear_value(struct sitting *sitting, const struct message *message, bool keep)
 {
-    uint64_t index = tr_field_count(message, "metric");
-    double value = tr_field_number(message, "value");
+    uint64_t index = tr_got_count(message, "metric");
+    double value = tr_got_number(message, "value");
 
     if (index >= sitting->metric_count)
         return false;
 
     struct column *column = &sitting->columns[index];
 
-    if (tr_field(message, "reason"))
-        tr_replace(&column->reason, tr_field(message, "reason"));
+    if (tr_got_text(message, "reason"))
+        tr_replace(&column->reason, tr_got_text(message, "reason"));
     if (keep) {
         *TR_PUSH(column->values, column->count) = value;
-        column->time_enabled += (double)tr_field_count(message, "enabled");
-        column->time_running += (double)tr_field_count(message, "running");
+        column->time_enabled += (double)tr_got_count(message, "enabled");
+        column->time_running += (double)tr_got_count(message, "running");
     }
     return true;
 }
@@ -69,7 +69,7 @@ static bool hear_claim(struct sitting *sitting, const struct message *message)
     if (!column)
         return false;
     column->is_rate = tr_same(message->verb, "rate");
-    *TR_PUSH(column->values, column->count) = tr_field_number(message, "value");
+    *TR_PUSH(column->values, column->count) = tr_got_number(message, "value");
     if (isnan(column->values[0]))
         tr_replace(&column->reason, "the case set it to a value that is not finite");
     return true;
@@ -78,7 +78,7 @@ static bool hear_claim(struct sitting *sitting, const struct message *message)
 /* An instrument that worked in the supervisor and not here: each of its metrics gets the reason. */
 static bool hear_unavailable(struct sitting *sitting, const struct message *message)
 {
-    const char *id = tr_field(message, "instrument"), *reason = tr_field(message, "reason");
+    const char *id = tr_got_text(message, "instrument"), *reason = tr_got_text(message, "reason");
 
     if (!id || !reason || sitting->unavailable.count >= MOST_COLUMNS)
         return false;
@@ -95,7 +95,7 @@ static bool hear_detail(struct sitting *sitting, const struct message *message, 
     if (tr_same(verb, "value"))
         return hear_value(sitting, message, keep);
     if (tr_same(verb, "metric"))
-        return !sitting->live && add_column(sitting, tr_field(message, "instrument"), message);
+        return !sitting->live && add_column(sitting, tr_got_text(message, "instrument"), message);
     if (tr_same(verb, "unavailable"))
         return hear_unavailable(sitting, message);
     if (tr_same(verb, "rate") || tr_same(verb, "counter"))
@@ -103,22 +103,22 @@ static bool hear_detail(struct sitting *sitting, const struct message *message, 
     if (tr_same(verb, "output") || tr_same(verb, "data"))
         return tr_outputs_hear(&sitting->outputs, message);
     if (tr_same(verb, "bytes"))
-        sitting->bytes = tr_field_number(message, "value");
+        sitting->bytes = tr_got_number(message, "value");
     if (tr_same(verb, "items"))
-        sitting->items = tr_field_number(message, "value");
+        sitting->items = tr_got_number(message, "value");
     return !tr_same(verb, "ready") && !tr_same(verb, "batch") && !tr_same(verb, "hello");
 }
 
 static void hear_done(struct sitting *sitting, const struct message *message, bool expected)
 {
-    const char *status = tr_field(message, "status");
+    const char *status = tr_got_text(message, "status");
 
     sitting->live = false;
-    sitting->checkable = tr_field_count(message, "checkable");
+    sitting->checkable = tr_got_count(message, "checkable");
     sitting->status = tr_same(status, "ok")        ? STATUS_OK
                       : tr_same(status, "skipped") ? STATUS_SKIPPED
                                                    : STATUS_FAILED;
-    tr_replace(&sitting->reason, tr_field(message, "reason"));
+    tr_replace(&sitting->reason, tr_got_text(message, "reason"));
     if (sitting->status == STATUS_OK && !expected) {
         tr_link_reject(&sitting->link);
         lost(sitting);
@@ -183,8 +183,8 @@ bool tr_sitting_open(struct sitting *sitting)
     if (!await(sitting, "ready", false, &message))
         return false;
     sitting->metric_count = sitting->column_count;
-    sitting->overhead = fmax(tr_field_number(&message, "overhead"), 0);
-    sitting->tick = fmax(tr_field_number(&message, "tick"), 0);
+    sitting->overhead = fmax(tr_got_number(&message, "overhead"), 0);
+    sitting->tick = fmax(tr_got_number(&message, "tick"), 0);
     sitting->live = sitting->metric_count > 0 || tr_link_reject(&sitting->link) || lost(sitting);
     return sitting->live;
 }
@@ -201,16 +201,15 @@ bool tr_sitting_run(struct sitting *sitting, uint64_t iterations, bool keep, str
     tr_link_ask(&sitting->link, "in its loop");
     if (!await(sitting, "batch", keep, &message))
         return false;
-    if (keep && tr_field(&message, "manual"))
-        *TR_PUSH(sitting->manual.values, sitting->manual.count) =
-            tr_field_number(&message, "manual");
-    sitting->threaded |= tr_field_count(&message, "threaded") != 0;
+    if (keep && tr_got_text(&message, "manual"))
+        *TR_PUSH(sitting->manual.values, sitting->manual.count) = tr_got_number(&message, "manual");
+    sitting->threaded |= tr_got_count(&message, "threaded") != 0;
     if (batch)
-        *batch = (struct batch){.elapsed = fmax(tr_field_number(&message, "elapsed"), 0),
+        *batch = (struct batch){.elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
                                 .real = tr_seconds() - start,
-                                .spans = tr_field_count(&message, "spans"),
-                                .untimed = tr_field_count(&message, "untimed"),
-                                .paused = tr_field_count(&message, "paused")};
+                                .spans = tr_got_count(&message, "spans"),
+                                .untimed = tr_got_count(&message, "untimed"),
+                                .paused = tr_got_count(&message, "paused")};
     return true;
 }
 

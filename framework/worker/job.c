@@ -170,14 +170,14 @@ static void end_job(struct job *job, bool with_data)
 void tr_job_run(struct channel *channel, const struct message *request, struct meter *meter,
                 bool own_process)
 {
-    const char *name = tr_field(request, "case");
-    size_t row = (size_t)tr_field_count(request, "row");
-    bool with_data = tr_field_count(request, "data"), pin = tr_field_count(request, "pin");
+    const char *name = tr_got_text(request, "case");
+    size_t row = (size_t)tr_got_count(request, "row");
+    bool with_data = tr_got_count(request, "data"), pin = tr_got_count(request, "pin");
     struct job job = {.channel = channel,
                       .family = name ? tr_registry_find(name, &row) : NULL,
-                      .seed = tr_field_count(request, "seed"),
-                      .checking = tr_field_count(request, "check"),
-                      .cold = tr_field_count(request, "cold"),
+                      .seed = tr_got_count(request, "seed"),
+                      .checking = tr_got_count(request, "check"),
+                      .cold = tr_got_count(request, "cold"),
                       .meter = *meter};
 
     if (meter->devices[0].unavailable) {

@@ -88,8 +88,7 @@ static uint64_t await_batch(struct channel *channel)
     while ((taken = tr_channel_take(channel, &message)) == TAKE_NOTHING_YET)
         if (!tr_channel_fill(channel))
             return 0;
-    return taken == TAKE_MESSAGE && tr_same(message.verb, "run") ? tr_field_count(&message, "n")
-                                                                 : 0;
+    return taken == TAKE_MESSAGE && tr_same(message.verb, "run") ? tr_got_count(&message, "n") : 0;
 }
 
 /* Decides what comes next, with spans of at most `longest` iterations. */

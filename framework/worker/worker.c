@@ -55,8 +55,8 @@ static bool open_instruments(struct worker *worker, const struct message *reques
 {
     struct tare_instrument_options options = {
         .size = sizeof options,
-        .events = tr_field(request, "events"),
-        .scope = tr_same(tr_field(request, "scope"), "thread") ? TARE_THREAD : TARE_PROCESS,
+        .events = tr_got_text(request, "events"),
+        .scope = tr_same(tr_got_text(request, "scope"), "thread") ? TARE_THREAD : TARE_PROCESS,
         .role = role};
 
     for (size_t i = 0; i < worker->ids.count; i++) {
@@ -81,7 +81,7 @@ static bool survey(struct worker *worker, const struct message *request)
 
     size_t named = worker->ids.count;
 
-    for (size_t i = 0; tr_field_count(request, "defaults") && i < catalog->count; i++)
+    for (size_t i = 0; tr_got_count(request, "defaults") && i < catalog->count; i++)
         if (catalog->items[i].origin == LINKED_IN ||
             tr_same(catalog->items[i].instrument.id, tr_counter_instrument))
             want(worker, catalog->items[i].instrument.id);
@@ -110,11 +110,11 @@ static bool serve(struct worker *worker, bool own_process)
         if (taken == TAKE_NOTHING_YET) {
             if (!tr_channel_fill(&worker->channel))
                 return true;
-        } else if (tr_same(request.verb, "plugin") && tr_field(&request, "path")) {
-            if (!tr_catalog_load(&worker->catalog, tr_field(&request, "path"), &worker->error))
+        } else if (tr_same(request.verb, "plugin") && tr_got_text(&request, "path")) {
+            if (!tr_catalog_load(&worker->catalog, tr_got_text(&request, "path"), &worker->error))
                 return false;
         } else if (tr_same(request.verb, "instrument")) {
-            want(worker, tr_field(&request, "id"));
+            want(worker, tr_got_text(&request, "id"));
         } else if (tr_same(request.verb, "survey")) {
             if (own_process)
                 signal(SIGPIPE, SIG_IGN);
