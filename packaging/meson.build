@@ -38,3 +38,18 @@ install_data('ci/tare-ci', install_dir: get_option('bindir'), install_mode: 'rwx
 
 install_data('../docs/schema/tare-results.schema.json', '../docs/schema/tare-comparison.schema.json',
              install_dir: get_option('datadir') / 'tare' / 'schema')
+install_data('completion/tare.bash', rename: 'tare',
+             install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+install_data('completion/_tare', install_dir: get_option('datadir') / 'zsh' / 'site-functions')
+
+# The page is made from --help, so a cross-build, which cannot run its programs, goes without.
+if not meson.is_cross_build()
+  no_cases = executable('no-cases', main_source, dependencies: tare_dep)
+  custom_target('tare.1',
+    command: [import('python').find_installation(), files('man/write.py', 'man/tare.1.in'),
+              tare_program, no_cases],
+    output: 'tare.1',
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1')
+endif
