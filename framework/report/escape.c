@@ -31,8 +31,12 @@ static char *one_line(const char *text)
  * backslash doesn't stop them. An invisible word joiner after the character does. */
 static bool starts_link(const char *line, const char *at)
 {
-    if (*at == '@' || *at == '#' || *at == ':')
+    if (*at == '@' || *at == '#')
         return at[1] && at[1] != ' ';
+    if (*at == ':')
+        return at[1] == '/' ||
+               (islower((unsigned char)at[1]) &&
+                at[1 + strspn(at + 1, "abcdefghijklmnopqrstuvwxyz0123456789_")] == ':');
     return *at == '.' && at - line >= 3 && strncasecmp(at - 3, "www", 3) == 0;
 }
 

@@ -36,12 +36,13 @@ static void wrap(FILE *stream, const char *before, char *text, const char *after
 static void write_change(FILE *stream, const struct change *change)
 {
     const char *bold = change->fails ? "**" : "";
+    char *ratio = tr_describe_ratio(change->ratio);
 
     cell(stream, change->name);
     cell(stream, change->metric);
-    fprintf(stream, "| %s%s%s%s ", bold, tr_verdict_names[change->verdict], bold,
-            change->advisory ? " (not gated)" : "");
-    owned_cell(stream, tr_describe_ratio(change->ratio));
+    fprintf(stream, "| %s%s%s%s | %s ", bold, tr_verdict_names[change->verdict], bold,
+            change->advisory ? " (not gated)" : "", ratio);
+    free(ratio);
     cell(stream, tr_show_value(change->old_value, change->unit).text);
     cell(stream, tr_show_value(change->new_value, change->unit).text);
     cell(stream, tr_show_percent(change->threshold).text);

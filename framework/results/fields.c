@@ -229,7 +229,7 @@ void tr_read_contexts(struct scanner *in, context ***contexts, size_t *count)
 {
     for (tr_scan_open(in, '['); tr_scan_element(in);)
         if (tr_scan_has_room(in, *count, TR_MAX_LIST_ITEMS, "shards"))
-            tr_field_context(in, TR_PUSH(*contexts, *count));
+            tr_field_context(in, tr_contexts_add(contexts, count));
 }
 
 double tr_nanoseconds_in(const char *unit)

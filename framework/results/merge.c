@@ -142,9 +142,10 @@ static bool check_cases(const struct part *parts, size_t count, struct error *er
     return ok;
 }
 
-static void add_new(struct strings *set, const char *text)
+/* `seen` borrows the text. */
+static void add_new(struct strings *set, struct index *seen, const char *text)
 {
-    if (text && !tr_strings_has(set, text))
+    if (text && tr_index_add(seen, text, 0) == TR_ABSENT)
         tr_strings_add(set, text);
 }
 
@@ -155,6 +156,7 @@ static void join_fact(context **joined, const char *key, const struct part *part
     json_t *first = json_object_get(context_of(&parts[0]), key);
     const char *earliest = NULL;
     struct strings texts = {0};
+    struct index seen = {0};
     bool shared = true, raised = false;
 
     for (size_t i = 0; i < count; i++) {
@@ -163,7 +165,7 @@ static void join_fact(context **joined, const char *key, const struct part *part
 
         shared &= json_equal(first, value) != 0;
         raised |= json_is_true(value);
-        add_new(&texts, text);
+        add_new(&texts, &seen, text);
         if (text && (!earliest || strcmp(text, earliest) < 0))
             earliest = text;
     }
@@ -178,6 +180,7 @@ static void join_fact(context **joined, const char *key, const struct part *part
         tr_context_set_text(joined, key, tr_same(key, "date") ? earliest : all);
     free(all);
     tr_strings_free(&texts);
+    tr_index_free(&seen);
 }
 
 static context *join_contexts(const struct part *parts, size_t count,
@@ -223,7 +226,8 @@ static void join_results(const struct part *parts, size_t count, struct results 
         struct results *part = &parts[i].document->results;
 
         merged->complete &= part->complete;
-        *TR_PUSH(merged->shard_contexts, merged->shard_count) = tr_context_copy(part->context);
+        *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
+            tr_context_copy(part->context);
         for (size_t j = 0; j < part->instrument_count; j++)
             add_instrument(merged, &instruments, &part->instruments[j], i + 1);
         for (size_t j = 0; j < part->case_count; j++) {
@@ -253,6 +257,7 @@ static void add_difference(struct comparison *merged, const struct difference *f
 static void join_comparisons(const struct part *parts, size_t count, struct comparison *merged)
 {
     const struct comparison *first = &parts[0].document->comparison;
+    struct index missing = {0}, notes = {0};
     double risk = 0;
 
     merged->complete = true;
@@ -268,12 +273,12 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
 
         merged->complete &= part->complete;
         risk += part->change_count ? 1 - part->confidence : 0;
-        *TR_PUSH(merged->shard_contexts, merged->shard_count) =
+        *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
             tr_context_copy(part->new_side.context);
         for (size_t j = 0; j < part->missing.count; j++)
-            add_new(&merged->missing, part->missing.items[j]);
+            add_new(&merged->missing, &missing, part->missing.items[j]);
         for (size_t j = 0; j < part->notes.count; j++)
-            add_new(&merged->notes, part->notes.items[j]);
+            add_new(&merged->notes, &notes, part->notes.items[j]);
         for (size_t j = 0; j < part->difference_count; j++)
             add_difference(merged, &part->differences[j]);
         for (size_t j = 0; j < part->change_count; j++) {
@@ -282,6 +287,8 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
         }
         part->change_count = 0;
     }
+    tr_index_free(&missing);
+    tr_index_free(&notes);
     /* Any shard's interval may be the one that misses, so their risks add up. */
     merged->confidence = risk > 0 && risk < 1 ? round(1e9 * (1 - risk)) / 1e9 : NAN;
     if (!merged->change_count && !merged->missing.count)

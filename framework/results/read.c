@@ -5,6 +5,7 @@
 #include "support/input.h"
 #include "support/memory.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -45,24 +46,38 @@ static struct heading identify(struct scanner *in, const char *place)
     return heading;
 }
 
-/* A log line may hold JSON too, so an unknown object is passed over if it keeps to one line. */
+static bool spans_lines(const char *start, const char *end)
+{
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    return memchr(start, '\n', (size_t)(end - start));
+}
+
+/* A log line may hold JSON too, so an unknown or broken object is passed over if it keeps to one
+ * line. If nothing better follows, the longest of them is taken for what was meant. */
 static struct heading find(struct scanner *in)
 {
-    struct heading heading = {NULL, FOREIGN, NAN};
+    struct heading best = {NULL, FOREIGN, NAN};
     struct error *error = in->error;
-    const char *brace;
+    ptrdiff_t longest = 0;
+    bool found = false;
 
     in->error = NULL; /* placing each error would make this quadratic */
-    while (heading.kind == FOREIGN && (brace = memchr(in->at, '{', in->end - in->at))) {
+    for (const char *brace; !found && (brace = memchr(in->at, '{', in->end - in->at));) {
         in->at = brace + 1;
         if (*tr_scan_next(in) != '"' && in->at != in->end)
             continue;
-        heading = identify(in, brace);
-        if (memchr(brace, '\n', in->at - brace))
-            break;
+
+        struct heading heading = identify(in, brace);
+
+        found = heading.kind != FOREIGN || spans_lines(brace, in->at);
+        if (found || in->at - brace > longest) {
+            best = heading;
+            longest = in->at - brace;
+        }
     }
     in->error = error;
-    return heading;
+    return best;
 }
 
 static bool check_heading(struct scanner *in, struct heading heading)

@@ -209,21 +209,18 @@ static void rename_fact(context *facts, const char *from, const char *to)
         json_object_del(facts, from);
 }
 
-static void describe_caches(context **facts)
+static void translate_caches(const json_t *caches)
 {
-    const json_t *caches = json_object_get(*facts, "caches");
-    struct text text = {0};
+    static const char *const types[][2] = {
+        {"Data", "data"}, {"Instruction", "instruction"}, {"Unified", "unified"}};
 
     for (size_t i = 0; i < json_array_size(caches); i++) {
-        const context *cache = json_array_get(caches, i);
-        const char *type = tr_context_text(cache, "type");
-        const char *letter = tr_same(type, "Data") ? "d" : tr_same(type, "Instruction") ? "i" : "";
+        context *cache = json_array_get(caches, i);
 
-        tr_text_addf(&text, "%sL%.0f%s %.0fK", i ? ", " : "", tr_context_number(cache, "level"),
-                     letter, tr_context_number(cache, "size") / 1024);
+        for (size_t j = 0; j < TR_COUNT(types); j++)
+            if (tr_same(tr_context_text(cache, "type"), types[j][0]))
+                tr_context_set_text(&cache, "type", types[j][1]);
     }
-    tr_context_set_text(facts, "caches", text.data);
-    tr_text_free(&text);
 }
 
 /* What --benchmark_context added, such as cpu or commit, is under tare's keys already. */
@@ -233,7 +230,7 @@ static void translate_context(context **facts)
 
     rename_fact(*facts, "host_name", "host");
     rename_fact(*facts, "num_cpus", "cpus");
-    describe_caches(facts);
+    translate_caches(json_object_get(*facts, "caches"));
     if (json_is_number(load)) {
         tr_context_set_number(facts, "load", json_number_value(load));
         json_object_del(*facts, "load_avg");

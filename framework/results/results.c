@@ -32,6 +32,12 @@ struct metric *tr_result_add_metric(struct result *result, const char *instrumen
     return metric;
 }
 
+context **tr_contexts_add(context ***contexts, size_t *count)
+{
+    *contexts = tr_grow(*contexts, *count, sizeof(context *));
+    return &(*contexts)[(*count)++];
+}
+
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure)
 {
     for (size_t i = 0; i < result->warning_count; i++)

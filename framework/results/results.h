@@ -101,6 +101,9 @@ struct result *tr_results_add(struct results *results, const char *name);
 struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
                                     const char *unit, enum tare_better better);
 
+/* Appends an empty context to the shard_contexts of results or of a comparison. */
+context **tr_contexts_add(context ***contexts, size_t *count);
+
 /* Adds a warning, unless the case has one with that id. */
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure);
 

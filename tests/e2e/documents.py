@@ -1,10 +1,12 @@
 """Makes results, comparisons and Google Benchmark files for tests, and checks tare's own."""
+import csv
+import io
 import json
 import statistics
 
 import pytest
 
-from harness import SOURCE, strict_json
+from harness import SOURCE, strict_json, tare
 
 COMPAT = SOURCE / "tests" / "compat"
 
@@ -70,3 +72,13 @@ def validate(text):
     jsonschema.Draft7Validator.check_schema(schema)
     jsonschema.Draft7Validator(closed(schema)).validate(document)
     return document
+
+
+def table(path):
+    """The file's CSV export, as dictionaries."""
+    return list(csv.DictReader(io.StringIO(tare("export", path, "--format", "csv").stdout)))
+
+
+def times(path):
+    """Each case's wall.time row."""
+    return {row["name"]: row for row in table(path) if row["metric"] == "wall.time"}

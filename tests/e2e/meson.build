@@ -1,5 +1,11 @@
 # Each file is a pytest module that uses the built programs as a user would.
 e2e_tests = [
+  'reading',
+  'import',
+  'export',
+  'merge',
+  'report',
+  'growth',
   'dev',
 ]
 

@@ -2,6 +2,9 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
+  'results/test_decimal',
+  'results/test_store',
+  'stats/test_trend',
   'diff/test_link',
   'counters/test_counters',
   'counters/test_event_list',
@@ -11,7 +14,8 @@ unit_tests = [
 
 foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka])
-  test(name, program, suite: 'unit', protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
+  test(name, program, suite: 'unit', protocol: 'tap',
+       env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach
 
 subdir('instruments')

@@ -49,7 +49,13 @@ function showRange(low, high, show) {
   return known(low) && known(high) ? `${show(low)} to ${show(high)}` : "";
 }
 
+function showCache({level, type, size}) {
+  return `L${level}${{d: "d", i: "i"}[String(type)[0]?.toLowerCase()] ?? ""} ${showSize(size)}B`;
+}
+
 function showFact(value) {
+  if (Array.isArray(value) && value.every(cache => known(cache?.level) && known(cache.size)))
+    return value.map(showCache).join(", ");
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
