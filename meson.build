@@ -74,7 +74,7 @@ meson.override_find_program('tare', tare_program)
 if standalone
   subdir('packaging')
 endif
-if get_option('benchmarks').disable_auto_if(not standalone).allowed() and import('fs').is_file('benchmarks/meson.build')
+if get_option('benchmarks').disable_auto_if(not standalone).allowed()
   subdir('benchmarks')
 endif
 if get_option('tests').disable_auto_if(not standalone).allowed()

@@ -1,0 +1,22 @@
+# The example suite. Each file stands alone, so that it can be copied into another project.
+kernel_sources = files('allocate.c', 'copy.c', 'dot.c', 'hash.c', 'latency.c', 'matmul.c',
+                       'oversleep.c', 'reduce.c', 'search.c', 'sort.c')
+kernel_deps = [tare_main_dep]
+
+foreach package, source : {'liblz4': 'lz4.c', 'zlib': 'zlib.c', 'libxxhash': 'xxhash.c'}
+  optional = dependency(package, required: false, method: 'pkg-config')
+  if optional.found()
+    kernel_sources += files(source)
+    kernel_deps += optional
+  endif
+endforeach
+
+# An absolute path lets the suite run from any folder.
+corpus = meson.current_source_dir() / 'corpus'
+
+kernels = executable('kernels', kernel_sources,
+  c_args: source_args + ['-DCORPUS="' + corpus + '"'],
+  dependencies: kernel_deps,
+  implicit_include_directories: false,
+  override_options: ['optimization=2'])
+benchmark('kernels', kernels, timeout: 300, verbose: true)
