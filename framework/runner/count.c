@@ -46,7 +46,8 @@ static double count_once(struct subject *subject, const struct offer *offer, uin
     tr_sitting_run(&sitting, 2, false, &batch);
     tr_sitting_run(&sitting, 1, true, NULL);
 
-    double one = fmax(first_count(&sitting), 1);
+    /* Without a count there is nothing to size a batch by, so it stays at one iteration. */
+    double one = isnan(first_count(&sitting)) ? INFINITY : fmax(first_count(&sitting), 1);
     uint64_t samples = options->samples ? options->samples : one > 100 * target_count ? 1 : SAMPLES;
 
     if (*iterations == 0) {
