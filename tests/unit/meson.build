@@ -8,6 +8,7 @@ unit_tests = [
   'diff/test_link',
   'counters/test_counters',
   'counters/test_event_list',
+  'regions/test_ledger',
   'results/test_derive',
   'stats/test_summary',
 ]

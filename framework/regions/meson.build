@@ -1,0 +1,1 @@
+library_sources += files('record.c', 'registry.c', 'report.c', 'settings.c', 'ledger.c')
