@@ -11,6 +11,9 @@ source_args += cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
+if cc.get_id() == 'clang' and get_option('debug')
+  source_args += '-gdwarf-4' # Valgrind 3.19 gives up on a program with any of clang's DWARF 5
+endif
 system_deps = [
   dependency('threads'),
   cc.find_library('m', required: false),

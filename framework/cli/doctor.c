@@ -1,5 +1,4 @@
 /* `tare doctor`: what can be measured here, why the rest can't, and the cure. */
-#include "builtin.h"
 #include "cli/commands.h"
 #include "cli/doctor_noise.h"
 #include "cli/flags.h"
@@ -8,6 +7,7 @@
 #include "events.h"
 #include "support/memory.h"
 #include "support/unicode.h"
+#include "worker/catalog.h"
 
 #include <string.h>
 
@@ -15,12 +15,15 @@ enum { WIDTH = 100 };
 
 struct options {
     const char *events;
+    struct strings plugins;
     double seconds;
 };
 
 static const struct flag flags[] = {
     {"events", "LIST|@FILE", tr_flag_text, offsetof(struct options, events),
      "try these events (default: all that have names)"},
+    {"plugin", "FILE.so", tr_flag_each, offsetof(struct options, plugins),
+     "try this plugin's instruments too"},
     {"time", "SECONDS", tr_flag_seconds, offsetof(struct options, seconds),
      "how long to watch for noise (default: 1)"},
     {0},
@@ -39,22 +42,22 @@ static void print_reason(const char *reason)
 }
 
 /* Lists the metrics from `first` on that have the same reason as it, or like it none. */
-static void print_alike(const struct tare_metric **metrics, size_t first, size_t count)
+static void print_alike(struct tare_metric *metrics, size_t first, size_t count)
 {
-    const char *reason = metrics[first]->unavailable;
+    const char *reason = metrics[first].unavailable;
     int column = printf("  %s:", reason ? "unavailable" : "works");
 
     for (size_t i = first; i < count; i++) {
-        if (!metrics[i] || !tr_same(metrics[i]->unavailable, reason))
+        if (!metrics[i].name || !tr_same(metrics[i].unavailable, reason))
             continue;
 
-        char *name = tr_printable(metrics[i]->name);
+        char *name = tr_printable(metrics[i].name);
 
         column += printf("%s", i > first ? "," : "");
         if (column + strlen(name) + 2 > WIDTH)
             column = printf("\n     ") - 1;
         column += printf(" %s", name);
-        metrics[i] = NULL;
+        metrics[i].name = NULL;
         free(name);
     }
     putchar('\n');
@@ -64,14 +67,15 @@ static void print_alike(const struct tare_metric **metrics, size_t first, size_t
 
 static void print_metrics(const struct tare_instrument *instrument, void *self)
 {
-    const struct tare_metric **metrics = NULL, *metric;
+    const struct tare_metric *metric;
+    struct tare_metric *metrics = NULL;
     size_t count = 0;
 
     while ((metric = instrument->get_metric(self, count)))
-        *TR_PUSH(metrics, count) = metric;
+        *TR_PUSH(metrics, count) = *metric;
     for (int missing = 0; missing <= 1; missing++)
         for (size_t i = 0; i < count; i++)
-            if (metrics[i] && (missing || !metrics[i]->unavailable))
+            if (metrics[i].name && (missing || !metrics[i].unavailable))
                 print_alike(metrics, i, count);
     free(metrics);
 }
@@ -110,9 +114,18 @@ static int diagnose(const struct options *options)
 
     if (!events)
         return tr_exit_with(EXIT_USAGE, "--events: %s", error.text);
-    for (size_t i = 0; tr_builtin_instruments[i]; i++)
-        examine(tr_builtin_instruments[i], events);
+
+    struct catalog catalog;
+    bool loaded = tr_catalog_init(&catalog, &error);
+
+    for (size_t i = 0; loaded && i < options->plugins.count; i++)
+        loaded = tr_catalog_load(&catalog, options->plugins.items[i], &error);
+    for (size_t i = 0; loaded && i < catalog.count; i++)
+        examine(&catalog.items[i].instrument, events);
+    tr_catalog_free(&catalog);
     free(events);
+    if (!loaded)
+        return tr_exit_with(EXIT_USAGE, "%s", error.text);
     fflush(stdout);
     tr_doctor_noise(options->seconds);
     return EXIT_PASSED;
@@ -137,6 +150,7 @@ int tr_doctor_command(int argc, char **argv)
     } else {
         code = diagnose(&options);
     }
+    tr_strings_free(&options.plugins);
     tr_command_line_free(&line);
     return code;
 }

@@ -113,7 +113,7 @@ static bool sees_one_allocation(void)
 
     void *block = malloc(1);
 
-    __asm__ __volatile__("" : "+r"(block)::"memory");
+    __asm__ __volatile__("" ::"r"(block) : "memory");
     counting = this_thread = false;
     free(block);
     return totals[ALLOCATIONS] == before + 1;

@@ -169,6 +169,7 @@ static void callgrind_measurement(void *self, size_t index, struct tare_measurem
     const struct callgrind *callgrind = self;
 
     out->unavailable = callgrind->fault;
+    out->value = 0;
     for (size_t cost = 0; cost < COSTS; cost++)
         if (metrics[index].costs >> cost & 1)
             out->value += (double)callgrind->costs[cost];

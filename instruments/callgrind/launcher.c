@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,22 +15,16 @@ extern void __tsan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
 
 static const char out_file[] = "--callgrind-out-file=%q{" FOLDER_VARIABLE "}/%p";
+static const char log_file[] = "--log-file=%q{" FOLDER_VARIABLE "}/log.%p";
 
 static const char *const options[] = {
     "--command-line-only=yes", /* a .valgrindrc would change the counts */
-    "--tool=callgrind",
-    "--quiet",
-    "--vgdb=no",
-    "--fair-sched=try",
+    "--tool=callgrind", "--quiet", "--vgdb=no", "--fair-sched=try",
     "--instr-atstart=no", /* the set-up runs several times faster */
-    "--cache-sim=yes",
-    "--branch-sim=yes",
+    "--cache-sim=yes", "--branch-sim=yes",
     /* The same caches on every host, so that counts from two machines can be compared. */
-    "--I1=32768,8,64",
-    "--D1=32768,8,64",
-    "--LL=8388608,16,64",
-    "--dump-line=no",
-    out_file,
+    "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64", out_file,
+    log_file, /* even when quiet, it warns about the host's caches at every start */
 };
 
 static bool find_valgrind(char path[PATH_MAX])
@@ -71,14 +66,42 @@ const char *tr_launcher_open(struct launcher *launcher)
     return NULL;
 }
 
+/* Valgrind's own failures come before any of tare runs in the worker, and are only in its log. */
+static bool show_failure(int folder, const char *name)
+{
+    char log[8192];
+    int fd = strncmp(name, "log.", 4) == 0 ? openat(folder, name, O_RDONLY | O_CLOEXEC) : -1;
+
+    if (fd < 0)
+        return false;
+
+    off_t excess = lseek(fd, 0, SEEK_END) - (off_t)(sizeof log - 1);
+    ssize_t size = pread(fd, log, sizeof log - 1, excess > 0 ? excess : 0);
+
+    close(fd);
+    log[size > 0 ? size : 0] = '\0';
+
+    const char *failure = strcasestr(log, "valgrind: ");
+
+    if (failure)
+        fprintf(stderr, "callgrind: %.*s\n%s", (int)strcspn(failure, "\n"), failure,
+                strstr(failure, "debuginfo")
+                    ? "  it can't read this compiler's DWARF 5: build with -gdwarf-4\n"
+                    : "");
+    return failure;
+}
+
 void tr_launcher_close(struct launcher *launcher)
 {
     DIR *folder = launcher->folder ? opendir(launcher->folder) : NULL;
+    bool shown = false;
 
     if (!folder)
         return;
-    for (struct dirent *entry; (entry = readdir(folder));)
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        shown = shown || show_failure(dirfd(folder), entry->d_name);
         unlinkat(dirfd(folder), entry->d_name, 0);
+    }
     closedir(folder);
     rmdir(launcher->folder);
 }

@@ -57,6 +57,16 @@ def by_name(document):
     return {case["name"]: case for case in document["cases"]}
 
 
+def readings(document, instrument):
+    """Each case's metrics from one instrument. One that was not measured has only a reason."""
+    prefix = instrument + "."
+    return {case["name"]: {
+        **case.get("instruments", {}).get(instrument, {}),
+        **{name[len(prefix):]: {"reason": reason}
+           for name, reason in case.get("unavailable", {}).items() if name.startswith(prefix)},
+    } for case in document["cases"]}
+
+
 def build(folder, source, *flags, name="bench"):
     """Compiles C source into a benchmark executable in `folder`."""
     path = Path(folder) / f"{name}.c"

@@ -6,6 +6,8 @@ e2e_tests = [
   'merge',
   'report',
   'growth',
+  'instruments',
+  'regions',
   'dev',
 ]
 

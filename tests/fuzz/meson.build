@@ -6,6 +6,7 @@
 fuzz_targets = [
   'decimal',
   'document',
+  'events',
   'merge',
 ]
 

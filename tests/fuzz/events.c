@@ -1,10 +1,9 @@
 /* Fuzzes the reader of event lists. Whatever it accepts must be its own canonical form. */
 #include "events.h"
+#include "fuzz.h"
 #include "support/memory.h"
 
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -16,8 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     for (const char *rest = list; rest && tr_events_next(&rest, &request);)
         count++;
-    if (list && (!again || strcmp(list, again) != 0 || count == 0 || count > TR_MAX_EVENTS))
-        abort();
+    REQUIRE(!list || (again && strcmp(list, again) == 0));
+    REQUIRE(!list || (count > 0 && count <= TR_MAX_EVENTS));
     free(again);
     free(list);
     free(text);
