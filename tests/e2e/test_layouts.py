@@ -20,11 +20,11 @@ libkernel.so: kernel.c
 """
 
 
-def compare(folder, files=None, **options):
+def compare(base, files=None, **options):
     """Returns the run, and the views of the processes on each side."""
-    project = Project(folder)
+    project = Project(base)
     # Build systems differ in which characters they can take in a path.
-    project.cache = folder / "the cache"
+    project.cache = base / "the cache"
     project.start(files).write({"kernel.c": kernel(200)})
     done = project.diff("main", layouts=8, code=1, **options)
     assert verdict(done) == ("regressed", 2)
