@@ -74,6 +74,7 @@ meson.override_dependency('tare', tare_dep)
 meson.override_dependency('tare-main', tare_main_dep)
 meson.override_find_program('tare', tare_program)
 
+man_page = []
 if standalone
   subdir('packaging')
 endif

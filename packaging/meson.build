@@ -45,7 +45,7 @@ install_data('completion/_tare', install_dir: get_option('datadir') / 'zsh' / 's
 # The page is made from --help, so a cross-build, which cannot run its programs, goes without.
 if not meson.is_cross_build()
   no_cases = executable('no-cases', main_source, dependencies: tare_dep)
-  custom_target('tare.1',
+  man_page = custom_target('tare.1',
     command: [import('python').find_installation(), files('man/write.py', 'man/tare.1.in'),
               tare_program, no_cases],
     output: 'tare.1',

@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
@@ -57,25 +57,36 @@ class Study:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", "Change unrelated code")
 
-    def run(self, slowdown: float, flags: list[str]) -> list[Trial]:
+    def diff(self, slowdown: float) -> list[str]:
         self.commit(STEPS)
         self.commit(round(STEPS * (1 + slowdown)))
-        done = subprocess.run(
-            [str(self.tare), "diff", "HEAD~1", "HEAD", "--build", self.compile,
-             "--cache", str(self.cache), "--json", "-", *flags],
-            cwd=self.repository, capture_output=True, text=True)
+        return ["diff", "HEAD~1", "HEAD", "--build", self.compile, "--cache", str(self.cache)]
+
+    def plain(self) -> list[str]:
+        """The same change built as usual, which shows how much these loops feel their layout."""
+        sides = [str(self.repository.parent / name) for name in ("old", "new")]
+        for side in sides:
+            self.commit(STEPS)
+            subprocess.run(self.compile, shell=True, cwd=self.repository, check=True,
+                           env={"CC": "cc", **os.environ})
+            shutil.move(self.repository / "bench", side)
+        return ["compare", *sides]
+
+    def run(self, arguments: list[str]) -> list[Trial]:
+        done = subprocess.run([str(self.tare), *arguments, "--json", "-"], cwd=self.repository,
+                              capture_output=True, text=True)
         if done.returncode not in (0, 1):
-            sys.exit(f"tare diff exited with {done.returncode}:\n{done.stderr}")
+            sys.exit(f"tare exited with {done.returncode}:\n{done.stderr}")
         return [Trial(row["verdict"], row["ratio"])
                 for row in json.loads(done.stdout)["cases"] if row["metric"] == "wall.time"]
 
 
-def measure(study: Study, name: str, slowdown: float, count: int, flags: list[str]) -> str:
+def measure(name: str, slowdown: float, count: int, run: Callable[[], list[Trial]]) -> str:
     """Runs `count` case trials, and returns their row of the table."""
     trials: list[Trial] = []
     start = time.monotonic()
     while len(trials) < count:
-        trials += study.run(slowdown, flags)[:count - len(trials)]
+        trials += run()[:count - len(trials)]
         print(f"{name}: {len(trials)} of {count}", file=sys.stderr)
     verdicts = [trial.verdict for trial in trials]
     shares = [f"{verdicts.count(verdict) / count:.0%}"
@@ -94,21 +105,24 @@ def main() -> None:
                         help="case trials where only unrelated code changed (default 100)")
     parser.add_argument("--slower", type=int, default=100, metavar="N",
                         help="case trials that also do 3%% more work (default 100)")
-    parser.add_argument("--one-layout", type=int, default=0, metavar="N",
-                        help="unrelated trials with --layouts 1, as a control (default 0)")
+    parser.add_argument("--control", type=int, default=30, metavar="N",
+                        help="unrelated trials with one ordinary link a side (default 30)")
     parser.add_argument("--seed", type=int, default=1, help="for the unrelated changes")
-    parser.add_argument("flags", nargs="*", help="for tare diff, after --")
+    parser.add_argument("flags", nargs="*", help="for tare, after --")
     options = parser.parse_args()
     if not (options.build / "tare").exists():
         parser.error(f"{options.build} holds no build of tare: run meson compile, or give --build")
 
-    plan = [("Only unrelated code changed", 0.0, options.unrelated, []),
-            ("True +3%", 0.03, options.slower, []),
-            ("Only unrelated code, `--layouts 1`", 0.0, options.one_layout, ["--layouts", "1"])]
     with tempfile.TemporaryDirectory() as folder:
         study = Study(Path(folder), options.build.resolve(), options.seed)
-        rows = [measure(study, name, slowdown, count, options.flags + flags)
-                for name, slowdown, count, flags in plan if count > 0]
+        plan: list[tuple[str, float, int, Callable[[], list[Trial]]]] = [
+            ("`tare diff`, only unrelated code changed", 0, options.unrelated,
+             lambda: study.run(study.diff(0) + options.flags)),
+            ("`tare diff`, true +3%", 0.03, options.slower,
+             lambda: study.run(study.diff(0.03) + options.flags)),
+            ("One ordinary link a side, only unrelated code changed", 0, options.control,
+             lambda: study.run(study.plain() + options.flags))]
+        rows = [measure(name, slowdown, count, run) for name, slowdown, count, run in plan if count]
     print("| Trial | Cases | Regressed | Improved | Inconclusive | Unchanged | Median change "
           "| Largest error | Time |")
     print("|---" * 9 + "|")

@@ -8,7 +8,13 @@ e2e_tests = [
   'growth',
   'instruments',
   'regions',
+  'ci',
   'dev',
+  'diff',
+  'exports',
+  'layouts',
+  'manual',
+  'packaging',
 ]
 
 # The system's Python is the one that the package manager's pytest belongs to.
@@ -21,6 +27,7 @@ e2e_env = {
 if python.found()
   foreach name : e2e_tests
     test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
-         depends: [tare_program, suites], suite: 'e2e', protocol: 'tap', timeout: 600)
+         depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page],
+         suite: 'e2e', protocol: 'tap', timeout: 600)
   endforeach
 endif
