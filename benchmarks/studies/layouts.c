@@ -16,7 +16,10 @@ enum { MOST_STEPS = 4200 };
 static volatile size_t steps = STEPS;
 
 #define SPELL(x) #x
-#define SPACE(bytes) __asm__ __volatile__(".space " SPELL(bytes))
+#define QUOTE(x) SPELL(x)
+
+/* A compiler may put every unrelated function after the loops, but it puts this before them. */
+__asm__(".text\n.space " QUOTE(CODE_BYTES));
 
 /* `step` is an expression of the running value `x`, the position `i` and the bytes `in`. */
 #define KERNEL(name, step)                                                                         \
@@ -24,7 +27,7 @@ static volatile size_t steps = STEPS;
     static unsigned char input_##name[MOST_STEPS];                                                 \
     __attribute__((used)) static void unrelated_##name(void)                                       \
     {                                                                                              \
-        SPACE(CODE_BYTES);                                                                         \
+        __asm__ __volatile__(".space " QUOTE(CODE_BYTES));                                         \
     }                                                                                              \
     __attribute__((noinline)) static uint64_t loop_##name(const unsigned char *in, size_t count)   \
     {                                                                                              \
@@ -39,8 +42,10 @@ static volatile size_t steps = STEPS;
     {                                                                                              \
         for (size_t i = 0; i < MOST_STEPS; i++)                                                    \
             input_##name[i] = (unsigned char)(i % 8 * 37 + 1);                                     \
+        const unsigned char *in = input_##name;                                                    \
+        TARE_KEEP(in);                                                                             \
         TARE_LOOP(state) {                                                                         \
-            uint64_t result = loop_##name(input_##name, steps);                                    \
+            uint64_t result = loop_##name(in, steps);                                              \
             TARE_KEEP(result);                                                                     \
         }                                                                                          \
     }
