@@ -17,6 +17,9 @@ e2e_tests = [
   'packaging',
 ]
 
+# These also run under ThreadSanitizer.
+threaded = ['regions', 'threads']
+
 # The system's Python is the one that the package manager's pytest belongs to.
 python = find_program('/usr/bin/python3', 'python3', required: false)
 e2e_env = {
@@ -28,6 +31,6 @@ if python.found()
   foreach name : e2e_tests
     test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
          depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page],
-         suite: 'e2e', protocol: 'tap', timeout: 600)
+         suite: name in threaded ? ['e2e', 'threads'] : 'e2e', protocol: 'tap', timeout: 600)
   endforeach
 endif

@@ -15,7 +15,8 @@ unit_tests = [
 
 foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka])
-  test(name, program, suite: 'unit', protocol: 'tap',
+  test(name, program, suite: name.startswith('regions/') ? ['unit', 'threads'] : 'unit',
+       protocol: 'tap',
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach
 
