@@ -44,18 +44,6 @@ static void add_owned(struct strings *list, char *text)
     free(text);
 }
 
-static bool was_compared(const struct comparison *comparison, const char *metric)
-{
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-
-        if (isfinite(change->old_value) && isfinite(change->new_value) &&
-            (!metric || tr_same(change->metric, metric)))
-            return true;
-    }
-    return false;
-}
-
 static char *explain_lack(const struct results *results, const char *metric)
 {
     struct strings known = {0};
@@ -103,9 +91,9 @@ static void find_missing(struct comparison *comparison, const struct rules *rule
             verdict != VERDICT_REMOVED && (verdict != VERDICT_ADDED || comparison->changes[i].note);
     }
     for (size_t i = 0; any_in_common && i < named.count; i++)
-        if (!was_compared(comparison, named.items[i]))
+        if (!tr_was_compared(comparison, named.items[i]))
             add_owned(&comparison->missing, explain_lack(after, named.items[i]));
-    if (!was_compared(comparison, NULL) && comparison->missing.count == 0)
+    if (!tr_was_compared(comparison, NULL) && comparison->missing.count == 0)
         tr_strings_add(&comparison->missing, comparison->change_count == 0 ? "no case matches"
                                              : any_in_common
                                                  ? "no case was measured on both sides"
@@ -128,6 +116,8 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
     name_differences(comparison);
     if (comparison->shard.count == 0 && comparison->complete)
         find_missing(comparison, rules, after);
+    for (size_t i = 0; comparison->shard.count && i < comparison->change_count; i++)
+        tr_rules_metrics(rules, comparison->changes[i].name, &comparison->wanted);
 }
 
 bool tr_has_doubt(const struct comparison *comparison)

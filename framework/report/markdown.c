@@ -102,8 +102,8 @@ static void write_method(FILE *stream, const struct comparison *comparison)
     if (comparison->method)
         tr_text_addf(&text, " (%s)", comparison->method);
     if (comparison->confidence > 0)
-        tr_text_addf(&text, ". The intervals hold together at %s confidence",
-                     tr_show_percent(comparison->confidence).text);
+        tr_text_addf(&text, ". The intervals hold together at %g%% confidence",
+                     100 * comparison->confidence);
     if (timed > 1)
         tr_text_addf(&text, ". The geometric mean of %zu times moved by %s", timed,
                      tr_show_change(geomean).text);

@@ -56,6 +56,7 @@ struct comparison {
     context **shard_contexts; /* in a merged comparison, each shard's new side */
     size_t shard_count;
     struct strings fail_on;
+    struct strings wanted;  /* in a shard, the metrics named: some shard must compare each */
     struct strings missing; /* evidence that was wanted and is lacking: each fails the gate */
     struct strings notes;   /* what the intervals rest on, and advice */
     struct difference *differences;
@@ -71,6 +72,9 @@ struct change *tr_comparison_add(struct comparison *comparison, const char *name
 /* A regression is reported as one even if other evidence is missing. */
 enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
 enum outcome tr_comparison_outcome(const struct comparison *comparison);
+
+/* Whether any case has `metric`, or with NULL any metric, on both sides. */
+bool tr_was_compared(const struct comparison *comparison, const char *metric);
 
 /* The rows, worst first. The caller frees the array. */
 const struct change **tr_comparison_ranked(const struct comparison *comparison);

@@ -254,13 +254,37 @@ static void add_difference(struct comparison *merged, const struct difference *f
         (struct difference){tr_copy(fact->key), tr_copy(fact->old_value), tr_copy(fact->new_value)};
 }
 
+/* No shard can tell that the others lack a thing too. */
+static void find_missing(const struct part *parts, size_t count, struct comparison *merged)
+{
+    struct index seen = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct strings *wanted = &parts[i].document->comparison.wanted;
+
+        for (size_t j = 0; j < wanted->count; j++) {
+            if (tr_index_add(&seen, wanted->items[j], 0) != TR_ABSENT ||
+                tr_was_compared(merged, wanted->items[j]))
+                continue;
+
+            char *text = tr_format("no case has %s on both sides", wanted->items[j]);
+
+            tr_strings_add(&merged->missing, text);
+            free(text);
+        }
+    }
+    tr_index_free(&seen);
+    if (!merged->missing.count && !tr_was_compared(merged, NULL))
+        tr_strings_add(&merged->missing, "no case was measured on both sides");
+}
+
 static void join_comparisons(const struct part *parts, size_t count, struct comparison *merged)
 {
     const struct comparison *first = &parts[0].document->comparison;
     struct index missing = {0}, notes = {0};
-    double risk = 0;
 
     merged->complete = true;
+    merged->confidence = NAN;
     merged->method = tr_copy(first->method);
     merged->old_side.label = tr_copy(first->old_side.label);
     merged->new_side.label = tr_copy(first->new_side.label);
@@ -272,7 +296,8 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
         struct comparison *part = &parts[i].document->comparison;
 
         merged->complete &= part->complete;
-        risk += part->change_count ? 1 - part->confidence : 0;
+        /* Each shard widens its intervals for the whole suite's cases, not just its own. */
+        merged->confidence = fmin(merged->confidence, part->confidence);
         *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
             tr_context_copy(part->new_side.context);
         for (size_t j = 0; j < part->missing.count; j++)
@@ -289,10 +314,7 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
     }
     tr_index_free(&missing);
     tr_index_free(&notes);
-    /* Any shard's interval may be the one that misses, so their risks add up. */
-    merged->confidence = risk > 0 && risk < 1 ? round(1e9 * (1 - risk)) / 1e9 : NAN;
-    if (!merged->change_count && !merged->missing.count)
-        tr_strings_add(&merged->missing, "no shard compared any case");
+    find_missing(parts, count, merged);
 }
 
 bool tr_merge(struct document *documents, char *const *paths, size_t count, struct document *merged,

@@ -153,6 +153,7 @@ void tr_scan_comparison(struct scanner *in, struct comparison *comparison)
         {"method", tr_field_text, IN_FILE(method), OPTIONAL},
         {"confidence", tr_field_number, IN_FILE(confidence), OPTIONAL},
         {"fail_on", tr_field_strings, IN_FILE(fail_on), OPTIONAL},
+        {"wanted", tr_field_strings, IN_FILE(wanted), OPTIONAL},
         {"missing", tr_field_strings, IN_FILE(missing), OPTIONAL},
         {"notes", tr_field_strings, IN_FILE(notes), OPTIONAL},
         {"old", read_side, IN_FILE(old_side), OPTIONAL},

@@ -316,6 +316,7 @@ void tr_emit_comparison_heading(struct emitter *out, const struct comparison *co
     if (comparison->confidence > 0)
         tr_emit_number(out, "confidence", comparison->confidence);
     tr_emit_strings(out, "fail_on", &comparison->fail_on);
+    tr_emit_strings(out, "wanted", &comparison->wanted);
     tr_emit_strings(out, "missing", &comparison->missing);
     tr_emit_strings(out, "notes", &comparison->notes);
     write_side(out, "old", &comparison->old_side);

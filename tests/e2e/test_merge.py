@@ -69,16 +69,17 @@ def test_an_unfinished_shard_makes_an_unfinished_whole(tmp_path):
     assert not whole["complete"] and len(whole["cases"]) == 2
 
 
-def test_a_regression_in_any_shard_fails_the_whole_and_the_risks_add_up(tmp_path):
+def test_a_regression_in_any_shard_fails_the_whole(tmp_path):
     done = merge(tmp_path, comparison(change("a"), shard=part(1), confidence=0.975),
                  comparison(change("b", "regressed", 1.5), shard=part(2), confidence=0.975), code=1)
     whole = validate(done.stdout)
-    assert (whole["passed"], whole["confidence"]) == (False, 0.95)
+    assert (whole["passed"], whole["confidence"]) == (False, 0.975)
     assert whole["summary"]["worst"]["name"] == "b" and "Failed: 1 regressed" in done.stderr
 
 
 def test_shards_that_compared_nothing_are_no_pass(tmp_path):
-    done = merge(tmp_path, comparison(shard=part(1)), comparison(shard=part(2)), code=3)
+    done = merge(tmp_path, comparison({"name": "a", "verdict": "added"}, shard=part(1)),
+                 comparison(shard=part(2)), code=3)
     assert not validate(done.stdout)["passed"]
 
 
@@ -108,6 +109,16 @@ def test_a_paired_comparison_is_sharded_and_merged(bench, tmp_path):
              "--json", tmp_path / f"{index}.json")
     whole = validate(tare("merge", tmp_path / "1.json", tmp_path / "2.json").stdout)
     assert whole["passed"] and len(by_name(whole)) == 10
+
+
+def test_a_named_metric_that_no_shard_has_is_missing_from_the_whole(bench, tmp_path):
+    for index in 1, 2:
+        tare("compare", bench, bench, *QUICK, "--threshold", "10000%", "--shard", f"{index}/2",
+             "--filter", "plain/*", "--metric", "wall.time,user.typo", "--json", index,
+             cwd=tmp_path)
+        validate((tmp_path / str(index)).read_text())
+    whole = validate(tare("merge", 1, 2, code=3, cwd=tmp_path).stdout)
+    assert whole["missing"] == ["no case has user.typo on both sides"]
 
 
 def test_more_shards_than_cases_still_merge(bench, tmp_path):

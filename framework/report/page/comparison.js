@@ -86,7 +86,7 @@ function comparisonPage(data) {
       (data.notes ?? []).map(text => notice("soft", "Note:", text)),
     ],
     footer: ["A change is new over old. The line is its interval and the grey band is its threshold.",
-      known(data.confidence) && `The intervals hold together at ${showPercent(data.confidence)} confidence.`],
+      known(data.confidence) && `The intervals hold together at ${Number((100 * data.confidence).toPrecision(6))}% confidence.`],
     items: data.cases, textOf: row => [row.name, row.metric, row.verdict].join(" "),
     sections: [
       {title: "Changes", hint: "worst first", ...byVerdict(changesView(data.cases))},

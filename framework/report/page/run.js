@@ -16,10 +16,16 @@ function uncertainty(metric) {
   return metric && Math.max(metric.high - metric.median, metric.median - metric.low) / metric.median;
 }
 
-// Each process's median within 10% of the case's, on one scale for all rows.
-function spreadStrip({main}) {
+function showInterval({main}) {
+  const size = uncertainty(main);
+  if (!known(size)) return "";
+  return size < 1 ? `±${showPercent(size)}` : `up to ${showChange(main.high / main.median)}`;
+}
+
+// Each process's median against the case's. All rows share a scale, of `reach` to each side.
+function spreadStrip({main}, reach) {
   if (!(main?.median > 0) || main.processes.length < 2) return "";
-  const x = value => percent(50 + 50 * Math.max(-1, Math.min(1, 10 * (value / main.median - 1))));
+  const x = value => percent(50 + 50 * Math.max(-1, Math.min(1, (value / main.median - 1) / reach)));
   return strip("Each process's median",
     shape("line", {class: "grid", x1: 0, x2: "100%", y1: 11, y2: 11}),
     known(main.low + main.high) && shape("line", {class: "s0 line", x1: x(main.low), x2: x(main.high), y1: 11, y2: 11}),
@@ -50,7 +56,7 @@ function distribution(metric, noun) {
 
 function caseDetail(item, noun) {
   const rows = item.metrics.map(metric => {
-    const show = value => showValue(value, metric.unit);
+    const show = value => showValue(value, metric.unit.replace("items", ""));
     return [metric.name, showMetric(metric), metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason)
       : showRange(metric.low, metric.high, show), showRange(metric.min, metric.max, show)];
   });
@@ -73,16 +79,22 @@ function caseNotes(item) {
 
 function casesView(cases, noun) {
   const timed = cases.every(item => !item.main || item.main.unit === "ns");
+  const spreads = cases.map(item => uncertainty(item.main)).filter(known).sort((a, b) => a - b);
+  const reach = [0.02, 0.05, 0.1, 0.25].find(size => size >= 2 * spreads[spreads.length >> 1]) ?? 0.5;
+  const end = sign => el("span", sign + showPercent(reach));
+  const noted = item => item.status !== "ok" || item.warnings.length || item.speedup || item.scaling;
   return tableView([
     {title: "Case", style: ".name", key: item => item.name, cell: item => [item.name,
       el("div.cramped", statusPill(item), item.warnings.map(warning => pill("doubt", warning.id)))]},
     {title: timed ? "Time" : "Value", style: ".number", key: item => item.main?.median, cell: item => showMetric(item.main)},
     {title: "Interval", style: ".number.soft", key: item => uncertainty(item.main),
-      cell: item => known(uncertainty(item.main)) && `±${showPercent(uncertainty(item.main))}`},
-    {title: el("div.ends", el("span", "−10%"), el("b", `Each ${noun}`), el("span", "+10%")), style: ".plot.roomy", cell: spreadStrip},
+      cell: showInterval},
+    {title: el("div.ends", end("−"), el("b", `Each ${noun}`), end("+")), style: ".plot.roomy",
+      cell: item => spreadStrip(item, reach)},
     cases.some(item => item.rate) && {title: "Throughput", style: ".number.roomy", key: item => item.rate?.median,
       cell: item => showMetric(item.rate)},
-    {title: "Notes", style: ".roomy", key: item => -100 * (item.status !== "ok") - item.warnings.length, cell: caseNotes},
+    cases.some(noted) && {title: "Notes", style: ".roomy",
+      key: item => -100 * (item.status !== "ok") - item.warnings.length, cell: caseNotes},
   ].filter(Boolean), {detail: item => caseDetail(item, noun)});
 }
 

@@ -20,7 +20,7 @@ function sweptAxis(cases) {
 function findSweeps(cases, byName) {
   const rootOf = item => (byName.get(item.baseline) ?? item).family;
   const swept = cases.filter(item => item.main && item.family && item.args);
-  return [...groupBy(swept, rootOf)].flatMap(([title, members]) => {
+  const sweeps = [...groupBy(swept, rootOf)].flatMap(([title, members]) => {
     const axis = sweptAxis(members), named = members.some(item => item.family !== title);
     if (axis < 0) return [];
     const others = item => item.args.filter((_, i) => i !== axis).map(argumentLabel).join("/");
@@ -31,6 +31,8 @@ function findSweeps(cases, byName) {
     return Array.from({length: Math.ceil(lines.length / COLOURS)},
       (_, i) => ({title, axis, lines: lines.slice(i * COLOURS, (i + 1) * COLOURS)}));
   });
+  // Only the first few are drawn at once, so those with the most to show lead.
+  return sortBy(sweeps, sweep => sweep.lines.reduce((sum, line) => sum + line.points.length, 0), -1);
 }
 
 function sweepChart({title, axis, lines}, metricOf) {

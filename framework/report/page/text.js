@@ -15,6 +15,7 @@ function showValue(value, unit, digits = threeDigits) {
   let step = 0;
   for (; Math.abs(value) >= 999.5 && step + 1 < prefixes.length; step++) value /= 1000;
   const number = whole ? String(value) : digits(value), prefix = prefixes[step];
+  if (unit === "/s") return `${number}${prefix}/s`;
   if (unit === "ns") return `${number} ${prefix}`;
   if (!unit || unit === "count" || unit === "ratio") return number + prefix;
   if (unit === "bytes" || unit === "bytes/s") return `${number} ${prefix}B${unit.slice(5)}`;
