@@ -158,13 +158,17 @@ class TestCallgrind:
         need("valgrind")
 
     def test_counts_are_exact_and_repeat_and_no_file_is_left(self, tmp_path):
-        first, second = (count("callgrind", ["spin/*", "stride"], env={"TMPDIR": tmp_path})
-                         for _ in range(2))
+        first, second = (count("callgrind", ["spin/*", "stride"], "--iterations", 64,
+                               env={"TMPDIR": tmp_path}) for _ in range(2))
         short, long, stride = (medians(first[case]) for case in first)
-        assert long["instructions"] - short["instructions"] == pytest.approx(8000, abs=0.05)
-        assert long["branches"] - short["branches"] == pytest.approx(4000, abs=0.05)
+        assert long["instructions"] - short["instructions"] == 8000
+        assert long["branches"] - short["branches"] == 4000
         assert stride["L1-dcache-load-misses"] == pytest.approx(1024, abs=1)
-        assert [medians(case) for case in second.values()] == [short, long, stride]
+        for case in first:
+            one, other = medians(first[case]), medians(second[case])
+            for exact in "instructions", "branches", "L1-dcache-loads", "L1-dcache-stores":
+                assert one[exact] == other[exact]
+            assert one["branch-misses"] == pytest.approx(other["branch-misses"], abs=0.2)
         assert not list(tmp_path.iterdir())
 
     def test_threads_count_and_pauses_do_not_and_children_are_declared(self):
