@@ -20,3 +20,10 @@ kernels = executable('kernels', kernel_sources,
   implicit_include_directories: false,
   override_options: ['optimization=2'])
 benchmark('kernels', kernels, timeout: 300, verbose: true)
+
+if host_machine.system() == 'linux'
+  executable('region_cost', 'studies/region_cost.c', c_args: source_args, dependencies: tare_dep)
+  if cc.has_function('mallinfo2')
+    shared_module('heap', 'instrument/heap.c', include_directories: public_include, name_prefix: '')
+  endif
+endif

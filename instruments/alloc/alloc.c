@@ -104,19 +104,22 @@ static const struct redirect redirects[] = {
     {NULL, NULL, NULL},
 };
 
-static bool sees_one_allocation(void)
+/* Makes two allocations of different kinds, and returns how many were noticed. */
+static uint64_t try_two(void)
 {
     uint64_t before = totals[ALLOCATIONS];
+    void *plain, *aligned = NULL;
 
     counting = this_thread = true;
     __asm__ __volatile__("" ::: "memory");
-
-    void *block = malloc(1);
-
-    __asm__ __volatile__("" ::"r"(block) : "memory");
+    plain = malloc(1);
+    if (posix_memalign(&aligned, 64, 1) != 0)
+        aligned = NULL;
+    __asm__ __volatile__("" ::"r"(plain), "r"(aligned) : "memory");
     counting = this_thread = false;
-    free(block);
-    return totals[ALLOCATIONS] == before + 1;
+    free(plain);
+    free(aligned);
+    return totals[ALLOCATIONS] - before;
 }
 
 static void install(void)
@@ -127,12 +130,18 @@ static void install(void)
         unavailable = "out of memory";
         return;
     }
-    /* UBSan alone has the hooks and never calls them. */
-    if (__sanitizer_install_malloc_and_free_hooks &&
-        __sanitizer_install_malloc_and_free_hooks(note, note_free) && sees_one_allocation())
+    if (__sanitizer_install_malloc_and_free_hooks)
+        __sanitizer_install_malloc_and_free_hooks(note, note_free);
+
+    /* UBSan alone has the hooks and never calls them. TSan leaves out aligned allocations. */
+    uint64_t hooked = try_two();
+
+    if (hooked == 1)
+        unavailable = "this sanitizer reports only some allocations\n  use ASan, or no sanitizer";
+    if (hooked)
         return;
     redirected = tr_redirect_find(redirects) && tr_redirect_apply(redirects);
-    if (!redirected || !sees_one_allocation())
+    if (!redirected || try_two() != 2)
         unavailable =
             "this program's calls to malloc can't be watched\n"
             "  link it as a PIE, with the C library and any allocator as shared libraries";

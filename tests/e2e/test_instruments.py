@@ -115,6 +115,8 @@ def test_rusage_tells_work_from_waiting_and_sees_peak_memory():
 
 
 def test_alloc_counts_calls_and_bytes_exactly():
+    if "reports only some" in tare("doctor", "--time", "1ms").stdout:
+        pytest.skip("this sanitizer's hooks miss some allocations")
     read = count("alloc", ["empty", "allocations", "pool", "child"], "--iterations", 5)
     assert medians(read["empty"]) == {"allocations": 0, "bytes": 0}
     assert medians(read["allocations"]) == {"allocations": 4, "bytes": 372}

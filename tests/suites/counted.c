@@ -1,9 +1,10 @@
 /* Work of known size, for the instruments to count here and in the emulated machine. */
+#include "pages.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <tare.h>
 #include <time.h>
@@ -21,17 +22,6 @@ static inline void spin(uint64_t turns)
 #endif
 }
 
-static void fault_pages(void)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    volatile char *memory =
-        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-
-    for (size_t i = 0; i < PAGES; i++)
-        memory[i * page] = 1;
-    munmap((void *)memory, PAGES * page);
-}
-
 static void allocate(size_t size)
 {
     void *block = malloc(size);
@@ -44,7 +34,7 @@ static void allocate(size_t size)
 static void *job(void *nothing)
 {
     spin(TURNS);
-    fault_pages();
+    fault_pages(PAGES);
     allocate(1000);
     return nothing;
 }
@@ -174,7 +164,7 @@ BENCHMARK(migrating)
 BENCHMARK(faults)
 {
     TARE_LOOP(state) {
-        fault_pages();
+        fault_pages(PAGES);
     }
 }
 

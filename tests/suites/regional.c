@@ -1,9 +1,10 @@
 /* A program with regions. Its argument picks what it does. */
+#include "pages.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <tare/regions.h>
@@ -18,17 +19,6 @@ static void call(const char *name)
 {
     tare_region_begin(name);
     tare_region_end(name);
-}
-
-static void fault_pages(size_t pages)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    volatile char *memory =
-        mmap(NULL, pages * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-
-    for (size_t i = 0; i < pages; i++)
-        memory[i * page] = 1;
-    munmap((void *)memory, pages * page);
 }
 
 static void *nested(void *nothing)
