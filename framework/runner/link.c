@@ -114,9 +114,9 @@ static bool explain_silence(struct link *link)
     return lose(link, tr_interrupted() ? STATUS_OK : STATUS_CRASHED);
 }
 
-enum wait { WAIT_READ, WAIT_ENDED, WAIT_GAVE_UP };
+enum wait_outcome { WAIT_READ, WAIT_ENDED, WAIT_GAVE_UP };
 
-static enum wait await_input(struct link *link)
+static enum wait_outcome await_input(struct link *link)
 {
     struct pollfd socket = {.fd = link->channel.fd, .events = POLLIN};
 
@@ -147,7 +147,7 @@ static bool next_message(struct link *link, struct message *message)
         if (tr_seconds() > link->deadline + link->timeout)
             return time_out(link);
 
-        enum wait waited = await_input(link);
+        enum wait_outcome waited = await_input(link);
 
         if (waited != WAIT_READ)
             return waited == WAIT_ENDED && explain_silence(link);
@@ -191,7 +191,7 @@ bool tr_link_hear(struct link *link, struct message *message)
 
 bool tr_link_close(struct link *link)
 {
-    enum wait waited;
+    enum wait_outcome waited;
 
     if (!link->process.running)
         return false;
