@@ -64,6 +64,7 @@ def test_a_report_taken_while_threads_record_loses_nothing(record, tmp_path, eve
 
 
 @pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer keeps freed memory")
+@pytest.mark.skipif(not os.path.exists("/proc/self/status"), reason="there is no /proc")
 def test_memory_stays_bounded_as_threads_come_and_go(record, tmp_path):
     few, many = (int(record("churn", rounds, events="none").stdout) for rounds in (10, 1000))
     assert many < 1.5 * few

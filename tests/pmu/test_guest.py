@@ -34,6 +34,8 @@ def plain(tmp_path_factory):
         "twelve in a pool": count("pool", flags="--events " + ",".join(TWELVE)),
         "missing": count("spin/1000", flags="--events LLC-loads,instructions", iterations=100),
         "regions": "0 2 TARE_REGION_JSON=- /regional threads 50",
+        "crowded regions": f"0 2 TARE_REGION_JSON=- TARE_REGION_EVENTS={','.join(TWELVE)} "
+                           "/regional threads 1000",
         "doctor": "0 2 /tare doctor --time 10ms",
         **{level: count("spin/1000", "faults", "sleep", flags="--events " + MIXED, user=NOBODY,
                         paranoid=level, iterations=20) for level in LEVELS},
@@ -132,6 +134,14 @@ def test_regions_count_instructions(plain):
     read = counters(plain["regions"])
     assert 20 < read["inner"]["instructions"]["median"] < read["outer"]["instructions"]["median"]
     assert read["outer"]["ipc"]["median"] == pytest.approx(1, rel=0.05)
+
+
+def test_regions_with_more_events_than_counters_mark_what_they_scale(plain):
+    exact = counters(plain["regions"])["inner"]["instructions"]["median"]
+    perf = counters(plain["crowded regions"])["inner"]
+    for event in INSTRUCTIONS:
+        assert 0 < perf[event]["time_running"] < perf[event]["time_enabled"]
+        assert perf[event]["median"] > exact / 2
 
 
 def test_doctor_tells_working_events_from_the_rest(plain):

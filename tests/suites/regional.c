@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <tare/regions.h>
 #include <time.h>
@@ -69,12 +68,19 @@ static void contended(void)
 static void churn(void)
 {
     long rounds = amount;
-    struct rusage usage;
+    char line[256];
 
     for (amount = 100; rounds--;)
         run_threads(busy, 0);
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%ld\n", usage.ru_maxrss);
+
+    /* getrusage would give the peak of the program that started this one. */
+    FILE *status = fopen("/proc/self/status", "r");
+
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            printf("%ld\n", strtol(line + 6, NULL, 10));
+    if (status)
+        fclose(status);
 }
 
 static void unbalanced(void)
