@@ -29,7 +29,11 @@ function logTicks(low, high, most) {
   const stride = Math.max(1, Math.ceil(decades / most));
   if (decades < 0.8) return evenTicks(low, high, most);
   return Array.from({length: 2 * most + 2}, (_, i) => 10 ** (first + i * stride))
-    .flatMap(power => (decades < 1.7 ? [1, 2, 5] : decades < 2.6 ? [1, 3] : [1]).map(k => k * power))
+    .flatMap(power => (decades < 1.7 ?
+                 [1, 2, 5] :
+                 decades < 2.6 ?
+                 [1, 3] :
+                 [1]).map(k => k * power))
     .filter(value => value >= low && value <= high);
 }
 
@@ -52,12 +56,10 @@ function scale(values, from, to, {log = false, least = 0.02} = {}) {
 function frame(box, label, xTicks, yTicks) {
   const {width, height, left, right, top, bottom} = box;
   return shape("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label},
-    yTicks.map(([y, text]) => [
-      shape("line", {class: "grid", x1: left, x2: right, y1: y, y2: y}),
-      shape("text", {x: left - 6, y: y + 4, "text-anchor": "end"}, text)]),
-    xTicks.map(([x, text]) => [
-      shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
-      shape("text", {x, y: bottom + 15, "text-anchor": "middle"}, text)]));
+    yTicks.map(([y, text]) => [shape("line", {class: "grid", x1: left, x2: right, y1: y, y2: y}),
+                 shape("text", {x: left - 6, y: y + 4, "text-anchor": "end"}, text)]),
+    xTicks.map(([x, text]) => [shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
+                 shape("text", {x, y: bottom + 15, "text-anchor": "middle"}, text)]));
 }
 
 function chartBox(width, height, left = 62) {
@@ -78,16 +80,23 @@ function polyline(points) {
 function curve(tone, points, radius = 2.6) {
   const edge = side => points.map(point => [point.x, point[side] ?? point.y]);
   return shape("g", {class: tone},
-    shape("polygon", {class: "wash", points: [...edge("low"), ...edge("high").reverse()].join(" ")}),
+    shape(
+      "polygon", {class: "wash", points: [...edge("low"), ...edge("high").reverse()].join(" ")}),
     polyline(edge("y")),
-    points.map(point => shape("circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
+    points.map(point => shape(
+                 "circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
 }
 
 // A point of a curve, from a value with its interval.
 function curvePoint(x, y, {median, low, high}, unit, label) {
   const range = showRange(low, high, value => showValue(value, unit));
-  return {x, y: y(median), low: range ? y(low) : undefined, high: range ? y(high) : undefined,
-    tip: `${label}: ${showValue(median, unit)}${range && ` (${range})`}`};
+  return {
+    x,
+    y: y(median),
+    low: range ? y(low) : undefined,
+    high: range ? y(high) : undefined,
+    tip: `${label}: ${showValue(median, unit)}${range && ` (${range})`}`
+  };
 }
 
 // A strip for a table's cell, whose x coordinates are percentages.

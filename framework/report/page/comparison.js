@@ -1,7 +1,15 @@
 // The page for a comparison. Its rows arrive worst first.
 
-const VERDICT_TONES = {failed: "bad", regressed: "bad", inconclusive: "doubt", removed: "doubt",
-  improved: "good", added: "soft", skipped: "soft", unchanged: "soft"};
+const VERDICT_TONES = {
+  failed: "bad",
+  regressed: "bad",
+  inconclusive: "doubt",
+  removed: "doubt",
+  improved: "good",
+  added: "soft",
+  skipped: "soft",
+  unchanged: "soft"
+};
 
 // Half the width of the rows' common scale, in log ratio. It stops at eight thresholds or so, or
 // one huge change would squeeze every interval that is close to its threshold into a dot.
@@ -17,34 +25,62 @@ function changeStrip(row, reach) {
   const x = ratio => 50 + 50 * Math.max(-1, Math.min(1, Math.log(Math.max(ratio, 0)) / reach));
   const at = x(row.ratio), left = x(1 / (1 + row.threshold)), right = x(1 + row.threshold);
   return strip(`${showChange(row.ratio)} against a threshold of ${showPercent(row.threshold)}`,
-    right > left && shape("rect", {class: "band", x: percent(left), width: percent(right - left), y: 2, height: 18, rx: 3},
-      tip(`Threshold: ${showPercent(row.threshold)}`)),
+    right > left &&
+      shape("rect",
+        {class: "band", x: percent(left), width: percent(right - left), y: 2, height: 18, rx: 3},
+        tip(`Threshold: ${showPercent(row.threshold)}`)),
     shape("line", {class: "zero", x1: "50%", x2: "50%", y1: 0, y2: 22}),
     shape("g", {class: VERDICT_TONES[row.verdict]},
       known(row.ci_low + row.ci_high) &&
-        shape("line", {class: "line", x1: percent(x(row.ci_low)), x2: percent(x(row.ci_high)), y1: 11, y2: 11}),
-      at > 0 && at < 100 ? shape("circle", {class: "dot", cx: percent(at), cy: 11, r: 3})
-        : shape("text", {class: "marked", x: percent(at), y: 15, "text-anchor": "middle"}, at ? "▶" : "◀")));
+        shape("line",
+          {class: "line", x1: percent(x(row.ci_low)), x2: percent(x(row.ci_high)), y1: 11, y2: 11}),
+      at > 0 && at < 100 ?
+        shape("circle", {class: "dot", cx: percent(at), cy: 11, r: 3}) :
+        shape("text", {class: "marked", x: percent(at), y: 15, "text-anchor": "middle"},
+          at ? "▶" : "◀")));
 }
 
 function changesView(rows) {
   const reach = changeReach(rows), metrics = new Set(rows.map(row => row.metric).filter(Boolean));
   const verdict = row => [pill(VERDICT_TONES[row.verdict], row.verdict),
-    row.advisory ? el("span.remark", "not gated")
-      : row.fails && VERDICT_TONES[row.verdict] !== "bad" && el("span.remark", "fails the gate")];
-  const value = side => ({style: ".number.roomy", key: row => row[side], cell: row => showValue(row[side], row.unit)});
+    row.advisory ?
+      el("span.remark", "not gated") :
+      row.fails && VERDICT_TONES[row.verdict] !== "bad" && el("span.remark", "fails the gate")];
+  const value = side =>
+    ({style: ".number.roomy", key: row => row[side], cell: row => showValue(row[side], row.unit)});
   const end = sign => el("span.roomy", showChange(Math.exp(sign * reach)));
   return tableView([
-    {title: "Case", style: ".name", key: row => row.name, cell: row => [row.name,
-      metrics.size > 1 && row.metric && el("span.remark", ` ${row.metric}`),
-      el("div.cramped", verdict(row)), row.note && el("div.remark", row.note)]},
-    {title: "Verdict", style: ".roomy", key: row => Object.keys(VERDICT_TONES).indexOf(row.verdict), cell: verdict},
-    {title: "Change", style: ".number", key: row => row.ratio, cell: row => [
-      el(`b.${VERDICT_TONES[row.verdict]}`, showChange(row.ratio)),
-      el("div.remark.cramped", showRange(row.ci_low, row.ci_high, showChange))]},
-    {title: el("div.ends", end(-1), el("b", "Threshold"), end(1)), style: ".plot", cell: row => changeStrip(row, reach)},
-    {title: "Interval", style: ".number.soft.roomy", key: row => row.ci_high / row.ci_low,
-      cell: row => showRange(row.ci_low, row.ci_high, showChange)},
+    {
+      title: "Case",
+      style: ".name",
+      key: row => row.name,
+      cell: row => [row.name, metrics.size > 1 && row.metric && el("span.remark", ` ${row.metric}`),
+        el("div.cramped", verdict(row)), row.note && el("div.remark", row.note)]
+    },
+    {
+      title: "Verdict",
+      style: ".roomy",
+      key: row => Object.keys(VERDICT_TONES).indexOf(row.verdict),
+      cell: verdict
+    },
+    {
+      title: "Change",
+      style: ".number",
+      key: row => row.ratio,
+      cell: row => [el(`b.${VERDICT_TONES[row.verdict]}`, showChange(row.ratio)),
+        el("div.remark.cramped", showRange(row.ci_low, row.ci_high, showChange))]
+    },
+    {
+      title: el("div.ends", end(-1), el("b", "Threshold"), end(1)),
+      style: ".plot",
+      cell: row => changeStrip(row, reach)
+    },
+    {
+      title: "Interval",
+      style: ".number.soft.roomy",
+      key: row => row.ci_high / row.ci_low,
+      cell: row => showRange(row.ci_low, row.ci_high, showChange)
+    },
     {title: "Old", ...value("old")},
     {title: "New", ...value("new")},
   ]);
@@ -57,40 +93,57 @@ function byVerdict(view) {
   function show(rows) {
     const groups = groupBy(rows, row => row.verdict);
     if (!groups.has(chosen)) chosen = null;
-    refill(buttons, Object.keys(VERDICT_TONES).filter(verdict => groups.has(verdict)).map(verdict =>
-      el(`button.${VERDICT_TONES[verdict]}`, {"aria-pressed": verdict === chosen, click() {
-        chosen = verdict === chosen ? null : verdict;
-        show(rows);
-      }}, `${groups.get(verdict).length} ${verdict}`)));
+    refill(buttons,
+      Object.keys(VERDICT_TONES)
+        .filter(verdict => groups.has(verdict))
+        .map(verdict => el(`button.${VERDICT_TONES[verdict]}`, {
+          "aria-pressed": verdict === chosen,
+          click() {
+            chosen = verdict === chosen ? null : verdict;
+            show(rows);
+          }
+        },
+               `${groups.get(verdict).length} ${verdict}`)));
     view.show(groups.get(chosen) ?? rows);
   }
   return {node: el("div", buttons, view.node), show};
 }
 
 function comparisonPage(data) {
-  const cut = data.headline.indexOf("; "), counts = cut < 0 ? data.headline : data.headline.slice(0, cut);
+  const cut = data.headline.indexOf("; "),
+        counts = cut < 0 ? data.headline : data.headline.slice(0, cut);
   const rest = cut < 0 ? "" : data.headline.slice(cut + 2), outcome = counts.split(":")[0];
   const tone = data.passed ? "good" : outcome === "Failed" ? "bad" : "doubt";
   const metrics = new Set(data.cases.map(row => row.metric).filter(Boolean));
   return {
-    label: "comparison", title: [el(`span.${tone}`, outcome), counts.slice(outcome.length).replace(/(\d) /g, "$1\xa0")],
+    label: "comparison",
+    title: [el(`span.${tone}`, outcome), counts.slice(outcome.length).replace(/(\d) /g, "$1\xa0")],
     lead: rest && rest[0].toUpperCase() + rest.slice(1),
-    facts: [data.old.label && data.new.label && `${data.old.label} → ${data.new.label}`,
+    facts: [
+      data.old.label && data.new.label && `${data.old.label} → ${data.new.label}`,
       metrics.size === 1 && [...metrics][0], data.method, data.new.context.cpu,
       known(data.summary.geomean) && `geometric mean of times ${showChange(data.summary.geomean)}`,
-      data.shard && `shard ${data.shard.index} of ${data.shard.count}`].filter(Boolean),
+      data.shard && `shard ${data.shard.index} of ${data.shard.count}`
+    ].filter(Boolean),
     notices: [
       (data.missing ?? []).map(text => notice("bad", "Missing:", text)),
-      (data.differences ?? []).map(fact =>
-        notice("doubt", `The sides differ in ${fact.key}:`, `${fact.old ?? "unknown"} → ${fact.new ?? "unknown"}`)),
+      (data.differences ?? [])
+        .map(fact => notice("doubt", `The sides differ in ${fact.key}:`,
+               `${fact.old ?? "unknown"} → ${fact.new ?? "unknown"}`)),
       (data.notes ?? []).map(text => notice("soft", "Note:", text)),
     ],
-    footer: ["A change is new over old. The line is its interval and the grey band is its threshold.",
-      known(data.confidence) && `The intervals hold together at ${Number((100 * data.confidence).toPrecision(6))}% confidence.`],
-    items: data.cases, textOf: row => [row.name, row.metric, row.verdict].join(" "),
+    footer: [
+      "A change is new over old. The line is its interval and the grey band is its threshold.",
+      known(data.confidence) &&
+        `The intervals hold together at ${
+          Number((100 * data.confidence).toPrecision(6))}% confidence.`
+    ],
+    items: data.cases,
+    textOf: row => [row.name, row.metric, row.verdict].join(" "),
     sections: [
       {title: "Changes", hint: "worst first", ...byVerdict(changesView(data.cases))},
-      contextSection(["Old", "New", ...shardTitles(data)], [data.old.context, data.new.context, ...data.shard_contexts ?? []]),
+      contextSection(["Old", "New", ...shardTitles(data)],
+        [data.old.context, data.new.context, ...data.shard_contexts ?? []]),
     ],
   };
 }

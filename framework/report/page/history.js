@@ -17,49 +17,86 @@ function shiftTone(item, shift) {
 function shiftPills(item, runs) {
   return item.shifts.map(shift => {
     const change = showChange(shift.ratio), to = runs[shift.to].label.slice(-16);
-    return pill(shiftTone(item, shift), shift.kind === "step" ? `step ${change} at ${to}`
-      : shift.kind === "drift" ? `drift ${change} over ${shift.to - shift.from + 1} runs` : `${change} in the last run`);
+    return pill(shiftTone(item, shift),
+      shift.kind === "step" ? `step ${change} at ${to}` :
+        shift.kind === "drift" ? `drift ${change} over ${shift.to - shift.from + 1} runs` :
+                                 `${change} in the last run`);
   });
 }
 
 function shiftMark(item, shift, x, box) {
   const from = x(shift.from), to = x(shift.to), middle = (from + to) / 2;
   return shape("g", {class: shiftTone(item, shift)},
-    shift.kind === "drift" ? shape("rect", {class: "wash", x: from, width: to - from, y: box.top, height: box.bottom - box.top})
-      : shape("line", {class: "dashed", x1: middle, x2: middle, y1: box.top, y2: box.bottom}));
+    shift.kind === "drift" ?
+      shape("rect",
+        {class: "wash", x: from, width: to - from, y: box.top, height: box.bottom - box.top}) :
+      shape("line", {class: "dashed", x1: middle, x2: middle, y1: box.top, y2: box.bottom}));
 }
 
 function trendChart(item, runs, width) {
   const box = chartBox(width, 170), x = scale([0, runs.length - 1], box.left, box.right);
-  const y = scale(item.values.map(point => point.median), box.bottom, box.top, {log: true, least: 0.2});
-  const chart = frame(box, `${item.name} by run`, spaced(runs.map((run, i) => [x(i), run.label.slice(-10)]), 72)
-    .filter(([position]) => position < width - 26), y.ticks(4).map(value => [y(value), showTick(value, item.unit)]));
-  const note = (tone, run, height, mark, text) => shape("text",
-    {class: `marked ${tone}`, x: x(run), y: height, "text-anchor": "middle"}, mark, tip(`${runs[run].label}: ${text}`));
+  const y =
+    scale(item.values.map(point => point.median), box.bottom, box.top, {log: true, least: 0.2});
+  const chart = frame(box, `${item.name} by run`,
+    spaced(runs.map((run, i) => [x(i), run.label.slice(-10)]), 72)
+      .filter(([position]) => position < width - 26),
+    y.ticks(4).map(value => [y(value), showTick(value, item.unit)]));
+  const note = (tone, run, height, mark, text) =>
+    shape("text", {class: `marked ${tone}`, x: x(run), y: height, "text-anchor": "middle"}, mark,
+      tip(`${runs[run].label}: ${text}`));
   return fill(chart, {}, [
     item.shifts.map(shift => shiftMark(item, shift, x, box)),
-    curve("s0", item.values.map(point => curvePoint(x(point.run), y, point, item.unit, runs[point.run].label)),
+    curve("s0",
+      item.values.map(
+        point => curvePoint(x(point.run), y, point, item.unit, runs[point.run].label)),
       runs.length > 60 ? 1.2 : 2.2),
-    item.points.filter(point => !known(point[1])).map(([run, why]) => note("bad", run, box.bottom - 2, "×", why)),
-    runs.map((run, i) => run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))]);
+    item.points.filter(point => !known(point[1])).map(([run,
+      why]) => note("bad", run, box.bottom - 2, "×", why)),
+    runs.map((run, i) =>
+               run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))
+  ]);
 }
 
 function sparkline(item, runs) {
-  const x = scale([0, runs.length - 1], 0, 200), y = scale(item.values.map(point => point.median), 21, 1, {log: true, least: 0.2});
+  const x = scale([0, runs.length - 1], 0, 200),
+        y = scale(item.values.map(point => point.median), 21, 1, {log: true, least: 0.2});
   const line = polyline(item.values.map(point => [x(point.run), y(point.median)]));
-  return shape("svg", {class: "s0", height: 22, viewBox: "0 0 200 22", preserveAspectRatio: "none", "aria-hidden": true},
+  return shape("svg", {
+    class: "s0",
+    height: 22,
+    viewBox: "0 0 200 22",
+    preserveAspectRatio: "none",
+    "aria-hidden": true
+  },
     fill(line, {"vector-effect": "non-scaling-stroke"}, []));
 }
 
 function trendsView(runs) {
   const pills = item => [item.gone && pill("soft", item.gone), shiftPills(item, runs)];
-  return tableView([
-    {title: "Case", style: ".name", key: item => item.name, cell: item => [item.name, el("div.cramped", pills(item))]},
-    {title: "Trend", style: ".plot", cell: item => sparkline(item, runs)},
-    {title: "Latest", style: ".number", key: item => item.latest, cell: item => showValue(item.latest, item.unit)},
-    {title: "Since first", style: ".number.soft.roomy", key: item => item.overall, cell: item => showChange(item.overall)},
-    {title: "Marks", style: ".roomy", key: item => -item.weight, cell: pills},
-  ], {detail: item => el("div.panes", trendChart(item, runs, 560))});
+  return tableView(
+    [
+      {
+        title: "Case",
+        style: ".name",
+        key: item => item.name,
+        cell: item => [item.name, el("div.cramped", pills(item))]
+      },
+      {title: "Trend", style: ".plot", cell: item => sparkline(item, runs)},
+      {
+        title: "Latest",
+        style: ".number",
+        key: item => item.latest,
+        cell: item => showValue(item.latest, item.unit)
+      },
+      {
+        title: "Since first",
+        style: ".number.soft.roomy",
+        key: item => item.overall,
+        cell: item => showChange(item.overall)
+      },
+      {title: "Marks", style: ".roomy", key: item => -item.weight, cell: pills},
+    ],
+    {detail: item => el("div.panes", trendChart(item, runs, 560))});
 }
 
 // A change of machine or toolchain moves every case, and is no fault of the commit.
@@ -68,45 +105,68 @@ function describeRuns(runs) {
     const before = runs[i - 1]?.context ?? {};
     run.label = runLabel(run);
     run.changes = ["cpu", "compiler", "flags", "libc"]
-      .filter(key => before[key] && run.context[key] && showFact(before[key]) !== showFact(run.context[key]))
-      .map(key => `${key} changed to ${showFact(run.context[key])}`);
+                    .filter(key => before[key] && run.context[key] &&
+                        showFact(before[key]) !== showFact(run.context[key]))
+                    .map(key => `${key} changed to ${showFact(run.context[key])}`);
   });
 }
 
 function describeTrend(item, runs) {
   const [lastRun, lastValue] = item.points[item.points.length - 1];
-  item.values = item.points.filter(point => known(point[1])).map(([run, median, low, high]) => ({run, median, low, high}));
+  item.values = item.points.filter(point => known(point[1])).map(([run, median, low,
+    high]) => ({run, median, low, high}));
   item.gone = lastRun < runs.length - 1 ? "not in the last run" : !known(lastValue) && lastValue;
   item.latest = item.gone ? undefined : lastValue;
   item.overall = item.values.length > 1 ? item.latest / item.values[0].median : undefined;
   // Any change for the worse ranks above any other.
-  item.weight = extent([0, ...item.shifts.map(({ratio}) => Math.abs(Math.log(ratio)) + 1000 * (harm(item, ratio) > 0))])[1];
+  item.weight = extent([
+    0, ...item.shifts.map(({ratio}) => Math.abs(Math.log(ratio)) + 1000 * (harm(item, ratio) > 0))
+  ])[1];
 }
 
 function historyPage(data) {
   const {runs} = data;
   describeRuns(runs);
   for (const item of data.cases) describeTrend(item, runs);
-  const cases = sortBy(data.cases, item => item.weight, -1), partial = runs.filter(run => !run.complete);
+  const cases = sortBy(data.cases, item => item.weight, -1),
+        partial = runs.filter(run => !run.complete);
   const moved = runs.filter(run => run.changes.length);
-  const having = kind => cases.filter(item => item.shifts.some(shift => shift.kind === kind)).length;
+  const having = kind =>
+    cases.filter(item => item.shifts.some(shift => shift.kind === kind)).length;
   const marks = [["step", "stepped"], ["drift", "drifted"], ["last run", "moved in the last run"]]
-    .filter(([kind]) => having(kind)).map(([kind, verb]) => `${having(kind)} ${verb}`).join(", ");
-  const runRows = runs.map(({label, path, context, changes}) => [label, path, context.date, changes.join("; ")]);
+                  .filter(([kind]) => having(kind))
+                  .map(([kind, verb]) => `${having(kind)} ${verb}`)
+                  .join(", ");
+  const runRows =
+    runs.map(({label, path, context, changes}) => [label, path, context.date, changes.join("; ")]);
   return {
     label: "history",
-    title: `${count(cases.length, "case")} over ${runs.length} runs: ${marks || (runs.length < 4 ? "too few runs to find steps" : "no steps or drift")}`,
-    facts: [data.metric ?? "time", `${runs[0].label} → ${runs[runs.length - 1].label}`,
-      data.by_date ? "in order of date" : "in the order given"],
-    notices: [moved.slice(0, 3).map(run => notice("doubt", `◆ At ${run.label}:`, run.changes.join("; "))),
-      partial.length > 0 && notice("doubt", "Did not finish:", partial.map(run => run.path).join(", "))],
-    footer: [...new Set(runs.map(run => run.basis)),
-      "Runs are taken apart in time, so a mark may be the machine's doing. tare diff tests two commits side by side."],
-    items: cases, textOf: item => [item.name, ...item.shifts.map(shift => shift.kind)].join(" "),
+    title: `${count(cases.length, "case")} over ${runs.length} runs: ${
+      marks || (runs.length < 4 ? "too few runs to find steps" : "no steps or drift")}`,
+    facts: [
+      data.metric ?? "time", `${runs[0].label} → ${runs[runs.length - 1].label}`,
+      data.by_date ? "in order of date" : "in the order given"
+    ],
+    notices: [
+      moved.slice(0, 3).map(run => notice("doubt", `◆ At ${run.label}:`, run.changes.join("; "))),
+      partial.length > 0 &&
+        notice("doubt", "Did not finish:", partial.map(run => run.path).join(", "))
+    ],
+    footer: [
+      ...new Set(runs.map(run => run.basis)),
+      "Runs are taken apart in time, so a mark may be the machine's doing. tare diff tests two commits side by side."
+    ],
+    items: cases,
+    textOf: item => [item.name, ...item.shifts.map(shift => shift.kind)].join(" "),
     sections: [
-      {title: "Steps and drift", hint: "worst first", pick: list => list.filter(item => item.shifts.length),
-        ...cardsView(6, item => card(item.name, el("span.soft", showValue(item.latest, item.unit)),
-          trendChart(item, runs, 360), shiftPills(item, runs)))},
+      {
+        title: "Steps and drift",
+        hint: "worst first",
+        pick: list => list.filter(item => item.shifts.length),
+        ...cardsView(6,
+          item => card(item.name, el("span.soft", showValue(item.latest, item.unit)),
+            trendChart(item, runs, 360), shiftPills(item, runs)))
+      },
       {title: "Cases", hint: "open a row for its chart", ...trendsView(runs)},
       {title: "Runs", node: el("div.sheet", plainTable(["Run", "File", "Date", "Notes"], runRows))},
     ],

@@ -7,14 +7,19 @@ function layOut(page, version) {
   const nothing = el("p.soft.nothing", "No case matches.");
   const sections = page.sections.filter(Boolean).map(section => {
     const id = section.title.toLowerCase().replaceAll(" ", "-"), hint = el("small");
-    return {...section, hintNode: hint, link: el("a", {href: `#${id}`}, section.title),
-      holder: el("section", {id}, el("h2", section.title, hint), section.node)};
+    return {
+      ...section,
+      hintNode: hint,
+      link: el("a", {href: `#${id}`}, section.title),
+      holder: el("section", {id}, el("h2", section.title, hint), section.node)
+    };
   });
 
   function applyFilter(query) {
     const matches = matcher(query), items = page.items.filter(item => matches(page.textOf(item)));
     nothing.hidden = items.length > 0;
-    for (const {show, pick, holder, link, hint, hintNode} of sections.filter(section => section.show)) {
+    for (const {show, pick, holder, link, hint, hintNode} of sections.filter(
+           section => section.show)) {
       const picked = pick ? pick(items) : items;
       holder.hidden = link.hidden = picked.length === 0;
       refill(hintNode, picked.length.toLocaleString("en"), hint && ` · ${hint}`);
@@ -26,13 +31,22 @@ function layOut(page, version) {
   document.title = `tare: ${heading.textContent}`;
   applyFilter("");
   fill(document.body, {}, [
-    el("header", el("div.brand", el("b", "tare"), page.label), heading, page.lead && el("p.lead", page.lead),
+    el("header", el("div.brand", el("b", "tare"), page.label), heading,
+      page.lead && el("p.lead", page.lead),
       el("div.facts", page.facts.map(fact => el("span", showFact(fact)))), page.notices),
-    el("nav", el("input", {type: "search", placeholder: "Filter cases", "aria-label": "Filter cases",
-      input: event => applyFilter(event.target.value)}), sections.map(section => section.link)),
+    el("nav", el("input", {
+      type: "search",
+      placeholder: "Filter cases",
+      "aria-label": "Filter cases",
+      input: event => applyFilter(event.target.value)
+    }),
+      sections.map(section => section.link)),
     el("main", nothing, sections.map(section => section.holder)),
-    el("footer", page.footer.map(text => text && el("p", text)), el("p", `Made by tare ${version}.`))]);
+    el(
+      "footer", page.footer.map(text => text && el("p", text)), el("p", `Made by tare ${version}.`))
+  ]);
 }
 
 const pageData = JSON.parse(document.getElementById("data").textContent);
-layOut({run: runPage, comparison: comparisonPage, history: historyPage}[pageData.kind](pageData), pageData.version);
+layOut({run: runPage, comparison: comparisonPage, history: historyPage}[pageData.kind](pageData),
+  pageData.version);

@@ -8,12 +8,14 @@ function showMetric(metric) {
   if (!metric) return "";
   if (!known(metric.median)) return el("span.soft", {title: metric.reason}, "n/a");
   const text = showValue(metric.median, metric.unit);
-  return metric.scaled ? el("span", {title: "Scaled: counted for part of the time"}, `~${text}`) : text;
+  return metric.scaled ? el("span", {title: "Scaled: counted for part of the time"}, `~${text}`) :
+                         text;
 }
 
 // The wider side of the interval, as a fraction of the median.
 function uncertainty(metric) {
-  return metric && Math.max(metric.high - metric.median, metric.median - metric.low) / metric.median;
+  return metric &&
+    Math.max(metric.high - metric.median, metric.median - metric.low) / metric.median;
 }
 
 function showInterval({main}) {
@@ -25,85 +27,147 @@ function showInterval({main}) {
 // Each process's median against the case's. All rows share a scale, of `reach` to each side.
 function spreadStrip({main}, reach) {
   if (!(main?.median > 0) || main.processes.length < 2) return "";
-  const x = value => percent(50 + 50 * Math.max(-1, Math.min(1, (value / main.median - 1) / reach)));
+  const x = value =>
+    percent(50 + 50 * Math.max(-1, Math.min(1, (value / main.median - 1) / reach)));
   return strip("Each process's median",
     shape("line", {class: "grid", x1: 0, x2: "100%", y1: 11, y2: 11}),
-    known(main.low + main.high) && shape("line", {class: "s0 line", x1: x(main.low), x2: x(main.high), y1: 11, y2: 11}),
-    main.processes.slice(0, 50).map(({median}) => shape("circle", {class: "s0 faint", cx: x(median), cy: 11, r: 3.5})));
+    known(main.low + main.high) &&
+      shape("line", {class: "s0 line", x1: x(main.low), x2: x(main.high), y1: 11, y2: 11}),
+    main.processes.slice(0, 50).map(
+      ({median}) => shape("circle", {class: "s0 faint", cx: x(median), cy: 11, r: 3.5})));
 }
 
+function processRow({median, dots}, x, y, pitch, unit) {
+  const tick =
+    {class: "s1 line", x1: x(median), x2: x(median), y1: y - pitch / 3, y2: y + pitch / 3};
+  const circles = dots.map(dot => shape("circle", {class: "faint", cx: x(dot), cy: y, r: 2.5}));
+  return [circles, shape("line", tick, tip(showValue(median, unit)))];
+}
+
+// The axis leaves out the highest 2% if they are far off, since they would squeeze the rest.
 function distribution(metric, noun) {
   const shown = metric.processes.slice(0, 100), pitch = shown.length > 24 ? 5 : 15;
-  const box = chartBox(480, 36 + pitch * shown.length, 30), y = i => box.top + 4 + pitch * (i + 0.5);
-  const dots = shown.flatMap(process => process.dots), [low, high] = extent(dots);
-  const x = scale(dots, box.left, box.right, {log: high > 3 * low});
+  const box = chartBox(480, 36 + pitch * shown.length, 30);
+  const y = i => box.top + 4 + pitch * (i + 0.5);
+  const dots = shown.flatMap(process => process.dots).sort((a, b) => a - b);
+  const usual = Math.max(dots[Math.floor(0.98 * dots.length)], ...shown.map(row => row.median));
+  const near = dots.filter(dot => dot <= usual + (usual - dots[0]) / 2);
+  const x = scale(near, box.left, box.right, {log: usual > 3 * dots[0]});
   const chart = frame(box, `Samples by ${noun}`,
     spaced(x.ticks(6).map(value => [x(value), showTick(value, metric.unit)]), 60),
     spaced(shown.map((_, i) => [y(i), String(i + 1)]), 14));
-  const drawn = metric.processes.length > shown.length || dots.length < metric.samples;
-  fill(chart, {class: "s0"}, [
-    known(metric.low + metric.high) && shape("rect", {class: "wash", x: x(metric.low), y: box.top,
-      width: Math.max(1, x(metric.high) - x(metric.low)), height: box.bottom - box.top}),
-    shown.map((process, i) => [
-      process.dots.map(dot => shape("circle", {class: "faint", cx: x(dot), cy: y(i), r: 2.5})),
-      shape("line", {class: "s1 line", x1: x(process.median), x2: x(process.median), y1: y(i) - pitch / 3, y2: y(i) + pitch / 3},
-        tip(showValue(process.median, metric.unit)))])]);
-  return el("div", chart, el("p.remark",
-    `${metric.name}: ${count(metric.samples, "sample")} in ${count(metric.processes.length, noun)}`,
-    drawn && `, of which ${dots.length} are drawn`,
-    `. Each row is a ${noun}, with a tick at its median. The band is the interval.`));
+  const width = Math.max(1, x(metric.high) - x(metric.low)), height = box.bottom - box.top;
+  const band = known(metric.low + metric.high) &&
+    shape("rect", {class: "wash", x: x(metric.low), y: box.top, width, height});
+  const rows = shown.map((process, i) => processRow(process, x, y(i), pitch, metric.unit));
+  const groups = count(metric.processes.length, noun), far = dots.length - near.length;
+  const caption = el("p.remark", `${metric.name}: ${count(metric.samples, "sample")} in ${groups}`,
+    dots.length < metric.samples && `, of which ${dots.length} are drawn`,
+    far > 0 && `, with ${far} past the right edge`,
+    `. Each row is a ${noun}, with a tick at its median. The band is the interval.`);
+  return el("div", fill(chart, {class: "s0"}, [band, rows]), caption);
 }
 
 function caseDetail(item, noun) {
   const rows = item.metrics.map(metric => {
     const show = value => showValue(value, metric.unit.replace("items", ""));
-    return [metric.name, showMetric(metric), metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason)
-      : showRange(metric.low, metric.high, show), showRange(metric.min, metric.max, show)];
+    return [
+      metric.name, showMetric(metric),
+      metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason) :
+                      showRange(metric.low, metric.high, show),
+      showRange(metric.min, metric.max, show)
+    ];
   });
-  const facts = [item.file && `${item.file}:${item.line ?? ""}`, item.tags && `tags: ${item.tags.join(", ")}`,
-    item.iterations && `${count(item.iterations, "iteration")} a sample`, item.shard && `shard ${item.shard}`];
+  const facts = [
+    item.file && `${item.file}:${item.line ?? ""}`, item.tags && `tags: ${item.tags.join(", ")}`,
+    item.iterations && `${count(item.iterations, "iteration")} a sample`,
+    item.shard && `shard ${item.shard}`
+  ];
   return [
     item.reason && notice(item.status === "skipped" ? "soft" : "bad", item.status, item.reason),
-    item.warnings.map(({id, message, cure}) => notice("doubt", id, cure ? `${message}\n${cure}` : message)),
+    item.warnings.map(
+      ({id, message, cure}) => notice("doubt", id, cure ? `${message}\n${cure}` : message)),
     el("div.panes", item.main?.processes.length > 0 && distribution(item.main, noun),
-      el("div", rows.length > 0 && plainTable(["Metric", "Median", "Interval", "Range"], rows,
-        ["", ".number", ".number", ".number.roomy"]),
-      el("p.remark", facts.filter(Boolean).join(" · "))))];
+      el("div",
+        rows.length > 0 &&
+          plainTable(["Metric", "Median", "Interval", "Range"], rows,
+            ["", ".number", ".number", ".number.roomy"]),
+        el("p.remark", facts.filter(Boolean).join(" · "))))
+  ];
 }
 
 function caseNotes(item) {
-  return [statusPill(item), item.warnings.map(warning => pill("doubt", warning.id)),
+  return [
+    statusPill(item), item.warnings.map(warning => pill("doubt", warning.id)),
     item.speedup && el("span.remark", `${threeDigits(item.speedup.ratio)}× baseline `),
-    known(item.scaling) && el("span.remark", `scales ${threeDigits(item.scaling)}×`)];
+    known(item.scaling) && el("span.remark", `scales ${threeDigits(item.scaling)}×`)
+  ];
 }
 
 function casesView(cases, noun) {
   const timed = cases.every(item => !item.main || item.main.unit === "ns");
   const spreads = cases.map(item => uncertainty(item.main)).filter(known).sort((a, b) => a - b);
-  const reach = [0.02, 0.05, 0.1, 0.25].find(size => size >= 2 * spreads[spreads.length >> 1]) ?? 0.5;
+  const reach =
+    [0.02, 0.05, 0.1, 0.25].find(size => size >= 2 * spreads[spreads.length >> 1]) ?? 0.5;
   const end = sign => el("span", sign + showPercent(reach));
-  const noted = item => item.status !== "ok" || item.warnings.length || item.speedup || item.scaling;
-  return tableView([
-    {title: "Case", style: ".name", key: item => item.name, cell: item => [item.name,
-      el("div.cramped", statusPill(item), item.warnings.map(warning => pill("doubt", warning.id)))]},
-    {title: timed ? "Time" : "Value", style: ".number", key: item => item.main?.median, cell: item => showMetric(item.main)},
-    {title: "Interval", style: ".number.soft", key: item => uncertainty(item.main),
-      cell: showInterval},
-    {title: el("div.ends", end("−"), el("b", `Each ${noun}`), end("+")), style: ".plot.roomy",
-      cell: item => spreadStrip(item, reach)},
-    cases.some(item => item.rate) && {title: "Throughput", style: ".number.roomy", key: item => item.rate?.median,
-      cell: item => showMetric(item.rate)},
-    cases.some(noted) && {title: "Notes", style: ".roomy",
-      key: item => -100 * (item.status !== "ok") - item.warnings.length, cell: caseNotes},
-  ].filter(Boolean), {detail: item => caseDetail(item, noun)});
+  const noted = item =>
+    item.status !== "ok" || item.warnings.length || item.speedup || item.scaling;
+  return tableView(
+    [
+      {
+        title: "Case",
+        style: ".name",
+        key: item => item.name,
+        cell: item => [item.name,
+          el("div.cramped", statusPill(item),
+            item.warnings.map(warning => pill("doubt", warning.id)))]
+      },
+      {
+        title: timed ? "Time" : "Value",
+        style: ".number",
+        key: item => item.main?.median,
+        cell: item => showMetric(item.main)
+      },
+      {
+        title: "Interval",
+        style: ".number.soft",
+        key: item => uncertainty(item.main),
+        cell: showInterval
+      },
+      {
+        title: el("div.ends", end("−"), el("b", `Each ${noun}`), end("+")),
+        style: ".plot.roomy",
+        cell: item => spreadStrip(item, reach)
+      },
+      cases.some(item => item.rate) && {
+        title: "Throughput",
+        style: ".number.roomy",
+        key: item => item.rate?.median,
+        cell: item => showMetric(item.rate)
+      },
+      cases.some(noted) && {
+        title: "Notes",
+        style: ".roomy",
+        key: item => -100 * (item.status !== "ok") - item.warnings.length,
+        cell: caseNotes
+      },
+    ].filter(Boolean),
+    {detail: item => caseDetail(item, noun)});
 }
 
 function countersView(cases) {
   const names = new Set(cases.flatMap(item => [...item.counters.keys()]));
-  return tableView([{title: "Case", style: ".name", key: item => item.name, cell: item => item.name},
-    ...[...names].slice(0, 100).map(name => ({title: name, style: ".number",
-      key: item => item.counters.get(name)?.median, cell: item => showMetric(item.counters.get(name))})),
-  ], {first: 25, style: ".wide"});
+  return tableView(
+    [
+      {title: "Case", style: ".name", key: item => item.name, cell: item => item.name},
+      ...[...names].slice(0, 100).map(name => ({
+        title: name,
+        style: ".number",
+        key: item => item.counters.get(name)?.median,
+        cell: item => showMetric(item.counters.get(name))
+      })),
+    ],
+    {first: 25, style: ".wide"});
 }
 
 function runPage(data) {
@@ -112,10 +176,12 @@ function runPage(data) {
   for (const item of cases) {
     item.main = item.metrics.find(metric => metric.processes);
     item.rate = item.metrics.find(metric => known(metric.median) && metric.unit.endsWith("/s"));
-    item.counters = new Map(item.metrics.filter(metric => metric !== item.main && metric !== item.rate)
-      .map(metric => [metric.name, metric]));
+    item.counters =
+      new Map(item.metrics.filter(metric => metric !== item.main && metric !== item.rate)
+                .map(metric => [metric.name, metric]));
   }
-  const counted = list => list.filter(item => [...item.counters.values()].some(metric => known(metric.median)));
+  const counted = list =>
+    list.filter(item => [...item.counters.values()].some(metric => known(metric.median)));
   const broken = cases.filter(item => item.status !== "ok" && item.status !== "skipped");
   const warned = cases.filter(item => item.warnings.length);
   return {

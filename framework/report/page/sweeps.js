@@ -24,15 +24,19 @@ function findSweeps(cases, byName) {
     const axis = sweptAxis(members), named = members.some(item => item.family !== title);
     if (axis < 0) return [];
     const others = item => item.args.filter((_, i) => i !== axis).map(argumentLabel).join("/");
-    const lines = [...groupBy(members, item => [named && item.family, others(item)].filter(Boolean).join("/"))]
-      .map(([label, points]) => ({label, points: sortBy(points, item => item.args[axis].value, 1)}))
-      .filter(line => line.points.length > 1);
-    if (lines.length > COLOURS) lines.sort((a, b) => collator.compare(others(a.points[0]), others(b.points[0])));
+    const lines = [
+      ...groupBy(members, item => [named && item.family, others(item)].filter(Boolean).join("/"))
+    ].map(([label, points]) => ({label,
+       points: sortBy(points, item => item.args[axis].value,
+         1)})).filter(line => line.points.length > 1);
+    if (lines.length > COLOURS)
+      lines.sort((a, b) => collator.compare(others(a.points[0]), others(b.points[0])));
     return Array.from({length: Math.ceil(lines.length / COLOURS)},
       (_, i) => ({title, axis, lines: lines.slice(i * COLOURS, (i + 1) * COLOURS)}));
   });
   // Only the first few are drawn at once, so those with the most to show lead.
-  return sortBy(sweeps, sweep => sweep.lines.reduce((sum, line) => sum + line.points.length, 0), -1);
+  return sortBy(
+    sweeps, sweep => sweep.lines.reduce((sum, line) => sum + line.points.length, 0), -1);
 }
 
 function sweepChart({title, axis, lines}, metricOf) {
@@ -40,43 +44,52 @@ function sweepChart({title, axis, lines}, metricOf) {
   const sizeOf = item => item.args[axis].value, unit = metricOf(points[0]).unit;
   const sizes = [...new Set(points.map(sizeOf))].sort((a, b) => a - b);
   const x = scale(sizes, box.left, box.right, {log: true});
-  const y = scale(points.map(item => metricOf(item).median), box.bottom, box.top, {log: true, least: 0.4});
-  const chart = frame(box, `${title} by size`, spaced(sizes.map(size => [x(size), showSize(size)]), 40),
-    y.ticks(5).map(value => [y(value), showTick(value, unit.replace("items", ""))]));
-  return fill(chart, {}, lines.map((line, i) => curve(`s${i}`,
-    line.points.map(item => curvePoint(x(sizeOf(item)), y, metricOf(item), unit, item.name)))));
+  const y =
+    scale(points.map(item => metricOf(item).median), box.bottom, box.top, {log: true, least: 0.4});
+  const chart =
+    frame(box, `${title} by size`, spaced(sizes.map(size => [x(size), showSize(size)]), 40),
+      y.ticks(5).map(value => [y(value), showTick(value, unit.replace("items", ""))]));
+  return fill(chart, {},
+    lines.map(
+      (line, i) => curve(`s${i}`,
+        line.points.map(item => curvePoint(x(sizeOf(item)), y, metricOf(item), unit, item.name)))));
 }
 
 function fitOf(line, axis, fits) {
   const {family, args} = line.points[0];
-  const parts = args.map((argument, i) => argumentLabel(i === axis ? {...argument, value: "*"} : argument));
+  const parts =
+    args.map((argument, i) => argumentLabel(i === axis ? {...argument, value: "*"} : argument));
   return fits.get([family, ...parts].join("/")) ?? fits.get(`${family}/*`);
 }
 
 function sweepCard(sweep, fits) {
   const {title, axis, lines} = sweep, holder = el("div");
   const rated = lines.every(line => line.points.every(item => item.rate));
-  const buttons = [["Time", item => item.main], ["Throughput", item => item.rate]].map(([label, metricOf]) =>
-    el("button", {click(event) {
-      for (const button of buttons) button.setAttribute("aria-pressed", button === event.target);
-      refill(holder, sweepChart(sweep, metricOf));
-    }}, label));
+  const buttons = [["Time", item => item.main], ["Throughput", item => item.rate]].map(
+    ([label, metricOf]) => el("button", {
+      click(event) {
+        for (const button of buttons) button.setAttribute("aria-pressed", button === event.target);
+        refill(holder, sweepChart(sweep, metricOf));
+      }
+    },
+      label));
   const legend = lines.map((line, i) => {
     const fit = fitOf(line, axis, fits);
-    const growth = fit && ` O(${fit.complexity})${known(fit.error) ? ` ±${showPercent(fit.error)}` : ""}`;
+    const growth =
+      fit && ` O(${fit.complexity})${known(fit.error) ? ` ±${showPercent(fit.error)}` : ""}`;
     return (line.label || fit) && el("span", el(`i.s${i}`), line.label, el("span.soft", growth));
   });
   const axisName = lines[0].points[0].args[axis].name;
   buttons[rated ? 1 : 0].click();
   return card([title, axisName && el("span.soft", ` by ${axisName}`)],
-    rated ? el("span.switch", buttons) : el("span.soft", lines[0].points[0].main.name),
-    holder, el("div.legend", legend));
+    rated ? el("span.switch", buttons) : el("span.soft", lines[0].points[0].main.name), holder,
+    el("div.legend", legend));
 }
 
 // Each group is a baseline and its variants.
 function findVariants(cases, byName) {
-  return [...groupBy(cases.filter(item => byName.has(item.baseline)), item => item.baseline)]
-    .map(([name, variants]) => [byName.get(name), ...variants]);
+  return [...groupBy(cases.filter(item => byName.has(item.baseline)), item => item.baseline)].map(
+    ([name, variants]) => [byName.get(name), ...variants]);
 }
 
 function showSpeedup({ratio, ci_low: low, ci_high: high}) {
@@ -86,9 +99,13 @@ function showSpeedup({ratio, ci_low: low, ci_high: high}) {
 
 function variantCard(group) {
   const longest = extent(group.map(item => item.main?.median))[1] || 1;
-  return card(group[0].name, el("span.soft", "time, speed-up"), group.map((item, i) => el("div.variant",
-    el("span.name", item.family ?? item.name),
-    el("span", item.main ? `${showValue(item.main.median, item.main.unit)} · ` : statusPill(item),
-      i === 0 ? el("span.soft", "baseline") : item.speedup && showSpeedup(item.speedup)),
-    item.main && el(`div.bar.s${i % COLOURS}`, {style: `width: ${percent(100 * item.main.median / longest)}`}))));
+  return card(group[0].name, el("span.soft", "time, speed-up"),
+    group.map(
+      (item, i) => el("div.variant", el("span.name", item.family ?? item.name),
+        el("span",
+          item.main ? `${showValue(item.main.median, item.main.unit)} · ` : statusPill(item),
+          i === 0 ? el("span.soft", "baseline") : item.speedup && showSpeedup(item.speedup)),
+        item.main &&
+          el(`div.bar.s${i % COLOURS}`,
+            {style: `width: ${percent(100 * item.main.median / longest)}`}))));
 }

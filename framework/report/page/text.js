@@ -47,7 +47,9 @@ function showChange(ratio) {
 }
 
 function showRange(low, high, show) {
-  return known(low) && known(high) ? `${show(low)} to ${show(high)}` : "";
+  if (!known(low) || !known(high)) return "";
+  const [number, unit] = show(low).split(" "), end = show(high);
+  return `${unit && end.endsWith(` ${unit}`) ? number : show(low)} to ${end}`;
 }
 
 function showCache({level, type, size}) {

@@ -2,8 +2,10 @@
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node.addEventListener(name, value);
-    else if (value !== undefined) node.setAttribute(name, value);
+    if (typeof value === "function")
+      node.addEventListener(name, value);
+    else if (value !== undefined)
+      node.setAttribute(name, value);
   }
   for (const child of children.flat(Infinity))
     if (child) node.append(child instanceof Node ? child : printable(child));
@@ -46,15 +48,19 @@ function pager(holder, first, draw) {
     const left = items.length - shown, next = Math.min(left, 4 * first);
     refill(more, left > 0 && [
       el("button", {click: () => extend(next)}, `Show ${next} more`),
-      left > next && el("button", {click: () => extend(left)}, `Show all ${count(items.length, "item")}`),
+      left > next &&
+        el("button", {click: () => extend(left)}, `Show all ${count(items.length, "item")}`),
     ]);
   }
-  return {more, show(list) {
-    items = list;
-    shown = 0;
-    holder.replaceChildren();
-    extend(first);
-  }};
+  return {
+    more,
+    show(list) {
+      items = list;
+      shown = 0;
+      holder.replaceChildren();
+      extend(first);
+    }
+  };
 }
 
 // A view is {node, show(items)}.
@@ -68,16 +74,19 @@ const collator = new Intl.Collator("en", {numeric: true});
 // What has no value goes last, whichever the direction.
 function sortBy(items, key, direction) {
   const absent = value => value === undefined || Number.isNaN(value);
-  return items.map(item => [key(item), item]).sort(([a], [b]) =>
-    absent(a) || absent(b) ? absent(a) - absent(b)
-      : direction * (typeof a === "string" ? collator.compare(a, b) : a - b)).map(pair => pair[1]);
+  return items.map(item => [key(item), item])
+    .sort(([a], [b]) => absent(a) || absent(b) ?
+        absent(a) - absent(b) :
+        direction * (typeof a === "string" ? collator.compare(a, b) : a - b))
+    .map(pair => pair[1]);
 }
 
 // A column is {title, cell(item), key(item) if it sorts, style}. `detail` makes rows open.
 function tableView(columns, {detail, first = 100, style = ""} = {}) {
   const body = el("tbody"), pages = pager(body, first, drawRow);
-  const heads = columns.map(column => el(`th${column.style?.replace(".name", "") ?? ""}`,
-    {scope: "col"}, column.key ? el("button", {click: () => turn(column)}, column.title) : column.title));
+  const heads = columns.map(
+    column => el(`th${column.style?.replace(".name", "") ?? ""}`, {scope: "col"},
+      column.key ? el("button", {click: () => turn(column)}, column.title) : column.title));
   let items = [], sorted = null, direction = 1;
 
   function drawRow(item) {
@@ -85,19 +94,28 @@ function tableView(columns, {detail, first = 100, style = ""} = {}) {
     if (!detail) return el("tr", cells);
     const opener = el("button", {"aria-expanded": false}, [...cells[0].childNodes].slice(0, 1));
     cells[0].prepend(opener);
-    const row = el("tr.opens", {click() {
-      const open = opener.getAttribute("aria-expanded") === "true";
-      opener.setAttribute("aria-expanded", !open);
-      if (open) row.nextSibling.remove();
-      else row.after(el("tr.detail", el("td", {colspan: columns.length}, detail(item))));
-    }}, cells);
+    const row = el("tr.opens", {
+      click() {
+        const open = opener.getAttribute("aria-expanded") === "true";
+        opener.setAttribute("aria-expanded", !open);
+        if (open)
+          row.nextSibling.remove();
+        else
+          row.after(el("tr.detail", el("td", {colspan: columns.length}, detail(item))));
+      }
+    },
+      cells);
     return row;
   }
   // Ascending, then descending, then the file's own order.
   function turn(column) {
-    [sorted, direction] = sorted !== column ? [column, 1] : direction > 0 ? [column, -1] : [null, 1];
+    [sorted, direction] = sorted !== column ? [column, 1] :
+      direction > 0                         ? [column, -1] :
+                                              [null, 1];
     heads.forEach((head, i) => head.setAttribute("aria-sort",
-      columns[i] !== sorted ? "none" : direction > 0 ? "ascending" : "descending"));
+                    columns[i] !== sorted ? "none" :
+                      direction > 0       ? "ascending" :
+                                            "descending"));
     show(items);
   }
   function show(list) {
@@ -116,8 +134,9 @@ function plainTable(titles, rows, styles = []) {
 // One column for each context, and a row for each fact that any of them has.
 function contextSection(titles, contexts) {
   const keys = [...new Set(contexts.flatMap(Object.keys))];
-  const rows = keys.map(key => [el("span.soft", key),
-    ...contexts.map(facts => Object.hasOwn(facts, key) ? showFact(facts[key]) : "")]);
+  const rows =
+    keys.map(key => [el("span.soft", key),
+               ...contexts.map(facts => Object.hasOwn(facts, key) ? showFact(facts[key]) : "")]);
   return keys.length > 0 &&
     {title: "Context", node: el("div.sheet", plainTable(["Fact", ...titles], rows))};
 }
@@ -128,6 +147,8 @@ function shardTitles(data) {
 
 function mainFacts(context) {
   const commit = context.commit && `commit ${String(context.commit).slice(0, 10)}`;
-  return [context.cpu ?? context.host, context.compiler,
-    commit && commit + (context.dirty ? " with changes" : ""), context.date].filter(Boolean);
+  return [
+    context.cpu ?? context.host, context.compiler,
+    commit && commit + (context.dirty ? " with changes" : ""), context.date
+  ].filter(Boolean);
 }
