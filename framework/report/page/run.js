@@ -44,13 +44,13 @@ function processRow({median, dots}, x, y, pitch, unit) {
   return [circles, shape("line", tick, tip(showValue(median, unit)))];
 }
 
-// The axis leaves out the highest 2% if they are far off, since they would squeeze the rest.
+// The axis leaves out the highest 5% if they are far off, since they would squeeze the rest.
 function distribution(metric, noun) {
   const shown = metric.processes.slice(0, 100), pitch = shown.length > 24 ? 5 : 15;
   const box = chartBox(480, 36 + pitch * shown.length, 30);
   const y = i => box.top + 4 + pitch * (i + 0.5);
   const dots = shown.flatMap(process => process.dots).sort((a, b) => a - b);
-  const usual = Math.max(dots[Math.floor(0.98 * dots.length)], ...shown.map(row => row.median));
+  const usual = Math.max(dots[Math.floor(0.95 * dots.length)], ...shown.map(row => row.median));
   const near = dots.filter(dot => dot <= usual + (usual - dots[0]) / 2);
   const x = scale(near, box.left, box.right, {log: usual > 3 * dots[0]});
   const chart = frame(box, `Samples by ${noun}`,
