@@ -1,0 +1,130 @@
+/* Cases on a clock of their own, so that tests know every time exactly.
+ *
+ * This program's clock_gettime takes the place of the C library's. Once a worker has switched it,
+ * each reading costs 30 ns and nothing else takes any time unless it says so. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tare.h>
+#include <time.h>
+
+static _Thread_local enum { REAL, EXACT, STILL, COARSE } mode;
+static _Thread_local int64_t spent;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    enum { BILLION = 1000000000, TICK = 15000000 };
+    int (*real)(clockid_t, struct timespec *);
+    void *symbol = dlsym(RTLD_NEXT, "clock_gettime");
+
+    memcpy(&real, &symbol, sizeof real);
+    if (real(clock, time) != 0)
+        return -1;
+    if (mode == REAL || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+        return 0;
+
+    int64_t now = mode == EXACT   ? spent += 30
+                  : mode == STILL ? 0
+                                  : (spent + time->tv_sec * BILLION + time->tv_nsec) / TICK * TICK;
+
+    *time = (struct timespec){now / BILLION, now % BILLION};
+    return 0;
+}
+
+static void spend(tare_state *state, int clock, int64_t each)
+{
+    mode = clock;
+    TARE_LOOP(state) {
+        spent += each;
+    }
+}
+
+static int64_t setting(const char *name, int64_t otherwise)
+{
+    return getenv(name) ? strtoll(getenv(name), NULL, 10) : otherwise;
+}
+
+BENCHMARK(twenty_us)
+{
+    tare_set_bytes(state, 4000);
+    tare_set_items(state, 10);
+    spend(state, EXACT, 20000);
+}
+
+BENCHMARK(one_ns)
+{
+    spend(state, EXACT, 1);
+}
+
+BENCHMARK(two_seconds)
+{
+    spend(state, EXACT, 2000000000);
+}
+
+BENCHMARK(lazy)
+{
+    int64_t first = 50000000;
+
+    mode = EXACT;
+    TARE_LOOP(state) {
+        spent += first + 5;
+        first = 0;
+    }
+}
+
+BENCHMARK(still)
+{
+    spend(state, STILL, 20000);
+}
+
+BENCHMARK(coarse)
+{
+    spend(state, COARSE, 20000);
+}
+
+BENCHMARK(unseen)
+{
+    spend(state, EXACT, 0);
+}
+
+/* How many processes have counted themselves in the file so far. */
+static long count_process(const char *path)
+{
+    FILE *file = path ? fopen(path, "a") : NULL;
+    long count = file && fputc('.', file) != EOF ? ftell(file) : 0;
+
+    if (file)
+        fclose(file);
+    return count;
+}
+
+/* One side of a comparison, which its environment describes. */
+static void side(tare_state *state)
+{
+    static const int64_t swings[] = {-2, 1, 0, 2, -1};
+    int64_t answer = setting("ANSWER", 42), swing = swings[count_process(getenv("COUNT")) % 5];
+
+    if (setting("CRASH", 0))
+        abort();
+    tare_set_bytes(state, 1000);
+    tare_set_counter(state, "ratio", (double)setting("RATIO", 3), "", TARE_HIGHER);
+    tare_set_counter(state, "leaks", (double)setting("LEAKS", 0), "count", TARE_LOWER);
+    spend(state, EXACT, setting("COST", 1000) + swing * setting("SWING", 0));
+    tare_output(state, &answer, sizeof answer);
+}
+
+static void reference(tare_state *state)
+{
+    int64_t answer = 42;
+
+    spend(state, EXACT, 4000);
+    tare_output(state, &answer, sizeof answer);
+}
+
+TARE_REGISTER(sides)
+{
+    TARE_ADD(getenv("NAME") ? getenv("NAME") : "side", side, .baseline = getenv("BASELINE"), .tags = "side");
+    TARE_ADD("reference", reference);
+}

@@ -1,0 +1,72 @@
+/* Verdicts, and seeded properties of the estimates. */
+#include "../unit.h"
+#include "compare/estimate.h"
+#include "compare/judge.h"
+#include "support/random.h"
+
+static enum verdict verdict(double low, double estimate, double high, enum tare_better better)
+{
+    return tr_verdict((struct interval){estimate, low, high}, 0.02, better);
+}
+
+TEST(verdicts_follow_the_contract)
+{
+    assert_int_equal(verdict(1.001, 1.021, 1.05, TARE_LOWER), VERDICT_REGRESSED);
+    assert_int_equal(verdict(1.001, 1.021, 1.05, TARE_HIGHER), VERDICT_IMPROVED);
+    assert_int_equal(verdict(0.90, 0.97, 0.999, TARE_LOWER), VERDICT_IMPROVED);
+    assert_int_equal(verdict(0.90, 0.97, 0.999, TARE_HIGHER), VERDICT_REGRESSED);
+    assert_int_equal(verdict(1.005, 1.01, 1.015, TARE_LOWER), VERDICT_UNCHANGED);
+    assert_int_equal(verdict(1.005, 1.015, 1.025, TARE_LOWER), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict(0.99, 1.5, 2, TARE_LOWER), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict(NAN, 3, NAN, TARE_LOWER), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict(2, 2, 2, TARE_NEITHER), VERDICT_INCONCLUSIVE);
+}
+
+static void fill(struct result *result, size_t processes, uint64_t *random)
+{
+    struct metric *metric = tr_result_add_metric(result, "wall", "time", "ns", TARE_LOWER);
+
+    for (size_t process = 0; process < processes; process++) {
+        double values[4];
+
+        for (size_t i = 0; i < 4; i++)
+            values[i] = 500 + (double)(tr_random(random) % 1000);
+        tr_series_add(&metric->samples, values, 3);
+        tr_series_add(&result->probe, values + 3, 1);
+    }
+    metric->summary = tr_summarise(&metric->samples);
+}
+
+static void assert_inverse(struct estimate forth, struct estimate back)
+{
+    assert_near(forth.ratio.estimate * back.ratio.estimate, 1, 1e-9);
+    assert_near(forth.ratio.low * back.ratio.high, 1, 1e-9);
+    assert_true(forth.ratio.low <= forth.ratio.estimate && forth.ratio.estimate <= forth.ratio.high);
+}
+
+TEST(swapping_the_sides_inverts_the_ratio)
+{
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        struct result a = {0}, b = {0};
+        uint64_t random = seed;
+
+        fill(&a, 3 + seed % 20, &random);
+        fill(&b, 3 + seed % 20, &random);
+        assert_inverse(tr_estimate_paired(a.metrics, b.metrics, seed % 5, 0.02),
+                       tr_estimate_paired(b.metrics, a.metrics, seed % 5, 0.02));
+        assert_inverse(tr_estimate_timed(&a, a.metrics, &b, b.metrics, 0.02),
+                       tr_estimate_timed(&b, b.metrics, &a, a.metrics, 0.02));
+        tr_result_free(&a);
+        tr_result_free(&b);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(verdicts_follow_the_contract),
+        cmocka_unit_test(swapping_the_sides_inverts_the_ratio),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
