@@ -230,7 +230,6 @@ static int command(int argc, char **argv)
     else
         code = run(&bench);
     tr_program_free(&bench.program);
-    tr_restore_interrupts();
     cases_are_running = false;
     tr_strings_free(&bench.executable);
     tr_strings_free(&bench.arguments);
@@ -255,6 +254,7 @@ int tare_main(int argc, char **argv)
 
     int code = tr_command_end(command(argc, argv));
 
+    tr_restore_interrupts();
     uselocale(before);
     return code;
 }

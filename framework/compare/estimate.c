@@ -1,6 +1,7 @@
 /* Intervals for a change. Ratios are worked in logarithms, so that swapping sides inverts them. */
 #include "compare/estimate.h"
 
+#include "stats/drift.h"
 #include "stats/order.h"
 #include "stats/paired.h"
 #include "support/memory.h"
@@ -27,7 +28,7 @@ struct estimate tr_estimate_paired(const struct metric *before, const struct met
     const struct series *a = &before->samples, *b = &after->samples;
 
     if (!tr_are_paired(a, b))
-        return tr_estimate_stored(before, after, NAN, alpha);
+        return tr_estimate_counted(before, after, alpha);
 
     struct interval ratio = tr_paired_ratio(a, b, layouts, alpha);
 
@@ -36,19 +37,9 @@ struct estimate tr_estimate_paired(const struct metric *before, const struct met
     return from_difference(tr_paired_difference(a, b, layouts, alpha), before->summary.median);
 }
 
-static bool take_logs(double *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!(values[i] > 0))
-            return false;
-    for (size_t i = 0; i < count; i++)
-        values[i] = log(values[i]);
-    return true;
-}
-
 /* With no samples, each side's own interval is taken to be normal and at 95%. */
 static struct estimate from_summaries(const struct summary *a, const struct summary *b,
-                                      double drift, double alpha)
+                                      double alpha)
 {
     enum { NORMAL = 100000 };
     double stretch = tr_student_t(NORMAL, alpha) / tr_student_t(NORMAL, 0.05) / 2;
@@ -61,53 +52,88 @@ static struct estimate from_summaries(const struct summary *a, const struct summ
     }
 
     double ratio = b->median / a->median;
-    double factor = exp(stretch * hypot(a_width / a->median, b_width / b->median) + fmax(drift, 0));
+    double factor = exp(stretch * hypot(a_width / a->median, b_width / b->median));
 
     return (struct estimate){{ratio, ratio / factor, ratio * factor}, absent};
 }
 
-/* A run's processes all see the machine in the same few moments, so more of them don't average the
- * moment away. How far it may differ is the probe's drift, or how far the processes differ. */
-static double margin_for_drift(const double *a, size_t a_count, const double *b, size_t b_count,
-                               double drift)
+/* The logarithm of each process's median, times `sign`. NULL unless there are `count`, all
+ * positive. */
+static double *logs_of(const struct series *series, size_t count, double sign)
 {
-    const double mad_to_sigma = 1.4826;
+    double *values = tr_series_medians(series);
+    bool ok = count > 0 && series->processes == count;
 
-    if (isnan(drift))
-        return 0;
-    return fmax(drift, mad_to_sigma * fmin(tr_mad(a, a_count), tr_mad(b, b_count)));
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = values[i] > 0;
+        values[i] = sign * log(values[i]);
+    }
+    if (!ok)
+        free(values);
+    return ok ? values : NULL;
 }
 
-struct estimate tr_estimate_stored(const struct metric *before, const struct metric *after,
-                                   double drift, double alpha)
+static struct estimate from_medians(const struct metric *before, const struct metric *after,
+                                    double alpha)
+{
+    double *a = tr_series_medians(&before->samples), *b = tr_series_medians(&after->samples);
+    struct interval difference =
+        tr_difference_interval(a, before->samples.processes, b, after->samples.processes, alpha);
+
+    free(a);
+    free(b);
+    return from_difference(difference, before->summary.median);
+}
+
+/* `probes` is NULL for a count. */
+static struct estimate from_runs(const struct metric *before, const struct metric *after,
+                                 const struct series *const *probes, double alpha)
 {
     size_t a_count = before->samples.processes, b_count = after->samples.processes;
 
     if (a_count == 0 || b_count == 0)
-        return from_summaries(&before->summary, &after->summary, drift, alpha);
+        return from_summaries(&before->summary, &after->summary, alpha);
 
-    double *a = tr_series_medians(&before->samples), *b = tr_series_medians(&after->samples);
+    double sign = tr_same(after->unit, "ns") ? 1 : -1; /* a rate falls as the probe's time rises */
+    double *a = logs_of(&before->samples, a_count, 1), *b = logs_of(&after->samples, b_count, 1);
+    double *a_probes = probes ? logs_of(probes[0], a_count, sign) : NULL;
+    double *b_probes = probes ? logs_of(probes[1], b_count, sign) : NULL;
     struct estimate estimate = {absent, absent};
-    struct interval difference = tr_difference_interval(a, a_count, b, b_count, alpha);
 
-    if (take_logs(a, a_count) && take_logs(b, b_count)) {
-        struct interval logs = tr_difference_interval(a, a_count, b, b_count, alpha);
-        double margin = margin_for_drift(a, a_count, b, b_count, drift);
+    if (a && b) {
+        struct interval logs =
+            probes ? tr_drifting_difference((struct run){a, a_probes, a_count},
+                                            (struct run){b, b_probes, b_count}, alpha)
+                   : tr_difference_interval(a, a_count, b, b_count, alpha);
 
-        estimate.ratio =
-            (struct interval){exp(logs.estimate), exp(logs.low - margin), exp(logs.high + margin)};
+        estimate.ratio = (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
     } else {
-        estimate = from_difference(difference, before->summary.median);
+        estimate = from_medians(before, after, alpha);
     }
     free(a);
     free(b);
+    free(a_probes);
+    free(b_probes);
     return estimate;
+}
+
+struct estimate tr_estimate_counted(const struct metric *before, const struct metric *after,
+                                    double alpha)
+{
+    return from_runs(before, after, NULL, alpha);
+}
+
+struct estimate tr_estimate_timed(const struct result *old_case, const struct metric *before,
+                                  const struct result *new_case, const struct metric *after,
+                                  double alpha)
+{
+    const struct series *probes[] = {&old_case->probe, &new_case->probe};
+
+    return from_runs(before, after, probes, alpha);
 }
 
 double tr_drift(const struct result *before, const struct result *after)
 {
-    double drift = log(tr_median(after->probe.values, after->probe.count) /
-                       tr_median(before->probe.values, before->probe.count));
-
-    return isfinite(drift) ? fabs(drift) : 0;
+    return expm1(fabs(log(tr_median(after->probe.values, after->probe.count) /
+                          tr_median(before->probe.values, before->probe.count))));
 }

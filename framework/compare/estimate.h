@@ -13,12 +13,16 @@ struct estimate {
 struct estimate tr_estimate_paired(const struct metric *before, const struct metric *after,
                                    size_t layouts, double alpha);
 
-/* From two separate runs. For a time or a rate, `drift` is the logarithm of how far the machine's
- * speed is known to have moved between them, or 0; for a count it is NaN. */
-struct estimate tr_estimate_stored(const struct metric *before, const struct metric *after,
-                                   double drift, double alpha);
+/* From two separate runs, for a count. */
+struct estimate tr_estimate_counted(const struct metric *before, const struct metric *after,
+                                    double alpha);
 
-/* That logarithm, from the probes beside two cases; 0 if either has none. */
+/* From two separate runs, for a time or a rate, which drifts with the machine. */
+struct estimate tr_estimate_timed(const struct result *old_case, const struct metric *before,
+                                  const struct result *new_case, const struct metric *after,
+                                  double alpha);
+
+/* How far the machine's speed moved between two cases' runs, as a fraction; NaN if unknown. */
 double tr_drift(const struct result *before, const struct result *after);
 
 #endif

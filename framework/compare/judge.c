@@ -122,7 +122,7 @@ static void remark_on_time(struct change *change, const struct matchup *matchup,
     if (moved)
         remark_on_instructions(change, matchup);
     if (change->verdict == VERDICT_INCONCLUSIVE && drift > change->threshold)
-        remark(change, "the machine's speed drifted by %.0f%%", 100 * expm1(drift));
+        remark(change, "the machine's speed drifted by %.0f%%", 100 * drift);
     if (change->verdict == VERDICT_IMPROVED && warns_of(matchup->after, "optimised-away"))
         remark(change,
                "the new side is about as fast as an empty loop: was the work optimised away?");
@@ -137,7 +137,8 @@ static void judge_values(struct change *change, const struct rules *rules,
     double drift = timed && !matchup->paired ? tr_drift(matchup->before, matchup->after) : NAN;
     struct estimate estimate =
         matchup->paired ? tr_estimate_paired(before, after, matchup->layouts, matchup->alpha)
-                        : tr_estimate_stored(before, after, drift, matchup->alpha);
+        : timed ? tr_estimate_timed(matchup->before, before, matchup->after, after, matchup->alpha)
+                : tr_estimate_counted(before, after, matchup->alpha);
 
     change->threshold = isfinite(limit)   ? limit
                         : !timed          ? count_threshold

@@ -15,6 +15,7 @@ _Noreturn void tr_out_of_memory(void)
 {
     if (out_of_memory_handler)
         out_of_memory_handler();
+    fputs("tare: out of memory\n", stderr);
     abort();
 }
 

@@ -17,7 +17,7 @@
 #define TR_PUSH(items, count)                                                                      \
     ((items) = tr_grow((items), (count), sizeof *(items)), &(items)[(count)++])
 
-/* The handler must not return. Without one, the process aborts. */
+/* The handler must not return. Without one, as before main, the process says why and aborts. */
 void tr_on_out_of_memory(void (*handler)(void));
 _Noreturn void tr_out_of_memory(void);
 

@@ -160,8 +160,8 @@ const char *tr_nearest(const char *word, const char *const *candidates, size_t c
         bool cut_short = length >= 4 && tr_starts_with(candidates[i], word);
         size_t edits = distance(word, candidates[i]);
 
-        if (cut_short && edits > 2)
-            edits = 2;
+        if (cut_short && edits > 1)
+            edits = 1;
         if (edits < least) {
             least = edits;
             best = candidates[i];

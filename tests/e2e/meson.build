@@ -1,5 +1,10 @@
 # Each file is a pytest module that uses the built programs as a user would.
 e2e_tests = [
+  'running',
+  'faults',
+  'flags',
+  'paired',
+  'stored',
   'reading',
   'import',
   'export',

@@ -29,8 +29,8 @@ def warnings_of(case):
 def test_the_clocks_own_cost_is_taken_off(flags):
     wall = one(CLOCKED, "twenty_us", *flags)["instruments"]["wall"]
     assert wall["time"]["min"] == wall["time"]["max"] == 20000
-    assert wall["bytes-per-second"]["median"] == 4000 / 20e-6
-    assert wall["items-per-second"]["median"] == 10 / 20e-6
+    assert wall["bytes-per-second"]["median"] == 200e6
+    assert wall["items-per-second"]["median"] == 500e3
 
 
 def test_a_one_ns_body_is_batched():

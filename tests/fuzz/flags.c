@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = tr_copy_bytes(data, size);
     struct run_flags flags = TR_RUN_FLAGS_DEFAULT;
     const struct run_options *options = &flags.options;
-    const struct flag_group groups[] = {{"a", tr_choosing_flags, &flags}, {"b", tr_measuring_flags, &flags}, {0}};
+    const struct flag_group groups[] = {
+        {"a", tr_choosing_flags, &flags}, {"b", tr_measuring_flags, &flags}, {0}};
     struct strings words = {0};
     struct command_line line;
     struct error error = {""};

@@ -4,6 +4,9 @@
 #   ninja -C build-fuzz tests/fuzz/fuzz_NAME && mkdir -p build-fuzz/found
 #   build-fuzz/tests/fuzz/fuzz_NAME -max_total_time=60 build-fuzz/found tests/fuzz/corpus/NAME
 fuzz_targets = [
+  'flags',
+  'protocol',
+  'rules',
   'decimal',
   'document',
   'events',

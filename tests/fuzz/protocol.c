@@ -16,7 +16,8 @@
 static const uint8_t *script;
 static size_t script_size;
 
-bool tr_process_start(struct process *process, const struct launch *launch, int *socket, struct error *error)
+bool tr_process_start(struct process *process, const struct launch *launch, int *socket,
+                      struct error *error)
 {
     int pair[2];
 

@@ -125,6 +125,7 @@ static void reference(tare_state *state)
 
 TARE_REGISTER(sides)
 {
-    TARE_ADD(getenv("NAME") ? getenv("NAME") : "side", side, .baseline = getenv("BASELINE"), .tags = "side");
+    TARE_ADD(getenv("NAME") ? getenv("NAME") : "side", side, .baseline = getenv("BASELINE"),
+             .tags = "side");
     TARE_ADD("reference", reference);
 }

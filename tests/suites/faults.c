@@ -118,10 +118,15 @@ BENCHMARK(closes_descriptors)
 
 BENCHMARK(rubbish, .args = TARE_STRINGS(NULL, "binary", "endless", "early", "index", "chatter"))
 {
-    static const char *const lines[] = {"\x01\xff\n", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "done status=ok\n",
-                                        "value metric=99 value=1\n", "chatter\n"};
+    static const char *const lines[] = {"\x01\xff\n", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+                                        "done status=ok\n", "value metric=99 value=1\n",
+                                        "chatter\n"};
     const char *kind = tare_arg_text(state, 0);
-    size_t which = kind[0] == 'b' ? 0 : kind[1] == 'n' && kind[0] == 'e' ? 1 : kind[0] == 'e' ? 2 : kind[0] == 'i' ? 3 : 4;
+    size_t which = kind[0] == 'b'                     ? 0
+                   : kind[1] == 'n' && kind[0] == 'e' ? 1
+                   : kind[0] == 'e'                   ? 2
+                   : kind[0] == 'i'                   ? 3
+                                                      : 4;
 
     while (dprintf(3, "%s", lines[which]) > 0 && (which == 1 || which == 4))
         continue;
@@ -154,7 +159,8 @@ static void die_at_exit(void)
     die_at(6);
 }
 
-BENCHMARK(killed, .args = TARE_RANGE(NULL, 0, 6, 1), .setup = die_in_setup, .teardown = die_in_teardown)
+BENCHMARK(killed, .args = TARE_RANGE(NULL, 0, 6, 1), .setup = die_in_setup,
+          .teardown = die_in_teardown)
 {
     atexit(die_at_exit);
     die_at(1);
@@ -179,7 +185,8 @@ static void logged_teardown(void *data)
     note(*(int *)data == 7 ? "teardown" : "wrong");
 }
 
-BENCHMARK(fixture, .args = TARE_ARGS(0, 1, 2, 3), .setup = logged_setup, .teardown = logged_teardown)
+BENCHMARK(fixture, .args = TARE_ARGS(0, 1, 2, 3), .setup = logged_setup,
+          .teardown = logged_teardown)
 {
     note("body");
     if (tare_arg(state, 0) == 3) {
@@ -244,7 +251,8 @@ static void odd_counters(tare_state *state)
 
 TARE_REGISTER(odd_names)
 {
-    TARE_ADD("odd", odd_counters, .args = TARE_STRINGS(NULL, "\"a b\\%\"", "\033[2J\n", "\xff", "\xfe", "[é]"));
+    TARE_ADD("odd", odd_counters,
+             .args = TARE_STRINGS(NULL, "\"a b\\%\"", "\033[2J\n", "\xff", "\xfe", "[é]"));
 }
 
 BENCHMARK(last)

@@ -1,5 +1,8 @@
 # Benchmark executables for the end-to-end tests: harness.suite('NAME') is built from NAME.c.
 suite_names = [
+  'clocked',
+  'faults',
+  'own_main',
   'counted',
   'regional',
 ]

@@ -2,6 +2,9 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
+  'compare/test_estimate',
+  'runner/test_calibrate',
+  'stats/test_coverage',
   'results/test_decimal',
   'results/test_store',
   'stats/test_trend',

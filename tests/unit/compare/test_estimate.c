@@ -41,7 +41,8 @@ static void assert_inverse(struct estimate forth, struct estimate back)
 {
     assert_near(forth.ratio.estimate * back.ratio.estimate, 1, 1e-9);
     assert_near(forth.ratio.low * back.ratio.high, 1, 1e-9);
-    assert_true(forth.ratio.low <= forth.ratio.estimate && forth.ratio.estimate <= forth.ratio.high);
+    assert_true(forth.ratio.low <= forth.ratio.estimate &&
+                forth.ratio.estimate <= forth.ratio.high);
 }
 
 TEST(swapping_the_sides_inverts_the_ratio)

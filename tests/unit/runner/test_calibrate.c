@@ -10,12 +10,14 @@ struct body {
 
 static struct calibration calibrate(struct body body, double tick, enum calibrating expected)
 {
-    struct calibration calibration = {.target = 2e5, .tick = tick, .patience = 0.5, .iterations = 1};
+    struct calibration calibration = {
+        .target = 2e5, .tick = tick, .patience = 0.5, .iterations = 1};
     enum calibrating state = CALIBRATION_CONTINUES;
 
     for (size_t number = 1; state == CALIBRATION_CONTINUES; number++) {
         double iterations = (double)calibration.iterations;
-        double timed = body.each * iterations + (number == 1 ? body.first : 0) + (number == body.stalled_batch ? 3e6 : 0);
+        double timed = body.each * iterations + (number == 1 ? body.first : 0) +
+                       (number == body.stalled_batch ? 3e6 : 0);
         struct batch batch = {.elapsed = tick > 0 ? floor(timed / tick) * tick : 0,
                               .real = 1e-9 * (timed + body.untimed * iterations),
                               .untimed = body.untimed > 0};
@@ -37,8 +39,10 @@ TEST(a_batch_lasts_about_the_target)
 TEST(one_stall_does_not_shorten_the_batch)
 {
     for (size_t stalled = 1; stalled < 10; stalled++)
-        assert_in_range(calibrate((struct body){.each = 1, .stalled_batch = stalled}, 1, CALIBRATION_DONE).iterations,
-                        100000, 400000);
+        assert_in_range(
+            calibrate((struct body){.each = 1, .stalled_batch = stalled}, 1, CALIBRATION_DONE)
+                .iterations,
+            100000, 400000);
 }
 
 TEST(a_very_slow_iteration_is_run_once_and_kept)
@@ -56,17 +60,21 @@ TEST(a_slow_case_warms_up_only_if_its_first_iteration_differs)
 
 TEST(untimed_work_limits_the_batch)
 {
-    assert_in_range(calibrate((struct body){.each = 10, .untimed = 1e5}, 1, CALIBRATION_DONE).iterations, 10, 30);
+    assert_in_range(
+        calibrate((struct body){.each = 10, .untimed = 1e5}, 1, CALIBRATION_DONE).iterations, 10,
+        30);
 }
 
 TEST(a_coarse_clock_gets_many_ticks)
 {
-    assert_in_range(calibrate((struct body){.each = 1000}, 15e6, CALIBRATION_DONE).iterations, 500000, 1000000);
+    assert_in_range(calibrate((struct body){.each = 1000}, 15e6, CALIBRATION_DONE).iterations,
+                    500000, 1000000);
 }
 
 TEST(it_ends_when_no_time_passes)
 {
-    assert_in_range(calibrate((struct body){.each = 1000}, 0, CALIBRATION_CLOCK_STOPPED).batches, 1, 3);
+    assert_in_range(calibrate((struct body){.each = 1000}, 0, CALIBRATION_CLOCK_STOPPED).batches, 1,
+                    3);
     calibrate((struct body){0}, 1, CALIBRATION_CLOCK_STOPPED);
 }
 

@@ -1,4 +1,5 @@
-/* Seeded simulations of noisy machines: intervals must hold the true ratio as often as they claim. */
+/* Seeded simulations of noisy machines: intervals must hold the true ratio as often as they claim.
+ */
 #include "../unit.h"
 #include "compare/judge.h"
 #include "stats/looks.h"
@@ -36,7 +37,8 @@ static double disturbance(const struct machine *machine, double size)
     return fmin(value, 5) + (machine->two_modes && uniform() < 0.3 ? 0.3 : 0);
 }
 
-static void add_pair(const struct machine *machine, const double offsets[2], double *speed, struct series sides[2])
+static void add_pair(const struct machine *machine, const double offsets[2], double *speed,
+                     struct series sides[2])
 {
     double values[2][SAMPLES], biases[2];
 
@@ -47,7 +49,8 @@ static void add_pair(const struct machine *machine, const double offsets[2], dou
 
         for (size_t turn = 0; turn < 2; turn++) {
             *speed += machine->drift * normal();
-            values[first ^ turn][i] = exp(*speed + biases[first ^ turn] + disturbance(machine, machine->noise));
+            values[first ^ turn][i] =
+                exp(*speed + biases[first ^ turn] + disturbance(machine, machine->noise));
         }
     }
     for (size_t side = 0; side < 2; side++)
@@ -66,7 +69,8 @@ static struct change run_gate(const struct machine *machine, double truth, size_
         luck[i][1] = machine->layout_luck * normal() + log(truth);
     }
     for (change.pairs = 1; change.pairs <= MOST_PAIRS; change.pairs++) {
-        double share = change.pairs == MOST_PAIRS ? TR_LAST_LOOK_SHARE : tr_look_share(change.pairs);
+        double share =
+            change.pairs == MOST_PAIRS ? TR_LAST_LOOK_SHARE : tr_look_share(change.pairs);
 
         add_pair(machine, luck[(change.pairs - 1) % LAYOUTS], &speed, sides);
         if (share == 0)
@@ -81,13 +85,13 @@ static struct change run_gate(const struct machine *machine, double truth, size_
     return change;
 }
 
-struct tally {
+struct outcomes {
     size_t misses, early, regressed;
 };
 
-static struct tally tally(struct machine machine, double truth, size_t layouts)
+static struct outcomes tally(struct machine machine, double truth, size_t layouts)
 {
-    struct tally tally = {0};
+    struct outcomes tally = {0};
 
     state = 1;
     for (size_t trial = 0; trial < TRIALS; trial++) {
@@ -139,7 +143,7 @@ TEST(covers_the_luck_of_links_only_by_taking_them_as_the_unit)
 
 TEST(a_clear_change_is_caught_early)
 {
-    struct tally result = tally((struct machine){.noise = 0.01, .bias = 0.01}, 1.05, 1);
+    struct outcomes result = tally((struct machine){.noise = 0.01, .bias = 0.01}, 1.05, 1);
 
     assert_int_equal(result.regressed, TRIALS);
     assert_int_equal(result.early, TRIALS);
