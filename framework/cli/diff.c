@@ -102,12 +102,9 @@ static int prepare_sides(struct diff *diff, struct diff_side *old_side, struct d
     code = code ? code : tr_side_build(diff, old_side, new_side);
     if (code)
         return code;
-    if (!old_side->program) {
-        tr_say("%s has no %s yet, so there is nothing to compare with\n"
-               "  commit the benchmarks by themselves first, and compare with that commit",
-               old_side->label, diff->recipe.bench ? diff->recipe.bench : "benchmarks");
+    /* Nothing will be measured: the new side's cases are only listed. */
+    if (!old_side->program)
         diff->layouts = 1;
-    }
     if (diff->layouts > 1)
         tr_say("linking %s in %zu layouts a side", new_side->program, (size_t)diff->layouts);
     code = tr_side_link(diff, new_side);

@@ -104,7 +104,7 @@ static bool build_meson(const struct site *site, const struct recipe *recipe,
     bool alone = recipe->bench && tr_child_run(&query, NULL);
 
     /* The second target takes in benchmarks that are not built by default. */
-    command.words = TR_WORDS("ninja", "--quiet", "-C", site->output, alone ? recipe->bench : "all",
+    command.words = TR_WORDS("ninja", "-C", site->output, alone ? recipe->bench : "all",
                              alone ? NULL : "meson-benchmark-prereq");
     return tr_child_run(&command, NULL);
 }

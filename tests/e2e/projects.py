@@ -13,7 +13,7 @@ GIT_ENV = {
     "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.invalid",
 }
 QUICK = ["--metric", "user.cost", "--instruments", "wall", "--iterations", "10", "--samples", "2",
-         "--processes", "16", "--time", "60"]
+         "--processes", "8", "--time", "60"]
 
 BENCH = r"""
 #include <stdio.h>

@@ -158,7 +158,7 @@ def test_a_baseline_with_no_benchmarks_gives_added_cases_and_no_pass(tmp_path, b
     project = Project(tmp_path).commit({"README": "soon"}).start()
     done = project.diff("HEAD~1", build=build, code=3)
     assert [(row["name"], row["verdict"]) for row in done.result["cases"]] == [("work", "added")]
-    assert "commit the benchmarks" in done.stderr
+    assert "has no benchmarks" in done.stderr and "once these are merged" in done.stderr
 
 
 def test_several_executables_are_listed_and_one_can_be_chosen(project):

@@ -20,6 +20,13 @@ MAIN = "int main(int argc, char **argv) { return tare_main(argc, argv); }\n"
 CHEAP = ["--buildtype=plain", "--wrap-mode=nodownload"]
 
 
+@pytest.fixture(autouse=True)
+def without_the_build_folders_library(monkeypatch):
+    """`meson test` points the loader there, which would hide a missing run path."""
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    monkeypatch.delenv("DYLD_LIBRARY_PATH", raising=False)
+
+
 def check(program):
     results = measure(program, "--processes", 1, "--samples", 1, "--iterations", 1, cwd="/")
     assert by_name(results)["answer"]["instruments"]["user"]["answer"]["median"] == 42
