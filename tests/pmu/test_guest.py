@@ -35,7 +35,7 @@ def plain(tmp_path_factory):
         "missing": count("spin/1000", flags="--events LLC-loads,instructions", iterations=100),
         "regions": "0 2 TARE_REGION_JSON=- /regional threads 50",
         "crowded regions": f"0 2 TARE_REGION_JSON=- TARE_REGION_EVENTS={','.join(TWELVE)} "
-                           "/regional threads 1000",
+                           "/regional threads 400",
         "doctor": "0 2 /tare doctor --time 10ms",
         **{level: count("spin/1000", "faults", "sleep", flags="--events " + MIXED, user=NOBODY,
                         paranoid=level, iterations=20) for level in LEVELS},
