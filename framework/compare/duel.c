@@ -23,7 +23,7 @@ static const double default_budget = 1, most_budgets = 5;
 static const double sampling_seconds = 0.004, batch_target = 1e5;
 
 /* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
-enum { FEWEST_PAIRS = 5, MOST_PAIRS = 4000 };
+enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
 
 /* One case on both sides. Either may be NULL. */
 struct bout {

@@ -56,7 +56,8 @@ enum calibrating tr_calibrate(struct calibration *calibration, const struct batc
     /* Lazy initialisation or a lost time slice makes one batch long, but seldom two in a row. */
     if (calibration->confirming ||
         (iterations == 1 && batch->elapsed >= 1e9 * calibration->patience))
-        return conclude(calibration, batch, growth);
+        return conclude(calibration, batch, fmax(growth, calibration->growth));
     calibration->confirming = true;
+    calibration->growth = growth;
     return CALIBRATION_CONTINUES;
 }

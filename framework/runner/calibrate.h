@@ -13,6 +13,7 @@ struct calibration {
     uint64_t iterations; /* of the next batch; at the end, the answer */
     size_t batches;
     bool confirming;
+    double growth; /* what the batch being confirmed called for */
     double first_elapsed;
     bool reusable; /* the last batch had the answer's size, and can be a sample */
     bool warms_up; /* a process's first batch is not to be trusted */

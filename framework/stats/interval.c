@@ -47,6 +47,20 @@ double tr_student_t(double freedom, double alpha)
     return t;
 }
 
+static struct interval around(double estimate, double squared_error, double freedom, double alpha)
+{
+    double half = squared_error > 0 ? tr_student_t(freedom, alpha) * sqrt(squared_error)
+                                    : squared_error; /* 0 or NaN */
+
+    return (struct interval){estimate, estimate - half, estimate + half};
+}
+
+static struct interval student_interval(const double *values, size_t count, double alpha)
+{
+    return around(tr_mean(values, count), tr_variance(values, count) / (double)count,
+                  (double)count - 1, alpha);
+}
+
 /* The most values that may be dropped from each end, plus one; 0 if even none is too many. */
 static size_t median_rank(size_t count, double alpha)
 {
@@ -70,14 +84,58 @@ struct interval tr_median_interval(const double *values, size_t count, double al
         interval.low = sorted[rank - 1];
         interval.high = sorted[count - rank];
     } else if (count > 1) {
-        double mean = tr_mean(sorted, count);
-        double half = tr_student_t((double)count - 1, alpha) *
-                      sqrt(tr_variance(sorted, count) / (double)count);
+        struct interval student = student_interval(sorted, count, alpha);
 
-        interval.low = fmin(mean - half, sorted[0]);
-        interval.high = fmax(mean + half, sorted[count - 1]);
+        interval.low = fmin(student.low, sorted[0]);
+        interval.high = fmax(student.high, sorted[count - 1]);
     }
     free(sorted);
+    return interval;
+}
+
+/* The same for the averages of all pairs of values. Past a few dozen values, the normal curve
+ * serves: its tails are the heavier, so it errs on the wide side. */
+static size_t signed_rank(size_t count, double alpha)
+{
+    enum { MOST_EXACT = 48, NORMAL = 100000 };
+    double n = (double)count, ways[MOST_EXACT * (MOST_EXACT + 1) / 4 + 1] = {1}, tail = 0;
+    size_t middle = count * (count + 1) / 4, rank = 0;
+
+    if (count > MOST_EXACT) {
+        double spread = sqrt(n * (n + 1) * (2 * n + 1) / 24);
+
+        return (size_t)fmax(n * (n + 1) / 4 - tr_student_t(NORMAL, alpha) * spread, 1);
+    }
+    for (size_t value = 1; value <= count; value++)
+        for (size_t sum = middle; sum >= value; sum--)
+            ways[sum] += ways[sum - value];
+    while (rank < middle && (tail += ways[rank]) <= ldexp(alpha / 2, (int)count))
+        rank++;
+    return rank;
+}
+
+struct interval tr_centre_interval(const double *values, size_t count, double alpha)
+{
+    enum { MOST_VALUES = 2000 }; /* the averages grow with the square */
+    size_t total = 0;
+
+    if (count > MOST_VALUES)
+        return tr_median_interval(values, count, alpha);
+
+    double *averages = tr_alloc(count * (count + 1) / 2, sizeof *averages);
+
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j <= i; j++)
+            averages[total++] = (values[i] + values[j]) / 2;
+
+    double *sorted = tr_sorted(averages, total), centre = tr_quantile(sorted, total, 0.5);
+    size_t rank = signed_rank(count, alpha);
+    struct interval interval =
+        rank ? (struct interval){centre, sorted[rank - 1], sorted[total - rank]}
+             : student_interval(values, count, alpha);
+
+    free(sorted);
+    free(averages);
     return interval;
 }
 
@@ -100,21 +158,6 @@ static struct trimmed trim(const double *values, size_t count)
             tr_variance(sorted, count) * (double)(count - 1) / ((double)kept * trimmed.freedom);
     free(sorted);
     return trimmed;
-}
-
-static struct interval around(double estimate, double squared_error, double freedom, double alpha)
-{
-    double half = squared_error > 0 ? tr_student_t(freedom, alpha) * sqrt(squared_error)
-                                    : squared_error; /* 0 or NaN */
-
-    return (struct interval){estimate, estimate - half, estimate + half};
-}
-
-struct interval tr_trimmed_interval(const double *values, size_t count, double alpha)
-{
-    struct trimmed trimmed = trim(values, count);
-
-    return around(trimmed.mean, trimmed.squared_error, trimmed.freedom, alpha);
 }
 
 struct interval tr_difference_interval(const double *a, size_t a_count, const double *b,

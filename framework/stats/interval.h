@@ -13,10 +13,12 @@ struct interval {
  * for that (five or fewer at 95%), from Student's t, and never narrower than the values. */
 struct interval tr_median_interval(const double *values, size_t count, double alpha);
 
-/* The mean without the lowest and highest fifth, with Tukey and McLaughlin's interval. */
-struct interval tr_trimmed_interval(const double *values, size_t count, double alpha);
+/* The centre of values that are symmetric about it, as differences within pairs are: Hodges and
+ * Lehmann's estimate, with the interval of Wilcoxon's signed ranks. Where there are too few values
+ * for that (six or fewer at 98%), the interval is Student's. */
+struct interval tr_centre_interval(const double *values, size_t count, double alpha);
 
-/* The trimmed mean of b less that of a, with Yuen's interval for unequal spreads. */
+/* The mean of b less that of a, each without its lowest and highest fifth; by Yuen's interval. */
 struct interval tr_difference_interval(const double *a, size_t a_count, const double *b,
                                        size_t b_count, double alpha);
 

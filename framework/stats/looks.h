@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { TR_FIRST_LOOK = 6, TR_EARLY_LOOKS = 6 };
+enum { TR_FIRST_LOOK = 12, TR_EARLY_LOOKS = 6 };
 
 /* For the look when time has run out, which is most of the rate: doubtful cases end there. */
 #define TR_LAST_LOOK_SHARE 0.82

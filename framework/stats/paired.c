@@ -62,7 +62,7 @@ static struct interval over_pairs(const struct series *a, const struct series *b
     }
 
     struct interval interval =
-        finite ? tr_trimmed_interval(values, units, alpha) : (struct interval){NAN, NAN, NAN};
+        finite ? tr_centre_interval(values, units, alpha) : (struct interval){NAN, NAN, NAN};
 
     free(within);
     free(values);

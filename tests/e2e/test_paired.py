@@ -33,14 +33,14 @@ def compare(old, new, *flags, **options):
 def test_a_clear_verdict_comes_at_the_first_look(side, old, new, verdict, code):
     comparison = compare(side(COST=old), side(COST=new), "--time", 100, code=code)
     [row] = comparison["cases"]
-    assert (row["verdict"], row["pairs"], row["threshold"]) == (verdict, 6, 0.02)
+    assert (row["verdict"], row["pairs"], row["threshold"]) == (verdict, 12, 0.02)
     assert row["ratio"] == pytest.approx(new / old) and comparison["passed"] == (code == 0)
 
 
 def test_a_doubtful_case_gets_more_pairs_than_a_clear_one(side):
     rows = by_name(compare(side(), side(SWING=12), "--filter", "side", "--filter", "reference", "--time", 100))
     assert rows["side"]["verdict"] == "unchanged"
-    assert rows["side"]["pairs"] > rows["reference"]["pairs"] == 6
+    assert rows["side"]["pairs"] > rows["reference"]["pairs"] == 12
 
 
 def test_too_little_data_is_inconclusive_and_says_what_it_could_have_seen(side):

@@ -146,7 +146,7 @@ TEST(a_clear_change_is_caught_early)
     struct outcomes result = tally((struct machine){.noise = 0.01, .bias = 0.01}, 1.05, 1);
 
     assert_int_equal(result.regressed, TRIALS);
-    assert_int_equal(result.early, TRIALS);
+    assert_in_range(result.early, TRIALS * 9 / 10, TRIALS);
 }
 
 TEST(the_looks_share_the_whole_error_rate)

@@ -86,19 +86,29 @@ TEST(student_t_matches_scipy)
         assert_near(tr_student_t(rows[i][0], rows[i][1]) / rows[i][2], 1, 1e-7);
 }
 
-/* trim_mean(x, 0.2) and mstats.winsorize. At the p-value of ttest_ind(y, x, equal_var=False,
+/* trim_mean(x, 0.2). At the p-value of ttest_ind(y, x, equal_var=False,
  * trim=0.2), the interval must just touch zero. */
-TEST(trimmed_intervals_match_scipy)
+TEST(trimmed_difference_matches_scipy)
 {
     static const double x[] = {10.2, 9.9, 10.4, 10.1, 13.0, 9.7, 10.0, 10.3, 8.0, 10.6};
     static const double y[] = {11.0, 11.4, 10.8, 11.9, 15.0, 11.1, 10.2};
-    struct interval one = tr_trimmed_interval(x, 10, 0.05);
     struct interval two = tr_difference_interval(x, 10, y, 7, 0.009934637454608602);
 
-    assert_near(one.estimate, 10.15, 1e-12);
-    assert_near(one.high - one.estimate, 0.30596043676493995, 1e-8);
     assert_near(two.estimate, 1.09, 1e-12);
     assert_near(two.low, 0, 1e-8);
+}
+
+/* The bounds are where the p-value of wilcoxon(x - bound) crosses 0.05. Three values are too few.
+ */
+TEST(centre_interval_matches_scipy)
+{
+    static const double x[] = {10.2, 9.9, 10.45, 10.13, 13.0, 9.71, 10.02, 10.37, 8.0, 10.6};
+    struct interval ranks = tr_centre_interval(x, 10, 0.05);
+
+    assert_near(ranks.estimate, 10.175, 1e-12);
+    assert_near(ranks.low, 9.3, 1e-12);
+    assert_near(ranks.high, 11.355, 1e-12);
+    assert_near(tr_centre_interval((double[]){10, 11, 15}, 3, 0.05).low, 5.427589392024399, 1e-8);
 }
 
 int main(void)
@@ -107,8 +117,9 @@ int main(void)
         cmocka_unit_test(summary_matches_numpy),
         cmocka_unit_test(one_sample_has_a_median_and_no_spread),
         cmocka_unit_test(median_interval_uses_ranks_or_else_t),
+        cmocka_unit_test(centre_interval_matches_scipy),
         cmocka_unit_test(student_t_matches_scipy),
-        cmocka_unit_test(trimmed_intervals_match_scipy),
+        cmocka_unit_test(trimmed_difference_matches_scipy),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
