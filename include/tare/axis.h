@@ -47,17 +47,18 @@ TARE_API const tare_axis *tare_axis_fit(const tare_axis *sizes);
 /* Expands to a pointer and a count. The leading dummy lets an empty list reach its error. */
 #ifdef __cplusplus
 extern "C++" {
-template <typename T, size_t N> struct tare_list_ {
-    static constexpr size_t count = N;
-    T values[N + 1];
-    const T *first() const
+template <typename tare_T, size_t tare_N> struct tare_list_ {
+    static constexpr size_t count = tare_N;
+    tare_T values[tare_N + 1];
+    const tare_T *first() const
     {
         return values + 1;
     }
 };
-template <typename T, typename... A> tare_list_<T, sizeof...(A)> tare_make_list_(A... values)
+template <typename tare_T, typename... tare_A>
+tare_list_<tare_T, sizeof...(tare_A)> tare_make_list_(tare_A... values)
 {
-    return {{T(), static_cast<T>(values)...}};
+    return {{tare_T(), static_cast<tare_T>(values)...}};
 }
 }
 #define TARE_LIST_(type, ...)                                                                      \

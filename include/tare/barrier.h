@@ -35,7 +35,7 @@ TARE_INLINE_ void tare_clobber(void)
 #ifdef __cplusplus
 
 extern "C++" {
-template <typename T> TARE_INLINE_ void tare_keep_(const volatile T &object, long)
+template <typename tare_T> TARE_INLINE_ void tare_keep_(const volatile tare_T &object, long)
 {
     __asm__ __volatile__("" : : "r"(&object) : "memory");
 }
@@ -44,10 +44,18 @@ template <bool> struct tare_when_ {
 template <> struct tare_when_<true> {
     typedef int type;
 };
-template <typename T> struct tare_class_ {
-    enum { word = __is_enum(T) && sizeof(T) <= sizeof(void *), real = 0 };
+template <typename tare_T> struct tare_enum_ {
+    static const bool is = __is_enum(tare_T);
 };
-template <typename T> struct tare_class_<T *> {
+template <typename tare_T, bool = tare_enum_<tare_T>::is> struct tare_class_ {
+    enum { word = 0, real = 0 };
+};
+template <typename tare_T> struct tare_class_<tare_T, true> {
+    enum { word = sizeof(tare_T) <= sizeof(void *), real = 0 };
+};
+template <typename tare_T> struct tare_class_<const tare_T, true> : tare_class_<void> {
+};
+template <typename tare_T> struct tare_class_<tare_T *, false> {
     enum { word = 1, real = 0 };
 };
 #define TARE_CLASS_(type, is_word)                                                                 \
@@ -68,18 +76,20 @@ TARE_CLASS_(long long, 1);
 TARE_CLASS_(unsigned long long, 1);
 TARE_CLASS_(float, 0);
 TARE_CLASS_(double, 0);
-template <typename T>
-TARE_INLINE_ void tare_keep_(T &word, typename tare_when_<tare_class_<T>::word != 0>::type)
+template <typename tare_T>
+TARE_INLINE_ void tare_keep_(tare_T &word,
+                             typename tare_when_<tare_class_<tare_T>::word != 0>::type)
 {
     __asm__ __volatile__("" : "+r"(word) : : "memory");
 }
-template <typename T>
-TARE_INLINE_ void tare_keep_(T &real, typename tare_when_<tare_class_<T>::real != 0>::type)
+template <typename tare_T>
+TARE_INLINE_ void tare_keep_(tare_T &real,
+                             typename tare_when_<tare_class_<tare_T>::real != 0>::type)
 {
     __asm__ __volatile__("" : TARE_FLOAT_REGISTER_(real) : : "memory");
 }
 /* Inside, a temporary has a name, and so can take the same ways as a variable. */
-template <typename T> TARE_INLINE_ void tare_keep_any_(T &&value)
+template <typename tare_T> TARE_INLINE_ void tare_keep_any_(tare_T &&value)
 {
     tare_keep_(value, 0);
 }
@@ -105,10 +115,12 @@ template <typename T> TARE_INLINE_ void tare_keep_any_(T &&value)
     (TARE_IS_NUMBER_(x) &&                                                                         \
      _Generic(1 ? (void *)((long)__builtin_choose_expr(TARE_IS_NUMBER_(x), x, 0) * 0) : (int *)0,  \
               int * : 1, default : 0))
+/* An array or a function decays to another type, and a function's can't be made const. */
+#define TARE_KEEPS_TYPE_(x) __builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, (x)))
+#define TARE_TYPE_(x) __typeof__(__builtin_choose_expr(TARE_KEEPS_TYPE_(x), x, 0))
 #define TARE_IS_CHANGEABLE_(x)                                                                     \
-    (!TARE_IS_CONSTANT_(x) &&                                                                      \
-     __builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, (x))) &&                      \
-     !__builtin_types_compatible_p(__typeof__(x) *, __typeof__(x) const *))
+    (!TARE_IS_CONSTANT_(x) && TARE_KEEPS_TYPE_(x) &&                                               \
+     !__builtin_types_compatible_p(__typeof__(x) *, TARE_TYPE_(x) const *))
 #define TARE_OBJECT_(wanted, x, otherwise)                                                         \
     __builtin_choose_expr(wanted, __builtin_choose_expr(tare_own_, (x), tare_copy_), otherwise)
 
