@@ -86,7 +86,7 @@ TARE_API int tare_main(int argc, char **argv);
     for (void *const *tare_at_ = TARE_NULL_, *in = TARE_NULL_;                                     \
          __builtin_expect(tare_at_ && (in = *tare_at_), 1) ||                                      \
          ((tare_at_ = tare_next_inputs(state, size, prepare)) && (in = *tare_at_));                \
-         ++tare_at_)
+         tare_step_(), ++tare_at_)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What the loops call: the size of the next batch or 0, and its NULL-ended inputs or NULL. */
@@ -161,6 +161,12 @@ static inline __attribute__((always_inline, unused)) uint64_t tare_opaque_(uint6
 {
     __asm__ __volatile__("" : "+r"(count));
     return count;
+}
+
+/* Has an effect, as far as the compiler knows, so that each iteration must take place. */
+static inline __attribute__((always_inline, unused)) void tare_step_(void)
+{
+    __asm__ __volatile__("");
 }
 
 #define TARE_UNIQUE_(name) TARE_JOIN_(name##_, __LINE__)
