@@ -20,6 +20,13 @@ e2e_tests = [
   'layouts',
   'manual',
   'packaging',
+  'datasets',
+  'variants',
+  'inputs',
+  'threads',
+  'warnings',
+  'headers',
+  'examples',
 ]
 
 # These also run under ThreadSanitizer.
@@ -35,7 +42,8 @@ e2e_env = {
 if python.found()
   foreach name : e2e_tests
     test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
-         depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page],
+         depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
+                   get_variable('kernels', [])],
          suite: name in threaded ? ['e2e', 'threads'] : 'e2e', protocol: 'tap', timeout: 600)
   endforeach
 endif

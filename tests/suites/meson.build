@@ -3,6 +3,12 @@ suite_names = [
   'clocked',
   'faults',
   'own_main',
+  'datasets',
+  'declarations',
+  'inputs',
+  'mistakes',
+  'teams',
+  'variants',
   'counted',
   'regional',
 ]

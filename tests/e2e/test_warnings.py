@@ -1,0 +1,57 @@
+"""Easy mistakes are warned of, in the JSON and the table, or else measured correctly."""
+import pytest
+from cases import BRIEF, median, run_cases, warnings
+from harness import SANITIZE, build, by_name, measure, run, suite
+
+undisturbed = pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer's checks change the times")
+
+
+def calibrated(glob, *flags, **options):
+    return by_name(measure(suite("mistakes"), "--filter", glob, "--instruments", "wall", *flags,
+                           **options))
+
+
+@undisturbed
+def test_a_deleted_loop_is_warned_of_and_never_reads_zero():
+    cases = calibrated("deleted", "--filter", "kept")
+    assert "optimised-away" in warnings(cases["deleted"])
+    assert median(cases["deleted"], "wall.time") > 0
+    assert "optimised-away" not in warnings(cases["kept"])
+
+
+def test_pausing_is_warned_of_only_where_it_dominates():
+    cases = calibrated("mostly_paused", "--filter", "sort_by_hand", code=None)
+    assert "pausing-dominates" in warnings(cases["mostly_paused"])
+    assert "pausing-dominates" not in warnings(cases["sort_by_hand"])
+
+
+@pytest.mark.parametrize("level, expected", [("-O0", {"unoptimised-build"}), ("-O1", set())])
+def test_an_unoptimised_build_is_warned_of(level, expected, tmp_path):
+    program = build(tmp_path, "#include <tare.h>\n"
+                    "BENCHMARK(one) { TARE_LOOP(state) { tare_add_time(state, 1); } }\n", level)
+    assert warnings(by_name(measure(program, *BRIEF))["one"]) == expected
+
+
+@pytest.mark.parametrize("name, flags, expected", [
+    ("described", ["--samples", 20], None),
+    ("two_modes", ["--samples", 20, "--iterations", 1], "two-modes"),
+    ("described", ["--samples", 20, "--processes", 2], "few-samples"),
+    ("described", ["--samples", 3], "few-samples")])
+def test_doubtful_samples_are_warned_of_in_the_json_and_the_table(name, flags, expected):
+    case = run_cases("datasets", name, *flags)[name]
+    assert warnings(case) == ({expected} if expected else set())
+    table = run(suite("datasets"), "--filter", name, *BRIEF, *flags).stdout
+    for warning in case["warnings"]:
+        assert all(warning[key] in table for key in ("id", "message", "cure"))
+
+
+def test_a_sort_on_fresh_inputs_never_sees_its_own_output():
+    # Of the 28 pairs among 8 random keys, half are out of order.
+    case = run_cases("mistakes", "sort_fresh", "--iterations", 5000)["sort_fresh"]
+    assert median(case, "user.moves") == pytest.approx(14, abs=0.2)
+
+
+@undisturbed
+def test_sorting_8_fresh_integers_reads_within_a_tenth_of_inputs_prepared_by_hand():
+    speedup = calibrated("sort_fresh", "--processes", 20, "--samples", 30)["sort_fresh"]["speedup"]
+    assert speedup["ratio"] == pytest.approx(1, abs=0.1)
