@@ -38,8 +38,9 @@ def test_the_cost_is_linear_in_the_cases(tmp_path, job):
 
     def instructions(count):
         paths = [save(tmp_path, made, f"{i}.json") for i, made in enumerate(documents_of(count))]
+        # `meson test` has glibc overwrite freed memory, which would be counted as tare's work.
         run("valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=counts",
-            "./tare", *command, *paths, cwd=tmp_path)
+            "./tare", *command, *paths, cwd=tmp_path, env={"MALLOC_PERTURB_": 0})
         return int(re.search(r"^summary: (\d+)", (tmp_path / "counts").read_text(), re.M)[1])
 
     assert 5 < instructions(10000) / instructions(1000) <= 12
