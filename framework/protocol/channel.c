@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -83,6 +84,10 @@ void tr_put_count(struct channel *channel, const char *key, uint64_t count)
     tr_put_text(channel, key, count ? text : NULL);
 }
 
+/* With --in-process the two ends are threads. Passing through this makes a message order their
+ * memory in a way that ThreadSanitizer can see. */
+static atomic_uint crossings;
+
 bool tr_channel_flush(struct channel *channel)
 {
     if (channel->out.length)
@@ -91,6 +96,7 @@ bool tr_channel_flush(struct channel *channel)
     size_t length = channel->out.length;
 
     channel->out.length = 0;
+    crossings++;
     for (size_t sent = 0; sent < length;) {
         ssize_t wrote = write(channel->fd, channel->out.data + sent, length - sent);
 
@@ -114,6 +120,7 @@ bool tr_channel_fill(struct channel *channel)
     do
         got = read(channel->fd, chunk, sizeof chunk);
     while (got < 0 && errno == EINTR);
+    crossings++;
     if (got > 0)
         tr_text_add_bytes(&channel->in, chunk, (size_t)got);
     return got > 0;
