@@ -2,9 +2,9 @@
 #include "cli/run_flags.h"
 
 #include "builtin.h"
+#include "counters/choose.h"
 #include "events.h"
 #include "support/cpus.h"
-#include "support/input.h"
 #include "support/memory.h"
 #include "support/number.h"
 
@@ -87,31 +87,18 @@ const struct flag tr_measuring_flags[] = {
     {0},
 };
 
-static bool expand_list(const char *given, struct text *all, struct error *error)
-{
-    struct text file = {0};
-
-    if (*given == '@' && !tr_read_text(given + 1, 1 << 20, &file, error))
-        return false;
-
-    char *events =
-        tr_events_expand(*given == '@' ? file.data : given, error->text, sizeof error->text);
-
-    tr_text_free(&file);
-    if (!events)
-        return *given == '@' && TR_FAIL(error, "%s: %s", given + 1, error->text);
-    tr_text_addf(all, "%s\n", events);
-    free(events);
-    return true;
-}
-
 static bool expand_events(struct run_flags *flags, struct error *error)
 {
     struct text all = {0};
     bool ok = true;
 
-    for (size_t i = 0; ok && i < flags->event_lists.count; i++)
-        ok = expand_list(flags->event_lists.items[i], &all, error);
+    for (size_t i = 0; ok && i < flags->event_lists.count; i++) {
+        char *events = tr_choose_events(flags->event_lists.items[i], error);
+
+        if ((ok = events != NULL))
+            tr_text_addf(&all, "%s\n", events);
+        free(events);
+    }
     if (ok && all.length) {
         flags->options.events = tr_events_expand(all.data, error->text, sizeof error->text);
         ok = flags->options.events != NULL;

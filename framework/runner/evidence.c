@@ -77,7 +77,8 @@ void tr_evidence_missing(const struct program *program, struct strings *missing)
          offer < program->offers + program->offer_count; offer++) {
         size_t before = missing->count;
 
-        if (offer->optional)
+        /* A time too short to see is the case's own matter, and has its reason there. */
+        if (offer->optional || (tr_same(offer->id, "wall") && !offer->reason))
             continue;
         if (offer->reason)
             add(missing, tr_format("%s unavailable: %s", offer->id, offer->reason));

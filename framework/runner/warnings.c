@@ -17,6 +17,7 @@ enum { ENOUGH_PROCESSES = 3, ENOUGH_SAMPLES = 10 };
 static void warn_of_work(const struct subject *subject)
 {
     const struct metric *wall = tr_result_measured(subject->result, "wall.time");
+    const struct metric *unseen = tr_result_metric(subject->result, "wall", "time");
 
     if (subject->unoptimised)
         tr_result_warn(subject->result, "unoptimised-build", "it was compiled without optimisation",
@@ -26,6 +27,9 @@ static void warn_of_work(const struct subject *subject)
         tr_result_warn(subject->result, "optimised-away",
                        "it is about as fast as an empty loop, so the work may be optimised away",
                        "pass its inputs and its result through TARE_KEEP inside the loop");
+    if (unseen && unseen->reason)
+        tr_result_warn(subject->result, "too-short", "the clock saw nothing but its own cost",
+                       "raise --iterations, or do more between pauses");
     if (subject->overhead_share > most_overhead_share)
         tr_result_warn(subject->result, "pausing-dominates",
                        "pausing costs about as much as the work, or more",

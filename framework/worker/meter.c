@@ -125,6 +125,16 @@ void tr_meter_add_span(struct meter *meter)
     }
 }
 
+/* A median would be off by up to half a tick of the clock, in every span. */
+static double middle_mean(const double *values, size_t count)
+{
+    double *sorted = tr_sorted(values, count);
+    double mean = tr_mean(sorted + count / 4, count - count / 4 * 2);
+
+    free(sorted);
+    return mean;
+}
+
 void tr_meter_add_empty_span(struct meter *meter)
 {
     for (size_t i = 0; i < meter->gauge_count; i++) {
@@ -137,7 +147,7 @@ void tr_meter_add_empty_span(struct meter *meter)
 
         if (!span.unavailable) {
             gauge->empty[gauge->empty_count++] = span.value;
-            gauge->overhead = tr_median(gauge->empty, gauge->empty_count);
+            gauge->overhead = middle_mean(gauge->empty, gauge->empty_count);
         }
     }
 }

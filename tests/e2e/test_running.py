@@ -60,9 +60,9 @@ def test_a_coarse_clock_gets_batches_of_many_ticks():
 
 
 def test_a_time_that_the_clock_cannot_see_is_absent_and_not_zero():
-    case = one(CLOCKED, "unseen", "--iterations", 1, *QUICK, code=3)
+    case = one(CLOCKED, "unseen", "--iterations", 1, *QUICK)
     assert "wall" not in case.get("instruments", {})
-    assert "too short" in case["unavailable"]["wall.time"]
+    assert "too short" in case["unavailable"]["wall.time"] and warnings_of(case) == ["too-short"]
 
 
 def test_an_iteration_longer_than_the_budget_runs_once(tmp_path):
