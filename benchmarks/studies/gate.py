@@ -75,8 +75,12 @@ class Study:
         self.pending[name] = (kind, kernel, self.stressed)
         for rows, program in (("old", "old"), ("new", side)):
             document = run_json(
-                self.theirs[program], f"--benchmark_filter=^{kernel}/100$", "--benchmark_format=json",
-                "--benchmark_repetitions=10", "--benchmark_min_time=0.033")
+                self.theirs[program],
+                f"--benchmark_filter=^{kernel}/100$",
+                "--benchmark_format=json",
+                "--benchmark_repetitions=10",
+                "--benchmark_min_time=0.033",
+            )
             self.rows[rows] += [{**row, "name": name, "run_name": name}
                                 for row in document["benchmarks"] if row["run_type"] == "iteration"]
 
@@ -88,7 +92,9 @@ class Study:
             Trial("", self.stressed, "unchanged" if done["passed"] else "regressed"))
 
     def record(self) -> None:
-        paths = [self.shop.folder / f"{len(self.recordings)}-{side}.json" for side in ("old", "two")]
+        paths = [
+            self.shop.folder / f"{len(self.recordings)}-{side}.json" for side in ("old", "two")
+        ]
         for side, path in zip(("old", "two"), paths):
             run(self.ours[side], "--filter", "*/100", "--json", path)
         self.recordings.append(Recording(time.monotonic(), self.stressed, *paths))

@@ -50,14 +50,16 @@ def cost_of(shop: Workshop, *words: Word) -> Cost:
 
 def loops(ours: Path, theirs: Path) -> Iterator[Row]:
     """The least of several runs: an empty loop takes twice as long while the core is shared."""
-    for name, title in (("empty", "Empty loop, per iteration"), ("fresh", "Overhead per fresh input")):
+    titles = {"empty": "Empty loop, per iteration", "fresh": "Overhead per fresh input"}
+    for name, title in titles.items():
         yield Row(title, *in_turns(
             15, lambda: tare_times(ours, name)[0],
             lambda: google_times(theirs, name, "--benchmark_min_time=0.05")[0], min), "ns")
 
 
 def time_to_result(ours: Path, theirs: Path, turns: int) -> Iterator[Row]:
-    sides = (lambda: tare_times(ours, "*/10"), lambda: google_times(theirs, "/10$"))
+    sides: list[Callable[[], list[float]]] = [
+        lambda: tare_times(ours, "*/10"), lambda: google_times(theirs, "/10$")]
     seconds: list[list[float]] = [[], []]
     values: list[list[list[float]]] = [[], []]
     for _ in range(turns):

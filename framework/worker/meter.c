@@ -165,7 +165,8 @@ static double time_a_wait(struct meter *meter, long nanoseconds)
 
 double tr_meter_tick(struct meter *meter)
 {
-    double tick = 0;
+    /* A clock that sees an empty span is at least that fine, and one reading could be a stall. */
+    double tick = meter->gauges[0].overhead;
 
     for (int i = 0; i < 1000 && !(tick > 0); i++)
         tick = time_a_wait(meter, 0);

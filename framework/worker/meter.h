@@ -46,7 +46,7 @@ void tr_meter_stop(struct meter *meter);
 void tr_meter_add_span(struct meter *meter);
 void tr_meter_add_empty_span(struct meter *meter);
 
-/* The clock's smallest step in ns, or 0 if it was not seen to move. */
+/* At most how coarse the clock is, in ns, or 0 if it was not seen to move. */
 double tr_meter_tick(struct meter *meter);
 
 /* Put a `metric` line for each gauge of one device; a `value` line for each, ending the batch. */

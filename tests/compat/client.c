@@ -15,8 +15,11 @@ static const char *ticks_open(void **self, const struct tare_instrument_options 
 
 static const struct tare_metric *ticks_metric(void *self, size_t index)
 {
-    static const struct tare_metric metric = {.size = sizeof metric, .name = "count", .unit = "count",
-                                              .better = TARE_LOWER, .kind = TARE_TOTAL};
+    static const struct tare_metric metric = {.size = sizeof metric,
+                                              .name = "count",
+                                              .unit = "count",
+                                              .better = TARE_LOWER,
+                                              .kind = TARE_TOTAL};
 
     (void)self;
     return index ? NULL : &metric;
@@ -38,9 +41,14 @@ static void ticks_measurement(void *self, size_t index, struct tare_measurement 
     out->value = *(double *)self - ticks_at_start;
 }
 
-static const struct tare_instrument counter = {
-    .size = sizeof counter, .id = "ticks", .context = &ticks, .open = ticks_open, .get_metric = ticks_metric,
-    .start = ticks_start, .stop = ticks_stop, .get_measurement = ticks_measurement};
+static const struct tare_instrument counter = {.size = sizeof counter,
+                                               .id = "ticks",
+                                               .context = &ticks,
+                                               .open = ticks_open,
+                                               .get_metric = ticks_metric,
+                                               .start = ticks_start,
+                                               .stop = ticks_stop,
+                                               .get_measurement = ticks_measurement};
 TARE_INSTRUMENT(counter)
 
 static void *set_up(tare_state *state)
@@ -87,7 +95,8 @@ TARE_REGISTER(variant)
     TARE_ADD("quick", sum, .args = SIZES, .setup = set_up, .baseline = "sum", .user = &time);
 }
 
-TARE_BENCHMARK(grows, .args = TARE_PRODUCT(TARE_FIT(TARE_POWERS("n", 2, 8, 2)), TARE_RANGE(NULL, 1, 1, 1)))
+TARE_BENCHMARK(grows,
+               .args = TARE_PRODUCT(TARE_FIT(TARE_POWERS("n", 2, 8, 2)), TARE_RANGE(NULL, 1, 1, 1)))
 {
     TARE_LOOP_FRESH(state, in, 4, NULL) {
         TARE_KEEP(in);

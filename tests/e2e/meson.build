@@ -5,6 +5,7 @@ e2e_tests = [
   'flags',
   'paired',
   'stored',
+  'compat',
   'reading',
   'import',
   'export',

@@ -102,7 +102,9 @@ def test_an_unwritable_path_is_refused_before_measuring(tmp_path, path, cause):
     if path.startswith("/dev") and not os.path.exists(path):
         pytest.skip(f"there is no {path}")
     log = tmp_path / "log"
-    done = run(FAULTS, "--filter", "fixture/0", "--json", path, env={"LOG": log}, cwd=tmp_path, code=2)
+    done = run(
+        FAULTS, "--filter", "fixture/0", "--json", path, env={"LOG": log}, cwd=tmp_path, code=2
+    )
     assert path in done.stderr and cause in done.stderr and not log.exists()
 
 
@@ -120,7 +122,9 @@ def test_results_that_cannot_be_written_at_the_end_go_elsewhere(tmp_path):
     program = build(tmp_path, f"""#include <tare.h>
         #include <unistd.h>
         BENCHMARK(a) {{ if (rmdir("{folder}")) tare_fail(state, "?"); TARE_LOOP(state) {{}} }}""")
-    done = run(program, "--processes", 1, "--json", folder / "out.json", env={"TMPDIR": tmp_path}, code=2)
+    done = run(
+        program, "--processes", 1, "--json", folder / "out.json", env={"TMPDIR": tmp_path}, code=2
+    )
     [copy] = tmp_path.glob("tare-*")
     assert str(copy) in done.stderr and strict_json(copy.read_text())["cases"][0]["status"] == "ok"
 
@@ -139,8 +143,12 @@ def test_without_standard_output_the_file_is_still_written(tmp_path, closing):
     path = tmp_path / "out.json"
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([FAULTS, *map(str, GOOD), "--json", path], stdout=writer, stderr=subprocess.PIPE,
-                          preexec_fn=(lambda: os.close(1)) if closing == "closed" else None)
+    done = subprocess.run(
+        [FAULTS, *map(str, GOOD), "--json", path],
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        preexec_fn=(lambda: os.close(1)) if closing == "closed" else None,
+    )
     os.close(writer)
     assert done.returncode == 2 and b"standard output" in done.stderr
     assert strict_json(path.read_text())["complete"]
@@ -177,13 +185,22 @@ def test_a_failed_allocation_anywhere_ends_the_run_cleanly(tmp_path):
     if SANITIZE or not shutil.which("ldd"):
         pytest.skip("it replaces glibc's allocator")
     shim, path = tmp_path / "shim.so", tmp_path / "out.json"
-    run("cc", "-shared", "-fPIC", os.path.join(os.path.dirname(__file__), "failing_malloc.c"), "-o", shim)
+    run(
+        "cc",
+        "-shared",
+        "-fPIC",
+        os.path.join(os.path.dirname(__file__), "failing_malloc.c"),
+        "-o",
+        shim,
+    )
     codes = set()
     for count in [*range(1, 1500, 7), 10**9]:
         path.unlink(missing_ok=True)
         done = run(FAULTS, *GOOD, "--iterations", 100, "--json", path, code=None,
                    env={"LD_PRELOAD": shim, "FAIL_AT": count, "PATH": ""})
-        assert done.returncode == 0 or (done.returncode in (2, 3, -6) and "tare: " in done.stderr), count
+        assert done.returncode == 0 or (
+            done.returncode in (2, 3, -6) and "tare: " in done.stderr
+        ), count
         assert not path.exists() or strict_json(path.read_text())["format"] == "tare-results"
         codes.add(done.returncode)
     assert {0, 3} <= codes

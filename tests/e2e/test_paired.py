@@ -15,7 +15,9 @@ def side(tmp_path):
     def make(**settings):
         path = tmp_path / f"side{next(numbers)}"
         words = [f"{name}={shlex.quote(str(value))}" for name, value in settings.items()]
-        path.write_text(f"#!/bin/sh\nCOUNT={path}.count {' '.join(words)} exec {suite('clocked')}\n")
+        path.write_text(
+            f"#!/bin/sh\nCOUNT={path}.count {' '.join(words)} exec {suite('clocked')}\n"
+        )
         path.chmod(0o755)
         return path
     return make
@@ -38,7 +40,9 @@ def test_a_clear_verdict_comes_at_the_first_look(side, old, new, verdict, code):
 
 
 def test_a_doubtful_case_gets_more_pairs_than_a_clear_one(side):
-    rows = by_name(compare(side(), side(SWING=12), "--filter", "side", "--filter", "reference", "--time", 100))
+    rows = by_name(
+        compare(side(), side(SWING=12), "--filter", "side", "--filter", "reference", "--time", 100)
+    )
     assert rows["side"]["verdict"] == "unchanged"
     assert rows["side"]["pairs"] > rows["reference"]["pairs"] == 12
 
@@ -51,7 +55,9 @@ def test_too_little_data_is_inconclusive_and_says_what_it_could_have_seen(side):
 
 def test_more_cases_widen_each_interval_whichever_shard_they_are_in(side):
     def width(*flags):
-        row = by_name(compare(side(), side(SWING=100), "--processes", 5, "--filter", "side", *flags))["side"]
+        row = by_name(
+            compare(side(), side(SWING=100), "--processes", 5, "--filter", "side", *flags)
+        )["side"]
         return row["ci_high"] / row["ci_low"]
     two = width("--filter", "reference")
     assert two > width()
@@ -88,7 +94,9 @@ def test_an_added_case_that_crashes_fails(side):
 
 
 def test_users_counters_gate_by_their_direction_even_from_zero(side):
-    rows = compare(side(), side(RATIO=2, LEAKS=1), "--metric", "user.ratio,user.leaks", code=1)["cases"]
+    rows = compare(side(), side(RATIO=2, LEAKS=1), "--metric", "user.ratio,user.leaks", code=1)[
+        "cases"
+    ]
     assert [(row["verdict"], row["threshold"]) for row in rows] == [("regressed", 0.01)] * 2
     assert "ratio" not in rows[1]
     assert compare(side(), side(), "--metric", "user.leaks")["cases"][0]["verdict"] == "unchanged"
@@ -97,7 +105,18 @@ def test_users_counters_gate_by_their_direction_even_from_zero(side):
 def test_the_verdict_leads_in_every_output(side, tmp_path):
     jsonschema = pytest.importorskip("jsonschema")
     json, markdown = tmp_path / "c.json", tmp_path / "c.md"
-    done = tare("compare", side(), side(COST=1500), "--tag", "side", "--json", json, "--markdown", markdown, code=1)
+    done = tare(
+        "compare",
+        side(),
+        side(COST=1500),
+        "--tag",
+        "side",
+        "--json",
+        json,
+        "--markdown",
+        markdown,
+        code=1,
+    )
     for text in (done.stdout, markdown.read_text()):
         assert "Failed" in text.splitlines()[0] and "+50.0%" in text[:200]
     [schema] = (SOURCE / "docs" / "schema").glob("*comparison*")

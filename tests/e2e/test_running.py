@@ -129,7 +129,9 @@ def test_in_process_an_exit_is_not_a_pass():
 
 def test_a_programs_own_main_sees_its_arguments_in_every_worker():
     done = run(suite("own_main"), "given", "--json", "-", *QUICK)
-    assert by_name(strict_json(done.stdout))["given"]["instruments"]["manual"]["time"]["median"] == 2.5
+    assert (
+        by_name(strict_json(done.stdout))["given"]["instruments"]["manual"]["time"]["median"] == 2.5
+    )
     assert done.stderr.count("after tare_main") == 1
 
 
@@ -139,7 +141,12 @@ def comma(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locale")
     if run("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8", code=None).returncode:
         pytest.skip("the source of a decimal-comma locale is not installed")
-    return {"LOCPATH": folder, "LC_ALL": "de_DE.UTF-8", "COMMA": 1, "ASAN_OPTIONS": "detect_leaks=0"}
+    return {
+        "LOCPATH": folder,
+        "LC_ALL": "de_DE.UTF-8",
+        "COMMA": 1,
+        "ASAN_OPTIONS": "detect_leaks=0",
+    }
 
 
 @pytest.mark.parametrize("flags", [[], ["--in-process"]])
@@ -173,7 +180,9 @@ def test_the_context_names_the_machine_the_build_and_the_commit(tmp_path):
     context = measure(program, "--seed", 5, "--dry-run")["context"]
     assert context["commit"] == run(*git, "rev-parse", "HEAD").stdout.strip()
     assert (context["dirty"], context["seed"]) == (False, 5)
-    assert context["flags"].startswith("optimised") and context["flags"].endswith("NDEBUG -O2 -mine")
+    assert context["flags"].startswith("optimised") and context["flags"].endswith(
+        "NDEBUG -O2 -mine"
+    )
     assert {"cpu", "cpus", "kernel", "compiler", "load", "date"} <= set(context)
     (tmp_path / "bench.c").write_text("")
     assert measure(program, "--dry-run")["context"]["dirty"]

@@ -29,11 +29,15 @@ def compare(tmp_path):
     def write(cases):
         path = tmp_path / f"{next(numbers)}.json"
         keys = cases if isinstance(cases, dict) else {"cases": cases}
-        path.write_text(json.dumps({"format": "tare-results", "version": 1, "complete": True, **keys}))
+        path.write_text(
+            json.dumps({"format": "tare-results", "version": 1, "complete": True, **keys})
+        )
         return path
 
     def both(old, new, *flags, code=0):
-        done = tare("compare", write(old), write(new), "--json", "-", *flags, code=code, cwd=tmp_path)
+        done = tare(
+            "compare", write(old), write(new), "--json", "-", *flags, code=code, cwd=tmp_path
+        )
         return {"text": done.stderr, **(strict_json(done.stdout) if done.stdout else {})}
     return both
 
@@ -44,7 +48,16 @@ def verdicts(comparison):
 
 def test_a_real_run_against_itself_and_against_a_slower_one(tmp_path):
     for name, cost in (("old", 1000), ("new", 3000)):
-        run(suite("clocked"), "--tag", "side", "--processes", 6, "--json", tmp_path / name, env={"COST": cost})
+        run(
+            suite("clocked"),
+            "--tag",
+            "side",
+            "--processes",
+            6,
+            "--json",
+            tmp_path / name,
+            env={"COST": cost},
+        )
         results = strict_json((tmp_path / name).read_text())
         assert results["cases"][0].pop("probe")  # the one figure here that is not exact
         (tmp_path / name).write_text(json.dumps(results))
@@ -64,9 +77,14 @@ def test_the_same_time_in_another_unit_is_unchanged(compare):
     assert verdicts(compare([case("a", 2000)], [case("a", 2, unit="us")])) == ["unchanged"]
 
 
-@pytest.mark.parametrize("status, verdict, code", [("crashed", "failed", 3), ("skipped", "skipped", 0)])
+@pytest.mark.parametrize("status, verdict, code", [
+    ("crashed", "failed", 3), ("skipped", "skipped", 0)])
 def test_a_case_stored_with_time_zero_is_no_improvement(compare, status, verdict, code):
-    done = compare([case("a"), case("b"), case("c")], [case("a", 0, status=status), case("b"), case("c")], code=code)
+    done = compare(
+        [case("a"), case("b"), case("c")],
+        [case("a", 0, status=status), case("b"), case("c")],
+        code=code,
+    )
     assert verdicts(done) == [verdict, "unchanged", "unchanged"] and "ratio" not in done["cases"][0]
     assert "geometric mean of 2 times moved by +0.00%" in done["text"]
 
@@ -118,17 +136,28 @@ def test_drift_explains_a_change_of_its_own_size_and_no_more(compare):
 
 def test_one_sample_a_side_gives_a_ratio_and_no_claim(compare):
     [row] = compare([case("a", 100, [1])], [case("a", 300, [1])])["cases"]
-    assert row["verdict"] == "inconclusive" and row["ratio"] == pytest.approx(3) and "ci_low" not in row
+    assert (
+        row["verdict"] == "inconclusive"
+        and row["ratio"] == pytest.approx(3)
+        and "ci_low" not in row
+    )
 
 
 def test_a_dry_run_is_refused_and_a_partial_run_is_no_pass(compare):
-    assert "dry run" in compare({"cases": [case("a")], "dry_run": True}, [case("a")], code=2)["text"]
-    assert "didn't finish" in compare([case("a")], {"cases": [case("a")], "complete": False}, code=3)["text"]
+    assert (
+        "dry run" in compare({"cases": [case("a")], "dry_run": True}, [case("a")], code=2)["text"]
+    )
+    assert (
+        "didn't finish"
+        in compare([case("a")], {"cases": [case("a")], "complete": False}, code=3)["text"]
+    )
 
 
 def test_time_that_moved_without_instructions_is_remarked_on(compare):
     def side(time, count):
-        return [case("a", time, more={"callgrind": {"instructions": metric(count, [1, 1], "count")}})]
+        return [
+            case("a", time, more={"callgrind": {"instructions": metric(count, [1, 1], "count")}})
+        ]
     assert "instruction count didn't" in compare(side(100, 50), side(120, 50), code=1)["text"]
     done = compare(side(100, 500), side(100, 510), code=1)
     assert verdicts(done) == ["unchanged", "regressed"] and "didn't" not in done["text"]
@@ -138,7 +167,10 @@ def test_outputs_are_compared_only_under_one_seed(compare):
     def side(output, seed):
         return {"cases": [case("a", output=output)], "context": {"seed": seed}}
     compare(side("aa", 1), side("bb", 1), "--fail-on", "output-changed", code=1)
-    assert "seeds differ" in compare(side("aa", 1), side("bb", 2), "--fail-on", "output-changed")["text"]
+    assert (
+        "seeds differ"
+        in compare(side("aa", 1), side("bb", 2), "--fail-on", "output-changed")["text"]
+    )
 
 
 def test_flags_go_on_top_of_the_checked_in_rules(compare, tmp_path):
@@ -149,7 +181,10 @@ def test_flags_go_on_top_of_the_checked_in_rules(compare, tmp_path):
     old, new = [case(name) for name in names], [case(name, 110) for name in names]
     rows = by_name(compare(old, new, code=1))
     assert [rows[name]["verdict"] for name in names] == ["unchanged", "regressed", "regressed"]
-    assert "matches no case" in compare(old, new, "--threshold", "wall.time@gemm=15%", "--threshold", "@typo=1%")["text"]
+    assert (
+        "matches no case"
+        in compare(old, new, "--threshold", "wall.time@gemm=15%", "--threshold", "@typo=1%")["text"]
+    )
 
 
 @pytest.mark.parametrize("line, words", [
