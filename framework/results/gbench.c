@@ -124,7 +124,7 @@ static size_t case_for(struct gathering *gathering, const struct gbench_row *row
     char *key = tr_format("%" PRIu64 " %" PRIu64 " %s", row->family, row->instance, row->name);
     size_t position = tr_index_find(&gathering->by_key, key);
 
-    if (position == TR_ABSENT) {
+    if (position >= gathering->entry_count) {
         struct result *result = tr_results_add(gathering->results, NULL);
 
         position = gathering->entry_count;
