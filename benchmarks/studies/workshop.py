@@ -61,6 +61,6 @@ class Workshop:
         return self.program(name, HERE / "tare_side.c", self.kernels(percent), "-llz4")
 
     def google_side(self, name: str, percent: int) -> Path:
-        run("c++", "-O2", HERE / "google_side.cc", self.kernels(percent), "-lbenchmark", "-llz4",
+        run("c++", "-O2", HERE / "google_side.cpp", self.kernels(percent), "-lbenchmark", "-llz4",
             "-pthread", "-o", self.folder / name)
         return self.folder / name
