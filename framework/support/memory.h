@@ -14,8 +14,10 @@
 
 /* Appends a zeroed element to a heap array and gives its address. The count implies the capacity,
  * so the array must start as NULL and grow only through this. */
+/* NOLINTBEGIN(bugprone-sizeof-expression): the elements may be pointers */
 #define TR_PUSH(items, count)                                                                      \
     ((items) = tr_grow((items), (count), sizeof *(items)), &(items)[(count)++])
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 /* The handler must not return. Without one, as before main, the process says why and aborts. */
 void tr_on_out_of_memory(void (*handler)(void));
