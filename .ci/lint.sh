@@ -21,7 +21,10 @@ lint_shell() {
 }
 
 lint_python() {
-    flake8 && sources '*.py' | grep -v '^./tests/' | xargs mypy --strict
+    local code=0
+    flake8 || code=1
+    sources '*.py' | grep -v '^./tests/' | xargs mypy --strict || code=1
+    return $code
 }
 
 lint_workflows() {
@@ -40,9 +43,12 @@ lint_workflows() {
     return $code
 }
 
-# configure_strictly COMPILER
+# configure_strictly COMPILER. Only gcc's warnings need the optimiser, which takes time.
 configure_strictly() {
-    CC=$1 configure "build-$1" -Dtests=enabled -Dwerror=true -Ddebug=false >/dev/null
+    local level=0
+    [[ $1 != gcc ]] || level=2
+    CC=$1 configure "build-$1" -Dtests=enabled -Dwerror=true -Ddebug=false -Doptimization=$level \
+        >/dev/null
 }
 
 lint_warnings() {
@@ -57,7 +63,7 @@ lint_tidy() {
     configure_strictly clang && ninja --quiet -C build-clang &&
         sources '*.c' | xargs grep -L '^#include <\(mach\|sys/sysctl\|libproc\)' |
         xargs -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build-clang 2>&1 |
-        sed '/ warnings* generated\.$/d'
+        sed '/ generated\.$/d'
 }
 
 lint() {
