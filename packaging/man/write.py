@@ -40,7 +40,7 @@ def section(help_text: str) -> str:
 
 
 def main() -> None:
-    template, tare, bench = map(os.path.abspath, sys.argv[1:])
+    template, tare, bench = (os.path.abspath(path) for path in sys.argv[1:])
     names = re.findall(r"^  ([a-z]+)  ", printed(tare, "--help"), re.MULTILINE)
     parts = {
         "VERSION": printed(tare, "--version").strip(),
