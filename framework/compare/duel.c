@@ -18,9 +18,9 @@
 /* Seconds for a case. A doubtful one may take this many budgets, from what clear ones left over. */
 static const double default_budget = 1, most_budgets = 5;
 
-/* Processes differ more than one's samples do, so a pair samples only for about as long as it takes
- * to start. Batches are short so that neighbours see the same machine. */
-static const double sampling_seconds = 0.004, batch_target = 1e5;
+/* Processes differ more than one's samples do, so a pair samples only briefly. Batches are short so
+ * that neighbours see the same machine. */
+static const double sampling_seconds = 0.006, batch_target = 1e5;
 
 /* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
 enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
@@ -150,6 +150,7 @@ static void run_pair(struct bout *bout, double budget, uint64_t *order)
     double start = tr_seconds();
     struct round round = {.layout = bout->pairs,
                           .least_seconds = fmax(sampling_seconds, bout->least_cost / 4),
+                          .most_warm_up = budget / 50,
                           .batch_target = batch_target,
                           .patience = fmax(budget / 2, 0.5),
                           .equal_batches = true,

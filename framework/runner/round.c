@@ -15,12 +15,15 @@
 
 enum { MOST_SAMPLES = 1000, MOST_PROBES = 64, SAMPLES_PER_PROBE = 4 };
 
+static const double warm_up_per_setup = 2;
+
 struct table {
     struct round *round;
     const struct run_options *options;
     struct sitting *seats;
     size_t *turns, count;
-    bool holding; /* workers are stopped outside their turns, since pools may spin */
+    bool holding;   /* workers are stopped outside their turns, since pools may spin */
+    double warm_up; /* seconds */
     size_t samples;
     double probes[MOST_PROBES];
     size_t probe_count;
@@ -99,8 +102,8 @@ static bool take_turn(struct table *table, struct sitting *seat, bool keep)
     if (table->holding)
         tr_process_hold(&seat->link.process, false);
     /* The other workers have had the caches and the branch predictors since its last turn. */
-    if (keep && table->count > 1 && seat->subject->warms_up && !table->options->iterations)
-        tr_sitting_run(seat, (iterations + 3) / 4, false, NULL);
+    if (keep && table->count > 1 && iterations >= 4 && !table->options->iterations)
+        tr_sitting_run(seat, iterations / 4, false, NULL);
     tr_sitting_run(seat, iterations, keep, NULL);
     if (table->holding)
         tr_process_hold(&seat->link.process, true);
@@ -141,7 +144,8 @@ static double sample(struct table *table, double start)
     const struct round *round = table->round;
     uint64_t wanted = table->options->samples;
     double begin = tr_seconds(), now = begin, step = 0;
-    double deadline = fmax(start + round->seconds, begin + round->least_seconds);
+    double deadline =
+        fmax(start + round->seconds, begin + fmax(round->least_seconds, table->warm_up));
     size_t before = table->samples;
 
     while (wanted ? table->samples < wanted
@@ -158,6 +162,26 @@ static double sample(struct table *table, double start)
     return now - begin - step;
 }
 
+/* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
+ * more it touched, the longer it took and the longer that lasts. */
+static void warm_up(struct table *table, bool calibrated)
+{
+    double start = tr_seconds(), setups = 0;
+    bool needed = false;
+
+    for (size_t i = 0; i < table->count; i++) {
+        setups += table->seats[i].setup;
+        needed |= table->seats[i].subject->warms_up;
+    }
+    if (needed && !table->options->samples && table->samples == 0)
+        table->warm_up = fmin(warm_up_per_setup * setups, table->round->most_warm_up);
+    if (calibrated && !take_turns(table, false))
+        return;
+    for (size_t turns = 0; turns < MOST_SAMPLES && tr_seconds() - start < table->warm_up; turns++)
+        if (!take_turns(table, false))
+            return;
+}
+
 static void settle_in(struct table *table, bool calibrated)
 {
     if (!calibrated)
@@ -171,8 +195,7 @@ static void settle_in(struct table *table, bool calibrated)
             if (table->seats[i].live)
                 tr_cpus_bring(table->seats[i].link.process.pid);
     }
-    if (calibrated)
-        take_turns(table, false);
+    warm_up(table, calibrated);
 }
 
 static void leave(struct table *table)

@@ -8,6 +8,7 @@ struct round {
     size_t layout;
     double seconds;       /* real time for all of it, set-up included */
     double least_seconds; /* for sampling, however long the set-up took */
+    double most_warm_up;  /* seconds */
     double batch_target;  /* ns */
     double patience;      /* see struct calibration */
     bool equal_batches;

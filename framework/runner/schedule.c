@@ -99,6 +99,7 @@ static void run_round(struct group *group, size_t rounds, uint64_t *order)
     struct round round = {
         .seconds = (budget - group->spent) / (double)(rounds - group->rounds),
         .least_seconds = share / 3,
+        .most_warm_up = share / 2,
         .batch_target = fmin(fmax(1e9 * each / samples_wanted, shortest_batch), longest_batch),
         .patience = fmax(options->time / 2, 0.5),
         .probe = true,

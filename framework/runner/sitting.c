@@ -184,6 +184,7 @@ bool tr_sitting_open(struct sitting *sitting)
         return false;
     sitting->metric_count = sitting->column_count;
     sitting->overhead = fmax(tr_got_number(&message, "overhead"), 0);
+    sitting->setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
     sitting->tick = fmax(tr_got_number(&message, "tick"), 0);
     sitting->live = sitting->metric_count > 0 || tr_link_reject(&sitting->link) || lost(sitting);
     return sitting->live;

@@ -31,6 +31,7 @@ struct sitting {
     struct link link;
     bool live;              /* it can take a batch */
     double overhead, tick;  /* of its clock, in ns; a tick of 0 was not seen */
+    double setup;           /* the seconds of CPU time before its loop */
     struct column *columns; /* the worker's metrics, then those that the runner adds */
     size_t column_count, metric_count;
     struct column manual;

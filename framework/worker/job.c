@@ -3,6 +3,7 @@
 
 #include "registry/features.h"
 #include "registry/registry.h"
+#include "support/clock.h"
 #include "support/cpus.h"
 #include "support/memory.h"
 #include "support/random.h"
@@ -135,6 +136,7 @@ static void start_job(struct job *job, size_t row)
     for (size_t i = 0; i < job->cell_count; i++)
         if (job->cells[i].threads)
             threads = (size_t)job->cells[i].number;
+    job->cpu_at_start = tr_cpu_seconds();
     job->cold |= job->family->cold != 0;
     job->has_untimed_work = job->cold;
     pthread_mutex_init(&job->lock, NULL);

@@ -4,6 +4,7 @@
  * first batch come empty spans, which take the same path and so show what that path costs. */
 #include "worker/state.h"
 
+#include "support/clock.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -20,22 +21,14 @@ enum { INPUT_BYTES = 256 << 10, MOST_INPUTS = 4096 };
 
 typedef void preparer(tare_state *state, void *in, size_t size);
 
-static double cpu_seconds(clockid_t clock)
-{
-    struct timespec time = {0};
-
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* Whether any other thread or process has worked for this case. If so, it must not be pinned. */
 static bool has_helpers(void)
 {
-    double all = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    double all = tr_cpu_seconds();
     struct rusage children = {0};
     siginfo_t child;
 
-    if (all > cpu_seconds(CLOCK_THREAD_CPUTIME_ID))
+    if (all > tr_seconds_on(CLOCK_THREAD_CPUTIME_ID))
         return true;
     getrusage(RUSAGE_CHILDREN, &children);
     return children.ru_minflt > 0 || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
@@ -54,6 +47,7 @@ static void put_ready(struct job *job)
     tr_put(job->channel, "ready");
     tr_put_number(job->channel, "overhead", job->meter.gauges[0].overhead);
     tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
+    tr_put_number(job->channel, "setup", round(1e9 * (tr_cpu_seconds() - job->cpu_at_start)));
     job->ready = true;
 }
 

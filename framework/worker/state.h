@@ -71,6 +71,7 @@ struct job {
     /* The first thread's alone. */
     struct meter meter;
     enum { SPAN_NONE, SPAN_EMPTY, SPAN_WORK } span;
+    double cpu_at_start;
     size_t empty_spans;
     uint64_t batch, batch_left;
     bool ready, has_untimed_work, has_paused;

@@ -15,7 +15,8 @@ from harness import BUILD, CFLAGS, SOURCE, by_name, measure, run, strict_json, t
 COMPAT = SOURCE / "tests" / "compat"
 
 # What depends on the machine, the compiler or the release.
-VOLATILE = {"library", "compiler", "flags", "file", "overhead", "tick", "elapsed", "threaded"}
+VOLATILE = {"library", "compiler", "flags", "file", "overhead", "tick", "setup", "elapsed",
+            "threaded"}
 
 
 @pytest.fixture(scope="module", params=["frozen", "current"])
