@@ -10,8 +10,8 @@ static void time_dot(tare_state *state, float (*dot)(const float *a, const float
 
     /* Random bytes would include NaNs and subnormals. */
     for (size_t i = 0; i < N; i++) {
-        a[i] = (float)(tare_random(state) >> 40) * 0x1p-24f;
-        b[i] = (float)(tare_random(state) >> 40) * 0x1p-24f;
+        a[i] = (float)tare_random_unit(state);
+        b[i] = (float)tare_random_unit(state);
     }
     tare_set_rate(state, "flops", 2 * N, "FLOP");
     TARE_LOOP(state) {

@@ -44,7 +44,7 @@ static float *random_floats(tare_state *state, size_t count)
     float *values = tare_buffer(state, count * sizeof *values);
 
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)(tare_random(state) >> 40) * 0x1p-24f;
+        values[i] = (float)tare_random_unit(state);
     return values;
 }
 

@@ -122,8 +122,10 @@ TARE_API const void *tare_user(tare_state *state);
 TARE_API void *tare_buffer(tare_state *state, size_t size);
 TARE_API void *tare_buffer_aligned(tare_state *state, size_t size, size_t alignment, size_t offset);
 
-/* Random data that depends only on --seed and the thread's index, in every release. */
+/* Random data that depends only on --seed and the thread's index, in every release: 64 bits, a
+ * number from 0 up to 1, and bytes. Random bytes make poor floats, as some are NaN. */
 TARE_API uint64_t tare_random(tare_state *state);
+TARE_API double tare_random_unit(tare_state *state);
 TARE_API void tare_fill(tare_state *state, void *bytes, size_t size);
 
 /* This thread's place among those of TARE_THREADS: 0 of 1 in any other case. */

@@ -66,7 +66,8 @@ const struct flag tr_choosing_flags[] = {
 };
 
 const struct flag tr_measuring_flags[] = {
-    {"time", "SECONDS", tr_flag_seconds, AT(options.time), "real time for each case"},
+    {"time", "SECONDS", tr_flag_seconds, AT(options.time),
+     "real time for each case (0.07; 1 when comparing)"},
     {"processes", "N", set_repeats, AT(options.processes),
      "exactly this many processes for each case"},
     {"samples", "N", set_repeats, AT(options.samples), "exactly this many batches in each process"},

@@ -239,7 +239,9 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
     if (after && after->status > STATUS_SKIPPED) {
         add_unmeasured(comparison, after, true);
     } else if (!before || !after) {
-        add_unmatched(comparison, after ? after : before, after ? VERDICT_ADDED : VERDICT_REMOVED);
+        if (before || after)
+            add_unmatched(comparison, after ? after : before,
+                          after ? VERDICT_ADDED : VERDICT_REMOVED);
     } else if (before->status != STATUS_OK || after->status != STATUS_OK) {
         add_unmeasured(comparison, before->status > after->status ? before : after,
                        before->status <= after->status);

@@ -254,7 +254,9 @@ size_t tr_axis_row(const tare_axis *axis, size_t row, struct cell *cells)
         tr_axis_row(part, row % part->rows, cells + column);
         row /= axis->zip ? 1 : part->rows;
     }
-    cells[0].threads |= axis->threads;
-    cells[0].fit |= axis->fit;
+    if (axis->threads)
+        cells[0].threads = true;
+    if (axis->fit)
+        cells[0].fit = true;
     return axis->columns;
 }

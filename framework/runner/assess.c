@@ -79,14 +79,12 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
 
         char *pattern = tr_subject_pattern(subject, axis, axis);
         size_t known = tr_index_add(&patterns, pattern, *count);
+        struct sweep *sweep = known < *count ? &sweeps[known] : TR_PUSH(sweeps, *count);
 
-        if (known == TR_ABSENT)
-            TR_PUSH(sweeps, *count)->pattern = pattern;
-        else
+        if (sweep->pattern)
             free(pattern);
-
-        struct sweep *sweep = &sweeps[known == TR_ABSENT ? *count - 1 : known];
-
+        else
+            sweep->pattern = pattern;
         sweep->sizes = tr_grow(sweep->sizes, sweep->count, sizeof(double));
         sweep->times = tr_grow(sweep->times, sweep->count, sizeof(double));
         sweep->sizes[sweep->count] = (double)subject->result->args[axis].number;

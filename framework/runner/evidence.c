@@ -14,8 +14,14 @@ static void add(struct strings *messages, char *message)
 
 void tr_evidence_remarks(const struct program *program, struct strings *remarks)
 {
-    for (const struct offer *offer = program->offers;
-         offer < program->offers + program->offer_count; offer++) {
+    const char *flags = tr_context_text(program->results.context, "flags");
+
+    if (flags && strstr(flags, " sanitizer") && !program->options->dry_run)
+        tr_strings_add(remarks,
+                       "the cases were built with a sanitizer, which slows them many times over");
+    for (size_t at = 0; at < program->offer_count; at++) {
+        const struct offer *offer = &program->offers[at];
+
         if (offer->optional && offer->reason)
             add(remarks, tr_format("%s unavailable: %.*s (see `tare doctor`)", offer->id,
                                    (int)strcspn(offer->reason, "\n"), offer->reason));
@@ -38,8 +44,9 @@ static void find_lack(const struct program *program, const char *id, const char 
         const char *reason = NULL;
         bool has = tr_same(id, "wall") && tr_result_measured(result, "manual.time");
 
-        for (const struct metric *metric = result->metrics;
-             result->metric_count && metric < result->metrics + result->metric_count; metric++) {
+        for (size_t j = 0; j < result->metric_count; j++) {
+            const struct metric *metric = &result->metrics[j];
+
             if (tr_same(metric->instrument, id) && (!name || tr_same(metric->name, name))) {
                 has |= !metric->reason;
                 reason = reason ? reason : metric->reason;
@@ -73,8 +80,8 @@ static void find_missing_events(const struct program *program, const struct offe
 
 void tr_evidence_missing(const struct program *program, struct strings *missing)
 {
-    for (const struct offer *offer = program->offers;
-         offer < program->offers + program->offer_count; offer++) {
+    for (size_t at = 0; at < program->offer_count; at++) {
+        const struct offer *offer = &program->offers[at];
         size_t before = missing->count;
 
         /* A time too short to see is the case's own matter, and has its reason there. */

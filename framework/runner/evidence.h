@@ -4,7 +4,8 @@
 
 #include "runner/program.h"
 
-/* After the survey: a line for each instrument that was only tried and is unavailable. */
+/* After the survey: a line for each optional instrument that is unavailable, and for a sanitizer.
+ */
 void tr_evidence_remarks(const struct program *program, struct strings *remarks);
 
 /* After the run: each instrument or event that the user named and didn't get, with the cure. */

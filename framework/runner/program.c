@@ -152,8 +152,9 @@ static void record(struct survey *survey)
         tr_context_set_flag(&results->context, "cold", true);
     if (program->options->in_process)
         tr_context_set_flag(&results->context, "in_process", true);
-    for (struct offer *offer = program->offers; offer < program->offers + program->offer_count;
-         offer++) {
+    for (size_t i = 0; i < program->offer_count; i++) {
+        struct offer *offer = &program->offers[i];
+
         if (offer->launcher.count && program->options->in_process)
             tr_replace(&offer->reason, "it needs processes of its own\n  leave out --in-process");
         *TR_PUSH(results->instruments, results->instrument_count) =

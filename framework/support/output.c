@@ -68,9 +68,9 @@ static int write_to(int fd, tr_writer *writer, const void *subject, bool durable
 }
 
 /* Follows links even to a file that doesn't exist yet, which realpath won't. */
-static char *follow_links(const char *path)
+TR_NEVER_NULL static char *follow_links(const char *path)
 {
-    char *target = tr_copy(path), link[PATH_MAX];
+    char *target = tr_copy_bytes(path, strlen(path)), link[PATH_MAX];
     ssize_t length;
 
     for (int hops = 0; hops < 40 && (length = readlink(target, link, sizeof link)) > 0; hops++) {

@@ -67,6 +67,9 @@ static void set(tare_state *state, enum claim_kind kind, const char *name, doubl
         return;
     }
 
+    if (kind == CLAIM_RATE && value < 0)
+        tare_fail(state, "the amount for the rate '%s' is negative", name);
+
     struct claim *claim = claim_of(state, kind, name, unit, better);
 
     if (claim->kind != kind || state->claim_count > TR_MOST_METRICS)

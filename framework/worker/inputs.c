@@ -117,6 +117,11 @@ uint64_t tare_random(tare_state *state)
     return tr_random(&state->random);
 }
 
+double tare_random_unit(tare_state *state)
+{
+    return (double)(tare_random(state) >> 11) * 0x1p-53;
+}
+
 void tare_fill(tare_state *state, void *bytes, size_t size)
 {
     fill(&state->random, bytes, size);

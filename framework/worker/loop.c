@@ -58,7 +58,7 @@ static void put_batch(struct job *job)
 
     for (size_t i = 0; i < job->team.size; i++) {
         manual = fmax(manual, job->states[i].manual_time);
-        job->states[i].manual_time = NAN;
+        job->states[i].manual_time = isnan(manual) ? NAN : 0; /* once used, every batch has one */
     }
     tr_meter_put_values(&job->meter, job->batch, job->channel);
     tr_put(job->channel, "batch");

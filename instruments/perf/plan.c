@@ -7,7 +7,8 @@
 
 static struct group *find_group(struct perf *perf, size_t pmu, size_t pass, pid_t thread)
 {
-    for (struct group *group = perf->groups; group < perf->groups + perf->group_count; group++)
+    for (struct group *group = perf->groups; group && group < perf->groups + perf->group_count;
+         group++)
         if (group->pmu == pmu && group->pass == pass && group->thread == thread)
             return group;
 
@@ -27,7 +28,8 @@ static struct group *find_group(struct perf *perf, size_t pmu, size_t pass, pid_
 
 static void withdraw(struct perf *perf, size_t event)
 {
-    for (struct group *group = perf->groups; group < perf->groups + perf->group_count; group++)
+    for (struct group *group = perf->groups; group && group < perf->groups + perf->group_count;
+         group++)
         if (group->count && group->members[group->count - 1].event == event)
             tr_group_drop_last(group);
 }

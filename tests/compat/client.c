@@ -115,7 +115,7 @@ BENCHMARK(threads, .args = TARE_THREADS(2))
     TARE_LOOP(state) {
         tare_clobber();
     }
-    if (tare_iterations(state) == 0 || tare_random(state) == 0)
+    if (tare_iterations(state) == 0 || tare_random(state) == 0 || tare_random_unit(state) >= 1)
         tare_fail(state, "thread %g didn't run", place);
     tare_output(state, bytes, 3);
     tare_output_doubles(state, &place, 1, 0);
