@@ -188,7 +188,7 @@ const tare_axis *tare_axis_zip(const tare_axis *const *axes, size_t count)
 static const tare_axis *wrap(tare_axis *axis, const tare_axis *inner, int64_t most,
                              const char *what)
 {
-    struct cell cells[TR_MOST_AXES];
+    struct cell cells[TR_MOST_AXES] = {{0}};
 
     if (combine(axis, &inner, 1)->fault)
         return axis;

@@ -13,4 +13,10 @@ void tr_emit_comparison_heading(struct emitter *out, const struct comparison *co
 
 void tr_emit_change(struct emitter *out, const char *key, const struct change *change);
 
+/* What both formats share: the opening, a member that starts a line, and the shards. */
+void tr_emit_open_file(struct emitter *out, const char *format);
+void tr_emit_open_line(struct emitter *out, const char *key, char bracket);
+void tr_emit_shards(struct emitter *out, const struct shard *shard, context *const *contexts,
+                    size_t count);
+
 #endif

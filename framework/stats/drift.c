@@ -61,7 +61,7 @@ static double *adjust(struct run run, double slope)
     double *values = tr_alloc(run.count, sizeof *values);
 
     for (size_t i = 0; i < run.count; i++)
-        values[i] = run.values[i] - (slope > 0 ? slope * run.probes[i] : 0);
+        values[i] = run.values[i] - (run.probes ? slope * run.probes[i] : 0);
     return values;
 }
 

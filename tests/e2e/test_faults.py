@@ -198,9 +198,8 @@ def test_a_failed_allocation_anywhere_ends_the_run_cleanly(tmp_path):
         path.unlink(missing_ok=True)
         done = run(FAULTS, *GOOD, "--iterations", 100, "--json", path, code=None,
                    env={"LD_PRELOAD": shim, "FAIL_AT": count, "PATH": ""})
-        assert done.returncode == 0 or (
-            done.returncode in (2, 3, -6) and "tare: " in done.stderr
-        ), count
+        assert done.returncode in (0, 2, 3, -6), count
+        assert done.returncode == 0 or "memory" in done.stdout + done.stderr, count
         assert not path.exists() or strict_json(path.read_text())["format"] == "tare-results"
         codes.add(done.returncode)
     assert {0, 3} <= codes

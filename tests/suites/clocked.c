@@ -43,7 +43,9 @@ static void spend(tare_state *state, int clock, int64_t each)
 
 static int64_t setting(const char *name, int64_t otherwise)
 {
-    return getenv(name) ? strtoll(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+
+    return text ? strtoll(text, NULL, 10) : otherwise;
 }
 
 BENCHMARK(twenty_us)
