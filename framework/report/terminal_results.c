@@ -66,7 +66,11 @@ static void add_case(struct grid *grid, const struct result *result)
         return;
     }
     if (!time) {
-        tr_grid_cell(grid, SPILL, PLAIN, "%s", result->metric_count ? "not measured" : "ok");
+        tr_grid_cell(grid, SPILL, PLAIN, "%s",
+                     result->metric_count ? "not measured"
+                     : result->baseline && result->output && !result->warning_count
+                         ? "ok, and agrees with its baseline"
+                         : "ok");
         return;
     }
     tr_grid_cell(grid, RIGHT, BOLD, "%s%s", tr_same(time->instrument, "manual") ? "manual " : "",
