@@ -1,13 +1,6 @@
-subdir('support')
-subdir('stats')
-subdir('results')
-subdir('registry')
-subdir('protocol')
-subdir('worker')
-subdir('runner')
-subdir('compare')
-subdir('counters')
-subdir('regions')
-subdir('report')
-subdir('diff')
-subdir('cli')
+# From the bottom up: a folder includes only from those before it. docs/architecture.md has the map.
+foreach folder : ['base', 'os', 'stats', 'results', 'protocol', 'registry', 'worker', 'runner',
+                  'counters', 'regions', 'main',
+                  'tool/compare', 'tool/read', 'tool/build', 'tool/report', 'tool/commands']
+  subdir(folder)
+endforeach

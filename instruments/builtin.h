@@ -8,7 +8,7 @@
 extern const struct tare_instrument *const tr_builtin_instruments[];
 
 /* The id of the one that counts hardware events on this system. A run tries it unasked. */
-extern const char tr_counter_instrument[];
+extern const char tr_counter_id[];
 
 /* Each exists on every system, and says so where it does not apply. */
 extern const struct tare_instrument tr_wall_instrument, tr_perf_instrument, tr_kperf_instrument,

@@ -10,8 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-const char tr_counter_instrument[] = "perf";
-const struct source *const tr_counter_source = &tr_perf_source;
+const char tr_counter_id[] = "perf";
+const struct counter_interface *const tr_system_counters = &tr_perf_counters;
 const int tr_rusage_thread = RUSAGE_THREAD;
 
 const struct kperf_platform *tr_kperf_platform(void)

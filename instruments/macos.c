@@ -14,8 +14,8 @@
         FRAMEWORK("kperf"), FRAMEWORK("kperfdata"), "/usr/lib/libSystem.B.dylib", first            \
     }
 
-const char tr_counter_instrument[] = "kperf";
-const struct source *const tr_counter_source = &tr_kperf_source;
+const char tr_counter_id[] = "kperf";
+const struct counter_interface *const tr_system_counters = &tr_kperf_counters;
 const int tr_rusage_thread = RUSAGE_SELF;
 
 /* Asked of the system, since an Intel program may be running on Apple silicon. */

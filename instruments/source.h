@@ -16,7 +16,7 @@ static inline struct count tr_count_since(struct count now, struct count before)
 }
 
 /* `self` is what the instrument's open gave. */
-struct source {
+struct counter_interface {
     const struct tare_instrument *instrument;
     /* Counts as many of the events at once as the system allows, instead of in passes. */
     void (*count_all)(void *self);
@@ -27,6 +27,6 @@ struct source {
 };
 
 /* That of tr_counter_instrument. */
-extern const struct source *const tr_counter_source;
+extern const struct counter_interface *const tr_system_counters;
 
 #endif

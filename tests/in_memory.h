@@ -2,12 +2,12 @@
 #ifndef TR_IN_MEMORY_H
 #define TR_IN_MEMORY_H
 
-#include "results/store.h"
-#include "support/input.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "os/input.h"
+#include "tool/read/document.h"
 
 /* The caller frees the text. */
-static inline char *written(tr_writer *writer, const void *subject)
+static inline char *written(tr_writer *writer, const void *data)
 {
     char *text = NULL;
     size_t size;
@@ -15,7 +15,7 @@ static inline char *written(tr_writer *writer, const void *subject)
 
     if (!stream)
         tr_out_of_memory();
-    writer(stream, subject);
+    writer(stream, data);
     fclose(stream);
     return text;
 }

@@ -1,7 +1,7 @@
 /* The public counters. The events run all the time; starting and stopping only take readings. */
 #include <tare/counters.h>
 
-#include "counters/choose.h"
+#include "counters/system.h"
 #include "events.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ _Static_assert(sizeof((struct tare_reading *)0)->words_ == TR_MAX_EVENTS * sizeo
                "a reading holds a count for each event");
 
 struct tare_counters {
-    void *source;
+    void *system;
     size_t count;
     bool started, start_failed;
     uint64_t reads; /* taken while started */
@@ -24,17 +24,17 @@ struct tare_counters {
 static tare_counters *open_set(const char *events, enum tare_scope scope, struct error *error)
 {
     /* Only a supervisor finds out that another program holds the counters. */
-    void *supervisor = tr_source_open(events, scope, TARE_SUPERVISOR, error);
-    void *source = supervisor ? tr_source_open(events, scope, TARE_WORKER, error) : NULL;
-    tare_counters *counters = source ? calloc(1, sizeof *counters) : NULL;
+    void *supervisor = tr_system_open(events, scope, TARE_SUPERVISOR, error);
+    void *system = supervisor ? tr_system_open(events, scope, TARE_WORKER, error) : NULL;
+    tare_counters *counters = system ? calloc(1, sizeof *counters) : NULL;
 
-    tr_source_close(supervisor);
+    tr_system_close(supervisor);
     if (counters) {
-        counters->source = source;
-        counters->count = tr_source_count(source, false);
-    } else if (source) {
+        counters->system = system;
+        counters->count = tr_system_count(system, false);
+    } else if (system) {
         tr_error_set(error, "out of memory");
-        tr_source_close(source);
+        tr_system_close(system);
     }
     return counters;
 }
@@ -55,13 +55,13 @@ tare_counters *tare_counters_open(const char *events, enum tare_scope scope, cha
 void tare_counters_close(tare_counters *counters)
 {
     if (counters)
-        tr_source_close(counters->source);
+        tr_system_close(counters->system);
     free(counters);
 }
 
 const char *tare_counters_name(const tare_counters *counters, size_t index)
 {
-    return counters && index < counters->count ? tr_source_metric(counters->source, index)->name
+    return counters && index < counters->count ? tr_system_metric(counters->system, index)->name
                                                : NULL;
 }
 
@@ -70,7 +70,7 @@ void tare_counters_start(tare_counters *counters)
     if (!counters || counters->started)
         return;
     counters->started = true;
-    counters->start_failed = !tr_counter_source->read(counters->source, counters->start);
+    counters->start_failed = !tr_system_counters->read(counters->system, counters->start);
 }
 
 void tare_counters_read(tare_counters *counters, struct tare_reading *reading)
@@ -78,7 +78,7 @@ void tare_counters_read(tare_counters *counters, struct tare_reading *reading)
     struct count now[TR_MAX_EVENTS];
     bool started = counters && counters->started;
     bool valid =
-        started && !counters->start_failed && tr_counter_source->read(counters->source, now);
+        started && !counters->start_failed && tr_system_counters->read(counters->system, now);
 
     *reading = counters ? counters->totals : (struct tare_reading){0};
     reading->reads_ = counters ? counters->reads += started : 0;
@@ -129,8 +129,8 @@ static struct tare_measurement measure(const tare_counters *counters,
         struct count span = {words[0], words[1], words[2]};
 
         /* A set that was stopped all along has rightly counted nothing. */
-        if (reading->reads_ || tr_source_metric(counters->source, index)->unavailable)
-            tr_counter_source->measure(counters->source, index, span, &out);
+        if (reading->reads_ || tr_system_metric(counters->system, index)->unavailable)
+            tr_system_counters->measure(counters->system, index, span, &out);
     }
     return out;
 }

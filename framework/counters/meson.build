@@ -1,1 +1,1 @@
-library_sources += files('choose.c', 'counters.c', 'event_list.c')
+library_sources += files('counters.c', 'event_list.c', 'system.c')

@@ -2,7 +2,7 @@
  * ASCII as %XX. */
 #include "protocol/channel.h"
 
-#include "support/number.h"
+#include "base/number.h"
 
 #include <errno.h>
 #include <inttypes.h>

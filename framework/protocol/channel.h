@@ -1,9 +1,9 @@
 /* The lines that a runner and a worker exchange: `verb key=value key=value`. docs/protocol.md has
  * the verbs. Each side ignores the keys that it doesn't know. */
-#ifndef TR_CHANNEL_H
-#define TR_CHANNEL_H
+#ifndef TR_PROTOCOL_CHANNEL_H
+#define TR_PROTOCOL_CHANNEL_H
 
-#include "support/text.h"
+#include "base/text.h"
 
 enum { TR_PROTOCOL = 1, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
 

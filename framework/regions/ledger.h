@@ -2,8 +2,8 @@
  *
  * Copies of the totals are kept at evenly spaced calls. When they fill up, every other one goes and
  * the spacing doubles, so that a run of any length is cut into 8 to 16 slices. */
-#ifndef TR_LEDGER_H
-#define TR_LEDGER_H
+#ifndef TR_REGIONS_LEDGER_H
+#define TR_REGIONS_LEDGER_H
 
 #include "events.h"
 

@@ -1,1 +1,1 @@
-library_sources += files('record.c', 'registry.c', 'report.c', 'settings.c', 'ledger.c')
+library_sources += files('calls.c', 'ledger.c', 'settings.c', 'threads.c', 'write.c')

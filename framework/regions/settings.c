@@ -1,9 +1,9 @@
 /* Reads the regions' settings from the environment. */
-#include "cli/status.h"
-#include "counters/choose.h"
-#include "regions/registry.h"
-#include "support/number.h"
-#include "support/text.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "counters/system.h"
+#include "main/status.h"
+#include "regions/regions.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -28,12 +28,12 @@ static void read_events(struct region_settings *settings)
         return;
     settings->events = tr_choose_events(choice ? choice : TR_DEFAULT_EVENTS, why);
     if (settings->events)
-        settings->supervisor = tr_source_open(settings->events, TARE_THREAD, TARE_SUPERVISOR, why);
-    settings->event_count = tr_source_count(settings->supervisor, false);
+        settings->supervisor = tr_system_open(settings->events, TARE_THREAD, TARE_SUPERVISOR, why);
+    settings->event_count = tr_system_count(settings->supervisor, false);
     if (choice && !settings->supervisor)
         tr_say("TARE_REGION_EVENTS: %s", why->text);
     for (size_t i = 0; choice && i < settings->event_count; i++) {
-        const struct tare_metric *metric = tr_source_metric(settings->supervisor, i);
+        const struct tare_metric *metric = tr_system_metric(settings->supervisor, i);
 
         if (metric->unavailable)
             tr_say("TARE_REGION_EVENTS: %s unavailable: %s", metric->name, metric->unavailable);

@@ -1,8 +1,8 @@
 /* Builds axes. A combination keeps its parts, so a worker finds its row by arithmetic. */
 #include "registry/axis.h"
 
-#include "support/memory.h"
-#include "support/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -139,10 +139,10 @@ const tare_axis *tare_axis_files(const char *name, const char *folder)
     if (!listing)
         return faulty(axis, "can't read the corpus folder '%s': %s%s", folder, strerror(errno),
                       *folder == '/' ? "" : "\n  a relative path starts at the working directory");
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && fstatat(dirfd(listing), entry->d_name, &info, 0) == 0 &&
+    for (const struct dirent *listed; (listed = readdir(listing));)
+        if (listed->d_name[0] != '.' && fstatat(dirfd(listing), listed->d_name, &info, 0) == 0 &&
             S_ISREG(info.st_mode))
-            tr_strings_add(&axis->texts, entry->d_name);
+            tr_strings_add(&axis->texts, listed->d_name);
     closedir(listing);
     if (axis->texts.count == 0)
         return faulty(axis, "the corpus folder '%s' has no files", folder);

@@ -1,6 +1,6 @@
 /* Reads the rows of an axis without expanding it. */
-#ifndef TR_AXIS_H
-#define TR_AXIS_H
+#ifndef TR_REGISTRY_AXIS_H
+#define TR_REGISTRY_AXIS_H
 
 #include <tare/axis.h>
 

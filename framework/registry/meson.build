@@ -1,1 +1,1 @@
-library_sources += files('axis.c', 'features.c', 'registry.c')
+library_sources += files('axis.c', 'registry.c')

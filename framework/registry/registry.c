@@ -1,11 +1,11 @@
 /* Keeps declarations, and expands and checks them when asked. */
 #include "registry/registry.h"
 
-#include "registry/features.h"
-#include "support/index.h"
-#include "support/memory.h"
-#include "support/sized.h"
-#include "support/text.h"
+#include "base/index.h"
+#include "base/memory.h"
+#include "base/sized.h"
+#include "base/text.h"
+#include "os/features.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -119,13 +119,13 @@ const struct tare_case *tr_registry_find(const char *name, size_t *row)
     return family ? family : find_described(name, row);
 }
 
-char *tr_entry_baseline(const struct entry *entry)
+char *tr_listed_baseline(const struct listed_case *listed)
 {
-    const struct tare_case *family = entry->family;
+    const struct tare_case *family = listed->family;
 
     if (!family->baseline)
         return NULL;
-    return tr_format("%s%s", family->baseline, entry->name + strlen(family->name));
+    return tr_format("%s%s", family->baseline, listed->name + strlen(family->name));
 }
 
 /* Constructors run in an order that the linker picks, and LTO reverses. */
@@ -170,19 +170,19 @@ static bool check_family(const struct family *whole, struct error *error)
     return tr_features_known(family->needs, error);
 }
 
-static bool check_baseline(const struct entry *entries, size_t count, const struct index *names,
+static bool check_baseline(const struct listed_case *cases, size_t count, const struct index *names,
                            size_t variant, struct error *error)
 {
-    const char *wanted = entries[variant].family->baseline;
-    char *name = tr_entry_baseline(&entries[variant]);
+    const char *wanted = cases[variant].family->baseline;
+    char *name = tr_listed_baseline(&cases[variant]);
     size_t found = tr_index_find(names, name);
-    bool ok = found != TR_ABSENT && !entries[found].family->baseline;
+    bool ok = found != TR_ABSENT && !cases[found].family->baseline;
 
     if (found == TR_ABSENT) {
         const char **known = tr_alloc(count, sizeof *known);
 
         for (size_t i = 0; i < count; i++)
-            known[i] = entries[i].family->baseline ? "" : entries[i].family->name;
+            known[i] = cases[i].family->baseline ? "" : cases[i].family->name;
 
         const char *nearest = tr_nearest(wanted, known, count);
 
@@ -197,35 +197,35 @@ static bool check_baseline(const struct entry *entries, size_t count, const stru
         tr_error_set(error, "its baseline '%s' is itself a variant\n  name the reference", wanted);
     }
     free(name);
-    return ok || blame(entries[variant].family, error);
+    return ok || blame(cases[variant].family, error);
 }
 
-static bool check_names(const struct entry *entries, size_t count, struct error *error)
+static bool check_names(const struct listed_case *cases, size_t count, struct error *error)
 {
     struct index names = {0};
     bool ok = true;
 
     for (size_t i = 0; ok && i < count; i++) {
-        const struct tare_case *family = entries[i].family;
-        size_t twin = tr_index_add(&names, entries[i].name, i);
+        const struct tare_case *family = cases[i].family;
+        size_t twin = tr_index_add(&names, cases[i].name, i);
 
         if (twin != TR_ABSENT)
-            ok = TR_FAIL(error, "two cases are named '%s': at %s:%zu and at %s:%zu",
-                         entries[i].name, entries[twin].family->file, entries[twin].family->line,
-                         family->file, family->line);
-        else if (strlen(entries[i].name) > LONGEST_NAME)
+            ok = TR_FAIL(error, "two cases are named '%s': at %s:%zu and at %s:%zu", cases[i].name,
+                         cases[twin].family->file, cases[twin].family->line, family->file,
+                         family->line);
+        else if (strlen(cases[i].name) > LONGEST_NAME)
             ok = TR_FAIL(error, "its name is over the limit of %d bytes", LONGEST_NAME) ||
                  blame(family, error);
     }
     for (size_t i = 0; ok && i < count; i++)
-        ok = !entries[i].family->baseline || check_baseline(entries, count, &names, i, error);
+        ok = !cases[i].family->baseline || check_baseline(cases, count, &names, i, error);
     tr_index_free(&names);
     return ok;
 }
 
-bool tr_registry_list(struct entry **entries, size_t *count, struct error *error)
+bool tr_registry_list(struct listed_case **cases, size_t *count, struct error *error)
 {
-    *entries = NULL;
+    *cases = NULL;
     *count = 0;
     for (size_t i = 0; i < declaration_count; i++)
         describe(i);
@@ -240,14 +240,14 @@ bool tr_registry_list(struct entry **entries, size_t *count, struct error *error
         if (*count + rows > TR_MOST_CASES)
             return TR_FAIL(error, "the suite has more than the limit of %d cases", TR_MOST_CASES);
         for (size_t row = 0; row < rows; row++)
-            *TR_PUSH(*entries, *count) = (struct entry){family, row, row_name(family, row)};
+            *TR_PUSH(*cases, *count) = (struct listed_case){family, row, row_name(family, row)};
     }
-    return check_names(*entries, *count, error);
+    return check_names(*cases, *count, error);
 }
 
-void tr_entries_free(struct entry *entries, size_t count)
+void tr_listed_free(struct listed_case *cases, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        free(entries[i].name);
-    free(entries);
+        free(cases[i].name);
+    free(cases);
 }

@@ -1,8 +1,8 @@
 /* The facts of a context, kept as JSON. */
 #include "results/context.h"
 
-#include "support/memory.h"
-#include "support/unicode.h"
+#include "base/memory.h"
+#include "base/unicode.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Where and how results were taken: named facts. Those of later releases are kept as they are. */
-#ifndef TR_CONTEXT_H
-#define TR_CONTEXT_H
+#ifndef TR_RESULTS_CONTEXT_H
+#define TR_RESULTS_CONTEXT_H
 
 #include <tare/base.h>
 

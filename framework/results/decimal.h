@@ -1,9 +1,9 @@
 /* Doubles to and from decimal text, exactly. Samples are most of a results file, and the C
  * library's conversions would be most of the time spent on one. The locale doesn't matter. */
-#ifndef TR_DECIMAL_H
-#define TR_DECIMAL_H
+#ifndef TR_RESULTS_DECIMAL_H
+#define TR_RESULTS_DECIMAL_H
 
-#include "support/number.h"
+#include "base/number.h"
 
 /* A finite value as a JSON number that reads back the same, in 15 digits or fewer if they do. */
 struct label tr_decimal(double value);

@@ -1,7 +1,7 @@
 /* Derives ratios from counted metrics, sample by sample. */
 #include "results/derive.h"
 
-#include "support/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Metrics that follow from counted ones: instructions per cycle, miss rates, cycles per byte. */
-#ifndef TR_DERIVE_H
-#define TR_DERIVE_H
+#ifndef TR_RESULTS_DERIVE_H
+#define TR_RESULTS_DERIVE_H
 
 #include "results/results.h"
 

@@ -1,9 +1,9 @@
 /* Streams JSON. A tree would cost twenty times the memory, at every checkpoint. */
 #include "results/emit.h"
 
+#include "base/memory.h"
+#include "base/unicode.h"
 #include "results/decimal.h"
-#include "support/memory.h"
-#include "support/unicode.h"
 
 #include <inttypes.h>
 #include <jansson.h>

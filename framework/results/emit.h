@@ -2,8 +2,8 @@
  *
  * `key` is NULL inside an array and at the top. An absent value (NULL, NaN, infinity) is left out
  * with its key. No string holds a raw '<', so the text is also inert inside an HTML script. */
-#ifndef TR_EMIT_H
-#define TR_EMIT_H
+#ifndef TR_RESULTS_EMIT_H
+#define TR_RESULTS_EMIT_H
 
 #include "results/results.h"
 

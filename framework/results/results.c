@@ -1,7 +1,7 @@
 /* Builds, searches and frees results. */
 #include "results/results.h"
 
-#include "support/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <string.h>

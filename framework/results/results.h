@@ -1,12 +1,12 @@
 /* The results of a run, in memory. Everything here owns its strings and arrays; arrays grow with
  * TR_PUSH. NULL and NaN mean absent, and what is absent is not written. */
-#ifndef TR_RESULTS_H
-#define TR_RESULTS_H
+#ifndef TR_RESULTS_RESULTS_H
+#define TR_RESULTS_RESULTS_H
 
+#include "base/text.h"
 #include "results/context.h"
 #include "stats/interval.h"
 #include "stats/series.h"
-#include "support/text.h"
 
 enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_CRASHED, STATUS_TIMEOUT };
 extern const char *const tr_status_names[5];

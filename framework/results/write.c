@@ -1,8 +1,8 @@
 /* The parts that results and comparisons write alike. docs/results.md has the formats. */
 #include "results/write.h"
 
-#include "results/store.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "tool/read/document.h"
 
 void tr_emit_open_file(struct emitter *out, const char *format)
 {

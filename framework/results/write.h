@@ -1,9 +1,9 @@
 /* Parts of the file formats, which the HTML page's data shares. */
-#ifndef TR_WRITE_H
-#define TR_WRITE_H
+#ifndef TR_RESULTS_WRITE_H
+#define TR_RESULTS_WRITE_H
 
-#include "results/comparison.h"
 #include "results/emit.h"
+#include "tool/compare/comparison.h"
 
 /* Each adds members to the open object. A heading is all but the cases, or all but the numbers. */
 void tr_emit_results_heading(struct emitter *out, const struct results *results);

@@ -1,8 +1,8 @@
 /* Writes results, with a line for each case. */
 #include "results/write.h"
 
-#include "results/store.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "tool/read/document.h"
 
 #include <math.h>
 
@@ -194,9 +194,9 @@ void tr_emit_results_heading(struct emitter *out, const struct results *results)
     write_instruments(out, results);
 }
 
-void tr_write_results(FILE *stream, const void *subject)
+void tr_write_results(FILE *stream, const void *data)
 {
-    const struct results *results = subject;
+    const struct results *results = data;
     struct emitter out = {.stream = stream};
 
     tr_emit_open_file(&out, "tare-results");

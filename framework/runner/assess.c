@@ -1,11 +1,11 @@
 /* Summarises cases, and relates them to each other. */
 #include "runner/assess.h"
 
+#include "base/memory.h"
 #include "results/derive.h"
 #include "runner/record.h"
-#include "stats/paired.h"
+#include "stats/pairs.h"
 #include "stats/shape.h"
-#include "support/memory.h"
 
 #include <math.h>
 
@@ -29,24 +29,25 @@ static void withdraw_unseen_time(struct result *result)
             withdraw(&result->metrics[i]);
 }
 
-void tr_assess(struct subject *subject)
+void tr_assess(struct case_state *the_case)
 {
-    struct result *result = subject->result;
+    struct result *result = the_case->result;
 
-    if (!subject->changed)
+    if (!the_case->changed)
         return;
-    subject->changed = false;
-    tr_drop_derived(subject);
+    the_case->changed = false;
+    tr_drop_derived(the_case);
     for (size_t i = 0; i < result->metric_count; i++)
         result->metrics[i].summary = tr_summarise(&result->metrics[i].samples);
     withdraw_unseen_time(result);
-    tr_derive_metrics(result, subject->bytes, subject->items);
-    tr_warn(subject);
+    tr_derive_metrics(result, the_case->bytes, the_case->items);
+    tr_warn(the_case);
 }
 
-static void set_speedup(struct subject *variant)
+static void set_speedup(struct case_state *variant)
 {
-    const struct subject *baseline = tr_program_find(variant->program, variant->result->baseline);
+    const struct case_state *baseline =
+        tr_program_find(variant->program, variant->result->baseline);
     const struct metric *own = tr_result_time(variant->result);
     const struct metric *reference = baseline ? tr_result_time(baseline->result) : NULL;
 
@@ -58,7 +59,7 @@ static void set_speedup(struct subject *variant)
 /* The timed cases that differ only on one axis. */
 struct sweep {
     char *pattern;
-    struct subject **members;
+    struct case_state **members;
     double *sizes, *times;
     size_t count;
 };
@@ -70,14 +71,14 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
 
     *count = 0;
     for (size_t i = 0; i < program->results.case_count; i++) {
-        struct subject *subject = &program->subjects[i];
-        size_t axis = by_threads ? subject->thread_axis : subject->fit_axis;
-        const struct metric *time = axis == TR_ABSENT ? NULL : tr_result_time(subject->result);
+        struct case_state *the_case = &program->cases[i];
+        size_t axis = by_threads ? the_case->thread_axis : the_case->fit_axis;
+        const struct metric *time = axis == TR_ABSENT ? NULL : tr_result_time(the_case->result);
 
         if (!time || !(time->summary.median > 0))
             continue;
 
-        char *pattern = tr_subject_pattern(subject, axis, axis);
+        char *pattern = tr_case_pattern(the_case, axis, axis);
         size_t known = tr_index_add(&patterns, pattern, *count);
         struct sweep *sweep = known < *count ? &sweeps[known] : TR_PUSH(sweeps, *count);
 
@@ -87,9 +88,9 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
             sweep->pattern = pattern;
         sweep->sizes = tr_grow(sweep->sizes, sweep->count, sizeof(double));
         sweep->times = tr_grow(sweep->times, sweep->count, sizeof(double));
-        sweep->sizes[sweep->count] = (double)subject->result->args[axis].number;
+        sweep->sizes[sweep->count] = (double)the_case->result->args[axis].number;
         sweep->times[sweep->count] = time->summary.median;
-        *TR_PUSH(sweep->members, sweep->count) = subject;
+        *TR_PUSH(sweep->members, sweep->count) = the_case;
     }
     tr_index_free(&patterns);
     return sweeps;
@@ -98,10 +99,10 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
 /* Threads may each repeat the work or share it out. What they declared tells which. */
 static double work_rate(const struct sweep *sweep, size_t member)
 {
-    const struct subject *subject = sweep->members[member];
-    double work = subject->bytes > 0   ? subject->bytes
-                  : subject->items > 0 ? subject->items
-                                       : sweep->sizes[member];
+    const struct case_state *the_case = sweep->members[member];
+    double work = the_case->bytes > 0   ? the_case->bytes
+                  : the_case->items > 0 ? the_case->items
+                                        : sweep->sizes[member];
 
     return work / sweep->times[member];
 }
@@ -148,11 +149,11 @@ void tr_assess_all(struct program *program)
     struct results *results = &program->results;
 
     for (size_t i = 0; i < results->case_count; i++) {
-        tr_assess(&program->subjects[i]);
+        tr_assess(&program->cases[i]);
         results->cases[i].scaling = NAN;
     }
     for (size_t i = 0; i < results->case_count; i++)
-        set_speedup(&program->subjects[i]);
+        set_speedup(&program->cases[i]);
     while (results->fit_count) {
         free(results->fits[--results->fit_count].name);
         free(results->fits[results->fit_count].complexity);

@@ -1,16 +1,16 @@
 /* Turns the samples so far into results: statistics, derived metrics, warnings and relations. */
-#ifndef TR_ASSESS_H
-#define TR_ASSESS_H
+#ifndef TR_RUNNER_ASSESS_H
+#define TR_RUNNER_ASSESS_H
 
 #include "runner/program.h"
 
 /* One case's own, if it has changed. */
-void tr_assess(struct subject *subject);
+void tr_assess(struct case_state *the_case);
 
 /* Every case's, with speed-ups, scaling and fits. */
 void tr_assess_all(struct program *program);
 
 /* Replaces the case's warnings. Its metrics are summarised already. */
-void tr_warn(struct subject *subject);
+void tr_warn(struct case_state *the_case);
 
 #endif

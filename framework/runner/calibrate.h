@@ -1,8 +1,8 @@
 /* Finds how many iterations make a batch. It only decides: the caller runs the batches. */
-#ifndef TR_CALIBRATE_H
-#define TR_CALIBRATE_H
+#ifndef TR_RUNNER_CALIBRATE_H
+#define TR_RUNNER_CALIBRATE_H
 
-#include "runner/sitting.h"
+#include "runner/worker.h"
 
 struct calibration {
     /* The caller fills these. All but `patience` are in ns. */

@@ -1,40 +1,40 @@
 /* Checks cases for overruns, and variants for wrong answers. */
 #include "runner/check.h"
 
-#include "runner/sitting.h"
-#include "support/interrupt.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "os/interrupt.h"
+#include "runner/worker.h"
 
 #include <inttypes.h>
 
-bool tr_check(struct subject *subject, struct outputs *outputs)
+bool tr_check(struct case_state *the_case, struct outputs *outputs)
 {
-    struct sitting sitting = {.subject = subject, .purpose = outputs ? FOR_OUTPUT : FOR_DIGEST};
+    struct worker worker = {.the_case = the_case, .purpose = outputs ? FOR_OUTPUT : FOR_DIGEST};
 
-    if (subject->over || tr_interrupted())
+    if (the_case->over || tr_interrupted())
         return false;
-    tr_sitting_open(&sitting);
-    tr_sitting_run(&sitting, 1, false, NULL);
+    tr_worker_open(&worker);
+    tr_worker_run(&worker, 1, false, NULL);
 
-    bool ok = tr_sitting_finish(&sitting);
+    bool ok = tr_worker_finish(&worker);
 
     if (ok) {
-        free(subject->result->output);
-        subject->result->output = tr_outputs_digest(&sitting.outputs);
-        subject->checked = subject->changed = true;
-    } else if (sitting.status != STATUS_OK) {
-        tr_subject_end(subject, sitting.status, sitting.reason);
+        free(the_case->result->output);
+        the_case->result->output = tr_outputs_digest(&worker.outputs);
+        the_case->checked = the_case->changed = true;
+    } else if (worker.status != STATUS_OK) {
+        tr_case_end(the_case, worker.status, worker.reason);
     }
     if (ok && outputs) {
-        *outputs = sitting.outputs;
-        sitting.outputs = (struct outputs){0};
+        *outputs = worker.outputs;
+        worker.outputs = (struct outputs){0};
     }
-    tr_sitting_free(&sitting);
+    tr_worker_free(&worker);
     return ok;
 }
 
-void tr_check_variant(struct subject *variant, const struct outputs *outputs,
-                      const struct subject *baseline, const struct outputs *reference)
+void tr_check_variant(struct case_state *variant, const struct outputs *outputs,
+                      const struct case_state *baseline, const struct outputs *reference)
 {
     const struct result *base = baseline->result;
     struct error error;
@@ -49,5 +49,5 @@ void tr_check_variant(struct subject *variant, const struct outputs *outputs,
                      error.text, variant->program->options->seed);
     else
         return;
-    tr_subject_end(variant, STATUS_FAILED, error.text);
+    tr_case_end(variant, STATUS_FAILED, error.text);
 }

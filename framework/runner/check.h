@@ -1,16 +1,16 @@
 /* The checking pass: one iteration in a process of its own, with guards on its buffers. */
-#ifndef TR_CHECK_H
-#define TR_CHECK_H
+#ifndef TR_RUNNER_CHECK_H
+#define TR_RUNNER_CHECK_H
 
-#include "runner/outputs.h"
+#include "runner/agreement.h"
 #include "runner/program.h"
 
 /* Stores the output's digest in the result, and the output itself in `outputs` unless that is NULL.
  * False if the case is now over, or the run was interrupted. */
-bool tr_check(struct subject *subject, struct outputs *outputs);
+bool tr_check(struct case_state *the_case, struct outputs *outputs);
 
 /* After both have been checked: fails a variant that disagrees with its baseline. */
-void tr_check_variant(struct subject *variant, const struct outputs *outputs,
-                      const struct subject *baseline, const struct outputs *reference);
+void tr_check_variant(struct case_state *variant, const struct outputs *outputs,
+                      const struct case_state *baseline, const struct outputs *reference);
 
 #endif

@@ -1,9 +1,9 @@
 /* Runs cases under a launcher. No clock decides anything here, so that counts repeat exactly. */
 #include "runner/count.h"
 
+#include "base/memory.h"
+#include "os/interrupt.h"
 #include "runner/record.h"
-#include "support/interrupt.h"
-#include "support/memory.h"
 
 #include <math.h>
 
@@ -13,41 +13,43 @@ static const double target_count = 1e6;
 /* Each span is a costly reading. Two processes show whether counts repeat; if not, more follow. */
 enum { MOST_SPANS = 32, SAMPLES = 3, FEWEST_PROCESSES = 2, MOST_PROCESSES = 6 };
 
-static bool is_counting(const struct offer *offer)
+static bool is_counting(const struct instrument_info *instrument)
 {
-    return offer->launcher.count && !offer->reason;
+    return instrument->launcher.count && !instrument->reason;
 }
 
 bool tr_has_counting(const struct program *program)
 {
-    for (size_t i = 0; i < program->offer_count; i++)
-        if (is_counting(&program->offers[i]))
+    for (size_t i = 0; i < program->instrument_count; i++)
+        if (is_counting(&program->instruments[i]))
             return true;
     return false;
 }
 
-/* The wall clock is column 0 of every worker. */
-static double first_count(const struct sitting *sitting)
+/* The wall clock is metric 0 of every worker. */
+static double first_count(const struct worker *worker)
 {
-    const struct column *column = sitting->metric_count > 1 ? &sitting->columns[1] : NULL;
+    const struct worker_metric *metric =
+        worker->instrument_metrics > 1 ? &worker->metrics[1] : NULL;
 
-    return column && column->count ? column->values[0] : NAN;
+    return metric && metric->count ? metric->values[0] : NAN;
 }
 
 /* Returns the first count, or NaN. Every process runs the same batches, so all see the same state.
  */
-static double count_once(struct subject *subject, const struct offer *offer, uint64_t *iterations)
+static double count_once(struct case_state *the_case, const struct instrument_info *instrument,
+                         uint64_t *iterations)
 {
-    const struct run_options *options = subject->program->options;
-    struct sitting sitting = {.subject = subject, .alone = offer};
+    const struct run_options *options = the_case->program->options;
+    struct worker worker = {.the_case = the_case, .alone = instrument};
     struct batch batch = {0};
 
-    tr_sitting_open(&sitting);
-    tr_sitting_run(&sitting, 2, false, &batch);
-    tr_sitting_run(&sitting, 1, true, NULL);
+    tr_worker_open(&worker);
+    tr_worker_run(&worker, 2, false, &batch);
+    tr_worker_run(&worker, 1, true, NULL);
 
     /* Without a count there is nothing to size a batch by, so it stays at one iteration. */
-    double one = isnan(first_count(&sitting)) ? INFINITY : fmax(first_count(&sitting), 1);
+    double one = isnan(first_count(&worker)) ? INFINITY : fmax(first_count(&worker), 1);
     uint64_t samples = options->samples ? options->samples : one > 100 * target_count ? 1 : SAMPLES;
 
     if (*iterations == 0) {
@@ -56,28 +58,28 @@ static double count_once(struct subject *subject, const struct offer *offer, uin
         *iterations = (uint64_t)exp2(ceil(log2(fmax(enough, 1))));
     }
     if (*iterations > 1)
-        tr_sitting_forget(&sitting);
+        tr_worker_forget(&worker);
     for (uint64_t i = *iterations == 1; i < samples; i++)
-        tr_sitting_run(&sitting, *iterations, true, NULL);
+        tr_worker_run(&worker, *iterations, true, NULL);
 
-    double count = tr_sitting_finish(&sitting) ? first_count(&sitting) : NAN;
+    double count = tr_worker_finish(&worker) ? first_count(&worker) : NAN;
 
-    tr_record(&sitting);
-    tr_sitting_free(&sitting);
+    tr_record(&worker);
+    tr_worker_free(&worker);
     return count;
 }
 
-static const struct offer *offer_named(const struct program *program, const char *id)
+static const struct instrument_info *instrument_named(const struct program *program, const char *id)
 {
-    for (size_t i = 0; i < program->offer_count; i++)
-        if (tr_same(program->offers[i].id, id) && is_counting(&program->offers[i]))
-            return &program->offers[i];
+    for (size_t i = 0; i < program->instrument_count; i++)
+        if (tr_same(program->instruments[i].id, id) && is_counting(&program->instruments[i]))
+            return &program->instruments[i];
     return NULL;
 }
 
-static void count_with(struct subject *const *subjects, size_t count, const char *id)
+static void count_with(struct case_state *const *cases, size_t count, const char *id)
 {
-    const struct run_options *options = subjects[0]->program->options;
+    const struct run_options *options = cases[0]->program->options;
     double *firsts = tr_alloc(count, sizeof *firsts);
     uint64_t iterations = options->iterations;
     size_t wanted = FEWEST_PROCESSES;
@@ -86,9 +88,10 @@ static void count_with(struct subject *const *subjects, size_t count, const char
     for (size_t done = 0; ok && done < wanted && (!options->processes || done < options->processes);
          done++) {
         for (size_t i = 0; ok && i < count; i++) {
-            const struct offer *offer = offer_named(subjects[i]->program, id);
-            double first =
-                offer && !tr_interrupted() ? count_once(subjects[i], offer, &iterations) : NAN;
+            const struct instrument_info *instrument = instrument_named(cases[i]->program, id);
+            double first = instrument && !tr_interrupted()
+                               ? count_once(cases[i], instrument, &iterations)
+                               : NAN;
 
             ok = !isnan(first);
             if (done == 0)
@@ -100,14 +103,14 @@ static void count_with(struct subject *const *subjects, size_t count, const char
     free(firsts);
 }
 
-void tr_count(struct subject *const *subjects, size_t count)
+void tr_count(struct case_state *const *cases, size_t count)
 {
-    const struct program *program = subjects[0]->program;
+    const struct program *program = cases[0]->program;
 
     for (size_t i = 0; i < count; i++)
-        if (subjects[i]->over || subjects[i]->processes == 0)
+        if (cases[i]->over || cases[i]->processes == 0)
             return;
-    for (size_t i = 0; i < program->offer_count; i++)
-        if (is_counting(&program->offers[i]))
-            count_with(subjects, count, program->offers[i].id);
+    for (size_t i = 0; i < program->instrument_count; i++)
+        if (is_counting(&program->instruments[i]))
+            count_with(cases, count, program->instruments[i].id);
 }

@@ -1,6 +1,6 @@
 /* The pass for instruments that start workers under a launcher, such as a simulator. */
-#ifndef TR_COUNT_H
-#define TR_COUNT_H
+#ifndef TR_RUNNER_COUNT_H
+#define TR_RUNNER_COUNT_H
 
 #include "runner/program.h"
 
@@ -8,6 +8,6 @@ bool tr_has_counting(const struct program *program);
 
 /* Measures timed cases with each such instrument. Several cases are the same one in different
  * programs: they get equal batches and equally many processes. */
-void tr_count(struct subject *const *subjects, size_t count);
+void tr_count(struct case_state *const *cases, size_t count);
 
 #endif

@@ -1,3 +1,3 @@
-library_sources += files('assess.c', 'calibrate.c', 'check.c', 'count.c', 'evidence.c', 'link.c',
-                         'origin.c', 'outputs.c', 'probe.c', 'process.c', 'program.c', 'record.c',
-                         'round.c', 'schedule.c', 'select.c', 'sitting.c', 'warnings.c')
+library_sources += files('agreement.c', 'assess.c', 'calibrate.c', 'check.c', 'connection.c',
+                         'count.c', 'program.c', 'record.c', 'round.c', 'schedule.c', 'select.c',
+                         'unavailable.c', 'warnings.c', 'worker.c')

@@ -1,8 +1,8 @@
 /* What the user asked of a run. Zero means that the runner chooses. */
-#ifndef TR_OPTIONS_H
-#define TR_OPTIONS_H
+#ifndef TR_RUNNER_OPTIONS_H
+#define TR_RUNNER_OPTIONS_H
 
-#include "support/text.h"
+#include "base/text.h"
 
 struct run_options {
     struct strings filters, excludes, tags;

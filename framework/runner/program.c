@@ -1,9 +1,9 @@
 /* Surveys a benchmark executable. */
 #include "runner/program.h"
 
+#include "base/memory.h"
+#include "os/interrupt.h"
 #include "registry/axis.h"
-#include "support/interrupt.h"
-#include "support/memory.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -46,12 +46,12 @@ static bool hear_case(struct survey *survey, const struct message *message)
     result->status = STATUS_SKIPPED;
     result->reason = tr_copy("the run ended before this case was measured");
     tr_strings_split(&result->tags, tr_got_text(message, "tags"), ", ");
-    *TR_PUSH(program->subjects, count) =
-        (struct subject){.program = program,
-                         .row = (size_t)tr_got_count(message, "row"),
-                         .fit_axis = TR_ABSENT,
-                         .thread_axis = TR_ABSENT,
-                         .unoptimised = flags && tr_starts_with(flags, "unoptimised")};
+    *TR_PUSH(program->cases, count) =
+        (struct case_state){.program = program,
+                            .row = (size_t)tr_got_count(message, "row"),
+                            .fit_axis = TR_ABSENT,
+                            .thread_axis = TR_ABSENT,
+                            .unoptimised = flags && tr_starts_with(flags, "unoptimised")};
     note_once(&survey->compilers, tr_got_text(message, "compiler"));
     note_once(&survey->flags, flags);
     return true;
@@ -71,9 +71,9 @@ static bool hear_argument(struct program *program, const struct message *message
                                 .number = number ? strtoll(number, NULL, 10) : 0};
 
     if (tr_got_count(message, "fit"))
-        program->subjects[count - 1].fit_axis = result->arg_count;
+        program->cases[count - 1].fit_axis = result->arg_count;
     if (tr_got_count(message, "threads")) {
-        program->subjects[count - 1].thread_axis = result->arg_count;
+        program->cases[count - 1].thread_axis = result->arg_count;
         result->threads = (size_t)argument.number;
     }
     *TR_PUSH(result->args, result->arg_count) = argument;
@@ -82,15 +82,16 @@ static bool hear_argument(struct program *program, const struct message *message
 
 static bool hear_instrument(struct program *program, const struct message *message)
 {
-    struct offer *last = program->offer_count ? &program->offers[program->offer_count - 1] : NULL;
+    struct instrument_info *last =
+        program->instrument_count ? &program->instruments[program->instrument_count - 1] : NULL;
 
     if (tr_same(message->verb, "instrument")) {
         if (!tr_got_text(message, "id"))
             return false;
-        *TR_PUSH(program->offers, program->offer_count) =
-            (struct offer){.id = tr_copy(tr_got_text(message, "id")),
-                           .reason = tr_copy(tr_got_text(message, "reason")),
-                           .optional = tr_got_count(message, "optional")};
+        *TR_PUSH(program->instruments, program->instrument_count) =
+            (struct instrument_info){.id = tr_copy(tr_got_text(message, "id")),
+                                     .reason = tr_copy(tr_got_text(message, "reason")),
+                                     .optional = tr_got_count(message, "optional")};
     } else if (tr_same(message->verb, "metric")) {
         if (!last || !tr_got_text(message, "name"))
             return false;
@@ -107,16 +108,16 @@ static bool hear_instrument(struct program *program, const struct message *messa
 
 static bool hear_survey(struct survey *survey)
 {
-    struct link *link = &survey->program->supervisor;
+    struct connection *connection = &survey->program->supervisor;
     struct message message;
 
-    while (tr_link_hear(link, &message)) {
+    while (tr_connection_hear(connection, &message)) {
         if (tr_same(message.verb, "end"))
             return true;
         if (!(tr_same(message.verb, "case")  ? hear_case(survey, &message)
               : tr_same(message.verb, "arg") ? hear_argument(survey->program, &message)
                                              : hear_instrument(survey->program, &message)))
-            return tr_link_reject(link);
+            return tr_connection_reject(connection);
     }
     return false;
 }
@@ -125,7 +126,7 @@ static void index_cases(struct program *program)
 {
     tr_index_free(&program->names);
     for (size_t i = 0; i < program->results.case_count; i++) {
-        program->subjects[i].result = &program->results.cases[i];
+        program->cases[i].result = &program->results.cases[i];
         tr_index_add(&program->names, program->results.cases[i].name, i);
     }
 }
@@ -152,13 +153,14 @@ static void record(struct survey *survey)
         tr_context_set_flag(&results->context, "cold", true);
     if (program->options->in_process)
         tr_context_set_flag(&results->context, "in_process", true);
-    for (size_t i = 0; i < program->offer_count; i++) {
-        struct offer *offer = &program->offers[i];
+    for (size_t i = 0; i < program->instrument_count; i++) {
+        struct instrument_info *instrument = &program->instruments[i];
 
-        if (offer->launcher.count && program->options->in_process)
-            tr_replace(&offer->reason, "it needs processes of its own\n  leave out --in-process");
+        if (instrument->launcher.count && program->options->in_process)
+            tr_replace(&instrument->reason,
+                       "it needs processes of its own\n  leave out --in-process");
         *TR_PUSH(results->instruments, results->instrument_count) =
-            (struct instrument_status){tr_copy(offer->id), tr_copy(offer->reason)};
+            (struct instrument_status){tr_copy(instrument->id), tr_copy(instrument->reason)};
     }
     index_cases(program);
 }
@@ -167,33 +169,34 @@ bool tr_program_survey(struct program *program, struct error *error)
 {
     const struct run_options *options = program->options;
     struct launch launch = tr_program_launch(program, 0);
-    struct link *link = &program->supervisor;
+    struct connection *connection = &program->supervisor;
     struct survey survey = {.program = program};
 
-    if (!tr_link_open(link, &launch, options))
-        return TR_FAIL(error, "%s", link->error.text);
+    if (!tr_connection_open(connection, &launch, options))
+        return TR_FAIL(error, "%s", connection->error.text);
     for (size_t i = 0; i < options->instruments.count; i++) {
-        tr_put(&link->channel, "instrument");
-        tr_put_text(&link->channel, "id", options->instruments.items[i]);
+        tr_put(&connection->channel, "instrument");
+        tr_put_text(&connection->channel, "id", options->instruments.items[i]);
     }
-    tr_put(&link->channel, "survey");
-    tr_put_count(&link->channel, "defaults", options->default_instruments);
-    tr_link_put_options(link);
-    link->timeout = fmax(link->timeout, 10); /* a short --timeout is meant for the cases */
-    tr_link_ask(link, "before listing its cases");
+    tr_put(&connection->channel, "survey");
+    tr_put_count(&connection->channel, "defaults", options->default_instruments);
+    tr_connection_put_options(connection);
+    connection->timeout =
+        fmax(connection->timeout, 10); /* a short --timeout is meant for the cases */
+    tr_connection_ask(connection, "before listing its cases");
 
     bool ok = hear_survey(&survey);
 
     record(&survey);
     if (ok)
-        tr_process_spare(&link->process);
-    else if (link->greeted || link->refused || tr_interrupted())
-        *error = link->error;
+        tr_process_spare(&connection->process);
+    else if (connection->greeted || connection->refused || tr_interrupted())
+        *error = connection->error;
     else
         tr_error_set(error,
                      "it didn't answer as a tare benchmark does: %s\n"
                      "  link it with tare-main, or call tare_main from its main",
-                     link->error.text);
+                     connection->error.text);
     return ok;
 }
 
@@ -204,7 +207,7 @@ void tr_program_keep(struct program *program, const bool *kept)
 
     for (size_t i = 0; i < results->case_count; i++) {
         if (kept[i]) {
-            program->subjects[count] = program->subjects[i];
+            program->cases[count] = program->cases[i];
             results->cases[count++] = results->cases[i];
         } else {
             tr_result_free(&results->cases[i]);
@@ -214,42 +217,42 @@ void tr_program_keep(struct program *program, const bool *kept)
     index_cases(program);
 }
 
-struct subject *tr_program_find(const struct program *program, const char *name)
+struct case_state *tr_program_find(const struct program *program, const char *name)
 {
     size_t position = name ? tr_index_find(&program->names, name) : TR_ABSENT;
 
-    return position == TR_ABSENT ? NULL : &program->subjects[position];
+    return position == TR_ABSENT ? NULL : &program->cases[position];
 }
 
 void tr_program_free(struct program *program)
 {
-    tr_link_dismiss(&program->supervisor);
-    for (size_t i = 0; i < program->offer_count; i++) {
-        free(program->offers[i].id);
-        free(program->offers[i].reason);
-        tr_result_free(&program->offers[i].metrics);
-        tr_strings_free(&program->offers[i].launcher);
+    tr_connection_dismiss(&program->supervisor);
+    for (size_t i = 0; i < program->instrument_count; i++) {
+        free(program->instruments[i].id);
+        free(program->instruments[i].reason);
+        tr_result_free(&program->instruments[i].metrics);
+        tr_strings_free(&program->instruments[i].launcher);
     }
-    free(program->offers);
-    free(program->subjects);
+    free(program->instruments);
+    free(program->cases);
     tr_index_free(&program->names);
     tr_results_free(&program->results);
 }
 
-void tr_subject_end(struct subject *subject, enum status status, const char *reason)
+void tr_case_end(struct case_state *the_case, enum status status, const char *reason)
 {
-    subject->over = subject->changed = true;
-    subject->measured = 0;
-    subject->result->status = status;
-    tr_replace(&subject->result->reason, reason && *reason ? reason : "no reason was given");
-    tr_replace(&subject->result->output, NULL);
-    tr_result_clear_metrics(subject->result);
-    tr_series_free(&subject->result->probe);
+    the_case->over = the_case->changed = true;
+    the_case->measured = 0;
+    the_case->result->status = status;
+    tr_replace(&the_case->result->reason, reason && *reason ? reason : "no reason was given");
+    tr_replace(&the_case->result->output, NULL);
+    tr_result_clear_metrics(the_case->result);
+    tr_series_free(&the_case->result->probe);
 }
 
-char *tr_subject_pattern(const struct subject *subject, size_t axis, size_t other_axis)
+char *tr_case_pattern(const struct case_state *the_case, size_t axis, size_t other_axis)
 {
-    const struct result *result = subject->result;
+    const struct result *result = the_case->result;
     struct text pattern = {0};
 
     tr_text_add(&pattern, result->family);

@@ -1,11 +1,11 @@
 /* A benchmark executable as the runner knows it: its cases, and the instruments that work in it. */
-#ifndef TR_PROGRAM_H
-#define TR_PROGRAM_H
+#ifndef TR_RUNNER_PROGRAM_H
+#define TR_RUNNER_PROGRAM_H
 
-#include "runner/link.h"
-#include "support/index.h"
+#include "base/index.h"
+#include "runner/connection.h"
 
-struct offer {
+struct instrument_info {
     char *id;
     bool optional;           /* not named by the user, so it may be unavailable */
     char *reason;            /* why it is unavailable, or NULL */
@@ -14,7 +14,7 @@ struct offer {
 };
 
 /* A case on its way to a result. */
-struct subject {
+struct case_state {
     struct program *program;
     struct result *result;
     size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
@@ -41,11 +41,11 @@ struct program {
     const struct run_options *options;
 
     struct results results;
-    struct subject *subjects; /* one for each of results.cases */
+    struct case_state *cases; /* one for each of results.cases */
     struct index names;
-    struct offer *offers;
-    size_t offer_count;
-    struct link supervisor;
+    struct instrument_info *instruments;
+    size_t instrument_count;
+    struct connection supervisor;
 };
 
 /* Starts the supervisor and learns what it has. Free the program either way. */
@@ -54,14 +54,14 @@ bool tr_program_survey(struct program *program, struct error *error);
 /* Forgets the cases that are not kept. */
 void tr_program_keep(struct program *program, const bool *kept);
 
-struct subject *tr_program_find(const struct program *program, const char *name); /* or NULL */
+struct case_state *tr_program_find(const struct program *program, const char *name); /* or NULL */
 struct launch tr_program_launch(const struct program *program, size_t layout);
 void tr_program_free(struct program *program);
 
 /* Ends a case with any status but ok, dropping what it had measured. */
-void tr_subject_end(struct subject *subject, enum status status, const char *reason);
+void tr_case_end(struct case_state *the_case, enum status status, const char *reason);
 
 /* The name with "*" for the value on up to two axes. The caller frees it. */
-char *tr_subject_pattern(const struct subject *subject, size_t axis, size_t other_axis);
+char *tr_case_pattern(const struct case_state *the_case, size_t axis, size_t other_axis);
 
 #endif

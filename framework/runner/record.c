@@ -1,15 +1,15 @@
-/* Moves samples from a sitting to a result, and turns amounts of work into rates. */
+/* Moves samples from a worker to a result, and turns amounts of work into rates. */
 #include "runner/record.h"
 
-#include "support/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 
-void tr_drop_derived(struct subject *subject)
+void tr_drop_derived(struct case_state *the_case)
 {
-    struct result *result = subject->result;
+    struct result *result = the_case->result;
 
-    while (result->metric_count > subject->measured)
+    while (result->metric_count > the_case->measured)
         tr_metric_free(&result->metrics[--result->metric_count]);
 }
 
@@ -38,7 +38,7 @@ static double shorten(double value)
     return value < 1e7 ? round(value * scale) / scale : round(value / scale) * scale;
 }
 
-static void add_rate(struct metric *metric, double amount, const struct column *time,
+static void add_rate(struct metric *metric, double amount, const struct worker_metric *time,
                      const char *reason)
 {
     double *rates = tr_alloc(time->count, sizeof *rates);
@@ -49,97 +49,97 @@ static void add_rate(struct metric *metric, double amount, const struct column *
     free(rates);
 }
 
-static void explain(struct subject *subject, const char *id, const char *reason)
+static void explain(struct case_state *the_case, const char *id, const char *reason)
 {
-    const struct program *program = subject->program;
+    const struct program *program = the_case->program;
 
-    for (size_t i = 0; i < program->offer_count; i++) {
-        const struct result *offered = &program->offers[i].metrics;
+    for (size_t i = 0; i < program->instrument_count; i++) {
+        const struct result *known = &program->instruments[i].metrics;
 
-        for (size_t j = 0; tr_same(program->offers[i].id, id) && j < offered->metric_count; j++)
+        for (size_t j = 0; tr_same(program->instruments[i].id, id) && j < known->metric_count; j++)
             add_samples(
-                metric_for(subject->result, id, offered->metrics[j].name, NULL, TARE_NEITHER), NULL,
+                metric_for(the_case->result, id, known->metrics[j].name, NULL, TARE_NEITHER), NULL,
                 0, reason);
     }
 }
 
-static void add_columns(const struct sitting *sitting, const struct column *time)
+static void add_metrics(const struct worker *worker, const struct worker_metric *time)
 {
-    struct result *result = sitting->subject->result;
+    struct result *result = worker->the_case->result;
 
-    for (size_t i = 0; i < sitting->column_count; i++) {
-        const struct column *column = &sitting->columns[i];
+    for (size_t i = 0; i < worker->metric_count; i++) {
+        const struct worker_metric *reported = &worker->metrics[i];
 
-        if (sitting->alone && !tr_same(column->instrument, sitting->alone->id))
+        if (worker->alone && !tr_same(reported->instrument, worker->alone->id))
             continue;
 
-        char *unit = tr_format("%s%s", column->is_rate && !*column->unit ? "items" : column->unit,
-                               column->is_rate ? "/s" : "");
+        char *unit =
+            tr_format("%s%s", reported->is_rate && !*reported->unit ? "items" : reported->unit,
+                      reported->is_rate ? "/s" : "");
         struct metric *metric =
-            metric_for(result, column->instrument, column->name, unit, column->better);
+            metric_for(result, reported->instrument, reported->name, unit, reported->better);
 
-        if (column->is_rate)
-            add_rate(metric, column->values[0], time, column->reason);
+        if (reported->is_rate)
+            add_rate(metric, reported->values[0], time, reported->reason);
         else
-            add_samples(metric, column->values, column->count, column->reason);
-        metric->time_enabled += column->time_enabled;
-        metric->time_running += column->time_running;
+            add_samples(metric, reported->values, reported->count, reported->reason);
+        metric->time_enabled += reported->time_enabled;
+        metric->time_running += reported->time_running;
         free(unit);
     }
-    for (size_t i = 0; i + 1 < sitting->unavailable.count; i += 2)
-        explain(sitting->subject, sitting->unavailable.items[i], sitting->unavailable.items[i + 1]);
+    for (size_t i = 0; i + 1 < worker->unavailable.count; i += 2)
+        explain(worker->the_case, worker->unavailable.items[i], worker->unavailable.items[i + 1]);
 }
 
-static void add_timing(const struct sitting *sitting)
+static void add_timing(const struct worker *worker)
 {
-    struct subject *subject = sitting->subject;
-    struct result *result = subject->result;
-    const struct column *time = sitting->manual.count ? &sitting->manual : &sitting->columns[0];
-    const char *clock = sitting->manual.count ? "manual" : "wall";
+    struct case_state *the_case = worker->the_case;
+    struct result *result = the_case->result;
+    const struct worker_metric *time = worker->manual.count ? &worker->manual : &worker->metrics[0];
+    const char *clock = worker->manual.count ? "manual" : "wall";
 
-    for (size_t i = 0; i < sitting->columns[0].count; i++)
-        sitting->columns[0].values[i] = shorten(sitting->columns[0].values[i]);
-    add_columns(sitting, time);
-    if (sitting->manual.count)
+    for (size_t i = 0; i < worker->metrics[0].count; i++)
+        worker->metrics[0].values[i] = shorten(worker->metrics[0].values[i]);
+    add_metrics(worker, time);
+    if (worker->manual.count)
         add_samples(metric_for(result, clock, "time", "ns", TARE_LOWER), time->values, time->count,
                     NULL);
-    if (sitting->bytes > 0)
+    if (worker->bytes > 0)
         add_rate(metric_for(result, clock, "bytes-per-second", "bytes/s", TARE_HIGHER),
-                 sitting->bytes, time, NULL);
-    if (sitting->items > 0)
+                 worker->bytes, time, NULL);
+    if (worker->items > 0)
         add_rate(metric_for(result, clock, "items-per-second", "items/s", TARE_HIGHER),
-                 sitting->items, time, NULL);
-    subject->bytes = sitting->bytes;
-    subject->items = sitting->items;
-    subject->checkable |= sitting->checkable;
-    subject->processes++;
-    result->iterations = subject->iterations;
+                 worker->items, time, NULL);
+    the_case->bytes = worker->bytes;
+    the_case->items = worker->items;
+    the_case->checkable |= worker->checkable;
+    the_case->processes++;
+    result->iterations = the_case->iterations;
     result->status = STATUS_OK;
     tr_replace(&result->reason, NULL);
 }
 
-void tr_record(const struct sitting *sitting)
+void tr_record(const struct worker *worker)
 {
-    struct subject *subject = sitting->subject;
+    struct case_state *the_case = worker->the_case;
 
-    if (!sitting->finished && sitting->status == STATUS_OK)
+    if (!worker->finished && worker->status == STATUS_OK)
         return;
-    tr_drop_derived(subject);
-    if (sitting->finished && sitting->alone) {
-        add_columns(sitting, &sitting->columns[0]);
-    } else if (sitting->finished) {
-        add_timing(sitting);
-    } else if (sitting->alone) {
-        char *reason =
-            tr_format("under %s the case %s: %s", sitting->alone->id,
-                      sitting->status == STATUS_SKIPPED ? "was skipped" : "didn't finish",
-                      sitting->reason ? sitting->reason : "no reason was given");
+    tr_drop_derived(the_case);
+    if (worker->finished && worker->alone) {
+        add_metrics(worker, &worker->metrics[0]);
+    } else if (worker->finished) {
+        add_timing(worker);
+    } else if (worker->alone) {
+        char *reason = tr_format("under %s the case %s: %s", worker->alone->id,
+                                 worker->status == STATUS_SKIPPED ? "was skipped" : "didn't finish",
+                                 worker->reason ? worker->reason : "no reason was given");
 
-        explain(subject, sitting->alone->id, reason);
+        explain(the_case, worker->alone->id, reason);
         free(reason);
     } else {
-        tr_subject_end(subject, sitting->status, sitting->reason);
+        tr_case_end(the_case, worker->status, worker->reason);
     }
-    subject->measured = subject->result->metric_count;
-    subject->changed = true;
+    the_case->measured = the_case->result->metric_count;
+    the_case->changed = true;
 }

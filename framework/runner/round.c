@@ -1,15 +1,15 @@
 /* Runs one round: start, calibrate or warm up, sample in random turns, finish. */
 #include "runner/round.h"
 
+#include "base/memory.h"
+#include "base/random.h"
+#include "os/clock.h"
+#include "os/cpus.h"
+#include "os/interrupt.h"
+#include "os/probe.h"
 #include "runner/calibrate.h"
-#include "runner/probe.h"
 #include "runner/record.h"
 #include "stats/order.h"
-#include "support/clock.h"
-#include "support/cpus.h"
-#include "support/interrupt.h"
-#include "support/memory.h"
-#include "support/random.h"
 
 #include <math.h>
 
@@ -17,10 +17,10 @@ enum { MOST_SAMPLES = 1000, MOST_PROBES = 64, SAMPLES_PER_PROBE = 4 };
 
 static const double warm_up_per_setup = 2;
 
-struct table {
+struct round_state {
     struct round *round;
     const struct run_options *options;
-    struct sitting *seats;
+    struct worker *workers;
     size_t *turns, count;
     bool holding;   /* workers are stopped outside their turns, since pools may spin */
     double warm_up; /* seconds */
@@ -29,225 +29,225 @@ struct table {
     size_t probe_count;
 };
 
-static bool any_threaded(const struct table *table)
+static bool any_threaded(const struct round_state *state)
 {
     bool threaded = false;
 
-    for (size_t i = 0; i < table->count; i++)
-        threaded |= table->seats[i].subject->threaded || table->seats[i].threaded;
+    for (size_t i = 0; i < state->count; i++)
+        threaded |= state->workers[i].the_case->threaded || state->workers[i].threaded;
     return threaded;
 }
 
-static void calibrate_one(const struct table *table, struct sitting *seat, bool *reusable)
+static void calibrate_one(const struct round_state *state, struct worker *worker, bool *reusable)
 {
-    struct subject *subject = seat->subject;
-    struct calibration calibration = {.target = table->round->batch_target,
-                                      .overhead = seat->overhead,
-                                      .tick = seat->tick,
-                                      .patience = table->round->patience,
+    struct case_state *the_case = worker->the_case;
+    struct calibration calibration = {.target = state->round->batch_target,
+                                      .overhead = worker->overhead,
+                                      .tick = worker->tick,
+                                      .patience = state->round->patience,
                                       .iterations = 1};
-    enum calibrating state = CALIBRATION_CONTINUES;
+    enum calibrating progress = CALIBRATION_CONTINUES;
     struct batch batch;
 
-    if (table->options->iterations)
+    if (state->options->iterations)
         calibration =
-            (struct calibration){.iterations = table->options->iterations, .warms_up = true};
-    while (state == CALIBRATION_CONTINUES) {
-        tr_sitting_forget(seat);
-        if (!tr_sitting_run(seat, calibration.iterations, true, &batch))
+            (struct calibration){.iterations = state->options->iterations, .warms_up = true};
+    while (progress == CALIBRATION_CONTINUES) {
+        tr_worker_forget(worker);
+        if (!tr_worker_run(worker, calibration.iterations, true, &batch))
             return;
-        if (!table->options->iterations)
-            state = tr_calibrate(&calibration, &batch);
+        if (!state->options->iterations)
+            progress = tr_calibrate(&calibration, &batch);
         else
-            state =
-                batch.elapsed > 0 || seat->tick > 0 ? CALIBRATION_DONE : CALIBRATION_CLOCK_STOPPED;
+            progress = batch.elapsed > 0 || worker->tick > 0 ? CALIBRATION_DONE
+                                                             : CALIBRATION_CLOCK_STOPPED;
     }
-    if (state == CALIBRATION_CLOCK_STOPPED) {
-        tr_sitting_fail(seat, "the clock stands still, so nothing can be timed");
+    if (progress == CALIBRATION_CLOCK_STOPPED) {
+        tr_worker_fail(worker, "the clock stands still, so nothing can be timed");
         return;
     }
-    subject->iterations = calibration.iterations;
-    subject->warms_up = calibration.warms_up;
-    subject->threaded = seat->threaded;
+    the_case->iterations = calibration.iterations;
+    the_case->warms_up = calibration.warms_up;
+    the_case->threaded = worker->threaded;
     if (batch.paused)
-        subject->overhead_share = seat->overhead * (double)batch.spans / batch.elapsed;
+        the_case->overhead_share = worker->overhead * (double)batch.spans / batch.elapsed;
     *reusable &= calibration.reusable;
 }
 
-static void calibrate(struct table *table)
+static void calibrate(struct round_state *state)
 {
     uint64_t fewest = UINT64_MAX;
     bool reusable = true;
 
-    for (size_t i = 0; i < table->count; i++) {
-        struct sitting *seat = &table->seats[table->turns[i]];
+    for (size_t i = 0; i < state->count; i++) {
+        struct worker *worker = &state->workers[state->turns[i]];
 
-        calibrate_one(table, seat, &reusable);
-        if (seat->live && seat->subject->iterations < fewest)
-            fewest = seat->subject->iterations;
+        calibrate_one(state, worker, &reusable);
+        if (worker->live && worker->the_case->iterations < fewest)
+            fewest = worker->the_case->iterations;
     }
-    for (size_t i = 0; i < table->count; i++) {
-        if (table->round->equal_batches)
-            table->seats[i].subject->iterations = fewest;
+    for (size_t i = 0; i < state->count; i++) {
+        if (state->round->equal_batches)
+            state->workers[i].the_case->iterations = fewest;
         if (!reusable)
-            tr_sitting_forget(&table->seats[i]);
+            tr_worker_forget(&state->workers[i]);
     }
-    table->samples = reusable;
+    state->samples = reusable;
 }
 
-static bool take_turn(struct table *table, struct sitting *seat, bool keep)
+static bool take_turn(struct round_state *state, struct worker *worker, bool keep)
 {
-    uint64_t iterations = seat->subject->iterations;
+    uint64_t iterations = worker->the_case->iterations;
 
-    if (table->holding)
-        tr_process_hold(&seat->link.process, false);
+    if (state->holding)
+        tr_process_hold(&worker->connection.process, false);
     /* The other workers have had the caches and the branch predictors since its last turn. */
-    if (keep && table->count > 1 && iterations >= 4 && !table->options->iterations)
-        tr_sitting_run(seat, iterations / 4, false, NULL);
-    tr_sitting_run(seat, iterations, keep, NULL);
-    if (table->holding)
-        tr_process_hold(&seat->link.process, true);
-    return seat->live;
+    if (keep && state->count > 1 && iterations >= 4 && !state->options->iterations)
+        tr_worker_run(worker, iterations / 4, false, NULL);
+    tr_worker_run(worker, iterations, keep, NULL);
+    if (state->holding)
+        tr_process_hold(&worker->connection.process, true);
+    return worker->live;
 }
 
 /* False if there is no point in going on. */
-static bool take_turns(struct table *table, bool keep)
+static bool take_turns(struct round_state *state, bool keep)
 {
     size_t live = 0;
 
-    tr_shuffle(table->round->order, table->turns, table->count);
-    for (size_t i = 0; i < table->count; i++) {
-        struct sitting *seat = &table->seats[table->turns[i]];
+    tr_shuffle(state->round->order, state->turns, state->count);
+    for (size_t i = 0; i < state->count; i++) {
+        struct worker *worker = &state->workers[state->turns[i]];
 
-        live += keep || seat->subject->warms_up ? take_turn(table, seat, keep) : seat->live;
+        live += keep || worker->the_case->warms_up ? take_turn(state, worker, keep) : worker->live;
     }
-    return table->round->equal_batches ? live == table->count : live > 0;
+    return state->round->equal_batches ? live == state->count : live > 0;
 }
 
-static void probe(struct table *table)
+static void probe(struct round_state *state)
 {
     double speed = tr_probe_speed(), cycle = tr_probe_cycle();
 
-    if (isfinite(speed) && table->probe_count < MOST_PROBES)
-        table->probes[table->probe_count++] = speed;
-    for (size_t i = 0; i < table->count && isfinite(cycle); i++) {
-        struct subject *subject = table->seats[i].subject;
+    if (isfinite(speed) && state->probe_count < MOST_PROBES)
+        state->probes[state->probe_count++] = speed;
+    for (size_t i = 0; i < state->count && isfinite(cycle); i++) {
+        struct case_state *the_case = state->workers[i].the_case;
 
-        if (subject->cycle == 0 || cycle < subject->cycle)
-            subject->cycle = cycle;
+        if (the_case->cycle == 0 || cycle < the_case->cycle)
+            the_case->cycle = cycle;
     }
 }
 
 /* Returns the seconds spent on all samples but one. */
-static double sample(struct table *table, double start)
+static double sample(struct round_state *state, double start)
 {
-    const struct round *round = table->round;
-    uint64_t wanted = table->options->samples;
+    const struct round *round = state->round;
+    uint64_t wanted = state->options->samples;
     double begin = tr_seconds(), now = begin, step = 0;
     double deadline =
-        fmax(start + round->seconds, begin + fmax(round->least_seconds, table->warm_up));
-    size_t before = table->samples;
+        fmax(start + round->seconds, begin + fmax(round->least_seconds, state->warm_up));
+    size_t before = state->samples;
 
-    while (wanted ? table->samples < wanted
-                  : table->samples == 0 ||
-                        (before == 0 && now + step < deadline && table->samples < MOST_SAMPLES)) {
-        if (!take_turns(table, true))
+    while (wanted ? state->samples < wanted
+                  : state->samples == 0 ||
+                        (before == 0 && now + step < deadline && state->samples < MOST_SAMPLES)) {
+        if (!take_turns(state, true))
             break;
-        if (table->samples++ % SAMPLES_PER_PROBE == 0)
-            probe(table);
+        if (state->samples++ % SAMPLES_PER_PROBE == 0)
+            probe(state);
         now = tr_seconds();
-        step = (now - begin) / (double)(table->samples - before);
+        step = (now - begin) / (double)(state->samples - before);
     }
-    probe(table);
+    probe(state);
     return now - begin - step;
 }
 
 /* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
  * more it touched, the longer it took and the longer that lasts. */
-static void warm_up(struct table *table, bool calibrated)
+static void warm_up(struct round_state *state, bool calibrated)
 {
     double start = tr_seconds(), setups = 0;
     bool needed = false;
 
-    for (size_t i = 0; i < table->count; i++) {
-        setups += table->seats[i].setup;
-        needed |= table->seats[i].subject->warms_up;
+    for (size_t i = 0; i < state->count; i++) {
+        setups += state->workers[i].setup;
+        needed |= state->workers[i].the_case->warms_up;
     }
-    if (needed && !table->options->samples && table->samples == 0)
-        table->warm_up = fmin(warm_up_per_setup * setups, table->round->most_warm_up);
-    if (calibrated && !take_turns(table, false))
+    if (needed && !state->options->samples && state->samples == 0)
+        state->warm_up = fmin(warm_up_per_setup * setups, state->round->most_warm_up);
+    if (calibrated && !take_turns(state, false))
         return;
-    for (size_t turns = 0; turns < MOST_SAMPLES && tr_seconds() - start < table->warm_up; turns++)
-        if (!take_turns(table, false))
+    for (size_t turns = 0; turns < MOST_SAMPLES && tr_seconds() - start < state->warm_up; turns++)
+        if (!take_turns(state, false))
             return;
 }
 
-static void settle_in(struct table *table, bool calibrated)
+static void settle_in(struct round_state *state, bool calibrated)
 {
     if (!calibrated)
-        calibrate(table);
-    table->holding = table->count > 1 && any_threaded(table);
-    for (size_t i = 0; table->holding && i < table->count; i++)
-        tr_process_hold(&table->seats[i].link.process, true);
-    if (!calibrated && !any_threaded(table) && !table->options->in_process) {
+        calibrate(state);
+    state->holding = state->count > 1 && any_threaded(state);
+    for (size_t i = 0; state->holding && i < state->count; i++)
+        tr_process_hold(&state->workers[i].connection.process, true);
+    if (!calibrated && !any_threaded(state) && !state->options->in_process) {
         tr_cpus_stay();
-        for (size_t i = 0; i < table->count; i++)
-            if (table->seats[i].live)
-                tr_cpus_bring(table->seats[i].link.process.pid);
+        for (size_t i = 0; i < state->count; i++)
+            if (state->workers[i].live)
+                tr_cpus_bring(state->workers[i].connection.process.pid);
     }
-    warm_up(table, calibrated);
+    warm_up(state, calibrated);
 }
 
-static void leave(struct table *table)
+static void leave(struct round_state *state)
 {
-    double speed = tr_median(table->probes, table->probe_count);
+    double speed = tr_median(state->probes, state->probe_count);
 
-    for (size_t i = 0; i < table->count; i++) {
-        if (table->holding)
-            tr_process_hold(&table->seats[i].link.process, false);
-        tr_sitting_finish(&table->seats[i]);
+    for (size_t i = 0; i < state->count; i++) {
+        if (state->holding)
+            tr_process_hold(&state->workers[i].connection.process, false);
+        tr_worker_finish(&state->workers[i]);
     }
     /* Recording only some of an interrupted round would put the pairs out of step. */
-    for (size_t i = 0; i < table->count; i++) {
-        struct sitting *seat = &table->seats[i];
+    for (size_t i = 0; i < state->count; i++) {
+        struct worker *worker = &state->workers[i];
 
-        if (!tr_interrupted() && (table->samples || !seat->finished))
-            tr_record(seat);
-        if (!tr_interrupted() && seat->finished && table->round->probe)
-            tr_series_add(&seat->subject->result->probe, &speed, 1);
-        seat->subject->threaded |= seat->threaded;
-        tr_sitting_free(seat);
+        if (!tr_interrupted() && (state->samples || !worker->finished))
+            tr_record(worker);
+        if (!tr_interrupted() && worker->finished && state->round->probe)
+            tr_series_add(&worker->the_case->result->probe, &speed, 1);
+        worker->the_case->threaded |= worker->threaded;
+        tr_worker_free(worker);
     }
 }
 
-void tr_round(struct subject *const *subjects, size_t count, struct round *round)
+void tr_round(struct case_state *const *cases, size_t count, struct round *round)
 {
-    struct table table = {.round = round,
-                          .options = subjects[0]->program->options,
-                          .seats = tr_alloc(count, sizeof(struct sitting)),
-                          .turns = tr_alloc(count, sizeof(size_t))};
+    struct round_state state = {.round = round,
+                                .options = cases[0]->program->options,
+                                .workers = tr_alloc(count, sizeof(struct worker)),
+                                .turns = tr_alloc(count, sizeof(size_t))};
     double start = tr_seconds();
     bool calibrated = true;
 
     for (size_t i = 0; i < count; i++) {
-        if (!subjects[i]->over) {
-            table.seats[table.count++] =
-                (struct sitting){.subject = subjects[i], .layout = round->layout};
-            calibrated &= subjects[i]->processes > 0;
+        if (!cases[i]->over) {
+            state.workers[state.count++] =
+                (struct worker){.the_case = cases[i], .layout = round->layout};
+            calibrated &= cases[i]->processes > 0;
         }
     }
-    if (calibrated && !any_threaded(&table) && !table.options->in_process)
+    if (calibrated && !any_threaded(&state) && !state.options->in_process)
         tr_cpus_stay();
-    tr_shuffle(round->order, table.turns, table.count);
-    for (size_t i = 0; i < table.count && !tr_interrupted(); i++)
-        tr_sitting_open(&table.seats[table.turns[i]]);
-    settle_in(&table, calibrated);
+    tr_shuffle(round->order, state.turns, state.count);
+    for (size_t i = 0; i < state.count && !tr_interrupted(); i++)
+        tr_worker_open(&state.workers[state.turns[i]]);
+    settle_in(&state, calibrated);
 
-    double spare = sample(&table, start);
+    double spare = sample(&state, start);
 
     tr_cpus_roam();
-    leave(&table);
+    leave(&state);
     round->least_cost = tr_seconds() - start - spare;
-    free(table.turns);
-    free(table.seats);
+    free(state.turns);
+    free(state.workers);
 }

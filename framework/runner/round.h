@@ -1,6 +1,6 @@
 /* A round: one fresh worker for each of some cases, taking turns at batches on the same CPU. */
-#ifndef TR_ROUND_H
-#define TR_ROUND_H
+#ifndef TR_RUNNER_ROUND_H
+#define TR_RUNNER_ROUND_H
 
 #include "runner/program.h"
 
@@ -20,6 +20,6 @@ struct round {
 
 /* Cases that are over are left out. Each of the others gains a process or comes to be over, unless
  * the run is interrupted. */
-void tr_round(struct subject *const *subjects, size_t count, struct round *round);
+void tr_round(struct case_state *const *cases, size_t count, struct round *round);
 
 #endif

@@ -1,12 +1,12 @@
 /* Shares each case's budget of real time among its processes. */
 #include "runner/schedule.h"
 
+#include "base/memory.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 #include "runner/check.h"
 #include "runner/count.h"
 #include "runner/round.h"
-#include "support/clock.h"
-#include "support/interrupt.h"
-#include "support/memory.h"
 
 #include <math.h>
 
@@ -18,30 +18,30 @@ enum { PROCESSES = 10, ENOUGH_PROCESSES = 6 };
 static const double shortest_batch = 2e5, longest_batch = 1e6, samples_wanted = 100;
 
 /* A case and its variants, which are measured together. */
-struct group {
-    struct subject **members;
+struct case_group {
+    struct case_state **members;
     size_t count, rounds;
     double spent, least_cost;
 };
 
-static struct group *make_groups(struct program *program)
+static struct case_group *make_groups(struct program *program)
 {
-    struct group *groups = tr_alloc(program->results.case_count, sizeof *groups);
+    struct case_group *groups = tr_alloc(program->results.case_count, sizeof *groups);
 
     for (int variants = 0; variants < 2; variants++) {
         for (size_t i = 0; i < program->results.case_count; i++) {
-            struct subject *subject = &program->subjects[i];
-            struct subject *baseline = tr_program_find(program, subject->result->baseline);
-            struct group *group = &groups[(baseline ? baseline : subject) - program->subjects];
+            struct case_state *the_case = &program->cases[i];
+            struct case_state *baseline = tr_program_find(program, the_case->result->baseline);
+            struct case_group *group = &groups[(baseline ? baseline : the_case) - program->cases];
 
             if (variants == (baseline != NULL))
-                *TR_PUSH(group->members, group->count) = subject;
+                *TR_PUSH(group->members, group->count) = the_case;
         }
     }
     return groups;
 }
 
-static size_t running(const struct group *group)
+static size_t running(const struct case_group *group)
 {
     size_t count = 0;
 
@@ -50,7 +50,7 @@ static size_t running(const struct group *group)
     return count;
 }
 
-static void check_group(const struct group *group)
+static void check_group(const struct case_group *group)
 {
     struct outputs reference = {0};
 
@@ -65,7 +65,7 @@ static void check_group(const struct group *group)
     tr_outputs_free(&reference);
 }
 
-static void dry_run(const struct group *group)
+static void dry_run(const struct case_group *group)
 {
     check_group(group);
     for (size_t i = 0; i < group->count; i++) {
@@ -76,12 +76,12 @@ static void dry_run(const struct group *group)
     }
 }
 
-static double budget_of(const struct group *group, const struct run_options *options)
+static double budget_of(const struct case_group *group, const struct run_options *options)
 {
     return (options->time > 0 ? options->time : default_budget) * (double)running(group);
 }
 
-static bool can_afford(const struct group *group, const struct run_options *options)
+static bool can_afford(const struct case_group *group, const struct run_options *options)
 {
     double limit = budget_of(group, options);
 
@@ -90,9 +90,9 @@ static bool can_afford(const struct group *group, const struct run_options *opti
     return options->processes || group->rounds == 0 || group->spent + group->least_cost <= limit;
 }
 
-static void run_round(struct group *group, size_t rounds, uint64_t *order)
+static void run_round(struct case_group *group, size_t rounds, uint64_t *order)
 {
-    struct subject *first = group->members[0];
+    struct case_state *first = group->members[0];
     const struct run_options *options = first->program->options;
     double start = tr_seconds(), budget = budget_of(group, options);
     double share = budget / (double)rounds, each = share / (double)running(group);
@@ -121,7 +121,7 @@ static void run_round(struct group *group, size_t rounds, uint64_t *order)
 void tr_run_suite(struct program *program, tr_progress *progress, void *owner)
 {
     const struct run_options *options = program->options;
-    struct group *groups = make_groups(program);
+    struct case_group *groups = make_groups(program);
     size_t count = program->results.case_count;
     size_t rounds = options->dry_run      ? 1
                     : options->processes  ? (size_t)options->processes
@@ -131,7 +131,7 @@ void tr_run_suite(struct program *program, tr_progress *progress, void *owner)
     uint64_t order = options->seed;
 
     for (size_t step = 0; step < passes * count && !tr_interrupted(); step++) {
-        struct group *group = &groups[step % count];
+        struct case_group *group = &groups[step % count];
 
         if (!running(group))
             continue;

@@ -1,6 +1,6 @@
 /* A plain run: every case gets several fresh processes, spread in rounds over the suite. */
-#ifndef TR_SCHEDULE_H
-#define TR_SCHEDULE_H
+#ifndef TR_RUNNER_SCHEDULE_H
+#define TR_RUNNER_SCHEDULE_H
 
 #include "runner/program.h"
 

@@ -1,7 +1,7 @@
 /* Filters and shards. */
 #include "runner/select.h"
 
-#include "support/glob.h"
+#include "base/glob.h"
 
 #include <inttypes.h>
 
@@ -23,30 +23,31 @@ bool tr_is_selected(const struct run_options *options, const struct result *resu
            !any_matches(&options->excludes, result->name);
 }
 
-static void bring_baselines(struct subject *const *subjects, size_t count, bool *chosen)
+static void bring_baselines(struct case_state *const *cases, size_t count, bool *chosen)
 {
     struct index wanted = {0};
 
     for (size_t i = 0; i < count; i++)
-        if (chosen[i] && subjects[i]->result->baseline)
-            tr_index_add(&wanted, subjects[i]->result->baseline, i);
+        if (chosen[i] && cases[i]->result->baseline)
+            tr_index_add(&wanted, cases[i]->result->baseline, i);
     for (size_t i = 0; i < count; i++)
-        chosen[i] |= tr_index_find(&wanted, subjects[i]->result->name) != TR_ABSENT;
+        chosen[i] |= tr_index_find(&wanted, cases[i]->result->name) != TR_ABSENT;
     tr_index_free(&wanted);
 }
 
 /* Cases that are set against each other must share a machine: variants with their baseline, and
  * the cases along an axis of threads or of sizes to fit. They get one key. */
-static char *bundle_key(const struct subject *subject)
+static char *bundle_key(const struct case_state *the_case)
 {
-    const struct subject *baseline = tr_program_find(subject->program, subject->result->baseline);
-    const struct subject *head = baseline ? baseline : subject;
+    const struct case_state *baseline =
+        tr_program_find(the_case->program, the_case->result->baseline);
+    const struct case_state *head = baseline ? baseline : the_case;
 
-    return tr_subject_pattern(head, head->fit_axis, head->thread_axis);
+    return tr_case_pattern(head, head->fit_axis, head->thread_axis);
 }
 
 /* Each bundle, in the suite's order, goes to the shard that has the fewest cases so far. */
-static void keep_shard(struct shard_choice choice, struct subject *const *subjects, size_t count,
+static void keep_shard(struct shard_choice choice, struct case_state *const *cases, size_t count,
                        bool *chosen)
 {
     struct strings keys = {0};
@@ -58,7 +59,7 @@ static void keep_shard(struct shard_choice choice, struct subject *const *subjec
         if (!chosen[i])
             continue;
 
-        char *key = bundle_key(subjects[i]);
+        char *key = bundle_key(cases[i]);
 
         tr_strings_add(&keys, key);
         free(key);
@@ -82,18 +83,18 @@ static void keep_shard(struct shard_choice choice, struct subject *const *subjec
     tr_strings_free(&keys);
 }
 
-size_t tr_select(const struct run_options *options, struct subject *const *subjects, size_t count,
+size_t tr_select(const struct run_options *options, struct case_state *const *cases, size_t count,
                  bool baselines, bool *chosen, struct shard *shard)
 {
     uint64_t digest = TR_HASH_START;
     size_t total = 0;
 
     for (size_t i = 0; i < count; i++)
-        chosen[i] = tr_is_selected(options, subjects[i]->result);
+        chosen[i] = tr_is_selected(options, cases[i]->result);
     if (baselines)
-        bring_baselines(subjects, count, chosen);
+        bring_baselines(cases, count, chosen);
     for (size_t i = 0; i < count; i++) {
-        const char *name = subjects[i]->result->name;
+        const char *name = cases[i]->result->name;
 
         digest = chosen[i] ? tr_hash(digest, name, strlen(name) + 1) : digest;
         total += chosen[i];
@@ -101,7 +102,7 @@ size_t tr_select(const struct run_options *options, struct subject *const *subje
     if (options->shard.count) {
         *shard = (struct shard){(size_t)options->shard.index, (size_t)options->shard.count,
                                 tr_format("%016" PRIx64, digest)};
-        keep_shard(options->shard, subjects, count, chosen);
+        keep_shard(options->shard, cases, count, chosen);
     }
     return total;
 }

@@ -1,6 +1,6 @@
 /* Picks the cases to run: by filter and tag, and then by shard. */
-#ifndef TR_SELECT_H
-#define TR_SELECT_H
+#ifndef TR_RUNNER_SELECT_H
+#define TR_RUNNER_SELECT_H
 
 #include "runner/program.h"
 
@@ -9,7 +9,7 @@ bool tr_is_selected(const struct run_options *options, const struct result *resu
 
 /* Chooses among `count` cases, setting chosen[i], and describes the shard if there is one. With
  * `baselines`, a chosen variant brings its baseline. Returns how many all shards have together. */
-size_t tr_select(const struct run_options *options, struct subject *const *subjects, size_t count,
+size_t tr_select(const struct run_options *options, struct case_state *const *cases, size_t count,
                  bool baselines, bool *chosen, struct shard *shard);
 
 #endif

@@ -1,8 +1,8 @@
 /* The reasons to doubt a case's number, each with its cure. */
 #include "runner/assess.h"
 
+#include "base/memory.h"
 #include "stats/shape.h"
-#include "support/memory.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,24 +14,25 @@ static const double empty_loop_cycles = 2.6;
 static const double most_overhead_share = 0.25, most_relative_width = 0.4;
 enum { ENOUGH_PROCESSES = 3, ENOUGH_SAMPLES = 10 };
 
-static void warn_of_work(const struct subject *subject)
+static void warn_of_work(const struct case_state *the_case)
 {
-    const struct metric *wall = tr_result_measured(subject->result, "wall.time");
-    const struct metric *unseen = tr_result_metric(subject->result, "wall", "time");
+    const struct metric *wall = tr_result_measured(the_case->result, "wall.time");
+    const struct metric *unseen = tr_result_metric(the_case->result, "wall", "time");
 
-    if (subject->unoptimised)
-        tr_result_warn(subject->result, "unoptimised-build", "it was compiled without optimisation",
+    if (the_case->unoptimised)
+        tr_result_warn(the_case->result, "unoptimised-build",
+                       "it was compiled without optimisation",
                        "build with -O2, or in a release configuration");
-    if (wall && wall == tr_result_time(subject->result) && subject->overhead_share == 0 &&
-        wall->summary.p05 < empty_loop_cycles * subject->cycle)
-        tr_result_warn(subject->result, "optimised-away",
+    if (wall && wall == tr_result_time(the_case->result) && the_case->overhead_share == 0 &&
+        wall->summary.p05 < empty_loop_cycles * the_case->cycle)
+        tr_result_warn(the_case->result, "optimised-away",
                        "it is about as fast as an empty loop, so the work may be optimised away",
                        "pass its inputs and its result through TARE_KEEP inside the loop");
     if (unseen && unseen->reason)
-        tr_result_warn(subject->result, "too-short", "the clock saw nothing but its own cost",
+        tr_result_warn(the_case->result, "too-short", "the clock saw nothing but its own cost",
                        "raise --iterations, or do more between pauses");
-    if (subject->overhead_share > most_overhead_share)
-        tr_result_warn(subject->result, "pausing-dominates",
+    if (the_case->overhead_share > most_overhead_share)
+        tr_result_warn(the_case->result, "pausing-dominates",
                        "pausing costs about as much as the work, or more",
                        "prepare the inputs with TARE_LOOP_FRESH");
 }
@@ -58,22 +59,23 @@ static void warn_of_samples(struct result *result, const struct metric *time, bo
     }
 }
 
-static void warn_of_baseline(const struct subject *subject)
+static void warn_of_baseline(const struct case_state *the_case)
 {
-    const struct subject *baseline = tr_program_find(subject->program, subject->result->baseline);
+    const struct case_state *baseline =
+        tr_program_find(the_case->program, the_case->result->baseline);
 
     if (baseline && baseline->over)
-        tr_result_warn(subject->result, "unchecked-variant", "its baseline didn't run",
+        tr_result_warn(the_case->result, "unchecked-variant", "its baseline didn't run",
                        "use a baseline that runs on every machine");
-    else if (baseline && subject->checked && !subject->result->output)
-        tr_result_warn(subject->result, "unchecked-variant",
+    else if (baseline && the_case->checked && !the_case->result->output)
+        tr_result_warn(the_case->result, "unchecked-variant",
                        "nothing shows that it agrees with its baseline",
                        "call tare_output in both, after the loop");
 }
 
-void tr_warn(struct subject *subject)
+void tr_warn(struct case_state *the_case)
 {
-    struct result *result = subject->result;
+    struct result *result = the_case->result;
     const struct metric *time = tr_result_time(result);
 
     while (result->warning_count) {
@@ -85,9 +87,9 @@ void tr_warn(struct subject *subject)
     }
     if (result->status != STATUS_OK)
         return;
-    if (subject->processes)
-        warn_of_work(subject);
-    warn_of_baseline(subject);
+    if (the_case->processes)
+        warn_of_work(the_case);
+    warn_of_baseline(the_case);
     if (time)
-        warn_of_samples(result, time, subject->program->options->in_process);
+        warn_of_samples(result, time, the_case->program->options->in_process);
 }

@@ -1,8 +1,8 @@
 /* Confidence intervals, and the distributions behind them. */
 #include "stats/interval.h"
 
+#include "base/memory.h"
 #include "stats/order.h"
-#include "support/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Confidence intervals over independent values. `alpha` is the two-sided chance of a miss. */
-#ifndef TR_INTERVAL_H
-#define TR_INTERVAL_H
+#ifndef TR_STATS_INTERVAL_H
+#define TR_STATS_INTERVAL_H
 
 #include <tare/base.h>
 

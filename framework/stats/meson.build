@@ -1,3 +1,1 @@
-tool_sources += files('trend.c')
-library_sources += files('interval.c', 'order.c', 'paired.c', 'series.c', 'shape.c')
-tool_sources += files('drift.c')
+library_sources += files('interval.c', 'order.c', 'pairs.c', 'series.c', 'shape.c')

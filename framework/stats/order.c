@@ -1,7 +1,7 @@
 /* Descriptive statistics. */
 #include "stats/order.h"
 
-#include "support/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Descriptive statistics, defined as NumPy's are. Each gives NaN if there are too few values. */
-#ifndef TR_ORDER_H
-#define TR_ORDER_H
+#ifndef TR_STATS_ORDER_H
+#define TR_STATS_ORDER_H
 
 #include <tare/base.h>
 

@@ -1,9 +1,9 @@
 /* Grouped samples and their summary. */
 #include "stats/series.h"
 
+#include "base/memory.h"
 #include "stats/interval.h"
 #include "stats/order.h"
-#include "support/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Samples grouped by the process that took them, and the statistics stored beside them. */
-#ifndef TR_SERIES_H
-#define TR_SERIES_H
+#ifndef TR_STATS_SERIES_H
+#define TR_STATS_SERIES_H
 
 #include <tare/base.h>
 

@@ -1,8 +1,8 @@
 /* Finds two modes, and fits growth curves. */
 #include "stats/shape.h"
 
+#include "base/memory.h"
 #include "stats/order.h"
-#include "support/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The shape of data: two modes among samples, and growth with size. */
-#ifndef TR_SHAPE_H
-#define TR_SHAPE_H
+#ifndef TR_STATS_SHAPE_H
+#define TR_STATS_SHAPE_H
 
 #include <tare/base.h>
 

@@ -1,8 +1,8 @@
 /* Maps buffers, guards them, and evicts them from the caches. */
 #include "worker/buffers.h"
 
-#include "results/machine.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "os/facts.h"
 
 #include <stdio.h>
 #include <string.h>

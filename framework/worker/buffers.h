@@ -1,6 +1,6 @@
 /* The memory that a case is given, mapped apart from the heap that it may be measuring. */
-#ifndef TR_BUFFERS_H
-#define TR_BUFFERS_H
+#ifndef TR_WORKER_BUFFERS_H
+#define TR_WORKER_BUFFERS_H
 
 #include <pthread.h>
 #include <tare/base.h>

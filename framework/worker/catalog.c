@@ -1,10 +1,10 @@
 /* Collects and checks instruments. */
 #include "worker/catalog.h"
 
+#include "base/memory.h"
+#include "base/sized.h"
+#include "base/text.h"
 #include "builtin.h"
-#include "support/memory.h"
-#include "support/sized.h"
-#include "support/text.h"
 
 #include <dlfcn.h>
 

@@ -1,8 +1,8 @@
 /* The instruments that this process could use: built in, linked in, and loaded from plugins. */
-#ifndef TR_CATALOG_H
-#define TR_CATALOG_H
+#ifndef TR_WORKER_CATALOG_H
+#define TR_WORKER_CATALOG_H
 
-#include "support/error.h"
+#include "base/error.h"
 
 #include <tare/instrument.h>
 

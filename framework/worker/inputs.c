@@ -1,9 +1,9 @@
 /* The calls that give a case its arguments, memory and random data. */
 #include "worker/state.h"
 
-#include "support/input.h"
-#include "support/memory.h"
-#include "support/random.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "os/input.h"
 
 #include <inttypes.h>
 #include <string.h>

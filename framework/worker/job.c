@@ -1,12 +1,12 @@
 /* The life of a case in its worker: set-up, threads, body, teardown and the last report. */
 #include "worker/job.h"
 
-#include "registry/features.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "os/clock.h"
+#include "os/cpus.h"
+#include "os/features.h"
 #include "registry/registry.h"
-#include "support/clock.h"
-#include "support/cpus.h"
-#include "support/memory.h"
-#include "support/random.h"
 #include "worker/state.h"
 
 #include <math.h>
@@ -157,7 +157,7 @@ static void end_job(struct job *job, bool with_data)
 
     for (size_t i = 0; i < job->team.size; i++)
         checkable |= job->states[i].declared_output;
-    tr_claims_put(job);
+    tr_case_metrics_put(job);
     tr_outputs_put(job, with_data);
     put_done(job->channel, job->mark, job->reason);
     tr_put_count(job->channel, "checkable", checkable);
@@ -182,8 +182,8 @@ void tr_job_run(struct channel *channel, const struct message *request, struct m
                       .cold = tr_got_count(request, "cold"),
                       .meter = *meter};
 
-    if (meter->devices[0].unavailable) {
-        put_done(channel, MARK_FAILED, meter->devices[0].unavailable);
+    if (meter->instruments[0].unavailable) {
+        put_done(channel, MARK_FAILED, meter->instruments[0].unavailable);
     } else if (!job.family) {
         put_done(channel, MARK_FAILED,
                  "the worker has no such case\n  every process must register the same cases");

@@ -1,6 +1,6 @@
 /* Runs one case in this process. */
-#ifndef TR_JOB_H
-#define TR_JOB_H
+#ifndef TR_WORKER_JOB_H
+#define TR_WORKER_JOB_H
 
 #include "protocol/channel.h"
 #include "worker/meter.h"

@@ -4,8 +4,8 @@
  * first batch come empty spans, which take the same path and so show what that path costs. */
 #include "worker/state.h"
 
-#include "support/clock.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "os/clock.h"
 
 #include <math.h>
 #include <sys/resource.h>
@@ -36,16 +36,16 @@ static bool has_helpers(void)
 
 static void put_ready(struct job *job)
 {
-    for (size_t i = 0; i < job->meter.device_count; i++) {
-        if (job->meter.devices[i].unavailable) {
+    for (size_t i = 0; i < job->meter.instrument_count; i++) {
+        if (job->meter.instruments[i].unavailable) {
             tr_put(job->channel, "unavailable");
-            tr_put_text(job->channel, "instrument", job->meter.devices[i].instrument->id);
-            tr_put_text(job->channel, "reason", job->meter.devices[i].unavailable);
+            tr_put_text(job->channel, "instrument", job->meter.instruments[i].vtable->id);
+            tr_put_text(job->channel, "reason", job->meter.instruments[i].unavailable);
         }
         tr_meter_put_metrics(&job->meter, i, job->channel);
     }
     tr_put(job->channel, "ready");
-    tr_put_number(job->channel, "overhead", job->meter.gauges[0].overhead);
+    tr_put_number(job->channel, "overhead", job->meter.metrics[0].overhead);
     tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
     tr_put_number(job->channel, "setup", round(1e9 * (tr_cpu_seconds() - job->cpu_at_start)));
     job->ready = true;
@@ -53,8 +53,8 @@ static void put_ready(struct job *job)
 
 static void put_batch(struct job *job)
 {
-    double elapsed = job->meter.gauges[0].total, manual = NAN;
-    uint64_t spans = job->meter.gauges[0].spans;
+    double elapsed = job->meter.metrics[0].total, manual = NAN;
+    uint64_t spans = job->meter.metrics[0].spans;
 
     for (size_t i = 0; i < job->team.size; i++) {
         manual = fmax(manual, job->states[i].manual_time);

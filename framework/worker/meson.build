@@ -1,2 +1,2 @@
-library_sources += files('buffers.c', 'catalog.c', 'claims.c', 'inputs.c', 'job.c', 'loop.c',
-                         'meter.c', 'outputs.c', 'survey.c', 'team.c', 'worker.c')
+library_sources += files('buffers.c', 'case_metrics.c', 'catalog.c', 'describe.c', 'inputs.c',
+                         'job.c', 'loop.c', 'meter.c', 'outputs.c', 'serve.c', 'team.c')

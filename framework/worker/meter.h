@@ -1,6 +1,6 @@
 /* A worker's open instruments: nests them around each span, and adds spans up into batches. */
-#ifndef TR_METER_H
-#define TR_METER_H
+#ifndef TR_WORKER_METER_H
+#define TR_WORKER_METER_H
 
 #include "protocol/channel.h"
 
@@ -8,16 +8,16 @@
 
 enum { TR_EMPTY_SPANS = 9, TR_MOST_METRICS = 1024, TR_MOST_PASSES = 256 };
 
-struct device {
-    const struct tare_instrument *instrument;
+struct open_instrument {
+    const struct tare_instrument *vtable;
     void *self;
     const char *unavailable;
     bool in_pass;
 };
 
-struct gauge {
-    size_t device, index;
-    struct tare_metric metric;
+struct open_metric {
+    size_t instrument, index;
+    struct tare_metric about;
     double empty[TR_EMPTY_SPANS], overhead; /* what a span with nothing in it reads */
     size_t empty_count;
 
@@ -26,11 +26,11 @@ struct gauge {
     char missing[256]; /* why this batch has no value, or empty */
 };
 
-/* Starts zeroed. The first device added is the innermost, and must be the wall clock. */
+/* Starts zeroed. The first instrument added is the innermost, and must be the wall clock. */
 struct meter {
-    struct device *devices;
-    struct gauge *gauges;
-    size_t device_count, gauge_count;
+    struct open_instrument *instruments;
+    struct open_metric *metrics;
+    size_t instrument_count, metric_count;
     size_t pass, last_pass;
 };
 
@@ -49,8 +49,9 @@ void tr_meter_add_empty_span(struct meter *meter);
 /* At most how coarse the clock is, in ns, or 0 if it was not seen to move. */
 double tr_meter_tick(struct meter *meter);
 
-/* Put a `metric` line for each gauge of one device; a `value` line for each, ending the batch. */
-void tr_meter_put_metrics(const struct meter *meter, size_t device, struct channel *channel);
+/* Put a `metric` line for each metric of one instrument; a `value` line for each, ending the batch.
+ */
+void tr_meter_put_metrics(const struct meter *meter, size_t position, struct channel *channel);
 void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channel *channel);
 
 #endif

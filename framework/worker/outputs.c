@@ -1,8 +1,8 @@
 /* The calls that declare a case's results. They copy only in the checking pass. */
 #include "worker/state.h"
 
-#include "support/index.h"
-#include "support/memory.h"
+#include "base/index.h"
+#include "base/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* What a worker knows while it runs its one case. Shared by the files behind tare.h's calls. */
-#ifndef TR_STATE_H
-#define TR_STATE_H
+#ifndef TR_WORKER_STATE_H
+#define TR_WORKER_STATE_H
 
 #include "protocol/channel.h"
 #include "registry/axis.h"
@@ -11,11 +11,11 @@
 #include <setjmp.h>
 #include <tare.h>
 
-struct claim {
+struct case_metric {
     char *name, *unit;
     double value;
     enum tare_better better;
-    enum claim_kind { CLAIM_BYTES, CLAIM_ITEMS, CLAIM_RATE, CLAIM_COUNTER } kind;
+    enum case_metric_kind { METRIC_BYTES, METRIC_ITEMS, METRIC_RATE, METRIC_COUNTER } kind;
     size_t threads; /* how many have added to it */
 };
 
@@ -39,9 +39,9 @@ struct tare_state {
     size_t input_size, input_capacity, input_count;
     void *first_unused_input;
 
-    struct claim *claims;
+    struct case_metric *metrics;
     struct output *outputs;
-    size_t claim_count, output_count;
+    size_t metric_count, output_count;
     char apart[64]; /* keeps threads' states off each other's cache lines */
 };
 
@@ -87,7 +87,7 @@ void tr_loop_leave(tare_state *state);
 void tr_outputs_capture(tare_state *state);
 
 /* Put what all threads said of their work, and free it. */
-void tr_claims_put(struct job *job);
+void tr_case_metrics_put(struct job *job);
 void tr_outputs_put(struct job *job, bool with_data);
 
 #endif

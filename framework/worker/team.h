@@ -2,8 +2,8 @@
  *
  * Each span goes: all arrive, the leader announces a size, all line up, the leader releases them.
  * Followers sleep until the announcement, which may be long, and spin only when about to start. */
-#ifndef TR_TEAM_H
-#define TR_TEAM_H
+#ifndef TR_WORKER_TEAM_H
+#define TR_WORKER_TEAM_H
 
 #include <pthread.h>
 #include <stdatomic.h>

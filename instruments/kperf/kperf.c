@@ -184,5 +184,5 @@ const struct tare_instrument tr_kperf_instrument = {
     .set_pass = kperf_set_pass,
 };
 
-const struct source tr_kperf_source = {&tr_kperf_instrument, kperf_program, kperf_read,
-                                       kperf_measure};
+const struct counter_interface tr_kperf_counters = {&tr_kperf_instrument, kperf_program, kperf_read,
+                                                    kperf_measure};

@@ -74,6 +74,6 @@ bool tr_kperf_sample(const struct kperf *kperf, uint64_t slots[KPC_SLOTS]);
 /* database.c: gives each event that isn't fixed a pass and a slot, or a reason. */
 void tr_kperf_plan(struct kperf *kperf, const char *library);
 
-extern const struct source tr_kperf_source;
+extern const struct counter_interface tr_kperf_counters;
 
 #endif

@@ -172,4 +172,5 @@ const struct tare_instrument tr_perf_instrument = {
     .set_pass = perf_set_pass,
 };
 
-const struct source tr_perf_source = {&tr_perf_instrument, perf_count_all, perf_read, perf_measure};
+const struct counter_interface tr_perf_counters = {&tr_perf_instrument, perf_count_all, perf_read,
+                                                   perf_measure};

@@ -72,6 +72,6 @@ void tr_perf_explain(struct perf_event *event, int cause);
 /* vendor.c: fills in event->attr through libpfm4, or marks the event unavailable. */
 bool tr_perf_encode_vendor(struct perf_event *event);
 
-extern const struct source tr_perf_source;
+extern const struct counter_interface tr_perf_counters;
 
 #endif

@@ -1,8 +1,8 @@
 /* The conversions of numbers must agree with the C library's, to the last bit. */
 #include "fuzz.h"
 
+#include "base/memory.h"
 #include "results/decimal.h"
-#include "support/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,10 +3,10 @@
 #include "../in_memory.h"
 #include "fuzz.h"
 
-#include "report/export.h"
-#include "report/history.h"
-#include "report/html.h"
-#include "report/markdown.h"
+#include "tool/report/export.h"
+#include "tool/report/history.h"
+#include "tool/report/html.h"
+#include "tool/report/markdown.h"
 
 #include <jansson.h>
 #include <string.h>

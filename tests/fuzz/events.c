@@ -1,7 +1,7 @@
 /* Fuzzes the reader of event lists. Whatever it accepts must be its own canonical form. */
 #include "events.h"
+#include "base/memory.h"
 #include "fuzz.h"
-#include "support/memory.h"
 
 #include <string.h>
 

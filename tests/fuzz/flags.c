@@ -1,8 +1,8 @@
 /* Any command line, a word to a line, gives options within their limits or an error. */
 #include "fuzz.h"
 
-#include "cli/run_flags.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "main/run_flags.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 #include "../in_memory.h"
 #include "fuzz.h"
 
-#include "results/merge.h"
+#include "tool/read/merge.h"
 
 #include <string.h>
 

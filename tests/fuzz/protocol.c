@@ -4,10 +4,10 @@
  * functions take the place of the real ones, and hand out sockets with those lines waiting. */
 #include "fuzz.h"
 
-#include "results/store.h"
 #include "runner/assess.h"
-#include "runner/evidence.h"
 #include "runner/schedule.h"
+#include "runner/unavailable.h"
+#include "tool/read/document.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -80,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         script_size = size - script_size - 1;
         tr_run_suite(&program, ignore_progress, NULL);
         tr_assess_all(&program);
-        tr_evidence_missing(&program, &missing);
+        tr_find_unavailable(&program, &missing);
         REQUIRE(tr_output_write("/dev/null", tr_write_results, &program.results, &error));
     }
     tr_strings_free(&missing);

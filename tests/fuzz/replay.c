@@ -1,8 +1,8 @@
 /* Runs a fuzz target once on each file in a folder, without libFuzzer. */
 #include "fuzz.h"
 
-#include "support/input.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "os/input.h"
 
 #include <dirent.h>
 

@@ -1,8 +1,8 @@
 /* Any text is either a set of gate rules with sound thresholds, or an error that gives a line. */
 #include "fuzz.h"
 
-#include "compare/rules.h"
-#include "support/memory.h"
+#include "base/memory.h"
+#include "tool/compare/rules.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

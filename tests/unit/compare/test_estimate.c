@@ -1,8 +1,8 @@
 /* Verdicts, and seeded properties of the estimates. */
 #include "../unit.h"
-#include "compare/estimate.h"
-#include "compare/judge.h"
-#include "support/random.h"
+#include "base/random.h"
+#include "tool/compare/estimate.h"
+#include "tool/compare/judge.h"
 
 static enum verdict verdict(double low, double estimate, double high, enum tare_better better)
 {

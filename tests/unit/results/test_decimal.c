@@ -1,9 +1,9 @@
 /* Number conversions, against the C library's. */
 #include "../unit.h"
 
+#include "base/memory.h"
+#include "base/random.h"
 #include "results/decimal.h"
-#include "support/memory.h"
-#include "support/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* Seeded simulations of noisy machines: intervals must hold the true ratio as often as they claim.
  */
 #include "../unit.h"
-#include "compare/judge.h"
-#include "stats/looks.h"
-#include "stats/paired.h"
-#include "support/random.h"
+#include "base/random.h"
+#include "stats/pairs.h"
+#include "tool/compare/judge.h"
+#include "tool/compare/looks.h"
 
 enum { TRIALS = 1000, SAMPLES = 5, MOST_PAIRS = 60, LAYOUTS = 16 };
 

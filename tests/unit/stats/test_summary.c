@@ -1,8 +1,8 @@
 /* The statistics against values from NumPy and SciPy. Each test names the call that gave them. */
 #include "../unit.h"
+#include "base/memory.h"
 #include "stats/interval.h"
 #include "stats/series.h"
-#include "support/memory.h"
 
 /* np.median, mean, std(ddof=1), percentile and scipy.stats.median_abs_deviation. The interval is
  * the 2nd to the 9th of ten, as binom.cdf([1, 2], 10, 0.5) is 0.011 and 0.055. */

@@ -1,0 +1,24 @@
+/* Finds a position by name in constant time, so that work on a suite stays linear. */
+#ifndef TR_BASE_INDEX_H
+#define TR_BASE_INDEX_H
+
+#include <tare/base.h>
+
+#define TR_ABSENT SIZE_MAX
+
+/* Starts zeroed. It borrows the names. */
+struct index {
+    struct index_slot *slots;
+    size_t count, capacity;
+};
+
+/* Returns TR_ABSENT; or, changing nothing, the position that the name already has. */
+size_t tr_index_add(struct index *index, const char *name, size_t position);
+size_t tr_index_find(const struct index *index, const char *name);
+void tr_index_free(struct index *index);
+
+/* 64-bit FNV-1a. Stored digests depend on it, so it can never change. */
+#define TR_HASH_START UINT64_C(0xcbf29ce484222325)
+uint64_t tr_hash(uint64_t hash, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,91 @@
+/* Allocation that doesn't return on failure. */
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void (*out_of_memory_handler)(void);
+
+void tr_on_out_of_memory(void (*handler)(void))
+{
+    out_of_memory_handler = handler;
+}
+
+_Noreturn void tr_out_of_memory(void)
+{
+    if (out_of_memory_handler)
+        out_of_memory_handler();
+    fputs("tare: out of memory\n", stderr);
+    abort();
+}
+
+void *tr_alloc(size_t count, size_t size)
+{
+    void *items = calloc(count ? count : 1, size ? size : 1);
+
+    if (!items)
+        tr_out_of_memory();
+    return items;
+}
+
+void *tr_resize(void *items, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes))
+        tr_out_of_memory();
+    items = realloc(items, bytes ? bytes : 1);
+    if (!items)
+        tr_out_of_memory();
+    return items;
+}
+
+void *tr_grow(void *items, size_t count, size_t size)
+{
+    if ((count & (count - 1)) == 0)
+        items = tr_resize(items, count ? 2 * count : 1, size);
+    memset((char *)items + count * size, 0, size);
+    return items;
+}
+
+char *tr_copy_bytes(const void *bytes, size_t size)
+{
+    char *copy = tr_resize(NULL, size + 1, 1);
+
+    if (size)
+        memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *tr_copy(const char *text)
+{
+    return text ? tr_copy_bytes(text, strlen(text)) : NULL;
+}
+
+void tr_replace(char **slot, const char *text)
+{
+    char *copy = tr_copy(text);
+
+    free(*slot);
+    *slot = copy;
+}
+
+char *tr_vformat(const char *format, va_list args)
+{
+    char *text;
+
+    if (vasprintf(&text, format, args) < 0)
+        tr_out_of_memory();
+    return text;
+}
+
+char *tr_format(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = tr_vformat(format, args);
+    va_end(args);
+    return text;
+}

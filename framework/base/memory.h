@@ -1,0 +1,36 @@
+/* Allocation for the runner and the tools, where running out of memory ends the process.
+ *
+ * Results are on disk from the last checkpoint and workers die with their runner, so unwinding
+ * would save nothing. Code that lives inside other people's programs checks malloc itself. */
+#ifndef TR_BASE_MEMORY_H
+#define TR_BASE_MEMORY_H
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <tare/base.h>
+
+#define TR_COUNT(array) (sizeof(array) / sizeof *(array))
+#define TR_NEVER_NULL __attribute__((returns_nonnull))
+
+/* Appends a zeroed element to a heap array and gives its address. The count implies the capacity,
+ * so the array must start as NULL and grow only through this. */
+/* NOLINTBEGIN(bugprone-sizeof-expression): the elements may be pointers */
+#define TR_PUSH(items, count)                                                                      \
+    ((items) = tr_grow((items), (count), sizeof *(items)), &(items)[(count)++])
+/* NOLINTEND(bugprone-sizeof-expression) */
+
+/* The handler must not return. Without one, as before main, the process says why and aborts. */
+void tr_on_out_of_memory(void (*handler)(void));
+_Noreturn void tr_out_of_memory(void);
+
+void *tr_alloc(size_t count, size_t size) TR_NEVER_NULL; /* zeroed */
+void *tr_resize(void *items, size_t count, size_t size) TR_NEVER_NULL;
+void *tr_grow(void *items, size_t count, size_t size) TR_NEVER_NULL;
+
+char *tr_copy(const char *text);                                   /* NULL for NULL */
+char *tr_copy_bytes(const void *bytes, size_t size) TR_NEVER_NULL; /* adds a zero byte */
+void tr_replace(char **slot, const char *text); /* frees the old, copies the new */
+char *tr_format(const char *format, ...) TARE_PRINTF_(1, 2) TR_NEVER_NULL;
+char *tr_vformat(const char *format, va_list args) TARE_PRINTF_(1, 0) TR_NEVER_NULL;
+
+#endif

@@ -1,0 +1,1 @@
+library_sources += files('error.c', 'index.c', 'memory.c', 'number.c', 'text.c', 'unicode.c')

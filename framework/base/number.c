@@ -1,0 +1,56 @@
+/* Locale-proof conversion of numbers. */
+#include "base/number.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t tr_use_c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, make_c_locale);
+    return uselocale(c_locale);
+}
+
+bool tr_parse_number(const char *text, double *value)
+{
+    if (!*text || text[strspn(text, "0123456789+-.eE")])
+        return false;
+
+    locale_t before = tr_use_c_locale();
+    char *end;
+
+    *value = strtod(text, &end);
+    uselocale(before);
+    return !*end && isfinite(*value);
+}
+
+bool tr_parse_count(const char *text, uint64_t *value)
+{
+    if (!*text || text[strspn(text, "0123456789")])
+        return false;
+    errno = 0;
+    *value = strtoull(text, NULL, 10);
+    return errno == 0;
+}
+
+struct label tr_exact(double value)
+{
+    struct label label;
+    locale_t before = tr_use_c_locale();
+
+    snprintf(label.text, sizeof label.text, "%.17g", value);
+    uselocale(before);
+    return label;
+}

@@ -1,0 +1,171 @@
+/* Growing text and lists of strings. */
+#include "base/text.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <string.h>
+
+void tr_text_add_bytes(struct text *text, const void *bytes, size_t size)
+{
+    if (!text->data || text->length + size >= text->capacity) {
+        text->capacity = 2 * text->length + size + 64;
+        text->data = tr_resize(text->data, text->capacity, 1);
+    }
+    if (size)
+        memcpy(text->data + text->length, bytes, size);
+    text->length += size;
+    text->data[text->length] = '\0';
+}
+
+void tr_text_add(struct text *text, const char *string)
+{
+    tr_text_add_bytes(text, string, strlen(string));
+}
+
+void tr_text_add_utf8(struct text *text, uint32_t code)
+{
+    static const unsigned char lead[] = {0x00, 0xc0, 0xe0, 0xf0};
+    unsigned char bytes[4];
+    size_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    for (size_t i = more; i > 0; i--, code >>= 6)
+        bytes[i] = (unsigned char)(0x80 | (code & 0x3f));
+    bytes[0] = (unsigned char)(lead[more] | code);
+    tr_text_add_bytes(text, bytes, more + 1);
+}
+
+void tr_text_addf(struct text *text, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *piece = tr_vformat(format, args);
+    va_end(args);
+    tr_text_add(text, piece);
+    free(piece);
+}
+
+char *tr_text_take(struct text *text)
+{
+    char *data = text->data ? text->data : tr_alloc(1, 1);
+
+    *text = (struct text){0};
+    return data;
+}
+
+void tr_text_free(struct text *text)
+{
+    free(text->data);
+    *text = (struct text){0};
+}
+
+void tr_strings_add(struct strings *strings, const char *string)
+{
+    if ((strings->count & (strings->count - 1)) == 0)
+        strings->items = tr_resize(strings->items, 2 * strings->count + 2, sizeof(char *));
+    strings->items[strings->count++] = tr_copy(string);
+    strings->items[strings->count] = NULL;
+}
+
+void tr_strings_split(struct strings *strings, const char *list, const char *separators)
+{
+    while (list && *list) {
+        size_t length = strcspn(list, separators);
+        char *piece = tr_copy_bytes(list, length);
+        const char *trimmed = tr_trim(piece);
+
+        if (*trimmed)
+            tr_strings_add(strings, trimmed);
+        free(piece);
+        list += length + (list[length] != '\0');
+    }
+}
+
+bool tr_strings_has(const struct strings *strings, const char *string)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (tr_same(strings->items[i], string))
+            return true;
+    return false;
+}
+
+char *tr_strings_join(const struct strings *strings, const char *separator)
+{
+    struct text text = {0};
+
+    for (size_t i = 0; i < strings->count; i++) {
+        tr_text_add(&text, i ? separator : "");
+        tr_text_add(&text, strings->items[i]);
+    }
+    return tr_text_take(&text);
+}
+
+void tr_strings_free(struct strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        free(strings->items[i]);
+    free(strings->items);
+    *strings = (struct strings){0};
+}
+
+bool tr_same(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool tr_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+char *tr_trim(char *string)
+{
+    string += strspn(string, " \t\r\n");
+    for (size_t end = strlen(string); end && strchr(" \t\r\n", string[end - 1]); end--)
+        string[end - 1] = '\0';
+    return string;
+}
+
+enum { LONGEST_WORD = 127 };
+
+/* Levenshtein distance, ignoring case. */
+static size_t distance(const char *a, const char *b)
+{
+    size_t row[LONGEST_WORD + 1], length = strnlen(b, LONGEST_WORD);
+
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < LONGEST_WORD; i++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t j = 1; j <= length; j++) {
+            size_t swap =
+                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
+            size_t gap = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+
+            diagonal = row[j];
+            row[j] = swap < gap ? swap : gap;
+        }
+    }
+    return row[length];
+}
+
+const char *tr_nearest(const char *word, const char *const *candidates, size_t count)
+{
+    const char *best = NULL;
+    size_t length = strlen(word), least = length / 3 + 2;
+
+    for (size_t i = 0; i < count; i++) {
+        bool cut_short = length >= 4 && tr_starts_with(candidates[i], word);
+        size_t edits = distance(word, candidates[i]);
+
+        if (cut_short && edits > 1)
+            edits = 1;
+        if (edits < least) {
+            least = edits;
+            best = candidates[i];
+        }
+    }
+    return best;
+}

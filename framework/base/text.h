@@ -1,0 +1,38 @@
+/* Growing text and lists of strings. Both start zeroed. */
+#ifndef TR_BASE_TEXT_H
+#define TR_BASE_TEXT_H
+
+#include <tare/base.h>
+
+struct text {
+    char *data; /* NULL until something is added, then always zero-ended */
+    size_t length, capacity;
+};
+
+void tr_text_add_bytes(struct text *text, const void *bytes, size_t size);
+void tr_text_add(struct text *text, const char *string);
+void tr_text_add_utf8(struct text *text, uint32_t code);
+void tr_text_addf(struct text *text, const char *format, ...) TARE_PRINTF_(2, 3);
+char *tr_text_take(struct text *text); /* the caller frees it; never NULL; empties `text` */
+void tr_text_free(struct text *text);
+
+struct strings {
+    char **items; /* NULL-ended once it has an item, so it serves as an argv */
+    size_t count;
+};
+
+void tr_strings_add(struct strings *strings, const char *string);
+/* Adds each piece between any of `separators`, trimmed. Empty pieces are dropped. */
+void tr_strings_split(struct strings *strings, const char *list, const char *separators);
+bool tr_strings_has(const struct strings *strings, const char *string);
+char *tr_strings_join(const struct strings *strings, const char *separator);
+void tr_strings_free(struct strings *strings);
+
+bool tr_same(const char *a, const char *b); /* either may be NULL */
+bool tr_starts_with(const char *string, const char *prefix);
+char *tr_trim(char *string); /* in place */
+
+/* The candidate that `word` is most likely a slip for, or NULL if none is close. */
+const char *tr_nearest(const char *word, const char *const *candidates, size_t count);
+
+#endif

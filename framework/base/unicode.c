@@ -1,0 +1,110 @@
+/* UTF-8 checking, escaping and width, without regard to the locale. */
+#include "base/unicode.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+size_t tr_utf8_next(const char *text, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+
+    *code = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return 0;
+
+    size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+
+    *code &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fU);
+    }
+    if (*code < least[length] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000))
+        return 0;
+    return length;
+}
+
+static bool is_nothing(uint32_t code)
+{
+    (void)code;
+    return false;
+}
+
+static bool is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
+}
+
+static bool is_control_within_line(uint32_t code)
+{
+    return code != '\n' && is_control(code);
+}
+
+static char *escape(const char *text, bool (*unwanted)(uint32_t))
+{
+    struct text out = {0};
+
+    while (*text) {
+        uint32_t code;
+        size_t length = tr_utf8_next(text, &code);
+
+        if (length == 0 || (length == 1 && unwanted(code)))
+            tr_text_addf(&out, "\\x%02x", (unsigned char)*text);
+        else if (unwanted(code))
+            tr_text_addf(&out, "\\u%04x", (unsigned)code);
+        else
+            tr_text_add_bytes(&out, text, length);
+        text += length ? length : 1;
+    }
+    return tr_text_take(&out);
+}
+
+char *tr_valid_utf8(const char *text)
+{
+    return escape(text, is_nothing);
+}
+
+char *tr_printable(const char *text)
+{
+    return escape(text, is_control);
+}
+
+char *tr_printable_lines(const char *text)
+{
+    return escape(text, is_control_within_line);
+}
+
+/* wcwidth needs a UTF-8 locale, which CI machines often lack. These are the main blocks. */
+static size_t width(uint32_t code)
+{
+    static const struct {
+        uint32_t first, last, columns;
+    } blocks[] = {{0x300, 0x36f, 0},    {0x1100, 0x115f, 2}, {0x200b, 0x200f, 0},
+                  {0x2e80, 0xa4cf, 2},  {0xac00, 0xd7a3, 2}, {0xf900, 0xfaff, 2},
+                  {0xfe00, 0xfe0f, 0},  {0xff00, 0xff60, 2}, {0x1f300, 0x1faff, 2},
+                  {0x20000, 0x3fffd, 2}};
+
+    for (size_t i = 0; i < TR_COUNT(blocks) && code >= blocks[i].first; i++)
+        if (code <= blocks[i].last)
+            return blocks[i].columns;
+    return 1;
+}
+
+size_t tr_columns(const char *text)
+{
+    size_t columns = 0;
+
+    while (*text) {
+        uint32_t code;
+        size_t length = tr_utf8_next(text, &code);
+
+        columns += length ? width(code) : 1;
+        text += length ? length : 1;
+    }
+    return columns;
+}

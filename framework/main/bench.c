@@ -1,0 +1,260 @@
+/* tare_main: the command line of a benchmark executable. */
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/unicode.h"
+#include "main/checkpoint.h"
+#include "main/progress.h"
+#include "main/run_flags.h"
+#include "main/status.h"
+#include "main/survey.h"
+#include "os/interrupt.h"
+#include "os/self.h"
+#include "runner/assess.h"
+#include "runner/schedule.h"
+#include "runner/select.h"
+#include "runner/unavailable.h"
+#include "tool/read/document.h"
+#include "tool/report/terminal.h"
+#include "worker/serve.h"
+
+#include <tare.h>
+#include <unistd.h>
+
+struct bench {
+    struct run_flags flags;
+    const char *json;
+    bool list, version;
+
+    struct strings executable, arguments;
+    struct program program;
+    struct progress progress;
+    struct checkpoint checkpoint;
+};
+
+#define AT(member) offsetof(struct bench, member)
+
+static const struct flag own_flags[] = {
+    {"json", "FILE", tr_flag_text, AT(json), "write the results there; - is standard output"},
+    {"list", NULL, tr_flag_switch, AT(list), "print the cases' names, and run nothing"},
+    {"dry-run", NULL, tr_flag_switch, AT(flags.options.dry_run),
+     "run each body once, with all checks and no timing"},
+    {"in-process", NULL, tr_flag_switch, AT(flags.options.in_process),
+     "start no workers: for gdb, perf record and sanitizers"},
+    {"version", NULL, tr_flag_switch, AT(version), "print the library's version"},
+    {0},
+};
+
+static void help(const char *name, const struct flag_group *groups)
+{
+    printf(
+        "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in several fresh processes.\n",
+        name);
+    tr_flags_help(stdout, groups);
+    printf("\nExamples:\n"
+           "  %s --filter 'sort/*' --time 1\n"
+           "  %s --json new.json && tare compare old.json new.json\n"
+           "  %s --instruments callgrind\n"
+           "  gdb --args %s --in-process --filter sort/8\n"
+           "\nExit codes: 0 all ran, 2 bad usage, 3 a case failed or evidence is missing,\n"
+           "130 interrupted.\n",
+           name, name, name, name);
+}
+
+static void refresh(void *owner)
+{
+    tr_assess_all(&((struct bench *)owner)->program);
+}
+
+static void after_step(void *owner, const char *name, double fraction)
+{
+    struct bench *bench = owner;
+
+    tr_progress_show(&bench->progress, name, fraction);
+    tr_checkpoint_changed(&bench->checkpoint);
+}
+
+static void while_waiting(void *owner)
+{
+    tr_checkpoint_catch_up(&((struct bench *)owner)->checkpoint);
+}
+
+static int choose(struct bench *bench)
+{
+    struct program *program = &bench->program;
+    size_t count = program->results.case_count;
+    struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
+    bool *chosen = tr_alloc(count, sizeof *chosen);
+
+    for (size_t i = 0; i < count; i++)
+        cases[i] = &program->cases[i];
+
+    size_t matches =
+        tr_select(program->options, cases, count, true, chosen, &program->results.shard);
+
+    tr_program_keep(program, chosen);
+    free(chosen);
+    free(cases);
+    if (matches == 0)
+        return tr_report_error(EXIT_UNPROVEN,
+                               "no case matches, of %zu\n  --list alone shows their names", count);
+    return EXIT_PASSED;
+}
+
+static int list(const struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++) {
+        char *name = tr_printable(results->cases[i].name);
+
+        puts(name);
+        free(name);
+    }
+    return EXIT_PASSED;
+}
+
+static size_t say_all(struct strings *messages)
+{
+    size_t count = messages->count;
+
+    for (size_t i = 0; i < count; i++)
+        tr_say("%s", messages->items[i]);
+    tr_strings_free(messages);
+    return count;
+}
+
+static int conclude(struct bench *bench)
+{
+    const struct results *results = &bench->program.results;
+    struct strings missing = {0};
+    bool saved = tr_checkpoint_finish(&bench->checkpoint), failed = false;
+
+    tr_print_results(stdout, results);
+    tr_find_unavailable(&bench->program, &missing);
+    failed = say_all(&missing) > 0;
+    for (size_t i = 0; i < results->case_count; i++)
+        failed |= results->cases[i].status > STATUS_SKIPPED;
+    if (!results->complete)
+        return tr_report_error(EXIT_INTERRUPTED, "interrupted%s",
+                               saved && bench->json ? "; the results so far are saved" : "");
+    return !saved ? EXIT_USAGE : failed ? EXIT_UNPROVEN : EXIT_PASSED;
+}
+
+static int measure(struct bench *bench)
+{
+    enum { BYTES_PER_CASE = 4096 };
+    struct program *program = &bench->program;
+    struct strings remarks = {0};
+    struct error error;
+
+    if (bench->json &&
+        !tr_output_check(bench->json, BYTES_PER_CASE * (program->results.case_count + 1), &error))
+        return tr_report_error(EXIT_USAGE, "%s", error.text);
+    if (bench->json)
+        tr_context_add_commit(&program->results.context,
+                              bench->executable.count ? bench->executable.items[0] : NULL);
+    tr_find_remarks(program, &remarks);
+    say_all(&remarks);
+    bench->checkpoint = (struct checkpoint){.path = bench->json,
+                                            .writer = tr_write_results,
+                                            .data = &program->results,
+                                            .refresh = refresh,
+                                            .context = bench};
+    bench->progress = tr_progress_begin();
+    tr_run_suite(program, after_step, bench);
+    tr_progress_clear(&bench->progress);
+    return conclude(bench);
+}
+
+/* With --in-process, a case that calls exit(0) would otherwise pass for a finished run. */
+static bool cases_are_running;
+
+static void catch_exit(void)
+{
+    if (cases_are_running)
+        _exit(tr_report_error(EXIT_UNPROVEN,
+                              "a case called exit\n  leave out --in-process to see which"));
+}
+
+static int run(struct bench *bench)
+{
+    struct run_options *options = &bench->flags.options;
+    struct error error;
+
+    if (!tr_run_flags_apply(&bench->flags, &error) ||
+        (!options->in_process && !tr_own_command(&bench->executable, &bench->arguments, &error)))
+        return tr_report_error(EXIT_USAGE, "%s", error.text);
+    if (tr_same(bench->json, "-") && !bench->list)
+        tr_output_reserve_stdout();
+    if (bench->list || options->dry_run)
+        options->default_instruments = false;
+    if (options->in_process) {
+        cases_are_running = true;
+        atexit(catch_exit);
+    }
+    options->while_waiting = while_waiting;
+    options->context = bench;
+    bench->program = (struct program){
+        .executables = &bench->executable, .arguments = &bench->arguments, .options = options};
+    tr_catch_interrupts(options->in_process);
+
+    int code = tr_survey_or_explain(&bench->program, NULL);
+
+    if (code == EXIT_PASSED)
+        code = choose(bench);
+    return code != EXIT_PASSED ? code
+           : bench->list       ? list(&bench->program.results)
+                               : measure(bench);
+}
+
+static int command(int argc, char **argv)
+{
+    struct bench bench = {.flags = TR_RUN_FLAGS_DEFAULT};
+    const struct flag_group groups[] = {{"Running", own_flags, &bench},
+                                        {"Choosing cases", tr_choosing_flags, &bench.flags},
+                                        {"Measuring", tr_measuring_flags, &bench.flags},
+                                        {0}};
+    struct command_line line;
+    struct error error;
+    int code = EXIT_PASSED;
+
+    if (!tr_flags_parse(groups, argc, argv, &line, &error))
+        code = tr_report_error(EXIT_USAGE, "%s", error.text);
+    else if (line.help)
+        help(argv[0], groups);
+    else if (bench.version)
+        puts("tare " TARE_VERSION);
+    else if (line.words.count)
+        code = tr_report_error(
+            EXIT_USAGE,
+            "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
+            line.words.items[0]);
+    else
+        code = run(&bench);
+    tr_program_free(&bench.program);
+    cases_are_running = false;
+    tr_strings_free(&bench.executable);
+    tr_strings_free(&bench.arguments);
+    tr_run_flags_free(&bench.flags);
+    tr_command_line_free(&line);
+    return code;
+}
+
+int tare_main(int argc, char **argv)
+{
+    int socket = tr_runner_socket();
+
+    if (socket >= 0) {
+        tr_on_out_of_memory(tr_exit_out_of_memory);
+        tr_serve(socket, true);
+        exit(EXIT_SUCCESS); /* what follows tare_main is for the runner alone */
+    }
+
+    locale_t before = tr_use_c_locale();
+
+    tr_command_begin();
+
+    int code = tr_command_end(command(argc, argv));
+
+    tr_restore_interrupts();
+    uselocale(before);
+    return code;
+}

@@ -1,0 +1,25 @@
+/* Keeps a file up to date through a run, and makes sure that its last state is not lost. */
+#ifndef TR_MAIN_CHECKPOINT_H
+#define TR_MAIN_CHECKPOINT_H
+
+#include "os/output.h"
+
+struct checkpoint {
+    const char *path; /* or NULL for none */
+    tr_writer *writer;
+    const void *data;
+    void (*refresh)(void *context); /* brings the data up to date; may be NULL */
+    void *context;
+
+    bool stale;
+    double next; /* the time before which no draft is written */
+};
+
+/* The data has changed: writes a draft if one is due. And writes one that was put off. */
+void tr_checkpoint_changed(struct checkpoint *checkpoint);
+void tr_checkpoint_catch_up(struct checkpoint *checkpoint);
+
+/* False, after saying why and where a copy went, if the file can't be written. */
+bool tr_checkpoint_finish(struct checkpoint *checkpoint);
+
+#endif

@@ -1,0 +1,234 @@
+/* Prints a run: the table of times, the counters, the fits, and what went wrong. */
+#include "tool/report/terminal.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+#include "base/unicode.h"
+#include "main/table.h"
+#include "main/units.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { COUNTERS_PER_TABLE = 6 };
+
+static bool is_clock(const struct metric *metric)
+{
+    return tr_same(metric->instrument, "wall") || tr_same(metric->instrument, "manual");
+}
+
+static void add_labels(struct text *text, const struct result *result, bool rates)
+{
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+        const char *per = strrchr(metric->unit, '/');
+        bool user = tr_same(metric->instrument, "user");
+        struct label value = tr_show_value(metric->summary.median, metric->unit);
+
+        if (*value.text && (user || is_clock(metric)) && rates == tr_same(per, "/s") &&
+            (rates || user))
+            tr_text_addf(text, "%s%s%s%s", text->length ? "  " : "", rates ? "" : metric->name,
+                         rates ? "" : " ", value.text);
+    }
+}
+
+static void add_relation(struct text *text, const struct result *result)
+{
+    if (isfinite(result->speedup.estimate)) {
+        tr_text_addf(text, "%.2fx", result->speedup.estimate);
+        if (isfinite(result->speedup.low) && result->speedup.high < 1e4)
+            tr_text_addf(text, " [%.2f, %.2f]", result->speedup.low, result->speedup.high);
+    }
+    if (isfinite(result->scaling))
+        tr_text_addf(text, "%s%.2fx on %zu", text->length ? ", " : "", result->scaling,
+                     result->threads);
+}
+
+static void add_text_cell(struct grid *grid, enum alignment alignment, enum tone tone,
+                          struct text *text)
+{
+    tr_grid_cell(grid, alignment, tone, "%s", text->length ? text->data : "");
+    tr_text_free(text);
+}
+
+static void add_case(struct grid *grid, const struct result *result)
+{
+    const struct metric *time = tr_result_time(result);
+    struct text text = {0};
+
+    tr_grid_row(grid);
+    tr_grid_cell(grid, LEFT, PLAIN, "%s", result->name);
+    if (result->status != STATUS_OK) {
+        const char *reason = result->status == STATUS_SKIPPED ? result->reason : NULL;
+
+        tr_grid_cell(grid, SPILL, reason ? DIM : RED, "%s%s%s", tr_status_names[result->status],
+                     reason ? ": " : "", reason ? reason : "");
+        return;
+    }
+    if (!time) {
+        tr_grid_cell(grid, SPILL, PLAIN, "%s",
+                     result->metric_count ? "not measured"
+                     : result->baseline && result->output && !result->warning_count
+                         ? "ok, and agrees with its baseline"
+                         : "ok");
+        return;
+    }
+    tr_grid_cell(grid, RIGHT, BOLD, "%s%s", tr_same(time->instrument, "manual") ? "manual " : "",
+                 tr_show_value(time->summary.median, "ns").text);
+    if (isfinite(time->summary.ci_low))
+        tr_text_addf(&text, "[%s, %s]", tr_show_value(time->summary.ci_low, "ns").text,
+                     tr_show_value(time->summary.ci_high, "ns").text);
+    add_text_cell(grid, RIGHT, DIM, &text);
+    add_labels(&text, result, true);
+    add_text_cell(grid, RIGHT, PLAIN, &text);
+    add_relation(&text, result);
+    add_text_cell(grid, LEFT, PLAIN, &text);
+    add_labels(&text, result, false);
+    add_text_cell(grid, LEFT, PLAIN, &text);
+    for (size_t i = 0; i < result->warning_count; i++)
+        tr_text_addf(&text, "%s%s", i ? ", " : "", result->warnings[i].id);
+    add_text_cell(grid, LEFT, YELLOW, &text);
+}
+
+static void print_times(FILE *stream, const struct results *results)
+{
+    static const char *const titles[] = {"case",     "time",     "95% interval", "throughput",
+                                         "speed-up", "counters", "warnings"};
+    struct grid grid = {0};
+
+    tr_grid_row(&grid);
+    for (size_t i = 0; i < TR_COUNT(titles); i++)
+        tr_grid_cell(&grid, i >= 1 && i <= 3 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
+    for (size_t i = 0; i < results->case_count; i++)
+        add_case(&grid, &results->cases[i]);
+    tr_grid_print(&grid, stream);
+}
+
+static void print_counter_table(FILE *stream, const struct results *results, const char *id,
+                                char *const *names, size_t count)
+{
+    struct grid grid = {0};
+    bool any_scaled = false;
+
+    tr_grid_row(&grid);
+    tr_grid_cell(&grid, LEFT, BOLD, "%s", id);
+    for (size_t i = 0; i < count; i++)
+        tr_grid_cell(&grid, RIGHT, BOLD, "%s", names[i]);
+    for (size_t row = 0; row < results->case_count; row++) {
+        if (!results->cases[row].metric_count)
+            continue;
+        tr_grid_row(&grid);
+        tr_grid_cell(&grid, LEFT, PLAIN, "%s", results->cases[row].name);
+        for (size_t i = 0; i < count; i++) {
+            const struct metric *metric = tr_result_metric(&results->cases[row], id, names[i]);
+            bool scaled = metric && metric->time_running < metric->time_enabled;
+
+            if (metric && isfinite(metric->summary.median))
+                tr_grid_cell(&grid, RIGHT, PLAIN, "%s%s", scaled ? "~" : "",
+                             tr_show_value(metric->summary.median, metric->unit).text);
+            else
+                tr_grid_cell(&grid, RIGHT, DIM, "-");
+            any_scaled |= scaled;
+        }
+    }
+    fputc('\n', stream);
+    tr_grid_print(&grid, stream);
+    if (any_scaled)
+        fputs("~ scaled: the counter ran for only part of the time\n", stream);
+}
+
+static void print_counters(FILE *stream, const struct results *results, const char *id)
+{
+    struct strings names = {0};
+
+    for (size_t i = 0; i < results->case_count; i++) {
+        for (size_t j = 0; j < results->cases[i].metric_count; j++) {
+            const struct metric *metric = &results->cases[i].metrics[j];
+
+            if (tr_same(metric->instrument, id) && !is_clock(metric) &&
+                isfinite(metric->summary.median) && !tr_strings_has(&names, metric->name))
+                tr_strings_add(&names, metric->name);
+        }
+    }
+    for (size_t at = 0; at < names.count; at += COUNTERS_PER_TABLE)
+        print_counter_table(stream, results, id, names.items + at,
+                            names.count - at < COUNTERS_PER_TABLE ? names.count - at
+                                                                  : COUNTERS_PER_TABLE);
+    tr_strings_free(&names);
+}
+
+static void print_fits(FILE *stream, const struct results *results)
+{
+    struct grid grid = {0};
+
+    tr_grid_row(&grid);
+    tr_grid_cell(&grid, LEFT, BOLD, "sweep");
+    tr_grid_cell(&grid, LEFT, BOLD, "growth");
+    tr_grid_cell(&grid, RIGHT, BOLD, "coefficient");
+    tr_grid_cell(&grid, RIGHT, BOLD, "error");
+    for (size_t i = 0; i < results->fit_count; i++) {
+        const struct fit *fit = &results->fits[i];
+
+        tr_grid_row(&grid);
+        tr_grid_cell(&grid, LEFT, PLAIN, "%s", fit->name);
+        tr_grid_cell(&grid, LEFT, PLAIN, "O(%s)", fit->complexity);
+        tr_grid_cell(&grid, RIGHT, PLAIN, "%s", tr_show_value(fit->coefficient, "ns").text);
+        tr_grid_cell(&grid, RIGHT, PLAIN, "%s", tr_show_percent(fit->error).text);
+    }
+    if (results->fit_count)
+        fputc('\n', stream);
+    tr_grid_print(&grid, stream);
+}
+
+/* The table names the warnings of each case, so each kind is explained once, by its first. */
+static void print_warnings(FILE *stream, const struct results *results)
+{
+    struct index explained = {0};
+
+    for (size_t i = 0; i < results->case_count; i++) {
+        for (size_t j = 0; j < results->cases[i].warning_count; j++) {
+            const struct warning *warning = &results->cases[i].warnings[j];
+            char *name = tr_printable(results->cases[i].name);
+
+            if (tr_index_add(&explained, warning->id, i) == TR_ABSENT) {
+                tr_print_toned(stream, YELLOW, "%s%s", explained.count == 1 ? "\n" : "",
+                               warning->id);
+                tr_print_toned(stream, PLAIN, " (%s): %s\n  %s\n", name, warning->message,
+                               warning->cure);
+            }
+            free(name);
+        }
+    }
+    tr_index_free(&explained);
+}
+
+static void print_failures(FILE *stream, const struct results *results)
+{
+    size_t failures = 0;
+
+    for (size_t i = 0; i < results->case_count; i++) {
+        const struct result *result = &results->cases[i];
+
+        if (result->status <= STATUS_SKIPPED)
+            continue;
+
+        char *name = tr_printable(result->name);
+
+        tr_print_toned(stream, RED, "%s%s %s", failures++ ? "" : "\n", name,
+                       result->status == STATUS_TIMEOUT ? "timed out"
+                                                        : tr_status_names[result->status]);
+        tr_print_toned(stream, PLAIN, " (%s:%zu): %s\n", result->file ? result->file : "?",
+                       result->line, result->reason);
+        free(name);
+    }
+}
+
+void tr_print_results(FILE *stream, const struct results *results)
+{
+    print_times(stream, results);
+    for (size_t i = 0; i < results->instrument_count; i++)
+        print_counters(stream, results, results->instruments[i].id);
+    print_fits(stream, results);
+    print_warnings(stream, results);
+    print_failures(stream, results);
+}

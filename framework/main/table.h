@@ -1,0 +1,31 @@
+/* An aligned table for a terminal. Whatever text it is given, it only displays. */
+#ifndef TR_MAIN_TABLE_H
+#define TR_MAIN_TABLE_H
+
+#include <stdio.h>
+#include <tare/base.h>
+
+enum tone { PLAIN, BOLD, DIM, RED, GREEN, YELLOW };
+
+/* Whether `stream` is a terminal that takes colour, and NO_COLOR doesn't forbid it. */
+bool tr_wants_colour(FILE *stream);
+
+/* Prints text in a tone, if the stream takes colour. Line breaks in it stay. */
+void tr_print_toned(FILE *stream, enum tone tone, const char *format, ...) TARE_PRINTF_(3, 4);
+
+/* Starts zeroed. The first row is the header, and a column that is empty below it is left out. */
+struct grid {
+    struct grid_row *rows;
+    size_t row_count;
+};
+
+enum alignment { LEFT, RIGHT, SPILL /* to the left, and doesn't widen its column */ };
+
+void tr_grid_row(struct grid *grid);
+void tr_grid_cell(struct grid *grid, enum alignment alignment, enum tone tone, const char *format,
+                  ...) TARE_PRINTF_(4, 5);
+
+/* Prints and frees it. */
+void tr_grid_print(struct grid *grid, FILE *stream);
+
+#endif

@@ -1,0 +1,34 @@
+/* Runs other programs (git, builds, links) so that an interrupt ends all that they started. */
+#ifndef TR_OS_CHILD_H
+#define TR_OS_CHILD_H
+
+#include "base/text.h"
+
+#include <sys/types.h>
+
+/* An argument list: TR_WORDS("git", "status"). A NULL ends it early. */
+#define TR_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+struct command {
+    const char *const *words;
+    const char *folder;          /* or NULL for here */
+    const char *const *settings; /* NAME=VALUE sets a variable and NAME removes it; or NULL */
+    const char *log;             /* the file that output is added to, or NULL to drop it */
+};
+
+/* Whether the command ran and exited 0. If `out` is given, it gets the standard output. */
+bool tr_child_run(const struct command *command, struct text *out);
+
+/* The same in two steps, to run several at once. A failed start gives -1, which finish accepts. */
+pid_t tr_child_start(const struct command *command);
+bool tr_child_finish(pid_t child);
+
+/* The program's path, or NULL if it isn't on PATH. The caller frees it. */
+char *tr_child_find(const char *program);
+
+size_t tr_child_slots(void); /* how many to run at once */
+
+/* The end of a log, indented to go in a message. The caller frees it. */
+char *tr_log_tail(const char *log);
+
+#endif

@@ -1,0 +1,26 @@
+/* Writes a file whole or not at all. "-" is standard output. */
+#ifndef TR_OS_OUTPUT_H
+#define TR_OS_OUTPUT_H
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* Writes `data` to `stream`. It need not check each write: the stream's state is checked. */
+typedef void tr_writer(FILE *stream, const void *data);
+
+/* Whether `path` could take `size` bytes now. It leaves the file as it is. */
+bool tr_output_check(const char *path, size_t size, struct error *error);
+
+/* Whether `path` can be written again and again, as a pipe or a device can't. */
+bool tr_output_is_replaceable(const char *path);
+
+/* Replaces the file by renaming, through links and keeping its mode. On failure it is untouched.
+ * The draft skips the wait for the disk, so it survives a killed process but not a power cut. */
+bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error);
+bool tr_output_draft(const char *path, tr_writer *writer, const void *data, struct error *error);
+
+/* Keeps standard output for "-" alone: whatever else is printed there goes to standard error. */
+void tr_output_reserve_stdout(void);
+
+#endif

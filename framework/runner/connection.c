@@ -1,0 +1,231 @@
+/* Talks to one worker, and works out what became of one that stops answering. */
+#include "runner/connection.h"
+
+#include "os/clock.h"
+#include "os/interrupt.h"
+
+#include <math.h>
+#include <poll.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+/* A worker's children may keep its socket open after it has died, so it is looked at this often. */
+enum { POLL_MS = 20, POLLS_BEFORE_IDLE = 25 };
+
+static const double default_timeout = 60, launcher_slowdown = 10;
+
+bool tr_connection_open(struct connection *connection, const struct launch *launch,
+                        const struct run_options *options)
+{
+    *connection =
+        (struct connection){.channel.fd = -1, .options = options, .timeout = options->timeout};
+    if (connection->timeout == 0)
+        connection->timeout = default_timeout * (launch->launcher ? launcher_slowdown : 1);
+    if (!launch->path)
+        connection->timeout = INFINITY;
+    if (!tr_process_start(&connection->process, launch, &connection->channel.fd,
+                          &connection->error)) {
+        connection->status = STATUS_FAILED;
+        return false;
+    }
+    for (size_t i = 0; i < options->plugins.count; i++) {
+        tr_put(&connection->channel, "plugin");
+        tr_put_text(&connection->channel, "path", options->plugins.items[i]);
+    }
+    return true;
+}
+
+void tr_connection_put_options(struct connection *connection)
+{
+    tr_put_text(&connection->channel, "events", connection->options->events);
+    tr_put_text(&connection->channel, "scope", connection->options->thread_scope ? "thread" : NULL);
+}
+
+/* A failed write means that the worker has gone, which the next read finds and explains. */
+void tr_connection_ask(struct connection *connection, const char *step)
+{
+    connection->step = step;
+    connection->deadline = tr_seconds() + connection->timeout;
+    tr_channel_flush(&connection->channel);
+}
+
+void tr_connection_abandon(struct connection *connection)
+{
+    tr_process_end(&connection->process, false);
+    tr_channel_close(&connection->channel);
+}
+
+static bool lose(struct connection *connection, enum status status)
+{
+    connection->status = status;
+    tr_connection_abandon(connection);
+    return false;
+}
+
+bool tr_connection_reject(struct connection *connection)
+{
+    tr_error_set(&connection->error,
+                 "the worker sent something that is not the protocol %s\n"
+                 "  does the case write to a descriptor that it didn't open?",
+                 connection->step);
+    return lose(connection, STATUS_CRASHED);
+}
+
+static bool time_out(struct connection *connection)
+{
+    tr_error_set(&connection->error,
+                 "no answer for %g s %s\n  if it is slow and not stuck, raise --timeout",
+                 connection->timeout, connection->step);
+    return lose(connection, STATUS_TIMEOUT);
+}
+
+static bool explain_exit(struct connection *connection, int status)
+{
+    if (WIFSIGNALED(status))
+        tr_error_set(&connection->error, "killed by signal %d (%s) %s", WTERMSIG(status),
+                     strsignal(WTERMSIG(status)), connection->step);
+    else
+        tr_error_set(&connection->error, "exited with status %d %s", WEXITSTATUS(status),
+                     connection->step);
+    return lose(connection, STATUS_CRASHED);
+}
+
+/* The socket closes a moment before the process can be reaped. Counting naps, and not reading the
+ * clock, ends the wait even if the clock is broken. */
+static bool await_exit(const struct process *process, double seconds)
+{
+    for (long tries = 0; !tr_process_has_exited(process); tries++) {
+        if ((double)(tries - 200) > seconds * 1000 || tr_interrupted())
+            return false;
+        if (tries < 200)
+            sched_yield();
+        else
+            poll(NULL, 0, 1);
+    }
+    return true;
+}
+
+static bool explain_silence(struct connection *connection)
+{
+    if (connection->process.pid && await_exit(&connection->process, 2))
+        return explain_exit(connection, tr_process_end(&connection->process, true));
+    tr_error_set(&connection->error,
+                 "the worker closed its connection %s\n"
+                 "  does the case close descriptors that it didn't open?",
+                 connection->step);
+    return lose(connection, tr_interrupted() ? STATUS_OK : STATUS_CRASHED);
+}
+
+enum wait_outcome { WAIT_READ, WAIT_ENDED, WAIT_GAVE_UP };
+
+static enum wait_outcome await_input(struct connection *connection)
+{
+    struct pollfd socket = {.fd = connection->channel.fd, .events = POLLIN};
+
+    for (long polls = 1; !tr_interrupted(); polls++) {
+        if (poll(&socket, 1, POLL_MS) > 0)
+            return tr_channel_fill(&connection->channel) ? WAIT_READ : WAIT_ENDED;
+        if (tr_process_has_exited(&connection->process) && poll(&socket, 1, 0) == 0)
+            return WAIT_ENDED;
+        if ((double)polls * POLL_MS / 1000 > connection->timeout) {
+            time_out(connection);
+            return WAIT_GAVE_UP;
+        }
+        if (polls == POLLS_BEFORE_IDLE && connection->options->while_waiting)
+            connection->options->while_waiting(connection->options->context);
+    }
+    lose(connection, STATUS_OK);
+    return WAIT_GAVE_UP;
+}
+
+static bool next_message(struct connection *connection, struct message *message)
+{
+    for (;;) {
+        enum take taken = tr_channel_take(&connection->channel, message);
+
+        if (taken != TAKE_NOTHING_YET)
+            return taken == TAKE_MESSAGE || tr_connection_reject(connection);
+        /* Silence is timed by await_input. This is for a worker that talks and never finishes. */
+        if (tr_seconds() > connection->deadline + connection->timeout)
+            return time_out(connection);
+
+        enum wait_outcome waited = await_input(connection);
+
+        if (waited != WAIT_READ)
+            return waited == WAIT_ENDED && explain_silence(connection);
+    }
+}
+
+static bool refuse(struct connection *connection)
+{
+    connection->refused = true;
+    return lose(connection, STATUS_FAILED);
+}
+
+bool tr_connection_hear(struct connection *connection, struct message *message)
+{
+    if (!connection->process.running || !next_message(connection, message))
+        return false;
+    if (!connection->greeted) {
+        uint64_t protocol = tr_got_count(message, "protocol");
+
+        if (!tr_same(message->verb, "hello") || protocol == 0)
+            return tr_connection_reject(connection);
+        if (protocol > TR_PROTOCOL) {
+            tr_error_set(&connection->error,
+                         "it speaks protocol %llu, and tare %s knows only up to %d\n"
+                         "  upgrade tare",
+                         (unsigned long long)protocol, TARE_VERSION, TR_PROTOCOL);
+            return refuse(connection);
+        }
+        connection->greeted = true;
+        return tr_connection_hear(connection, message);
+    }
+    if (tr_same(message->verb, "fault")) {
+        tr_error_set(&connection->error, "%s",
+                     tr_got_text(message, "reason") ? tr_got_text(message, "reason") : "?");
+        if (!connection->process.pid)
+            tr_process_end(&connection->process, true);
+        return refuse(connection);
+    }
+    return true;
+}
+
+bool tr_connection_close(struct connection *connection)
+{
+    enum wait_outcome waited;
+
+    if (!connection->process.running)
+        return false;
+    tr_connection_ask(connection, "after the case had finished");
+    shutdown(connection->channel.fd, SHUT_WR);
+    while ((waited = await_input(connection)) == WAIT_READ) {
+        connection->channel.taken = connection->channel.in.length;
+        if (tr_seconds() > connection->deadline)
+            return time_out(connection);
+    }
+    if (waited == WAIT_GAVE_UP)
+        return false;
+    if (connection->process.pid && !await_exit(&connection->process, connection->timeout))
+        return tr_interrupted() ? lose(connection, STATUS_OK) : time_out(connection);
+
+    int status = tr_process_end(&connection->process, true);
+
+    tr_channel_close(&connection->channel);
+    return status == 0 || explain_exit(connection, status);
+}
+
+void tr_connection_dismiss(struct connection *connection)
+{
+    if (!connection->process.running)
+        return;
+    shutdown(connection->channel.fd, SHUT_WR);
+    for (int naps = 0;
+         connection->process.pid && naps < 5000 && !tr_process_has_exited(&connection->process);
+         naps++)
+        poll(NULL, 0, 1);
+    tr_process_end(&connection->process, true);
+    tr_channel_close(&connection->channel);
+}

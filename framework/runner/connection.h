@@ -1,0 +1,45 @@
+/* The runner's end of one worker: asks, waits for no longer than the timeout, and explains loss. */
+#ifndef TR_RUNNER_CONNECTION_H
+#define TR_RUNNER_CONNECTION_H
+
+#include "os/process.h"
+#include "protocol/channel.h"
+#include "results/results.h"
+#include "runner/options.h"
+
+struct connection {
+    struct channel channel; /* put requests here */
+    struct process process;
+    const struct run_options *options;
+    double timeout, deadline;
+    const char *step; /* what is awaited, for messages: "in set-up" */
+    bool greeted;
+
+    /* Once a call has failed, the worker is gone. After an interrupt the status stays ok. */
+    enum status status;
+    bool refused; /* the worker said what was wrong, and did not just fail */
+    struct error error;
+};
+
+/* Also puts the run's plugins. */
+bool tr_connection_open(struct connection *connection, const struct launch *launch,
+                        const struct run_options *options);
+
+/* Puts the events and the scope on the line that has been begun. */
+void tr_connection_put_options(struct connection *connection);
+
+/* Sends what has been put, and starts the timeout. */
+void tr_connection_ask(struct connection *connection, const char *step);
+bool tr_connection_hear(struct connection *connection, struct message *message);
+
+/* Ends a worker that broke the protocol. Returns false. */
+bool tr_connection_reject(struct connection *connection);
+
+/* Waits for the worker to exit cleanly; or kills it. Either may follow a failure. */
+bool tr_connection_close(struct connection *connection);
+void tr_connection_abandon(struct connection *connection);
+
+/* Gives a supervisor time to close its instruments, even after an interrupt. */
+void tr_connection_dismiss(struct connection *connection);
+
+#endif

@@ -1,0 +1,98 @@
+/* Sets what was asked for against what was measured. */
+#include "runner/unavailable.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static void add(struct strings *messages, char *message)
+{
+    if (!tr_strings_has(messages, message))
+        tr_strings_add(messages, message);
+    free(message);
+}
+
+void tr_find_remarks(const struct program *program, struct strings *remarks)
+{
+    const char *flags = tr_context_text(program->results.context, "flags");
+
+    if (flags && strstr(flags, " sanitizer") && !program->options->dry_run)
+        tr_strings_add(remarks,
+                       "the cases were built with a sanitizer, which slows them many times over");
+    for (size_t at = 0; at < program->instrument_count; at++) {
+        const struct instrument_info *instrument = &program->instruments[at];
+
+        if (instrument->optional && instrument->reason)
+            add(remarks, tr_format("%s unavailable: %.*s (see `tare doctor`)", instrument->id,
+                                   (int)strcspn(instrument->reason, "\n"), instrument->reason));
+        for (size_t i = 0; !program->options->events && i < instrument->metrics.metric_count; i++) {
+            const struct metric *metric = &instrument->metrics.metrics[i];
+
+            if (metric->reason)
+                add(remarks, tr_format("%s.%s unavailable: %.*s", instrument->id, metric->name,
+                                       (int)strcspn(metric->reason, "\n"), metric->reason));
+        }
+    }
+}
+
+/* The first case that lacks `name`; or with no name, that lacks all of the instrument's metrics. */
+static void find_lack(const struct program *program, const char *id, const char *name,
+                      struct strings *missing)
+{
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        const struct result *result = &program->results.cases[i];
+        const char *reason = NULL;
+        bool has = tr_same(id, "wall") && tr_result_measured(result, "manual.time");
+
+        for (size_t j = 0; j < result->metric_count; j++) {
+            const struct metric *metric = &result->metrics[j];
+
+            if (tr_same(metric->instrument, id) && (!name || tr_same(metric->name, name))) {
+                has |= !metric->reason;
+                reason = reason ? reason : metric->reason;
+            }
+        }
+        if (reason && !has) {
+            add(missing, tr_format("%s%s%s unavailable for %s: %s", id, name ? "." : "",
+                                   name ? name : "", result->name, reason));
+            return;
+        }
+    }
+}
+
+static void find_missing_events(const struct program *program,
+                                const struct instrument_info *instrument, struct strings *missing)
+{
+    struct strings events = {0};
+
+    tr_strings_split(&events, program->options->events, ",");
+    for (size_t i = 0; i < events.count; i++) {
+        const struct metric *metric =
+            tr_result_metric(&instrument->metrics, instrument->id, events.items[i]);
+
+        if (metric && metric->reason)
+            add(missing,
+                tr_format("%s.%s unavailable: %s", instrument->id, metric->name, metric->reason));
+        else if (metric)
+            find_lack(program, instrument->id, metric->name, missing);
+    }
+    tr_strings_free(&events);
+}
+
+void tr_find_unavailable(const struct program *program, struct strings *missing)
+{
+    for (size_t at = 0; at < program->instrument_count; at++) {
+        const struct instrument_info *instrument = &program->instruments[at];
+        size_t before = missing->count;
+
+        /* A time too short to see is the case's own matter, and has its reason there. */
+        if (instrument->optional || (tr_same(instrument->id, "wall") && !instrument->reason))
+            continue;
+        if (instrument->reason)
+            add(missing, tr_format("%s unavailable: %s", instrument->id, instrument->reason));
+        else
+            find_missing_events(program, instrument, missing);
+        if (missing->count == before)
+            find_lack(program, instrument->id, NULL, missing);
+    }
+}

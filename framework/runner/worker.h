@@ -1,0 +1,59 @@
+/* One worker on one case: opens it, runs batches, and collects what it reports. */
+#ifndef TR_RUNNER_WORKER_H
+#define TR_RUNNER_WORKER_H
+
+#include "runner/agreement.h"
+#include "runner/program.h"
+
+struct worker_metric {
+    char *instrument, *name, *unit, *reason;
+    enum tare_better better;
+    bool is_rate; /* its one value is the amount in an iteration */
+    double *values;
+    size_t count;
+    double time_enabled, time_running;
+};
+
+struct batch {
+    double elapsed; /* ns on the worker's clock, overhead included */
+    double real;    /* seconds that the runner waited */
+    uint64_t spans;
+    bool untimed, paused;
+};
+
+struct worker {
+    /* The caller fills these. */
+    struct case_state *the_case;
+    size_t layout;
+    enum { FOR_TIMING, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
+    const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
+
+    struct connection connection;
+    bool live;                     /* it can take a batch */
+    double overhead, tick;         /* of its clock, in ns; a tick of 0 was not seen */
+    double setup;                  /* the seconds of CPU time before its loop */
+    struct worker_metric *metrics; /* the worker's metrics, then those that the runner adds */
+    size_t metric_count, instrument_metrics;
+    struct worker_metric manual;
+    struct strings unavailable; /* instruments that failed to open here, each followed by why */
+    double bytes, items;
+    struct outputs outputs;
+    bool checkable, threaded;
+
+    /* How it ended. After an interrupt, it is not finished and the status is ok. */
+    bool finished;
+    enum status status;
+    char *reason;
+};
+
+/* Each returns whether the worker is still live. A batch that isn't kept leaves no sample. */
+bool tr_worker_open(struct worker *worker);
+bool tr_worker_run(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch);
+void tr_worker_forget(struct worker *worker); /* the samples so far */
+void tr_worker_fail(struct worker *worker, const char *reason);
+
+/* Lets a live worker tear down and exit. True if all went well. */
+bool tr_worker_finish(struct worker *worker);
+void tr_worker_free(struct worker *worker);
+
+#endif

@@ -1,0 +1,200 @@
+/* The cache of builds. An entry's lock is exclusive while it is filled or removed and shared while
+ * it is used, and the file `done` says that it is whole. */
+#include "tool/build/cache.h"
+
+#include "base/memory.h"
+#include "os/files.h"
+#include "os/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { KEPT_BUILDS = 8, KEY_DIGITS = 16 };
+
+/* Backup programs leave out a folder that has this file, and so does a snapshot. */
+static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
+char *tr_cache_open(const char *chosen, struct error *error)
+{
+    const char *standard = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    char *folder = chosen                           ? tr_path(chosen, "diff")
+                   : standard && standard[0] == '/' ? tr_path(standard, "tare/diff")
+                   : home && home[0]                ? tr_path(home, ".cache/tare/diff")
+                                                    : NULL;
+    char *marker = folder ? tr_path(folder, "CACHEDIR.TAG") : NULL, *cache = NULL;
+
+    if (!folder)
+        tr_error_set(error, "there is no cache folder, as HOME is not set");
+    else if (tr_make_folder(folder, error) && tr_write_file(marker, tag, 0644, error) &&
+             !(cache = realpath(folder, NULL)))
+        tr_error_set(error, "can't use %s: %s", folder, strerror(errno));
+    if (cache && strchr(cache, ':')) {
+        tr_error_set(error, "the cache %s has a colon in its name, which PATH can't hold", cache);
+        free(cache);
+        cache = NULL;
+    }
+    if (!cache)
+        tr_error_set(error, "%s\n  choose a folder for builds with --cache DIR", error->text);
+    free(marker);
+    free(folder);
+    return cache;
+}
+
+/* Returns the descriptor; or -1, with EWOULDBLOCK or ENOENT if another process got in the way. */
+static int try_lock(const char *folder, int how)
+{
+    char *path = tr_path(folder, "lock");
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), cause = errno;
+    struct stat status;
+
+    free(path);
+    if (lock >= 0) {
+        cause = flock(lock, how | LOCK_NB) != 0                     ? errno
+                : fstat(lock, &status) != 0 || status.st_nlink == 0 ? ENOENT
+                                                                    : 0;
+        if (!cause)
+            return lock;
+        close(lock);
+    }
+    errno = cause;
+    return -1;
+}
+
+/* Leaves only the lock. `done` goes first, so that half an entry never passes for whole. */
+static void empty(const char *folder)
+{
+    struct strings names = {0};
+
+    tr_strings_add(&names, "done");
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < names.count; i++) {
+            char *path = tr_path(folder, names.items[i]);
+
+            if (!tr_same(names.items[i], "lock"))
+                tr_remove_tree(path);
+            free(path);
+        }
+        tr_strings_free(&names);
+        if (pass == 0)
+            tr_list_folder(folder, &names);
+    }
+}
+
+/* Once the lock's file is gone another process may move in, and then rmdir leaves it be. */
+static void discard(const char *folder)
+{
+    char *lock = tr_path(folder, "lock");
+
+    empty(folder);
+    unlink(lock);
+    rmdir(folder);
+    free(lock);
+}
+
+static bool take(struct cache_entry *entry, struct error *error)
+{
+    while (!tr_interrupted() && tr_make_folder(entry->path, error)) {
+        entry->finished = tr_exists(entry->path, "done");
+        entry->lock = try_lock(entry->path, entry->finished ? LOCK_SH : LOCK_EX);
+        if (entry->lock >= 0 && entry->finished == tr_exists(entry->path, "done"))
+            return true;
+        if (entry->lock >= 0)
+            close(entry->lock);
+        else if (errno != EWOULDBLOCK && errno != ENOENT)
+            return TR_FAIL(error, "can't lock %s: %s\n  choose another folder with --cache DIR",
+                           entry->path, strerror(errno));
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    }
+    return tr_interrupted() && TR_FAIL(error, "interrupted");
+}
+
+bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *entry,
+                         struct error *error)
+{
+    entry->path = tr_format("%s/%0*" PRIx64, cache, KEY_DIGITS, key);
+    if (!take(entry, error)) {
+        free(entry->path);
+        entry->path = NULL;
+        return false;
+    }
+    if (entry->finished)
+        utimes(entry->path, NULL);
+    else
+        empty(entry->path);
+    return true;
+}
+
+bool tr_cache_entry_finish(struct cache_entry *entry, struct error *error)
+{
+    char *done = tr_path(entry->path, "done");
+
+    entry->finished = tr_write_file(done, "", 0644, error);
+    if (entry->finished)
+        flock(entry->lock, LOCK_SH);
+    free(done);
+    return entry->finished;
+}
+
+void tr_cache_entry_close(struct cache_entry *entry)
+{
+    if (!entry->path)
+        return;
+    if (!entry->finished)
+        discard(entry->path);
+    close(entry->lock);
+    free(entry->path);
+    *entry = (struct cache_entry){0};
+}
+
+struct aged {
+    char *path;
+    time_t used;
+};
+
+static int newest_first(const void *a, const void *b)
+{
+    time_t first = ((const struct aged *)a)->used, second = ((const struct aged *)b)->used;
+
+    return (first < second) - (first > second);
+}
+
+void tr_cache_trim(const char *cache)
+{
+    struct strings names = {0};
+
+    tr_list_folder(cache, &names);
+
+    struct aged *entries = tr_alloc(names.count + 1, sizeof *entries);
+    size_t count = 0, builds = 0;
+
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(cache, names.items[i]);
+        struct stat status;
+
+        if (strlen(names.items[i]) == KEY_DIGITS &&
+            strspn(names.items[i], "0123456789abcdef") == KEY_DIGITS && tr_exists(path, "lock") &&
+            stat(path, &status) == 0)
+            entries[count++] = (struct aged){path, status.st_mtime};
+        else
+            free(path);
+    }
+    qsort(entries, count, sizeof *entries, newest_first);
+    for (size_t i = 0; i < count; i++) {
+        bool keep = tr_exists(entries[i].path, "done") && ++builds <= KEPT_BUILDS;
+        int lock = keep ? -1 : try_lock(entries[i].path, LOCK_EX);
+
+        if (lock >= 0) {
+            discard(entries[i].path);
+            close(lock);
+        }
+        free(entries[i].path);
+    }
+    free(entries);
+    tr_strings_free(&names);
+}

@@ -1,0 +1,27 @@
+/* Keeps finished builds between runs. Any number of processes may share one cache. */
+#ifndef TR_BUILD_CACHE_H
+#define TR_BUILD_CACHE_H
+
+#include "base/error.h"
+
+/* A folder in the cache, safe from eviction until it is closed. Starts zeroed. */
+struct cache_entry {
+    char *path;
+    int lock;
+    bool finished; /* otherwise it is this process's to fill, and closing removes it */
+};
+
+/* Makes the cache below `chosen`, or below the user's cache folder if that is NULL. Returns its
+ * absolute path for the caller to free, or NULL. */
+char *tr_cache_open(const char *chosen, struct error *error);
+
+/* Waits while another process fills the entry. All entries' paths are equally long. */
+bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *entry,
+                         struct error *error);
+bool tr_cache_entry_finish(struct cache_entry *entry, struct error *error);
+void tr_cache_entry_close(struct cache_entry *entry);
+
+/* Removes all but the most recently used builds, and whatever a killed process left. */
+void tr_cache_trim(const char *cache);
+
+#endif

@@ -1,0 +1,220 @@
+/* Reads recorded link commands, and tells their inputs from their options. */
+#include "tool/build/link.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+#include "os/files.h"
+#include "os/input.h"
+
+#include <string.h>
+
+enum { RECORD_LIMIT = 64 << 20 };
+
+/* Whether `word` is in a list that has a space before and after each entry. */
+static bool among(const char *word, const char *list)
+{
+    char *padded = tr_format(" %s ", word);
+    bool found = !strchr(word, ' ') && strstr(list, padded);
+
+    free(padded);
+    return found;
+}
+
+static bool takes_value(const char *word)
+{
+    return among(word, " -B -D -I -L -T -U -e -u -x -z -MF -MQ -MT -Xassembler -Xclang -Xlinker"
+                       " -Xpreprocessor -arch -compatibility_version -current_version -framework"
+                       " -idirafter -imacros -include -install_name -iquote -isysroot -isystem"
+                       " -mllvm -rpath -target --param --sysroot ");
+}
+
+static enum role role_of(const char *word)
+{
+    const char *extension = strrchr(tr_base_name(word), '.');
+
+    if (word[0] == '-')
+        return tr_starts_with(word, "-l") ? ROLE_LIBRARY : ROLE_OPTION;
+    if (!extension)
+        return ROLE_LIBRARY;
+    if (among(extension, " .o .obj .lo "))
+        return ROLE_OBJECT;
+    return among(extension, " .c .cc .cpp .cxx .C .s .S ") ? ROLE_SOURCE : ROLE_LIBRARY;
+}
+
+/* Layouts lie in other folders, so a run path that starts from the output's is spelled out. */
+static void add_word(struct link *link, const char *word, enum role role, const char *origin)
+{
+    static const char *const marks[] = {"$ORIGIN", "${ORIGIN}", "@loader_path", "@executable_path"};
+    struct text text = {0};
+    size_t count = link->words.count;
+
+    tr_text_add(&text, "");
+    while (*word) {
+        size_t mark = 0;
+
+        while (mark < TR_COUNT(marks) && !tr_starts_with(word, marks[mark]))
+            mark++;
+        if (mark < TR_COUNT(marks)) {
+            tr_text_add(&text, origin);
+            word += strlen(marks[mark]);
+        } else {
+            tr_text_add_bytes(&text, word++, 1);
+        }
+    }
+    *TR_PUSH(link->roles, count) = role;
+    tr_strings_add(&link->words, text.data);
+    tr_text_free(&text);
+}
+
+/* The soname may be spelled -Wl,-soname,X or -Wl,-soname=X, or spread over several words. */
+static char *loader_name(const struct link *link)
+{
+    struct strings pieces = {0};
+    const char *name = link->output;
+
+    for (size_t i = 1; i < link->words.count; i++)
+        if (link->roles[i] == ROLE_OPTION && !tr_same(link->words.items[i], "-Xlinker"))
+            tr_strings_split(&pieces,
+                             link->words.items[i] +
+                                 (tr_starts_with(link->words.items[i], "-Wl,") ? 4 : 0),
+                             ",=");
+    for (size_t i = 0; link->shared && i + 1 < pieces.count; i++)
+        if (among(pieces.items[i], " -soname --soname -h -install_name "))
+            name = pieces.items[i + 1];
+
+    char *copy = tr_copy(tr_base_name(name));
+
+    tr_strings_free(&pieces);
+    return copy;
+}
+
+bool tr_link_parse(const struct strings *record, struct link *link)
+{
+    const char *output = "a.out";
+    char *const *words = record->items;
+
+    *link = (struct link){0};
+    if (record->count < 3 || tr_strings_has(record, "-c") || tr_strings_has(record, "-r"))
+        return false;
+    for (size_t i = 2; i < record->count; i++) {
+        if (takes_value(words[i]))
+            i++;
+        else if (tr_starts_with(words[i], "-o"))
+            output = words[i][2] ? words[i] + 2 : i + 1 < record->count ? words[i + 1] : output;
+    }
+    link->folder = tr_copy(words[0]);
+    link->output = tr_path(link->folder, output);
+    link->shared = tr_strings_has(record, "-shared") || tr_strings_has(record, "-dynamiclib");
+
+    char *origin = tr_parent(link->output);
+
+    add_word(link, words[1], ROLE_OPTION, origin);
+    for (size_t i = 2; i < record->count; i++) {
+        if (takes_value(words[i]) && i + 1 < record->count) {
+            add_word(link, words[i++], ROLE_OPTION, origin);
+            add_word(link, words[i], ROLE_OPTION, origin);
+        } else if (tr_starts_with(words[i], "-o")) {
+            i += !words[i][2];
+        } else if (!among(words[i], " -s -Wl,-s -Wl,--strip-all ")) {
+            add_word(link, words[i], role_of(words[i]), origin);
+        }
+    }
+    link->name = loader_name(link);
+    free(origin);
+    return true;
+}
+
+void tr_link_free(struct link *link)
+{
+    free(link->folder);
+    free(link->output);
+    free(link->name);
+    free(link->roles);
+    tr_strings_free(&link->words);
+    *link = (struct link){0};
+}
+
+bool tr_link_uses(const struct link *link, size_t word, const struct link *library)
+{
+    const char *text = link->words.items[word];
+
+    if (link->roles[word] != ROLE_LIBRARY || !library->shared)
+        return false;
+
+    bool by_name = tr_starts_with(text, "-l");
+    char *wanted = by_name ? tr_format("lib%s.", text + 2) : tr_path(link->folder, text);
+    bool uses =
+        by_name ? tr_starts_with(library->name, wanted) : tr_same_file(wanted, library->output);
+
+    free(wanted);
+    return uses;
+}
+
+/* Keeps the links whose outputs are still there, in the order in which they ran. */
+static void read_all(const char *folder, struct links *all)
+{
+    struct strings names = {0};
+    struct error ignored;
+
+    tr_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(folder, names.items[i]);
+        struct text bytes = {0};
+        struct strings record = {0};
+        struct link link = {0};
+
+        if (tr_read_bytes(path, RECORD_LIMIT, &bytes, &ignored))
+            tr_split_words(&bytes, &record);
+        if (tr_link_parse(&record, &link) && tr_exists("", link.output))
+            *TR_PUSH(all->items, all->count) = link;
+        else
+            tr_link_free(&link);
+        tr_strings_free(&record);
+        tr_text_free(&bytes);
+        free(path);
+    }
+    tr_strings_free(&names);
+}
+
+/* Moves all->items[at] to `links`, after the libraries that it uses. */
+static void take(struct links *all, size_t at, struct links *links)
+{
+    struct link link = all->items[at];
+
+    all->items[at] = (struct link){0};
+    /* An output that was linked again keeps only its last link, which is the one met first. */
+    for (size_t i = 0; i < all->count; i++)
+        if (tr_same(all->items[i].output, link.output))
+            tr_link_free(&all->items[i]);
+    for (size_t word = 0; word < link.words.count; word++)
+        for (size_t i = all->count; i-- > 0;)
+            if (tr_link_uses(&link, word, &all->items[i]))
+                take(all, i, links);
+    *TR_PUSH(links->items, links->count) = link;
+}
+
+void tr_links_read(const char *folder, const char *program, struct links *links)
+{
+    struct links all = {0};
+
+    read_all(folder, &all);
+    for (size_t i = all.count; !links->count && i-- > 0;)
+        if (tr_same_file(all.items[i].output, program))
+            take(&all, i, links);
+
+    /* The build may have copied the program to where it is. */
+    uint64_t contents = links->count ? 0 : tr_hash_file(TR_HASH_START, program);
+
+    for (size_t i = all.count; !links->count && i-- > 0;)
+        if (tr_hash_file(TR_HASH_START, all.items[i].output) == contents)
+            take(&all, i, links);
+    tr_links_free(&all);
+}
+
+void tr_links_free(struct links *links)
+{
+    for (size_t i = 0; i < links->count; i++)
+        tr_link_free(&links->items[i]);
+    free(links->items);
+    *links = (struct links){0};
+}

@@ -1,0 +1,35 @@
+/* Link commands, as the stand-in compilers recorded them. */
+#ifndef TR_BUILD_LINK_H
+#define TR_BUILD_LINK_H
+
+#include "base/text.h"
+
+enum role { ROLE_OPTION, ROLE_OBJECT, ROLE_SOURCE, ROLE_LIBRARY };
+
+struct link {
+    char *folder;         /* where it ran */
+    char *output;         /* absolute */
+    char *name;           /* the file name by which the loader looks for the output */
+    struct strings words; /* the compiler and its arguments, without -o and without stripping */
+    enum role *roles;     /* of each word */
+    bool shared;
+};
+
+struct links {
+    struct link *items;
+    size_t count;
+};
+
+/* `record` is the folder, the compiler and its arguments. False if they are not a link. */
+bool tr_link_parse(const struct strings *record, struct link *link);
+void tr_link_free(struct link *link);
+
+/* Whether a word of `link` brings in the shared library that `library` made. */
+bool tr_link_uses(const struct link *link, size_t word, const struct link *library);
+
+/* From the records in `folder`, the links of the project's shared libraries that `program` needs,
+ * each before its users, and last the program's own. None if that was not recorded. */
+void tr_links_read(const char *folder, const char *program, struct links *links);
+void tr_links_free(struct links *links);
+
+#endif

@@ -1,0 +1,2 @@
+tool_sources += files('build.c', 'cache.c', 'compilers.c', 'layouts.c', 'link.c', 'placement.c',
+                      'repository.c', 'side.c', 'snapshot.c')

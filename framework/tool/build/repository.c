@@ -1,0 +1,132 @@
+/* Finds the repository and resolves revisions. */
+#include "tool/build/repository.h"
+
+#include "base/memory.h"
+#include "os/child.h"
+
+#include <string.h>
+
+char *tr_git(const char *folder, const char *const *words)
+{
+    struct command command = {words, folder, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"),
+                              NULL};
+    struct text out = {0};
+
+    if (!tr_child_run(&command, &out)) {
+        tr_text_free(&out);
+        return NULL;
+    }
+    if (out.length && out.data[out.length - 1] == '\n')
+        out.data[out.length - 1] = '\0';
+    return tr_text_take(&out);
+}
+
+bool tr_git_succeeds(const char *folder, const char *const *words)
+{
+    char *out = tr_git(folder, words);
+    bool ok = out != NULL;
+
+    free(out);
+    return ok;
+}
+
+bool tr_repository_open(struct repository *repository, struct error *error)
+{
+    repository->root = tr_git(NULL, TR_WORDS("git", "rev-parse", "--show-toplevel"));
+    repository->prefix = tr_git(NULL, TR_WORDS("git", "rev-parse", "--show-prefix"));
+    if (repository->root && repository->prefix) {
+        if (repository->prefix[0])
+            repository->prefix[strlen(repository->prefix) - 1] = '\0';
+        return true;
+    }
+    if (!tr_git_succeeds(NULL, TR_WORDS("git", "--version")))
+        return TR_FAIL(error, "diff needs git, which is not installed");
+
+    /* git's own words matter here: it may be refusing a repository that another user owns. */
+    char *why = tr_git(NULL, TR_WORDS("sh", "-c", "git rev-parse --show-toplevel 2>&1 || :"));
+
+    tr_error_set(error,
+                 "diff needs a git working tree, and git says: %s\n"
+                 "  run it in your project, or build both sides and use: tare compare OLD NEW",
+                 why ? why : "nothing");
+    free(why);
+    return false;
+}
+
+void tr_repository_free(struct repository *repository)
+{
+    free(repository->root);
+    free(repository->prefix);
+}
+
+static char *commit_of(const char *root, const char *revision)
+{
+    char *name = tr_format("%s^{commit}", revision);
+    char *commit = tr_git(root, TR_WORDS("git", "rev-parse", "--verify", "--quiet", name));
+
+    free(name);
+    return commit;
+}
+
+/* A CI checkout often has origin/main and no main, and projects differ on main or master. */
+static char *likely_meant(const char *root, const char *revision)
+{
+    char *listing = tr_git(root, TR_WORDS("git", "for-each-ref", "--format=%(refname:short)"));
+    const char *other = tr_same(revision, "main")     ? "master"
+                        : tr_same(revision, "master") ? "main"
+                                                      : NULL;
+    struct strings names = {0};
+    const char *meant = NULL;
+
+    tr_strings_split(&names, listing ? listing : "", "\n");
+    for (size_t i = 0; !meant && i < names.count; i++) {
+        const char *slash = strchr(names.items[i], '/');
+
+        if (slash && tr_same(slash + 1, revision))
+            meant = names.items[i];
+    }
+    if (!meant && other && tr_strings_has(&names, other))
+        meant = other;
+    if (!meant)
+        meant = tr_nearest(revision, (const char *const *)names.items, names.count);
+
+    char *copy = tr_copy(meant);
+
+    tr_strings_free(&names);
+    free(listing);
+    return copy;
+}
+
+char *tr_git_resolve(const struct repository *repository, const char *revision, struct error *error)
+{
+    const char *root = repository->root;
+    char *commit = commit_of(root, revision);
+
+    if (commit)
+        return commit;
+
+    char *meant = likely_meant(root, revision);
+    char *shallow = tr_git(root, TR_WORDS("git", "rev-parse", "--is-shallow-repository"));
+    bool relative = strpbrk(revision, "~^") != NULL;
+
+    if (strstr(revision, ".."))
+        tr_error_set(error, "'%s' is a range: give its two ends, as in: tare diff OLD NEW",
+                     revision);
+    else if (tr_same(shallow, "true") && (relative || !meant))
+        tr_error_set(error,
+                     "unknown revision '%s': this is a shallow clone, which may lack it\n"
+                     "  get the history and the branches with:\n"
+                     "    git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'\n"
+                     "  or in CI set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)",
+                     revision);
+    else if (meant && !relative)
+        tr_error_set(error, "unknown revision '%s': did you mean %s?", revision, meant);
+    else
+        tr_error_set(error,
+                     "unknown revision '%s'\n"
+                     "  name a branch, a tag or a commit; if it is only on the remote: git fetch",
+                     revision);
+    free(shallow);
+    free(meant);
+    return NULL;
+}

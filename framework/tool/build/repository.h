@@ -1,0 +1,29 @@
+/* Reads the user's repository. Nothing here writes to it or to its working tree. */
+#ifndef TR_BUILD_REPOSITORY_H
+#define TR_BUILD_REPOSITORY_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct repository {
+    char *root;   /* of the working tree */
+    char *prefix; /* from there to the current folder; empty at the root */
+};
+
+/* The repository around the current folder. */
+bool tr_repository_open(struct repository *repository, struct error *error);
+void tr_repository_free(struct repository *repository);
+
+/* The commit that a revision names, for the caller to free; or NULL, with the cause and the cure.
+ */
+char *tr_git_resolve(const struct repository *repository, const char *revision,
+                     struct error *error);
+
+/* What git prints when run in `folder`, trimmed, for the caller to free; or NULL if it fails. */
+char *tr_git(const char *folder, const char *const *words);
+bool tr_git_succeeds(const char *folder, const char *const *words);
+
+/* For a command's settings: what a git hook inherits, which would point every git at one place. */
+#define TR_WITHOUT_GIT "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
+
+#endif

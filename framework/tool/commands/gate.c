@@ -1,0 +1,282 @@
+/* Runs a comparison for a command: flags, rules, measuring, output and the exit code. */
+#include "tool/commands/gate.h"
+
+#include "base/memory.h"
+#include "main/checkpoint.h"
+#include "main/progress.h"
+#include "main/run_flags.h"
+#include "main/survey.h"
+#include "os/input.h"
+#include "runner/unavailable.h"
+#include "tool/compare/paired.h"
+#include "tool/compare/stored.h"
+#include "tool/read/document.h"
+#include "tool/report/markdown.h"
+#include "tool/report/terminal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char default_rules[] = ".tare-gate";
+
+struct gate {
+    struct run_flags flags;
+    struct rules flag_rules, rules;
+    const char *rules_path, *json, *markdown;
+
+    const char *labels[2];
+    struct paired paired;
+    struct comparison comparison;
+    struct progress progress;
+    struct checkpoint checkpoint;
+};
+
+static bool add_threshold(void *rules, const char *value, struct error *error)
+{
+    return tr_rules_add_threshold(rules, value, error);
+}
+
+static bool add_metrics(void *rules, const char *value, struct error *error)
+{
+    return tr_rules_add_metrics(rules, value, error);
+}
+
+static bool add_fail_on(void *rules, const char *value, struct error *error)
+{
+    return tr_rules_add_fail_on(rules, value, error);
+}
+
+#define AT(member) offsetof(struct gate, member)
+
+static const struct flag gate_flags[] = {
+    {"threshold", "RULE", add_threshold, AT(flag_rules),
+     "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
+    {"metric", "LIST", add_metrics, AT(flag_rules), "what gates, in place of wall.time"},
+    {"fail-on", "LIST", add_fail_on, AT(flag_rules),
+     "also fail on inconclusive, removed, output-changed, ..."},
+    {"rules", "FILE", tr_flag_text, AT(rules_path),
+     "those three, one on each line (.tare-gate, if it exists)"},
+    {0},
+};
+
+static const struct flag output_flags[] = {
+    {"json", "FILE", tr_flag_text, AT(json), "write the comparison as JSON; - is standard output"},
+    {"markdown", "FILE", tr_flag_text, AT(markdown), "write it as Markdown"},
+    {0},
+};
+
+struct gate *tr_gate_new(void)
+{
+    struct gate *gate = tr_alloc(1, sizeof *gate);
+
+    gate->flags = TR_RUN_FLAGS_DEFAULT;
+    return gate;
+}
+
+void tr_gate_free(struct gate *gate)
+{
+    tr_run_flags_free(&gate->flags);
+    tr_rules_free(&gate->flag_rules);
+    tr_rules_free(&gate->rules);
+    tr_comparison_free(&gate->comparison);
+    free(gate);
+}
+
+void tr_gate_flags(struct gate *gate, struct flag_group *groups)
+{
+    groups[0] = (struct flag_group){"The gate", gate_flags, gate};
+    groups[1] = (struct flag_group){"Output", output_flags, gate};
+    groups[2] = (struct flag_group){"Choosing cases", tr_choosing_flags, &gate->flags};
+    groups[3] = (struct flag_group){"Measuring", tr_measuring_flags, &gate->flags};
+}
+
+static bool read_rules(struct gate *gate, struct error *error)
+{
+    const char *path = gate->rules_path ? gate->rules_path : default_rules;
+    struct text text = {0};
+    bool ok =
+        (!gate->rules_path && access(path, F_OK) != 0) || tr_read_text(path, 1 << 20, &text, error);
+
+    if (ok && text.data && strlen(text.data) != text.length)
+        ok = TR_FAIL(error, "%s: it has a zero byte, so it is not text\n  save it as UTF-8", path);
+    if (ok && text.data)
+        ok = tr_rules_parse(&gate->rules, text.data, error) ||
+             TR_FAIL(error, "%s: %s", path, error->text);
+    tr_text_free(&text);
+    tr_rules_overlay(&gate->rules, &gate->flag_rules);
+    return ok;
+}
+
+bool tr_gate_prepare(struct gate *gate, struct error *error)
+{
+    enum { ROOM = 65536 };
+
+    if (gate->json && tr_same(gate->json, gate->markdown))
+        return TR_FAIL(error, "--json and --markdown can't both go to %s", gate->json);
+    if (tr_same(gate->json, "-") || tr_same(gate->markdown, "-"))
+        tr_output_reserve_stdout();
+    return read_rules(gate, error) && tr_run_flags_apply(&gate->flags, error) &&
+           (!gate->json || tr_output_check(gate->json, ROOM, error)) &&
+           (!gate->markdown || tr_output_check(gate->markdown, ROOM, error));
+}
+
+static void begin_comparison(struct gate *gate)
+{
+    tr_comparison_free(&gate->comparison);
+    gate->comparison.old_side.label = tr_copy(gate->labels[0]);
+    gate->comparison.new_side.label = tr_copy(gate->labels[1]);
+    gate->checkpoint.path = gate->json;
+    gate->checkpoint.writer = tr_write_comparison;
+    gate->checkpoint.data = &gate->comparison;
+}
+
+int tr_exit_code_of(const struct comparison *comparison)
+{
+    enum outcome outcome = tr_comparison_outcome(comparison);
+
+    return outcome == OUTCOME_PASSED      ? EXIT_PASSED
+           : outcome == OUTCOME_REGRESSED ? EXIT_REGRESSED
+                                          : EXIT_UNPROVEN;
+}
+
+static int conclude(struct gate *gate)
+{
+    const struct comparison *comparison = &gate->comparison;
+    struct checkpoint markdown = {
+        .path = gate->markdown, .writer = tr_write_comparison_markdown, .data = comparison};
+    bool saved = tr_checkpoint_finish(&gate->checkpoint);
+
+    saved &= tr_checkpoint_finish(&markdown);
+    tr_print_comparison(stdout, comparison);
+    if (!comparison->complete)
+        return tr_report_error(EXIT_INTERRUPTED, "interrupted");
+    return saved ? tr_exit_code_of(comparison) : EXIT_USAGE;
+}
+
+static void refresh(void *owner)
+{
+    struct gate *gate = owner;
+
+    begin_comparison(gate);
+    tr_paired_judge(&gate->paired, &gate->comparison);
+}
+
+static void after_step(void *owner, const char *name, double fraction)
+{
+    struct gate *gate = owner;
+
+    tr_progress_show(&gate->progress, name, fraction);
+    tr_checkpoint_changed(&gate->checkpoint);
+}
+
+static void while_waiting(void *owner)
+{
+    tr_checkpoint_catch_up(&((struct gate *)owner)->checkpoint);
+}
+
+/* A metric that gates brings its instrument. */
+static void imply_instruments(struct gate *gate)
+{
+    struct strings metrics = {0}, *instruments = &gate->flags.options.instruments;
+
+    tr_rules_metrics(&gate->rules, NULL, &metrics);
+    for (size_t i = 0; i < metrics.count; i++) {
+        char *id = metrics.items[i];
+
+        id[strcspn(id, ".")] = '\0';
+        if (!tr_same(id, "user") && !tr_same(id, "manual") && !tr_strings_has(instruments, id))
+            tr_strings_add(instruments, id);
+    }
+    tr_strings_free(&metrics);
+}
+
+static int survey(struct program *program, const struct side_executables *side)
+{
+    int code = side->executables->count ? tr_survey_or_explain(program, side->label) : EXIT_PASSED;
+
+    if (side->commit) {
+        tr_context_set_text(&program->results.context, "commit", side->commit);
+        tr_context_set_flag(&program->results.context, "dirty", side->dirty);
+    }
+    return code;
+}
+
+static int measure(struct gate *gate)
+{
+    if (tr_paired_choose(&gate->paired) == 0)
+        return tr_report_error(EXIT_UNPROVEN,
+                               "no case matches\n  a benchmark's --list shows their names");
+    begin_comparison(gate);
+    gate->checkpoint.refresh = refresh;
+    gate->checkpoint.context = gate;
+    gate->progress = tr_progress_begin();
+    tr_paired_run(&gate->paired, after_step, gate);
+    tr_progress_clear(&gate->progress);
+    return conclude(gate);
+}
+
+int tr_gate_run(struct gate *gate, const struct side_executables *old_side,
+                const struct side_executables *new_side, const struct strings *arguments)
+{
+    const struct side_executables *sides[2] = {old_side, new_side};
+    struct run_options *options = &gate->flags.options;
+    struct program programs[2];
+    int code = EXIT_PASSED;
+
+    imply_instruments(gate);
+    options->while_waiting = while_waiting;
+    options->context = gate;
+    for (size_t i = 0; i < 2; i++) {
+        gate->labels[i] = sides[i]->label;
+        programs[i] = (struct program){.executables = sides[i]->executables,
+                                       .arguments = arguments,
+                                       .folder = sides[i]->folder,
+                                       .options = options};
+        code = code == EXIT_PASSED ? survey(&programs[i], sides[i]) : code;
+    }
+    gate->paired =
+        (struct paired){.before = &programs[0], .after = &programs[1], .rules = &gate->rules};
+    if (code == EXIT_PASSED)
+        code = measure(gate);
+    tr_paired_free(&gate->paired);
+    gate->paired = (struct paired){0};
+    /* In reverse, so that each restores the state that it found. */
+    tr_program_free(&programs[1]);
+    tr_program_free(&programs[0]);
+    return code;
+}
+
+static bool read_side(const char *path, struct results *results, struct error *error)
+{
+    return tr_read_results(path, results, error) &&
+           (!results->dry_run ||
+            TR_FAIL(error,
+                    "%s is from a dry run, which times nothing\n  record it without --dry-run",
+                    path));
+}
+
+int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
+{
+    const struct run_options *options = &gate->flags.options;
+    struct results before = {0}, after = {0};
+    struct error error;
+    int code;
+
+    if (options->shard.count)
+        return tr_report_error(EXIT_USAGE, "--shard splits measuring, and stored files need none");
+    if (options->time > 0 || options->processes || options->samples || options->iterations ||
+        options->instruments.count || options->cold)
+        tr_say("the flags for measuring have no effect on stored files");
+    if (read_side(old_path, &before, &error) && read_side(new_path, &after, &error)) {
+        gate->labels[0] = old_path;
+        gate->labels[1] = new_path;
+        begin_comparison(gate);
+        tr_compare_stored(&gate->comparison, &gate->rules, options, &before, &after);
+        code = conclude(gate);
+    } else {
+        code = tr_report_error(EXIT_USAGE, "%s", error.text);
+    }
+    tr_results_free(&before);
+    tr_results_free(&after);
+    return code;
+}

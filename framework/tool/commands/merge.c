@@ -1,0 +1,82 @@
+/* `tare merge`: joins shards, and ends as the whole run or comparison would have. */
+#include "tool/read/merge.h"
+#include "base/memory.h"
+#include "main/status.h"
+#include "tool/commands/arguments.h"
+#include "tool/commands/commands.h"
+#include "tool/commands/gate.h"
+#include "tool/report/headline.h"
+
+struct merge_options {
+    const char *json;
+};
+
+static int code_of(const struct document *document)
+{
+    const struct results *results = &document->results;
+
+    if (document->is_comparison)
+        return tr_exit_code_of(&document->comparison);
+    for (size_t i = 0; i < results->case_count; i++)
+        if (results->cases[i].status != STATUS_OK && results->cases[i].status != STATUS_SKIPPED)
+            return EXIT_UNPROVEN;
+    return results->complete && results->case_count ? EXIT_PASSED : EXIT_UNPROVEN;
+}
+
+static int finish(const char *path, const struct document *merged, size_t shards)
+{
+    struct error error;
+
+    if (merged->is_comparison
+            ? !tr_output_write(path, tr_write_comparison, &merged->comparison, &error)
+            : !tr_output_write(path, tr_write_results, &merged->results, &error))
+        return tr_report_error(EXIT_USAGE, "%s", error.text);
+
+    char *headline = merged->is_comparison ? tr_comparison_headline(&merged->comparison)
+                                           : tr_results_headline(&merged->results);
+
+    tr_say("merged %zu shard%s. %s", shards, shards > 1 ? "s" : "", headline);
+    free(headline);
+    return code_of(merged);
+}
+
+static int run(const void *given, const struct strings *files)
+{
+    const struct merge_options *options = given;
+    struct document *shards = tr_alloc(files->count, sizeof *shards), merged = {0};
+    struct error error;
+    bool ok = tr_check_destination(options->json, files, &error);
+
+    for (size_t i = 0; ok && i < files->count; i++)
+        ok = tr_read_document(files->items[i], &shards[i], &error);
+
+    int code = ok && tr_merge(shards, files->items, files->count, &merged, &error)
+                   ? finish(options->json, &merged, files->count)
+                   : tr_report_error(EXIT_USAGE, "%s", error.text);
+
+    for (size_t i = 0; i < files->count; i++)
+        tr_document_free(&shards[i]);
+    tr_document_free(&merged);
+    free(shards);
+    return code;
+}
+
+int tr_merge_command(int argc, char **argv)
+{
+    static const struct flag flags[] = {{"json", "FILE", tr_flag_text,
+                                         offsetof(struct merge_options, json),
+                                         "where to write; standard output by default"},
+                                        {0}};
+    static const struct converter converter = {
+        "Usage: tare merge FILE... [--json FILE]\n\n"
+        "Joins the files that a run or a comparison wrote with --shard I/N, and keeps each one's\n"
+        "context. A missing or doubled shard is refused with exit 2. Otherwise the exit code is "
+        "the\n"
+        "whole's: 1 for a regression, and 3 if a case failed or a shard did not finish.\n",
+        "  parallel -j1 ./bench --shard {}/4 --json shard-{}.json ::: 1 2 3 4\n"
+        "  tare merge shard-*.json --json run.json\n",
+        flags, run};
+    struct merge_options options = {.json = "-"};
+
+    return tr_convert(&converter, &options, argc, argv);
+}

@@ -1,0 +1,69 @@
+/* The `tare` program: picks a command. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "main/status.h"
+#include "tool/commands/commands.h"
+
+#include <stdio.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *help;
+} commands[] = {
+    {"compare", tr_compare_command, "compare two benchmark executables, or two results files"},
+    {"diff", tr_diff_command, "build two commits and compare them"},
+    {"report", tr_report_command, "write an HTML page for a run, a comparison or a history"},
+    {"export", tr_export_command, "convert a file for other tools"},
+    {"merge", tr_merge_command, "join the shards of a run or a comparison"},
+    {"doctor", tr_doctor_command, "show what can be measured here, and how noisy the machine is"},
+};
+
+static void help(FILE *stream)
+{
+    fputs("Usage: tare COMMAND [ARGUMENTS]\n\nCommands:\n", stream);
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].help);
+    fputs("\nExamples:\n"
+          "  tare diff main                       did my changes slow anything down?\n"
+          "  tare compare old.json new.json       compare two stored runs\n"
+          "  tare report run.json --html run.html\n"
+          "\n`tare COMMAND --help` gives a command's flags, and `tare --version` the version.\n",
+          stream);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *names[TR_COUNT(commands)];
+
+    if (argc < 2) {
+        help(stderr);
+        return EXIT_USAGE;
+    }
+    if (tr_same(argv[1], "--help") || tr_same(argv[1], "-h") || tr_same(argv[1], "help")) {
+        help(stdout);
+        return EXIT_PASSED;
+    }
+    if (tr_same(argv[1], "--version")) {
+        puts("tare " TARE_VERSION);
+        return EXIT_PASSED;
+    }
+    for (size_t i = 0; i < TR_COUNT(commands); i++) {
+        if (tr_same(argv[1], commands[i].name))
+            return commands[i].run(argc - 1, argv + 1);
+        names[i] = commands[i].name;
+    }
+
+    const char *nearest = tr_nearest(argv[1], names, TR_COUNT(names));
+
+    if (nearest)
+        return tr_report_error(EXIT_USAGE, "unknown command '%s': did you mean %s?", argv[1],
+                               nearest);
+    return tr_report_error(EXIT_USAGE, "unknown command '%s': --help lists the commands", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    tr_command_begin();
+    return tr_command_end(dispatch(argc, argv));
+}

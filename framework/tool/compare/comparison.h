@@ -1,0 +1,99 @@
+/* The outcome of comparing two sides, in memory. Ownership and absence are as in results.h. */
+#ifndef TR_COMPARE_COMPARISON_H
+#define TR_COMPARE_COMPARISON_H
+
+#include "results/results.h"
+
+/* From the worst to the most harmless, which is the order that reports use. */
+enum verdict {
+    VERDICT_FAILED,
+    VERDICT_REGRESSED,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_REMOVED,
+    VERDICT_IMPROVED,
+    VERDICT_ADDED,
+    VERDICT_SKIPPED,
+    VERDICT_UNCHANGED,
+    VERDICT_COUNT
+};
+extern const char *const tr_verdict_names[VERDICT_COUNT];
+
+/* One metric of one case. A case that can't be compared has one row, without a ratio. */
+struct change {
+    char *name;
+    char *metric; /* "instrument.metric" */
+    char *unit;
+    enum tare_better better;
+    enum verdict verdict;
+    bool fails;    /* this row fails the gate */
+    bool advisory; /* this row is shown but can't fail the gate */
+    bool output_changed;
+    double old_value, new_value;
+    struct interval ratio; /* new over old; absent when old is 0, even with a verdict */
+    double threshold;      /* 0.02 for 2% */
+    double detectable;     /* if inconclusive, the smallest change that the data could have shown */
+    size_t pairs;          /* process pairs, in a paired comparison */
+    size_t shard;          /* in a merged comparison, from 1; otherwise 0 */
+    char *note;            /* a reason or a remark, for a person */
+};
+
+/* A fact of the context, such as "cpu", that the two sides don't share. */
+struct difference {
+    char *key, *old_value, *new_value;
+};
+
+struct side {
+    char *label; /* a path or a revision */
+    context *context;
+};
+
+struct comparison {
+    bool complete;
+    char *method;      /* "paired" or "stored" */
+    double confidence; /* that all the intervals hold at once */
+    struct side old_side, new_side;
+    struct shard shard;
+    context **shard_contexts; /* in a merged comparison, each shard's new side */
+    size_t shard_count;
+    struct strings fail_on;
+    struct strings wanted;  /* in a shard, the metrics named: some shard must compare each */
+    struct strings missing; /* evidence that was wanted and is lacking: each fails the gate */
+    struct strings notes;   /* what the intervals rest on, and advice */
+    struct difference *differences;
+    size_t difference_count;
+    struct change *changes; /* in the suite's order */
+    size_t change_count;
+};
+
+/* Appends a row with every number absent. The pointer lasts until the next addition. */
+struct change *tr_comparison_add(struct comparison *comparison, const char *name,
+                                 const char *metric, enum verdict verdict);
+
+/* A regression is reported as one even if other evidence is missing. */
+enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
+enum outcome tr_comparison_outcome(const struct comparison *comparison);
+
+/* Whether any case has `metric`, or with NULL any metric, on both sides. */
+bool tr_was_compared(const struct comparison *comparison, const char *metric);
+
+/* The rows, worst first. The caller frees the array. */
+const struct change **tr_comparison_ranked(const struct comparison *comparison);
+
+/* The worst row that fails the gate; or else the one that moved furthest the wrong way, of those
+ * that could have failed it; or else NULL. */
+const struct change *tr_comparison_worst(const struct comparison *comparison);
+
+/* Counts the rows that can fail the gate, by verdict. */
+struct tally {
+    size_t verdicts[VERDICT_COUNT];
+    size_t outputs_changed;
+};
+struct tally tr_comparison_tally(const struct comparison *comparison);
+
+/* The geometric mean of the time ratios, over *count compared cases. NaN if there are none. */
+double tr_comparison_geomean(const struct comparison *comparison, size_t *count);
+
+void tr_change_free(struct change *change);
+void tr_comparison_free(struct comparison *comparison);
+
+#endif

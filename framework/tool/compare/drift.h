@@ -1,0 +1,17 @@
+/* The difference between two runs that were taken apart, on a machine whose speed changes. */
+#ifndef TR_COMPARE_DRIFT_H
+#define TR_COMPARE_DRIFT_H
+
+#include "stats/interval.h"
+
+/* One logarithm for each process: of its value, and of the probe's time beside it. */
+struct run_logs {
+    const double *values;
+    const double *probes; /* NULL if there are none */
+    size_t count;
+};
+
+/* The estimate is b less a as measured. The interval reaches to whatever drift could explain. */
+struct interval tr_drifting_difference(struct run_logs a, struct run_logs b, double alpha);
+
+#endif

@@ -1,0 +1,277 @@
+/* Turns one case's two results into rows with verdicts. */
+#include "tool/compare/judge.h"
+
+#include "base/memory.h"
+#include "tool/compare/estimate.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
+                    count_threshold = 0.01;
+
+/* Instruction counts within this of each other count as the same. */
+static const double same_instructions = 0.002;
+
+static enum verdict direction(bool rose, enum tare_better better)
+{
+    if (better == TARE_NEITHER)
+        return VERDICT_INCONCLUSIVE;
+    return rose == (better == TARE_LOWER) ? VERDICT_REGRESSED : VERDICT_IMPROVED;
+}
+
+enum verdict tr_verdict(struct interval ratio, double threshold, enum tare_better better)
+{
+    if (ratio.low > 1 && ratio.estimate > 1 + threshold)
+        return direction(true, better);
+    if (ratio.high < 1 && ratio.estimate < 1 - threshold)
+        return direction(false, better);
+    if (ratio.low >= 1 - threshold && ratio.high <= 1 + threshold)
+        return VERDICT_UNCHANGED;
+    return VERDICT_INCONCLUSIVE;
+}
+
+bool tr_is_settled(const struct change *change)
+{
+    if (change->advisory || change->verdict == VERDICT_UNCHANGED)
+        return true;
+    if (isnan(change->ratio.estimate))
+        return change->verdict != VERDICT_INCONCLUSIVE;
+    return change->ratio.low > 1 + change->threshold || change->ratio.high < 1 - change->threshold;
+}
+
+void tr_gating_metrics(const struct rules *rules, const struct result *before,
+                       const struct result *after, struct strings *metrics)
+{
+    static const char counted[] = "callgrind.instructions";
+
+    if (rules->metrics.count == 0) {
+        bool manual =
+            tr_result_measured(before, "manual.time") && tr_result_measured(after, "manual.time");
+
+        tr_strings_add(metrics, manual ? "manual.time" : "wall.time");
+        if (tr_result_measured(before, counted) && tr_result_measured(after, counted))
+            tr_strings_add(metrics, counted);
+    }
+    tr_rules_metrics(rules, after->name, metrics);
+}
+
+TARE_PRINTF_(2, 3) static void remark(struct change *change, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = tr_vformat(format, args);
+    va_end(args);
+
+    char *joined =
+        tr_format("%s%s%s", change->note ? change->note : "", change->note ? "; " : "", text);
+
+    free(change->note);
+    free(text);
+    change->note = joined;
+}
+
+static bool is_timed(const char *unit)
+{
+    return tr_same(unit, "ns") || tr_same(strrchr(unit, '/'), "/s");
+}
+
+static void judge_from_zero(struct change *change, struct interval difference)
+{
+    if (difference.low == 0 && difference.high == 0) {
+        change->ratio = (struct interval){1, 1, 1};
+        change->verdict = VERDICT_UNCHANGED;
+        return;
+    }
+    if (difference.low > 0 || difference.high < 0)
+        change->verdict = direction(difference.low > 0, change->better);
+    remark(change, "it was 0, so there is no ratio");
+}
+
+static void remark_on_instructions(struct change *change, const struct case_sides *sides)
+{
+    static const char *const counts[] = {"callgrind.instructions", "perf.instructions",
+                                         "kperf.instructions"};
+
+    for (size_t i = 0; i < TR_COUNT(counts); i++) {
+        const struct metric *before = tr_result_measured(sides->before, counts[i]);
+        const struct metric *after = tr_result_measured(sides->after, counts[i]);
+
+        if (!before || !after)
+            continue;
+        if (fabs(after->summary.median / before->summary.median - 1) <= same_instructions)
+            remark(change, "time moved but the instruction count didn't: suspect layout, caches or "
+                           "the machine");
+        return;
+    }
+}
+
+static bool warns_of(const struct result *result, const char *id)
+{
+    for (size_t i = 0; i < result->warning_count; i++)
+        if (tr_same(result->warnings[i].id, id))
+            return true;
+    return false;
+}
+
+static void remark_on_time(struct change *change, const struct case_sides *sides, double drift)
+{
+    bool moved = change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
+
+    if (moved)
+        remark_on_instructions(change, sides);
+    if (change->verdict == VERDICT_INCONCLUSIVE && drift > change->threshold)
+        remark(change, "the machine's speed drifted by %.0f%%", 100 * drift);
+    if (change->verdict == VERDICT_IMPROVED && warns_of(sides->after, "optimised-away"))
+        remark(change,
+               "the new side is about as fast as an empty loop: was the work optimised away?");
+}
+
+static void judge_values(struct change *change, const struct rules *rules,
+                         const struct case_sides *sides, const struct metric *before,
+                         const struct metric *after)
+{
+    double limit = tr_rules_limit(rules, change->name, change->metric);
+    bool timed = is_timed(after->unit);
+    double drift = timed && !sides->paired ? tr_drift(sides->before, sides->after) : NAN;
+    struct estimate estimate =
+        sides->paired ? tr_estimate_paired(before, after, sides->layouts, sides->alpha)
+        : timed       ? tr_estimate_timed(sides->before, before, sides->after, after, sides->alpha)
+                      : tr_estimate_counted(before, after, sides->alpha);
+
+    change->threshold = isfinite(limit) ? limit
+                        : !timed        ? count_threshold
+                        : sides->paired ? paired_time_threshold
+                                        : stored_time_threshold;
+    change->advisory = isinf(limit) || change->better == TARE_NEITHER;
+    change->pairs = sides->paired ? after->samples.processes : 0;
+    change->ratio = estimate.ratio;
+    change->verdict = tr_verdict(estimate.ratio, change->threshold, change->better);
+    if (isnan(estimate.ratio.estimate))
+        judge_from_zero(change, estimate.difference);
+    else if (isnan(estimate.ratio.low))
+        remark(change, "one process a side gives no interval");
+    else if (change->verdict == VERDICT_INCONCLUSIVE && change->better != TARE_NEITHER)
+        change->detectable =
+            fmax(change->threshold, estimate.ratio.low > 0
+                                        ? sqrt(estimate.ratio.high / estimate.ratio.low) - 1
+                                        : (estimate.ratio.high - estimate.ratio.low) / 2);
+    if (change->better == TARE_NEITHER)
+        remark(change, "it has no direction, so it can't gate");
+    if (timed)
+        remark_on_time(change, sides, drift);
+}
+
+static const char *why_unmeasured(const struct result *result, const char *full_name)
+{
+    char *name = tr_copy(full_name), *instrument = strsep(&name, ".");
+    const struct metric *metric = tr_result_metric(result, instrument, name);
+
+    free(instrument);
+    return metric && metric->reason ? metric->reason : "it was not measured";
+}
+
+static void judge_metric(struct comparison *comparison, const struct rules *rules,
+                         const struct case_sides *sides, const char *name)
+{
+    const struct metric *before = tr_result_measured(sides->before, name);
+    const struct metric *after = tr_result_measured(sides->after, name);
+
+    if (!before && !after)
+        return;
+
+    struct change *change =
+        tr_comparison_add(comparison, sides->after->name, name, VERDICT_INCONCLUSIVE);
+
+    change->unit = tr_copy((after ? after : before)->unit);
+    change->better = (after ? after : before)->better;
+    change->old_value = before ? before->summary.median : NAN;
+    change->new_value = after ? after->summary.median : NAN;
+    if (!after) {
+        change->verdict = VERDICT_FAILED;
+        change->fails = true;
+        remark(change, "the new side lacks it: %s", why_unmeasured(sides->after, name));
+    } else if (!before) {
+        change->verdict = VERDICT_ADDED;
+        remark(change, "the old side lacks it: %s", why_unmeasured(sides->before, name));
+    } else if (!tr_same(before->unit, after->unit)) {
+        change->old_value = NAN;
+        remark(change, "its unit changed from '%s' to '%s'", before->unit, after->unit);
+    } else {
+        judge_values(change, rules, sides, before, after);
+    }
+}
+
+static void add_unmatched(struct comparison *comparison, const struct result *result,
+                          enum verdict verdict)
+{
+    const struct metric *time = result->status == STATUS_OK ? tr_result_time(result) : NULL;
+    struct change *change = tr_comparison_add(comparison, result->name, "wall.time", verdict);
+
+    if (time) {
+        change->unit = tr_copy(time->unit);
+        change->better = time->better;
+        *(verdict == VERDICT_ADDED ? &change->new_value : &change->old_value) =
+            time->summary.median;
+    }
+}
+
+/* A failure on the old side alone doesn't fail the gate, or no commit could ever mend it. */
+static void add_unmeasured(struct comparison *comparison, const struct result *result, bool is_new)
+{
+    bool skipped = result->status == STATUS_SKIPPED;
+    struct change *change = tr_comparison_add(comparison, result->name, "wall.time",
+                                              skipped ? VERDICT_SKIPPED : VERDICT_FAILED);
+
+    change->fails = is_new && !skipped;
+    remark(change, "%s on the %s side: %s", tr_status_names[result->status], is_new ? "new" : "old",
+           result->reason ? result->reason : "no reason was given");
+}
+
+static void add_rows(struct comparison *comparison, const struct rules *rules,
+                     const struct case_sides *sides)
+{
+    const struct result *before = sides->before, *after = sides->after;
+    struct strings metrics = {0};
+    size_t first = comparison->change_count;
+
+    if (after && after->status > STATUS_SKIPPED) {
+        add_unmeasured(comparison, after, true);
+    } else if (!before || !after) {
+        if (before || after)
+            add_unmatched(comparison, after ? after : before,
+                          after ? VERDICT_ADDED : VERDICT_REMOVED);
+    } else if (before->status != STATUS_OK || after->status != STATUS_OK) {
+        add_unmeasured(comparison, before->status > after->status ? before : after,
+                       before->status <= after->status);
+    } else {
+        tr_gating_metrics(rules, before, after, &metrics);
+        for (size_t i = 0; i < metrics.count; i++)
+            judge_metric(comparison, rules, sides, metrics.items[i]);
+        if (comparison->change_count == first)
+            remark(tr_comparison_add(comparison, after->name, metrics.items[0], VERDICT_SKIPPED),
+                   "neither side has it: %s", why_unmeasured(after, metrics.items[0]));
+    }
+    tr_strings_free(&metrics);
+}
+
+void tr_judge_case(struct comparison *comparison, const struct rules *rules,
+                   const struct case_sides *sides)
+{
+    size_t first = comparison->change_count;
+
+    add_rows(comparison, rules, sides);
+    for (size_t i = first; i < comparison->change_count; i++) {
+        struct change *change = &comparison->changes[i];
+
+        change->fails |= !change->advisory &&
+                         (change->verdict == VERDICT_REGRESSED ||
+                          tr_strings_has(&rules->fail_on, tr_verdict_names[change->verdict]));
+    }
+    if (sides->output_change) {
+        comparison->changes[first].output_changed = true;
+        comparison->changes[first].fails |= tr_strings_has(&rules->fail_on, "output-changed");
+        remark(&comparison->changes[first], "%s", sides->output_change);
+    }
+}

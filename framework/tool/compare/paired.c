@@ -1,0 +1,250 @@
+/* The schedule of a paired comparison: fresh pairs of workers, case after case, round after round.
+ */
+#include "tool/compare/paired.h"
+
+#include "base/memory.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
+#include "runner/assess.h"
+#include "runner/check.h"
+#include "runner/count.h"
+#include "runner/round.h"
+#include "runner/select.h"
+#include "runner/unavailable.h"
+#include "tool/compare/looks.h"
+
+#include <math.h>
+
+/* Seconds for a case. A doubtful one may take this many budgets, from what clear ones left over. */
+static const double default_budget = 1, most_budgets = 5;
+
+/* Processes differ more than one's samples do, so a pair samples only briefly. Batches are short so
+ * that neighbours see the same machine. */
+static const double sampling_seconds = 0.006, batch_target = 1e5;
+
+/* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
+enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
+
+/* One case on both sides. Either may be NULL. */
+struct paired_case {
+    struct case_state *sides[2];
+    size_t pairs;
+    double spent, last_cost, least_cost;
+    double share; /* of the error rate, for the look that its verdict comes from */
+    bool finished;
+    char *output_change;
+};
+
+static const struct run_options *options_of(const struct paired *paired)
+{
+    return paired->after->options;
+}
+
+static const char *name_of(const struct paired_case *the_case)
+{
+    return the_case->sides[the_case->sides[1] != NULL]->result->name;
+}
+
+/* Each interval that could fail the gate takes an equal share, in whichever shard it falls. */
+static size_t count_intervals(const struct paired *paired, const struct case_state *the_case)
+{
+    struct strings metrics = {0};
+
+    tr_gating_metrics(paired->rules, the_case->result, the_case->result, &metrics);
+
+    size_t count =
+        metrics.count + (paired->rules->metrics.count == 0 && tr_has_counting(paired->after));
+
+    tr_strings_free(&metrics);
+    return count;
+}
+
+size_t tr_paired_choose(struct paired *paired)
+{
+    const struct run_options *options = options_of(paired);
+    struct case_state **all = NULL;
+    size_t count = 0, intervals = 0;
+
+    for (size_t i = 0; i < paired->after->results.case_count; i++)
+        *TR_PUSH(all, count) = &paired->after->cases[i];
+    for (size_t i = 0; i < paired->before->results.case_count; i++)
+        if (!tr_program_find(paired->after, paired->before->results.cases[i].name))
+            *TR_PUSH(all, count) = &paired->before->cases[i];
+
+    bool *chosen = tr_alloc(count, sizeof *chosen);
+    size_t total = tr_select(options, all, count, false, chosen, &paired->shard);
+
+    for (size_t i = 0; i < count; i++) {
+        struct paired_case the_case = {
+            .sides = {tr_program_find(paired->before, all[i]->result->name),
+                      tr_program_find(paired->after, all[i]->result->name)},
+            .share = options->processes ? 1 : TR_LAST_LOOK_SHARE};
+
+        if (the_case.sides[0] && the_case.sides[1] && tr_is_selected(options, all[i]->result))
+            intervals += count_intervals(paired, all[i]);
+        if (chosen[i])
+            *TR_PUSH(paired->cases, paired->case_count) = the_case;
+    }
+    paired->in_common = intervals > 0;
+    paired->alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
+    free(chosen);
+    free(all);
+    return total;
+}
+
+static bool can_run(const struct paired_case *the_case)
+{
+    return the_case->sides[0] && the_case->sides[1] && !the_case->sides[0]->over &&
+           !the_case->sides[1]->over;
+}
+
+/* A variant that has become fast by becoming wrong must fail, and not pass as an improvement. */
+static void check(struct paired_case *the_case)
+{
+    struct case_state *before = the_case->sides[0], *after = the_case->sides[1];
+    struct case_state *baseline = tr_program_find(after->program, after->result->baseline);
+    struct outputs old_outputs = {0}, new_outputs = {0}, reference = {0};
+    struct error error;
+
+    if (tr_check(after, &new_outputs) && baseline &&
+        (tr_check(baseline, &reference) || baseline->over))
+        tr_check_variant(after, &new_outputs, baseline, &reference);
+    if (can_run(the_case) && new_outputs.count && before->checkable &&
+        tr_check(before, &old_outputs) && old_outputs.count &&
+        !tr_outputs_agree(&old_outputs, &new_outputs, &error))
+        the_case->output_change = tr_format("its output changed %s", error.text);
+    tr_outputs_free(&old_outputs);
+    tr_outputs_free(&new_outputs);
+    tr_outputs_free(&reference);
+}
+
+static void judge(const struct paired *paired, const struct paired_case *the_case, double share,
+                  struct comparison *comparison)
+{
+    for (size_t i = 0; i < 2; i++)
+        if (the_case->sides[i])
+            tr_assess(the_case->sides[i]);
+    tr_judge_case(
+        comparison, paired->rules,
+        &(struct case_sides){.before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
+                             .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
+                             .paired = true,
+                             .layouts = paired->after->executables->count,
+                             .alpha = share * paired->alpha,
+                             .output_change = the_case->output_change});
+}
+
+static bool is_clear(const struct paired *paired, struct paired_case *the_case)
+{
+    double share = options_of(paired)->processes ? 0 : tr_look_share(the_case->pairs);
+    struct comparison rows = {0};
+    bool clear = share > 0;
+
+    if (clear)
+        judge(paired, the_case, share, &rows);
+    for (size_t i = 0; i < rows.change_count; i++)
+        clear &= tr_is_settled(&rows.changes[i]);
+    tr_comparison_free(&rows);
+    the_case->share = clear ? share : the_case->share;
+    return clear;
+}
+
+static void run_pair(struct paired_case *the_case, double budget, uint64_t *order)
+{
+    double start = tr_seconds();
+    struct round round = {.layout = the_case->pairs,
+                          .least_seconds = fmax(sampling_seconds, the_case->least_cost / 4),
+                          .most_warm_up = budget / 50,
+                          .batch_target = batch_target,
+                          .patience = fmax(budget / 2, 0.5),
+                          .equal_batches = true,
+                          .order = order};
+    struct case_state *after = the_case->sides[1];
+
+    if (can_run(the_case))
+        tr_round(the_case->sides, 2, &round);
+    the_case->last_cost = tr_seconds() - start;
+    the_case->least_cost = round.least_cost;
+    if (the_case->pairs++ == 0 && after &&
+        (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
+         after->result->baseline))
+        check(the_case);
+    the_case->spent += tr_seconds() - start;
+}
+
+/* When a case runs out of time depends on the clock and on other cases, never on its own values. */
+static bool can_afford(const struct paired *paired, const struct paired_case *the_case,
+                       double budget, double spare)
+{
+    double after = the_case->spent + the_case->last_cost;
+
+    if (options_of(paired)->processes)
+        return the_case->pairs < options_of(paired)->processes;
+    return the_case->pairs < FEWEST_PAIRS ||
+           (the_case->pairs < MOST_PAIRS && after <= most_budgets * budget &&
+            (after <= budget || the_case->last_cost <= spare));
+}
+
+void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner)
+{
+    const struct run_options *options = options_of(paired);
+    double budget = options->time > 0 ? options->time : default_budget, spare = 0, done = 0;
+    uint64_t order = options->seed;
+
+    for (size_t left = paired->case_count; left > 0 && !tr_interrupted();) {
+        for (struct paired_case *the_case = paired->cases;
+             the_case < paired->cases + paired->case_count && !tr_interrupted(); the_case++) {
+            if (the_case->finished)
+                continue;
+
+            double before = the_case->spent;
+
+            if (can_afford(paired, the_case, budget, spare)) {
+                run_pair(the_case, budget, &order);
+                spare = fmax(spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
+                the_case->finished = !can_run(the_case) || is_clear(paired, the_case);
+            } else {
+                the_case->finished = true;
+            }
+            if (the_case->finished && can_run(the_case))
+                tr_count(the_case->sides, 2);
+            if (the_case->finished)
+                spare += fmax(budget - the_case->spent, 0);
+            left -= the_case->finished;
+            done += (the_case->finished ? 1 : fmin(the_case->spent / budget, 0.9)) -
+                    fmin(before / budget, 0.9);
+            progress(owner, name_of(the_case), done / (double)paired->case_count);
+        }
+    }
+    paired->complete = !tr_interrupted();
+}
+
+void tr_paired_judge(struct paired *paired, struct comparison *comparison)
+{
+    for (size_t i = 0; i < paired->case_count; i++)
+        judge(paired, &paired->cases[i], paired->cases[i].share, comparison);
+    comparison->method = tr_copy("paired");
+    comparison->complete = paired->complete;
+    comparison->shard =
+        (struct shard){paired->shard.index, paired->shard.count, tr_copy(paired->shard.suite)};
+    tr_find_unavailable(paired->before, &comparison->missing);
+    tr_find_unavailable(paired->after, &comparison->missing);
+    if (paired->before->results.case_count == 0)
+        tr_strings_add(&comparison->missing,
+                       "the old side has no benchmarks, so there is nothing to compare with\n"
+                       "  the next comparison will have a baseline, once these are merged");
+    else if (paired->shard.count && !paired->in_common)
+        tr_strings_add(&comparison->missing, "the two sides have no case in common");
+    tr_judge_whole(comparison, paired->rules, &paired->before->results, &paired->after->results);
+    if (tr_has_doubt(comparison))
+        tr_strings_add(&comparison->notes, "For a finer answer, raise --time, or count "
+                                           "instructions with --instruments callgrind.");
+}
+
+void tr_paired_free(struct paired *paired)
+{
+    for (size_t i = 0; i < paired->case_count; i++)
+        free(paired->cases[i].output_change);
+    free(paired->cases);
+    free(paired->shard.suite);
+}

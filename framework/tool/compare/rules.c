@@ -1,0 +1,211 @@
+/* Parses and applies the gate's rules. */
+#include "tool/compare/rules.h"
+
+#include "base/glob.h"
+#include "base/number.h"
+
+#include <math.h>
+#include <strings.h>
+
+static void add_once(struct strings *list, const char *item)
+{
+    if (!tr_strings_has(list, item))
+        tr_strings_add(list, item);
+}
+
+static bool check_metric(const char *metric, struct error *error)
+{
+    const char *dot = strchr(metric, '.');
+
+    return (dot && dot > metric && dot[1] && !memchr(metric, '/', (size_t)(dot - metric))) ||
+           TR_FAIL(error, "'%s' is not a metric, such as wall.time or user.ratio", metric);
+}
+
+/* A bare number is refused: 0.05 could mean 5% or 0.05%. */
+static bool parse_limit(const char *text, double *limit, struct error *error)
+{
+    size_t length = strlen(text);
+    bool percent = length > 0 && text[length - 1] == '%';
+    char *number = tr_copy_bytes(text, length - percent);
+    bool ok = tr_parse_number(tr_trim(number), limit) && *limit >= 0 && (percent || *limit == 0);
+
+    free(number);
+    *limit = ok ? *limit / 100 : INFINITY;
+    return ok || strcasecmp(text, "off") == 0 ||
+           TR_FAIL(error, "'%s' is not a percentage, such as 2%% or 0.5%%, or 'off'", text);
+}
+
+static char *unquote(char *text)
+{
+    size_t length = strlen(text = tr_trim(text));
+
+    if (length < 2 || !strchr("'\"", text[0]) || text[length - 1] != text[0])
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
+bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error)
+{
+    char *copy = tr_copy(text), *limit = strrchr(copy, '='), *glob = NULL;
+    const char *metric = "";
+    double fraction;
+
+    if (limit) {
+        *limit = '\0';
+        glob = copy;
+        metric = tr_trim(strsep(&glob, "@"));
+        glob = glob ? unquote(glob) : NULL;
+    }
+
+    bool ok = parse_limit(tr_trim(limit ? limit + 1 : copy), &fraction, error) &&
+              (!*metric || check_metric(metric, error) ||
+               TR_FAIL(error, "%s\n  a pattern for cases starts with @: '@%s=5%%'", error->text,
+                       metric)) &&
+              (!glob || *glob || TR_FAIL(error, "a pattern must follow the @"));
+
+    if (ok)
+        *TR_PUSH(rules->thresholds, rules->threshold_count) =
+            (struct threshold){*metric ? tr_copy(metric) : NULL, tr_copy(glob), fraction};
+    free(copy);
+    return ok;
+}
+
+static bool check_verdict(const char *word, struct error *error)
+{
+    static const char *const known[] = {"inconclusive", "removed",  "output-changed", "added",
+                                        "skipped",      "improved", "failed",         "regressed"};
+    const char *nearest = tr_nearest(word, known, TR_COUNT(known));
+
+    if (nearest)
+        return tr_same(nearest, word) ||
+               TR_FAIL(error, "unknown verdict '%s': did you mean %s?", word, nearest);
+    return TR_FAIL(error,
+                   "unknown verdict '%s': there are inconclusive, removed, output-changed, "
+                   "added, skipped, improved and failed",
+                   word);
+}
+
+static bool add_list(struct strings *to, const char *list, const char *separators,
+                     bool (*check)(const char *, struct error *), struct error *error)
+{
+    struct strings words = {0};
+
+    tr_strings_split(&words, list, separators);
+
+    bool ok = words.count > 0 || TR_FAIL(error, "the list is empty");
+
+    for (size_t i = 0; ok && i < words.count; i++)
+        if ((ok = check(words.items[i], error)))
+            add_once(to, words.items[i]);
+    tr_strings_free(&words);
+    return ok;
+}
+
+bool tr_rules_add_metrics(struct rules *rules, const char *list, struct error *error)
+{
+    return add_list(&rules->metrics, list, ",", check_metric, error);
+}
+
+bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *error)
+{
+    return add_list(&rules->fail_on, list, ", \t", check_verdict, error);
+}
+
+static bool parse_line(struct rules *rules, char *line, struct error *error)
+{
+    char *comment = strchr(line, '#');
+
+    while (comment && comment > line && comment[-1] != ' ' && comment[-1] != '\t')
+        comment = strchr(comment + 1, '#');
+    if (comment)
+        *comment = '\0';
+    line = tr_trim(line);
+    if (!*line)
+        return true;
+
+    char *value = line + (tr_starts_with(line, "--") ? 2 : 0);
+    const char *key = strsep(&value, " \t=:");
+
+    value = value ? unquote(value + strspn(value, " \t=:")) : line + strlen(line);
+    if (strcasecmp(key, "threshold") == 0)
+        return tr_rules_add_threshold(rules, value, error);
+    if (strcasecmp(key, "metric") == 0)
+        return tr_rules_add_metrics(rules, value, error);
+    if (strcasecmp(key, "fail-on") == 0)
+        return tr_rules_add_fail_on(rules, value, error);
+    return TR_FAIL(error, "unknown rule '%s': a line starts with threshold, metric or fail-on",
+                   key);
+}
+
+bool tr_rules_parse(struct rules *rules, const char *text, struct error *error)
+{
+    for (size_t number = 1; *text; number++) {
+        size_t length = strcspn(text, "\r\n");
+        char *line = tr_copy_bytes(text, length);
+        bool ok = parse_line(rules, line, error);
+
+        free(line);
+        if (!ok)
+            return TR_FAIL(error, "line %zu: %s", number, error->text);
+        text += length;
+        text += tr_starts_with(text, "\r\n") ? 2 : *text != '\0';
+    }
+    return true;
+}
+
+void tr_rules_overlay(struct rules *rules, const struct rules *later)
+{
+    if (later->metrics.count)
+        tr_strings_free(&rules->metrics);
+    for (size_t i = 0; i < later->metrics.count; i++)
+        add_once(&rules->metrics, later->metrics.items[i]);
+    for (size_t i = 0; i < later->fail_on.count; i++)
+        add_once(&rules->fail_on, later->fail_on.items[i]);
+    for (size_t i = 0; i < later->threshold_count; i++) {
+        const struct threshold *rule = &later->thresholds[i];
+
+        *TR_PUSH(rules->thresholds, rules->threshold_count) =
+            (struct threshold){tr_copy(rule->metric), tr_copy(rule->glob), rule->limit};
+    }
+}
+
+static bool covers(const struct threshold *rule, const char *name)
+{
+    return !rule->glob || !name || tr_glob_matches(rule->glob, name);
+}
+
+double tr_rules_limit(const struct rules *rules, const char *name, const char *metric)
+{
+    for (size_t i = rules->threshold_count; i-- > 0;) {
+        const struct threshold *rule = &rules->thresholds[i];
+
+        if ((!rule->metric || tr_same(rule->metric, metric)) && covers(rule, name))
+            return rule->limit;
+    }
+    return NAN;
+}
+
+void tr_rules_metrics(const struct rules *rules, const char *name, struct strings *metrics)
+{
+    for (size_t i = 0; i < rules->metrics.count; i++)
+        add_once(metrics, rules->metrics.items[i]);
+    for (size_t i = 0; i < rules->threshold_count; i++) {
+        const struct threshold *rule = &rules->thresholds[i];
+
+        if (rule->metric && isfinite(rule->limit) && covers(rule, name))
+            add_once(metrics, rule->metric);
+    }
+}
+
+void tr_rules_free(struct rules *rules)
+{
+    for (size_t i = 0; i < rules->threshold_count; i++) {
+        free(rules->thresholds[i].metric);
+        free(rules->thresholds[i].glob);
+    }
+    free(rules->thresholds);
+    tr_strings_free(&rules->metrics);
+    tr_strings_free(&rules->fail_on);
+    *rules = (struct rules){0};
+}

@@ -1,0 +1,39 @@
+/* The gate's rules: which metrics count, how far each may move, and what else fails. */
+#ifndef TR_COMPARE_RULES_H
+#define TR_COMPARE_RULES_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct threshold {
+    char *metric, *glob; /* NULL matches all */
+    double limit;        /* a fraction; infinite for "off" */
+};
+
+/* Starts zeroed. */
+struct rules {
+    struct threshold *thresholds; /* the last that matches wins */
+    size_t threshold_count;
+    struct strings metrics, fail_on;
+};
+
+/* Each takes a flag's value: "[METRIC][@GLOB]=2%" or just "2%"; a list of metrics; of verdicts. */
+bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error);
+bool tr_rules_add_metrics(struct rules *rules, const char *list, struct error *error);
+bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *error);
+
+/* A file's text: one of those flags on each line, without its dashes. Errors give the line. */
+bool tr_rules_parse(struct rules *rules, const char *text, struct error *error);
+
+/* Adds `later` on top, as flags go on top of a file. Its metrics, if any, replace the others. */
+void tr_rules_overlay(struct rules *rules, const struct rules *later);
+
+/* The threshold that the rules give, or NaN if they give none. */
+double tr_rules_limit(const struct rules *rules, const char *name, const char *metric);
+
+/* Adds the metrics that the rules name for a case; or for any case, if `name` is NULL. */
+void tr_rules_metrics(const struct rules *rules, const char *name, struct strings *metrics);
+
+void tr_rules_free(struct rules *rules);
+
+#endif

@@ -1,0 +1,131 @@
+/* Matches the cases of two files, and says what their intervals rest on. */
+#include "tool/compare/stored.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+#include "runner/select.h"
+
+#include <math.h>
+
+/* The new side's cases in their order, then the removed ones. */
+static struct case_sides *match(const struct run_options *options, const struct results *before,
+                                const struct results *after, size_t *count)
+{
+    struct case_sides *cases = NULL;
+    struct index old_names = {0};
+    bool *matched = tr_alloc(before->case_count, sizeof *matched);
+
+    *count = 0;
+    for (size_t i = 0; i < before->case_count; i++)
+        tr_index_add(&old_names, before->cases[i].name, i);
+    for (size_t i = 0; i < after->case_count; i++) {
+        size_t old = tr_index_find(&old_names, after->cases[i].name);
+
+        if (old != TR_ABSENT)
+            matched[old] = true;
+        if (tr_is_selected(options, &after->cases[i]))
+            *TR_PUSH(cases, *count) = (struct case_sides){
+                .before = old == TR_ABSENT ? NULL : &before->cases[old], .after = &after->cases[i]};
+    }
+    for (size_t i = 0; i < before->case_count; i++)
+        if (!matched[i] && tr_is_selected(options, &before->cases[i]))
+            *TR_PUSH(cases, *count) = (struct case_sides){.before = &before->cases[i]};
+    free(matched);
+    tr_index_free(&old_names);
+    return cases;
+}
+
+static size_t count_intervals(const struct rules *rules, const struct case_sides *sides)
+{
+    struct strings metrics = {0};
+    size_t count = 0;
+
+    if (sides->before && sides->after)
+        tr_gating_metrics(rules, sides->before, sides->after, &metrics);
+    for (size_t i = 0; i < metrics.count; i++)
+        count += tr_result_measured(sides->before, metrics.items[i]) &&
+                 tr_result_measured(sides->after, metrics.items[i]);
+    tr_strings_free(&metrics);
+    return count;
+}
+
+static bool has_probe(const struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++)
+        if (results->cases[i].probe.count)
+            return true;
+    return false;
+}
+
+static bool is_from(const struct results *before, const struct results *after, const char *source)
+{
+    return tr_same(before->source, source) || tr_same(after->source, source);
+}
+
+static void add_notes(struct comparison *comparison, const struct results *before,
+                      const struct results *after)
+{
+    if (is_from(before, after, "google-benchmark"))
+        tr_strings_add(
+            &comparison->notes,
+            "Google Benchmark's intervals rest on repetitions within one process, or on their "
+            "aggregates. They can't show a process's bias or the machine's drift, so they are "
+            "likely too narrow. Without --benchmark_repetitions there are none.");
+    else if (is_from(before, after, "regions"))
+        tr_strings_add(
+            &comparison->notes,
+            "Regions' intervals rest on parts of one process. They can't show its bias or the "
+            "machine's drift, so they are likely too narrow.");
+    else if (!has_probe(before) || !has_probe(after))
+        tr_strings_add(
+            &comparison->notes,
+            "A file has no machine-speed probe, so the drift between the runs is unknown.");
+    if (tr_has_doubt(comparison))
+        tr_strings_add(
+            &comparison->notes,
+            "Stored runs can't cancel the machine's drift. For a finer answer, use `tare diff`, "
+            "or count instructions with --instruments callgrind.");
+}
+
+static void check_whole(struct comparison *comparison, const struct results *results,
+                        const char *label)
+{
+    if (results->complete)
+        return;
+
+    char *text = tr_format("%s is from a run that didn't finish", label);
+
+    tr_strings_add(&comparison->missing, text);
+    free(text);
+}
+
+void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
+                       const struct run_options *options, const struct results *before,
+                       const struct results *after)
+{
+    size_t count, intervals = 0;
+    struct case_sides *cases = match(options, before, after, &count);
+    double old_seed = tr_context_number(before->context, "seed"),
+           new_seed = tr_context_number(after->context, "seed");
+    bool same_inputs = !islessgreater(old_seed, new_seed);
+
+    for (size_t i = 0; i < count; i++)
+        intervals += count_intervals(rules, &cases[i]);
+    for (size_t i = 0; i < count; i++) {
+        const struct result *a = cases[i].before, *b = cases[i].after;
+
+        cases[i].alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
+        if (same_inputs && a && b && a->output && b->output && !tr_same(a->output, b->output))
+            cases[i].output_change = "its output changed";
+        tr_judge_case(comparison, rules, &cases[i]);
+    }
+    free(cases);
+    comparison->method = tr_copy("stored");
+    comparison->complete = true;
+    tr_judge_whole(comparison, rules, before, after);
+    check_whole(comparison, before, comparison->old_side.label);
+    check_whole(comparison, after, comparison->new_side.label);
+    add_notes(comparison, before, after);
+    if (!same_inputs)
+        tr_strings_add(&comparison->notes, "The seeds differ, so the outputs were not compared.");
+}

@@ -1,0 +1,343 @@
+/* Checks that shards belong together, and joins them in the order of their numbers. */
+#include "tool/read/merge.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+
+struct part {
+    struct document *document;
+    const char *path;
+    const struct shard *shard;
+};
+
+static context *new_context(const struct part *part)
+{
+    const struct document *document = part->document;
+
+    return document->is_comparison ? document->comparison.new_side.context
+                                   : document->results.context;
+}
+
+static context *old_context(const struct part *part)
+{
+    return part->document->comparison.old_side.context;
+}
+
+static bool differ(const char *a, const char *b)
+{
+    return a && b && !tr_same(a, b);
+}
+
+static bool same_set(const struct strings *a, const struct strings *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (!tr_strings_has(b, a->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+/* What sets two shards apart that must not, or NULL. */
+static const char *mismatch(const struct part *a, const struct part *b)
+{
+    const struct document *x = a->document, *y = b->document;
+
+    if (x->is_comparison != y->is_comparison)
+        return "one is a run and the other a comparison";
+    if (a->shard->count != b->shard->count)
+        return "their suites were split into different numbers of shards";
+    if (!tr_same(a->shard->suite, b->shard->suite))
+        return "they were cut from different sets of cases";
+    if (differ(tr_context_text(new_context(a), "commit"),
+               tr_context_text(new_context(b), "commit")) ||
+        differ(tr_context_text(old_context(a), "commit"),
+               tr_context_text(old_context(b), "commit")))
+        return "they measured different commits";
+    if (x->results.dry_run != y->results.dry_run)
+        return "only one is a dry run";
+    if (!tr_same(x->results.source, y->results.source) ||
+        !tr_same(x->comparison.method, y->comparison.method))
+        return "they were measured in different ways";
+    if (!same_set(&x->comparison.fail_on, &y->comparison.fail_on))
+        return "they were gated with different --fail-on lists";
+    return NULL;
+}
+
+static int by_number(const void *first, const void *second)
+{
+    const struct part *a = first, *b = second;
+
+    if (a->shard->index != b->shard->index)
+        return a->shard->index < b->shard->index ? -1 : 1;
+    return (a->document > b->document) - (a->document < b->document);
+}
+
+static bool report_missing(const struct part *parts, size_t count, struct error *error)
+{
+    size_t total = parts[0].shard->count, missing = total - count, named = 0;
+    struct text list = {0};
+
+    for (size_t number = 1, at = 0; named < missing && named < 10; number++) {
+        if (at < count && parts[at].shard->index == number)
+            at++;
+        else
+            tr_text_addf(&list, "%s%zu", named++ ? ", " : "", number);
+    }
+    tr_error_set(error, "shard%s %s%s of %zu %s missing\n  give the file of every shard",
+                 missing > 1 ? "s" : "", list.data, named < missing ? " and more" : "", total,
+                 missing > 1 ? "are" : "is");
+    tr_text_free(&list);
+    return false;
+}
+
+/* Also sorts them. */
+static bool check_parts(struct part *parts, size_t count, struct error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!parts[i].shard->count)
+            return TR_FAIL(error,
+                           "%s: this is not a shard\n  merge takes files written with --shard I/N",
+                           parts[i].path);
+
+        const char *cause = mismatch(&parts[0], &parts[i]);
+
+        if (cause)
+            return TR_FAIL(error,
+                           "%s and %s don't belong together: %s\n"
+                           "  run every shard from the same build, with the same flags",
+                           parts[0].path, parts[i].path, cause);
+    }
+    qsort(parts, count, sizeof *parts, by_number);
+    for (size_t i = 1; i < count; i++)
+        if (parts[i].shard->index == parts[i - 1].shard->index)
+            return TR_FAIL(error, "%s and %s are both shard %zu of %zu\n  give each shard once",
+                           parts[i - 1].path, parts[i].path, parts[i].shard->index,
+                           parts[i].shard->count);
+    return count == parts[0].shard->count || report_missing(parts, count, error);
+}
+
+static bool check_cases(const struct part *parts, size_t count, struct error *error)
+{
+    struct index owners = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct results *results = &parts[i].document->results;
+        const struct comparison *comparison = &parts[i].document->comparison;
+
+        for (size_t j = 0; ok && j < results->case_count + comparison->change_count; j++) {
+            const char *name =
+                results->case_count ? results->cases[j].name : comparison->changes[j].name;
+            size_t owner = tr_index_add(&owners, name, i);
+
+            if (owner != TR_ABSENT && owner != i)
+                ok = TR_FAIL(error, "%s and %s both hold the case %s", parts[owner].path,
+                             parts[i].path, name);
+        }
+    }
+    tr_index_free(&owners);
+    return ok;
+}
+
+/* `seen` borrows the text. */
+static void add_new(struct strings *set, struct index *seen, const char *text)
+{
+    if (text && tr_index_add(seen, text, 0) == TR_ABSENT)
+        tr_strings_add(set, text);
+}
+
+/* Texts that differ are all named, so that a mix of CPUs can't pass for one CPU. */
+static void join_fact(context **joined, const char *key, const struct part *parts, size_t count,
+                      context *(*context_of)(const struct part *))
+{
+    json_t *first = json_object_get(context_of(&parts[0]), key);
+    const char *earliest = NULL;
+    struct strings texts = {0};
+    struct index seen = {0};
+    bool shared = true, raised = false;
+
+    for (size_t i = 0; i < count; i++) {
+        json_t *value = json_object_get(context_of(&parts[i]), key);
+        const char *text = json_string_value(value);
+
+        shared &= json_equal(first, value) != 0;
+        raised |= json_is_true(value);
+        add_new(&texts, &seen, text);
+        if (text && (!earliest || strcmp(text, earliest) < 0))
+            earliest = text;
+    }
+
+    char *all = tr_strings_join(&texts, " | ");
+
+    if (shared && json_object_set(*joined, key, first) != 0)
+        tr_out_of_memory();
+    if (!shared && raised)
+        tr_context_set_flag(joined, key, true);
+    else if (!shared)
+        tr_context_set_text(joined, key, tr_same(key, "date") ? earliest : all);
+    free(all);
+    tr_strings_free(&texts);
+    tr_index_free(&seen);
+}
+
+static context *join_contexts(const struct part *parts, size_t count,
+                              context *(*context_of)(const struct part *))
+{
+    context *joined = json_object();
+    struct index done = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        context *facts = context_of(&parts[i]);
+
+        for (void *at = json_object_iter(facts); at; at = json_object_iter_next(facts, at))
+            if (tr_index_add(&done, json_object_iter_key(at), 0) == TR_ABSENT)
+                join_fact(&joined, json_object_iter_key(at), parts, count, context_of);
+    }
+    tr_index_free(&done);
+    return joined;
+}
+
+/* An instrument counts as unavailable if any shard lacked it. */
+static void add_instrument(struct results *merged, struct index *known,
+                           const struct instrument_status *instrument, size_t shard)
+{
+    size_t at = tr_index_add(known, instrument->id, merged->instrument_count);
+
+    if (at == TR_ABSENT) {
+        at = merged->instrument_count;
+        TR_PUSH(merged->instruments, merged->instrument_count)->id = tr_copy(instrument->id);
+    }
+    if (instrument->reason && !merged->instruments[at].reason)
+        merged->instruments[at].reason = tr_format("in shard %zu: %s", shard, instrument->reason);
+}
+
+static void join_results(const struct part *parts, size_t count, struct results *merged)
+{
+    struct index instruments = {0};
+
+    merged->complete = true;
+    merged->dry_run = parts[0].document->results.dry_run;
+    merged->source = tr_copy(parts[0].document->results.source);
+    merged->context = join_contexts(parts, count, new_context);
+    for (size_t i = 0; i < count; i++) {
+        struct results *part = &parts[i].document->results;
+
+        merged->complete &= part->complete;
+        *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
+            tr_context_copy(part->context);
+        for (size_t j = 0; j < part->instrument_count; j++)
+            add_instrument(merged, &instruments, &part->instruments[j], i + 1);
+        for (size_t j = 0; j < part->case_count; j++) {
+            part->cases[j].shard = i + 1;
+            *TR_PUSH(merged->cases, merged->case_count) = part->cases[j];
+        }
+        for (size_t j = 0; j < part->fit_count; j++)
+            *TR_PUSH(merged->fits, merged->fit_count) = part->fits[j];
+        part->case_count = part->fit_count = 0;
+    }
+    tr_index_free(&instruments);
+}
+
+static void add_difference(struct comparison *merged, const struct difference *fact)
+{
+    for (size_t i = 0; i < merged->difference_count; i++) {
+        const struct difference *known = &merged->differences[i];
+
+        if (tr_same(known->key, fact->key) && tr_same(known->old_value, fact->old_value) &&
+            tr_same(known->new_value, fact->new_value))
+            return;
+    }
+    *TR_PUSH(merged->differences, merged->difference_count) =
+        (struct difference){tr_copy(fact->key), tr_copy(fact->old_value), tr_copy(fact->new_value)};
+}
+
+/* No shard can tell that the others lack a thing too. */
+static void find_missing(const struct part *parts, size_t count, struct comparison *merged)
+{
+    struct index seen = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct strings *wanted = &parts[i].document->comparison.wanted;
+
+        for (size_t j = 0; j < wanted->count; j++) {
+            if (tr_index_add(&seen, wanted->items[j], 0) != TR_ABSENT ||
+                tr_was_compared(merged, wanted->items[j]))
+                continue;
+
+            char *text = tr_format("no case has %s on both sides", wanted->items[j]);
+
+            tr_strings_add(&merged->missing, text);
+            free(text);
+        }
+    }
+    tr_index_free(&seen);
+    if (!merged->missing.count && !tr_was_compared(merged, NULL))
+        tr_strings_add(&merged->missing, "no case was measured on both sides");
+}
+
+static void join_comparisons(const struct part *parts, size_t count, struct comparison *merged)
+{
+    const struct comparison *first = &parts[0].document->comparison;
+    struct index missing = {0}, notes = {0};
+
+    merged->complete = true;
+    merged->confidence = NAN;
+    merged->method = tr_copy(first->method);
+    merged->old_side.label = tr_copy(first->old_side.label);
+    merged->new_side.label = tr_copy(first->new_side.label);
+    merged->old_side.context = join_contexts(parts, count, old_context);
+    merged->new_side.context = join_contexts(parts, count, new_context);
+    for (size_t i = 0; i < first->fail_on.count; i++)
+        tr_strings_add(&merged->fail_on, first->fail_on.items[i]);
+    for (size_t i = 0; i < count; i++) {
+        struct comparison *part = &parts[i].document->comparison;
+
+        merged->complete &= part->complete;
+        /* Each shard widens its intervals for the whole suite's cases, not just its own. */
+        merged->confidence = fmin(merged->confidence, part->confidence);
+        *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
+            tr_context_copy(part->new_side.context);
+        for (size_t j = 0; j < part->missing.count; j++)
+            add_new(&merged->missing, &missing, part->missing.items[j]);
+        for (size_t j = 0; j < part->notes.count; j++)
+            add_new(&merged->notes, &notes, part->notes.items[j]);
+        for (size_t j = 0; j < part->difference_count; j++)
+            add_difference(merged, &part->differences[j]);
+        for (size_t j = 0; j < part->change_count; j++) {
+            part->changes[j].shard = i + 1;
+            *TR_PUSH(merged->changes, merged->change_count) = part->changes[j];
+        }
+        part->change_count = 0;
+    }
+    tr_index_free(&missing);
+    tr_index_free(&notes);
+    find_missing(parts, count, merged);
+}
+
+bool tr_merge(struct document *documents, char *const *paths, size_t count, struct document *merged,
+              struct error *error)
+{
+    struct part *parts = tr_alloc(count, sizeof *parts);
+
+    for (size_t i = 0; i < count; i++) {
+        struct document *document = &documents[i];
+
+        parts[i] = (struct part){document, paths[i],
+                                 document->is_comparison ? &document->comparison.shard
+                                                         : &document->results.shard};
+    }
+
+    bool ok = count ? check_parts(parts, count, error) && check_cases(parts, count, error)
+                    : TR_FAIL(error, "there are no shards to merge");
+
+    *merged = (struct document){.is_comparison = ok && documents[0].is_comparison};
+    if (ok && merged->is_comparison)
+        join_comparisons(parts, count, &merged->comparison);
+    else if (ok)
+        join_results(parts, count, &merged->results);
+    free(parts);
+    return ok;
+}

@@ -1,0 +1,132 @@
+/* Puts verdicts and counts into words. */
+#include "tool/report/headline.h"
+
+#include "base/memory.h"
+#include "main/units.h"
+
+#include <math.h>
+#include <string.h>
+
+char *tr_describe_ratio(struct interval ratio)
+{
+    if (!isfinite(ratio.estimate) || !isfinite(ratio.low) || !isfinite(ratio.high))
+        return tr_copy(tr_show_change(ratio.estimate).text);
+    return tr_format("%s [%s, %s]", tr_show_change(ratio.estimate).text,
+                     tr_show_change(ratio.low).text, tr_show_change(ratio.high).text);
+}
+
+char *tr_describe_remarks(const struct change *change)
+{
+    struct text text = {0};
+
+    if (change->note)
+        tr_text_add(&text, change->note);
+    if (change->output_changed && !(change->note && strstr(change->note, "output")))
+        tr_text_addf(&text, "%sits output changed", text.length ? "; " : "");
+    if (change->verdict == VERDICT_INCONCLUSIVE && isfinite(change->detectable))
+        tr_text_addf(&text, "%sa change under %s would not show", text.length ? "; " : "",
+                     tr_show_percent(change->detectable).text);
+    return tr_text_take(&text);
+}
+
+static void add_worst(struct text *text, const struct change *worst)
+{
+    bool compared = worst->verdict == VERDICT_REGRESSED || worst->verdict == VERDICT_IMPROVED ||
+                    worst->verdict == VERDICT_UNCHANGED || worst->verdict == VERDICT_INCONCLUSIVE;
+    char *ratio = tr_describe_ratio(worst->ratio);
+
+    tr_text_addf(text, "; worst is %s", worst->name);
+    if (compared && worst->metric && !tr_same(worst->metric, "wall.time"))
+        tr_text_addf(text, " %s", worst->metric);
+    if (*ratio)
+        tr_text_addf(text, " %s", ratio);
+    else if (compared && isfinite(worst->old_value) && isfinite(worst->new_value))
+        tr_text_addf(text, " from %s to %s", tr_show_value(worst->old_value, worst->unit).text,
+                     tr_show_value(worst->new_value, worst->unit).text);
+    else
+        tr_text_addf(text, " (%s)", tr_verdict_names[worst->verdict]);
+    if (worst->output_changed)
+        tr_text_add(text, ", whose output changed");
+    free(ratio);
+}
+
+char *tr_comparison_headline(const struct comparison *comparison)
+{
+    static const char *const outcomes[] = {[OUTCOME_PASSED] = "Passed",
+                                           [OUTCOME_REGRESSED] = "Failed",
+                                           [OUTCOME_UNPROVEN] = "Not proven"};
+    const struct change *worst = tr_comparison_worst(comparison);
+    struct tally tally = tr_comparison_tally(comparison);
+    const char *separator = ": ";
+    struct text text = {0};
+
+    tr_text_add(&text, outcomes[tr_comparison_outcome(comparison)]);
+    for (size_t i = 0; i < VERDICT_COUNT; i++) {
+        if (!tally.verdicts[i])
+            continue;
+        tr_text_addf(&text, "%s%zu %s", separator, tally.verdicts[i], tr_verdict_names[i]);
+        separator = ", ";
+    }
+    if (*separator == ':')
+        tr_text_add(&text, ": nothing was compared");
+    if (tally.outputs_changed)
+        tr_text_addf(&text, ", %zu with changed output", tally.outputs_changed);
+    if (worst)
+        add_worst(&text, worst);
+    if (!comparison->complete)
+        tr_text_add(&text, "; the comparison did not finish");
+    else if (comparison->missing.count)
+        tr_text_add(&text, "; evidence is missing");
+    return tr_text_take(&text);
+}
+
+char *tr_results_headline(const struct results *results)
+{
+    size_t counts[TR_COUNT(tr_status_names)] = {0};
+    const char *separator = ": ";
+    struct text text = {0};
+
+    for (size_t i = 0; i < results->case_count; i++)
+        counts[results->cases[i].status]++;
+    tr_text_addf(&text, "%zu case%s", results->case_count, results->case_count == 1 ? "" : "s");
+    for (size_t i = 0; i < TR_COUNT(counts) && counts[STATUS_OK] < results->case_count; i++) {
+        if (!counts[i])
+            continue;
+        tr_text_addf(&text, "%s%zu %s", separator, counts[i], tr_status_names[i]);
+        separator = ", ";
+    }
+    if (results->shard.count > 1)
+        tr_text_addf(&text, "; shard %zu of %zu", results->shard.index, results->shard.count);
+    if (results->dry_run)
+        tr_text_add(&text, "; a dry run, which measures nothing");
+    if (!results->complete)
+        tr_text_add(&text, "; the run did not finish");
+    return tr_text_take(&text);
+}
+
+static bool lacks_samples(const struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++) {
+        const struct metric *time = tr_result_time(&results->cases[i]);
+
+        if (time && !time->samples.count)
+            return true;
+    }
+    return false;
+}
+
+const char *tr_results_basis(const struct results *results)
+{
+    if (tr_same(results->source, "google-benchmark") && lacks_samples(results))
+        return "Imported from Google Benchmark. Where the file has only aggregates, a 95% interval "
+               "rests on the standard deviation of repetitions, taken as normal. Repetitions share "
+               "one process, so the intervals leave out the spread between processes.";
+    if (tr_same(results->source, "google-benchmark"))
+        return "Imported from Google Benchmark. The 95% intervals rest on repetitions within one "
+               "process, so they leave out the spread between processes.";
+    if (results->source)
+        return "The 95% intervals rest on repetitions within one process, so they leave out the "
+               "spread between processes.";
+    return "Values are per iteration: the median over processes, with its 95% interval. A case "
+           "that ran in one process has no interval.";
+}

@@ -1,0 +1,23 @@
+/* One-line accounts of a comparison or a run, shared by the terminal and the other reports.
+ * The text is not escaped, and the caller frees it. */
+#ifndef TR_REPORT_HEADLINE_H
+#define TR_REPORT_HEADLINE_H
+
+#include "tool/compare/comparison.h"
+
+/* "Failed: 2 regressed, 17 unchanged; worst is sort/1024 +12.0% [+10.5%, +13.4%]" */
+char *tr_comparison_headline(const struct comparison *comparison);
+
+/* "+12.0% [+10.5%, +13.4%]", as much of it as is known; "" without a ratio. */
+char *tr_describe_ratio(struct interval ratio);
+
+/* What a row has to say beyond its figures: its note, a changed output, what it could have seen. */
+char *tr_describe_remarks(const struct change *change);
+
+/* "12 cases: 11 ok, 1 crashed", and whether the run is partial, dry or one shard. */
+char *tr_results_headline(const struct results *results);
+
+/* A sentence on what the intervals of these results rest on. */
+const char *tr_results_basis(const struct results *results);
+
+#endif

@@ -1,0 +1,220 @@
+/* Writes a comparison, verdict first, or a run's table. */
+#include "tool/report/markdown.h"
+
+#include "base/memory.h"
+#include "main/units.h"
+#include "tool/report/escape.h"
+#include "tool/report/headline.h"
+
+#include <math.h>
+
+/* GitHub drops a job summary of more than 1 MiB, and the verdict with it. */
+enum { MOST_ROWS = 500 };
+
+static void cell(FILE *stream, const char *text)
+{
+    fputs("| ", stream);
+    tr_put_markdown(stream, text);
+    fputc(' ', stream);
+}
+
+static void owned_cell(FILE *stream, char *text)
+{
+    cell(stream, text);
+    free(text);
+}
+
+/* Writes `text`, which it frees, between two pieces of Markdown. */
+static void wrap(FILE *stream, const char *before, char *text, const char *after)
+{
+    fputs(before, stream);
+    tr_put_markdown(stream, text);
+    fputs(after, stream);
+    free(text);
+}
+
+static void write_change(FILE *stream, const struct change *change)
+{
+    const char *bold = change->fails ? "**" : "";
+    char *ratio = tr_describe_ratio(change->ratio);
+
+    cell(stream, change->name);
+    cell(stream, change->metric);
+    fprintf(stream, "| %s%s%s%s | %s ", bold, tr_verdict_names[change->verdict], bold,
+            change->advisory ? " (not gated)" : "", ratio);
+    free(ratio);
+    cell(stream, tr_show_value(change->old_value, change->unit).text);
+    cell(stream, tr_show_value(change->new_value, change->unit).text);
+    cell(stream, tr_show_percent(change->threshold).text);
+    owned_cell(stream, tr_describe_remarks(change));
+    fputs("|\n", stream);
+}
+
+static bool is_notable(const struct change *change)
+{
+    return change->fails || change->output_changed ||
+           (!change->advisory && change->verdict != VERDICT_UNCHANGED &&
+            change->verdict != VERDICT_SKIPPED);
+}
+
+/* Writes the notable rows, or the others folded away. */
+static void write_changes(FILE *stream, const struct change **ranked, size_t count, bool notable)
+{
+    size_t total = 0, shown = 0;
+
+    for (size_t i = 0; i < count; i++)
+        total += is_notable(ranked[i]) == notable;
+    if (!total)
+        return;
+    if (!notable)
+        fprintf(stream, "\n<details><summary>%zu unchanged, skipped or not gated</summary>\n",
+                total);
+    fputs("\n| Case | Metric | Verdict | Change | Old | New | Threshold | Notes |\n"
+          "|:--|:--|:--|--:|--:|--:|--:|:--|\n",
+          stream);
+    for (size_t i = 0; i < count && shown < MOST_ROWS; i++) {
+        if (is_notable(ranked[i]) == notable) {
+            write_change(stream, ranked[i]);
+            shown++;
+        }
+    }
+    if (shown < total)
+        fprintf(stream, "\nAnd %zu more, which the JSON and the HTML report hold.\n",
+                total - shown);
+    if (!notable)
+        fputs("\n</details>\n", stream);
+}
+
+static const char *or_unknown(const char *text)
+{
+    return text ? text : "unknown";
+}
+
+static void write_method(FILE *stream, const struct comparison *comparison)
+{
+    struct text text = {0};
+    size_t timed;
+    double geomean = tr_comparison_geomean(comparison, &timed);
+
+    tr_text_add(&text, "Changes are new over old");
+    if (comparison->old_side.label && comparison->new_side.label)
+        tr_text_addf(&text, ": %s over %s", comparison->new_side.label, comparison->old_side.label);
+    if (comparison->method)
+        tr_text_addf(&text, " (%s)", comparison->method);
+    if (comparison->confidence > 0)
+        tr_text_addf(&text, ". The intervals hold together at %g%% confidence",
+                     100 * comparison->confidence);
+    if (timed > 1)
+        tr_text_addf(&text, ". The geometric mean of %zu times moved by %s", timed,
+                     tr_show_change(geomean).text);
+    wrap(stream, "\n", tr_text_take(&text), ".\n");
+}
+
+void tr_write_comparison_markdown(FILE *stream, const void *data)
+{
+    const struct comparison *comparison = data;
+    const struct change **ranked = tr_comparison_ranked(comparison);
+
+    wrap(stream, "### ", tr_comparison_headline(comparison), "\n");
+    if (comparison->missing.count || comparison->difference_count)
+        fputc('\n', stream);
+    for (size_t i = 0; i < comparison->missing.count; i++)
+        wrap(stream, "- **Missing:** ", tr_copy(comparison->missing.items[i]), "\n");
+    for (size_t i = 0; i < comparison->difference_count; i++) {
+        const struct difference *fact = &comparison->differences[i];
+
+        wrap(stream, "- **The sides differ** in ",
+             tr_format("%s: %s, then %s", fact->key, or_unknown(fact->old_value),
+                       or_unknown(fact->new_value)),
+             "\n");
+    }
+    write_changes(stream, ranked, comparison->change_count, true);
+    write_changes(stream, ranked, comparison->change_count, false);
+    write_method(stream, comparison);
+    for (size_t i = 0; i < comparison->notes.count; i++)
+        wrap(stream, i ? "- " : "\n- ", tr_copy(comparison->notes.items[i]), "\n");
+    free(ranked);
+}
+
+static const struct metric *throughput(const struct result *result)
+{
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+
+        if (isfinite(metric->summary.median) &&
+            (tr_same(metric->unit, "bytes/s") || tr_same(metric->unit, "items/s")))
+            return metric;
+    }
+    return NULL;
+}
+
+static char *describe_case(const struct result *result)
+{
+    struct text text = {0};
+
+    if (result->status != STATUS_OK)
+        tr_text_addf(&text, "%s: %s", tr_status_names[result->status], or_unknown(result->reason));
+    if (result->baseline && isfinite(result->speedup.estimate)) {
+        tr_text_addf(&text, "%.2fx", result->speedup.estimate);
+        if (isfinite(result->speedup.low + result->speedup.high))
+            tr_text_addf(&text, " [%.2f, %.2f]", result->speedup.low, result->speedup.high);
+        tr_text_addf(&text, " the speed of %s", result->baseline);
+    }
+    for (size_t i = 0; i < result->warning_count; i++)
+        tr_text_addf(&text, "%s%s", text.length ? "; " : "", result->warnings[i].message);
+    return tr_text_take(&text);
+}
+
+static void write_case(FILE *stream, const struct result *result)
+{
+    const struct metric *time = tr_result_time(result), *rate = throughput(result);
+
+    cell(stream, result->name);
+    cell(stream, time ? tr_show_value(time->summary.median, time->unit).text : "");
+    owned_cell(stream, time && isfinite(time->summary.ci_low + time->summary.ci_high)
+                           ? tr_format("%s to %s", tr_show_value(time->summary.ci_low, "ns").text,
+                                       tr_show_value(time->summary.ci_high, "ns").text)
+                           : NULL);
+    cell(stream, rate ? tr_show_value(rate->summary.median, rate->unit).text : "");
+
+    struct text others = {0};
+
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+
+        if (metric != time && metric != rate && isfinite(metric->summary.median))
+            tr_text_addf(&others, "%s%s.%s %s%s", others.length ? ", " : "", metric->instrument,
+                         metric->name, tr_show_value(metric->summary.median, metric->unit).text,
+                         metric->time_running < metric->time_enabled ? " (scaled)" : "");
+    }
+    owned_cell(stream, tr_text_take(&others));
+    owned_cell(stream, describe_case(result));
+    fputs("|\n", stream);
+}
+
+void tr_write_results_markdown(FILE *stream, const void *data)
+{
+    static const char *const facts[] = {"cpu", "compiler", "commit", "date"};
+    const struct results *results = data;
+
+    wrap(stream, "### ", tr_results_headline(results), "\n");
+    fputs("\n| Case | Time | Interval | Throughput | Counters | Notes |\n"
+          "|:--|--:|--:|--:|:--|:--|\n",
+          stream);
+    for (size_t i = 0; i < results->case_count; i++)
+        write_case(stream, &results->cases[i]);
+    fprintf(stream, "\n%s\n\n", tr_results_basis(results));
+    for (size_t i = 0; i < TR_COUNT(facts); i++) {
+        const char *fact = tr_context_text(results->context, facts[i]);
+
+        if (fact)
+            wrap(stream, "- ", tr_format("%s: %s", facts[i], fact), "\n");
+    }
+    for (size_t i = 0; i < results->instrument_count; i++) {
+        const struct instrument_status *instrument = &results->instruments[i];
+
+        if (instrument->reason)
+            wrap(stream, "- ",
+                 tr_format("%s was unavailable: %s", instrument->id, instrument->reason), "\n");
+    }
+}

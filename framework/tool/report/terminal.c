@@ -1,0 +1,110 @@
+/* Prints a comparison: the verdict first, then every row from the worst, then what it rests on. */
+#include "tool/report/terminal.h"
+
+#include "base/memory.h"
+#include "base/unicode.h"
+#include "main/table.h"
+#include "main/units.h"
+#include "tool/report/headline.h"
+
+#include <math.h>
+
+static enum tone tone_of(const struct change *change)
+{
+    if (change->fails)
+        return RED;
+    if (change->verdict == VERDICT_IMPROVED)
+        return GREEN;
+    return change->verdict <= VERDICT_REMOVED || change->output_changed ? YELLOW : PLAIN;
+}
+
+static void add_change(struct grid *grid, const struct change *change, bool with_metric)
+{
+    bool bounded = isfinite(change->ratio.low), doubtful = isfinite(change->detectable);
+
+    tr_grid_row(grid);
+    tr_grid_cell(grid, LEFT, PLAIN, "%s", change->name);
+    tr_grid_cell(grid, LEFT, PLAIN, "%s", with_metric && change->unit ? change->metric : "");
+    tr_grid_cell(grid, RIGHT, PLAIN, "%s", tr_show_value(change->old_value, change->unit).text);
+    tr_grid_cell(grid, RIGHT, PLAIN, "%s", tr_show_value(change->new_value, change->unit).text);
+    tr_grid_cell(grid, RIGHT, BOLD, "%s", tr_show_change(change->ratio.estimate).text);
+    if (bounded)
+        tr_grid_cell(grid, RIGHT, DIM, "[%s, %s]", tr_show_change(change->ratio.low).text,
+                     tr_show_change(change->ratio.high).text);
+    else
+        tr_grid_cell(grid, RIGHT, DIM, "%s", "");
+    tr_grid_cell(grid, RIGHT, DIM, "%s", tr_show_percent(change->threshold).text);
+    tr_grid_cell(grid, LEFT, tone_of(change), "%s%s%s%s%s", tr_verdict_names[change->verdict],
+                 doubtful ? ", could see " : "", tr_show_percent(change->detectable).text,
+                 change->output_changed ? ", output changed" : "",
+                 change->advisory ? " (not gating)" : "");
+}
+
+static void print_rows(FILE *stream, const struct comparison *comparison)
+{
+    static const char *const titles[] = {"case",   "metric",   "old",       "new",
+                                         "change", "interval", "threshold", "verdict"};
+    const struct change **ranked = tr_comparison_ranked(comparison);
+    struct grid grid = {0};
+    bool with_metric = false;
+    size_t notes = 0;
+
+    for (size_t i = 0; i < comparison->change_count; i++)
+        with_metric |= !tr_same(ranked[i]->metric, "wall.time");
+    tr_grid_row(&grid);
+    for (size_t i = 0; i < TR_COUNT(titles); i++)
+        tr_grid_cell(&grid, i >= 2 && i <= 6 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
+    for (size_t i = 0; i < comparison->change_count; i++)
+        add_change(&grid, ranked[i], with_metric);
+    if (comparison->change_count)
+        fputc('\n', stream);
+    tr_grid_print(&grid, stream);
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        char *name = ranked[i]->note ? tr_printable(ranked[i]->name) : NULL;
+
+        if (name)
+            tr_print_toned(stream, PLAIN, "%s%s: %s\n", notes++ ? "" : "\n", name, ranked[i]->note);
+        free(name);
+    }
+    free(ranked);
+}
+
+static void print_basis(FILE *stream, const struct comparison *comparison)
+{
+    size_t compared;
+    double geomean = tr_comparison_geomean(comparison, &compared);
+
+    tr_print_toned(stream, DIM,
+                   "\n%s against %s, %s. All intervals hold together at %s confidence.\n",
+                   comparison->new_side.label, comparison->old_side.label, comparison->method,
+                   tr_show_percent(comparison->confidence).text);
+    if (compared > 1)
+        tr_print_toned(stream, DIM, "The geometric mean of %zu times moved by %s.\n", compared,
+                       tr_show_change(geomean).text);
+    for (size_t i = 0; i < comparison->difference_count; i++) {
+        const struct difference *difference = &comparison->differences[i];
+        char *before = tr_printable(difference->old_value),
+             *after = tr_printable(difference->new_value);
+
+        tr_print_toned(stream, YELLOW, "The sides differ in %s: '%s' became '%s'.\n",
+                       difference->key, before, after);
+        free(before);
+        free(after);
+    }
+    for (size_t i = 0; i < comparison->notes.count; i++)
+        tr_print_toned(stream, PLAIN, "%s\n", comparison->notes.items[i]);
+    for (size_t i = 0; i < comparison->missing.count; i++)
+        tr_print_toned(stream, RED, "Missing evidence: %s\n", comparison->missing.items[i]);
+}
+
+void tr_print_comparison(FILE *stream, const struct comparison *comparison)
+{
+    char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
+
+    tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? GREEN : RED,
+                   "%s\n", safe);
+    print_rows(stream, comparison);
+    print_basis(stream, comparison);
+    free(safe);
+    free(headline);
+}

@@ -1,0 +1,160 @@
+/* Reads a runner's requests, opens the instruments that it names, and hands over. */
+#include "worker/serve.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "builtin.h"
+#include "worker/catalog.h"
+#include "worker/describe.h"
+#include "worker/job.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+struct server {
+    struct channel channel;
+    struct catalog catalog;
+    struct strings ids;
+    struct meter meter;
+    struct error error;
+};
+
+int tr_runner_socket(void)
+{
+    const char *text = getenv(TR_WORKER_VARIABLE);
+    uint64_t fd;
+    struct stat info;
+
+    if (!text || !tr_parse_count(text, &fd) || fd > INT_MAX || fstat((int)fd, &info) != 0 ||
+        !S_ISSOCK(info.st_mode))
+        return -1;
+    unsetenv(TR_WORKER_VARIABLE);
+    fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+    return (int)fd;
+}
+
+#ifndef F_SETSIG
+/* Linux kills the group itself when the lifeline closes. Elsewhere SIGIO is all that comes. */
+static void end_group(int number)
+{
+    (void)number;
+    kill(0, SIGKILL);
+}
+#endif
+
+static void want(struct server *server, const char *id)
+{
+    if (id && !tr_strings_has(&server->ids, id))
+        tr_strings_add(&server->ids, id);
+}
+
+static bool open_instruments(struct server *server, const struct message *request,
+                             enum tare_role role)
+{
+    struct tare_instrument_options options = {
+        .size = sizeof options,
+        .events = tr_got_text(request, "events"),
+        .scope = tr_same(tr_got_text(request, "scope"), "thread") ? TARE_THREAD : TARE_PROCESS,
+        .role = role};
+
+    for (size_t i = 0; i < server->ids.count; i++) {
+        const struct tare_instrument *instrument =
+            tr_catalog_find(&server->catalog, server->ids.items[i], &server->error);
+
+        if (!instrument)
+            return false;
+        tr_meter_add(&server->meter, instrument, &options);
+    }
+    return true;
+}
+
+/* Plugins always count as named. The rest join in only if the user named no instruments. */
+static bool survey(struct server *server, const struct message *request)
+{
+    const struct catalog *catalog = &server->catalog;
+
+    for (size_t i = 0; i < catalog->count; i++)
+        if (catalog->items[i].origin == PLUGGED_IN)
+            want(server, catalog->items[i].instrument.id);
+
+    size_t named = server->ids.count;
+
+    for (size_t i = 0; tr_got_count(request, "defaults") && i < catalog->count; i++)
+        if (catalog->items[i].origin == LINKED_IN ||
+            tr_same(catalog->items[i].instrument.id, tr_counter_id))
+            want(server, catalog->items[i].instrument.id);
+    if (!tr_describe_cases(&server->channel, &server->error) ||
+        !open_instruments(server, request, TARE_SUPERVISOR))
+        return false;
+    for (size_t i = 0; i < server->meter.instrument_count; i++)
+        tr_describe_instrument(&server->meter, i, i >= named, &server->channel);
+    tr_put(&server->channel, "end");
+    tr_channel_flush(&server->channel);
+    /* The instruments stay open until the runner has finished or died. */
+    while (tr_channel_fill(&server->channel))
+        server->channel.taken = server->channel.in.length;
+    return true;
+}
+
+static bool serve(struct server *server, bool own_process)
+{
+    struct message request;
+
+    for (;;) {
+        enum take taken = tr_channel_take(&server->channel, &request);
+
+        if (taken == TAKE_RUBBISH)
+            return TR_FAIL(&server->error, "the worker can't read the runner's request");
+        if (taken == TAKE_NOTHING_YET) {
+            if (!tr_channel_fill(&server->channel))
+                return true;
+        } else if (tr_same(request.verb, "plugin") && tr_got_text(&request, "path")) {
+            if (!tr_catalog_load(&server->catalog, tr_got_text(&request, "path"), &server->error))
+                return false;
+        } else if (tr_same(request.verb, "instrument")) {
+            want(server, tr_got_text(&request, "id"));
+        } else if (tr_same(request.verb, "survey")) {
+            if (own_process)
+                signal(SIGPIPE, SIG_IGN);
+            return survey(server, &request);
+        } else if (tr_same(request.verb, "open")) {
+            if (!open_instruments(server, &request, TARE_WORKER))
+                return false;
+            tr_job_run(&server->channel, &request, &server->meter, own_process);
+            server->meter = (struct meter){0};
+            return true;
+        } else {
+            return TR_FAIL(&server->error, "tare %s has no request '%s'", TARE_VERSION,
+                           request.verb);
+        }
+    }
+}
+
+void tr_serve(int fd, bool own_process)
+{
+    struct server server = {.channel.fd = fd};
+
+#ifndef F_SETSIG
+    if (own_process)
+        signal(SIGIO, end_group);
+#endif
+    tr_put(&server.channel, "hello");
+    tr_put_count(&server.channel, "protocol", TR_PROTOCOL);
+    tr_put_text(&server.channel, "library", TARE_VERSION);
+    tr_channel_flush(&server.channel);
+    want(&server, tr_wall_instrument.id);
+    if (!tr_catalog_init(&server.catalog, &server.error) || !serve(&server, own_process)) {
+        tr_put(&server.channel, "fault");
+        tr_put_text(&server.channel, "reason", server.error.text);
+        tr_channel_flush(&server.channel);
+    }
+    tr_meter_close(&server.meter);
+    tr_strings_free(&server.ids);
+    tr_catalog_free(&server.catalog);
+    /* The runner takes the socket's end as the sign that the process is gone. */
+    if (own_process)
+        server.channel.fd = -1;
+    tr_channel_close(&server.channel);
+}
