@@ -16,6 +16,7 @@ if cc.get_id() == 'clang' and get_option('debug')
 endif
 system_deps = [
   dependency('threads'),
+  dependency('iconv'), # macOS keeps this part of its C library in a file of its own
   cc.find_library('m', required: false),
   cc.find_library('dl', required: false),
 ]

@@ -1,5 +1,5 @@
 /* The table of named events, and what a name asks for. */
-#include "events.h"
+#include "builtin.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -10,7 +10,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-const char tr_counter_id[] = "perf";
 const struct counter_interface *const tr_system_counters = &tr_perf_counters;
 const int tr_rusage_thread = RUSAGE_THREAD;
 

@@ -14,7 +14,6 @@
         FRAMEWORK("kperf"), FRAMEWORK("kperfdata"), "/usr/lib/libSystem.B.dylib", first            \
     }
 
-const char tr_counter_id[] = "kperf";
 const struct counter_interface *const tr_system_counters = &tr_kperf_counters;
 const int tr_rusage_thread = RUSAGE_SELF;
 

@@ -4,7 +4,9 @@
 
 #include "base/memory.h"
 #include "os/input.h"
+#include "results/write.h"
 #include "tool/read/document.h"
+#include "tool/report/comparison_json.h"
 
 /* The caller frees the text. */
 static inline char *written(tr_writer *writer, const void *data)

@@ -3,19 +3,27 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-static void (*out_of_memory_handler)(void);
+static int chosen_exit_code;
+static const char *file_being_read;
 
-void tr_on_out_of_memory(void (*handler)(void))
+void tr_on_out_of_memory(int exit_code)
 {
-    out_of_memory_handler = handler;
+    chosen_exit_code = exit_code;
+}
+
+void tr_memory_is_for(const char *path)
+{
+    file_being_read = path;
 }
 
 _Noreturn void tr_out_of_memory(void)
 {
-    if (out_of_memory_handler)
-        out_of_memory_handler();
-    fputs("tare: out of memory\n", stderr);
+    fprintf(stderr, "tare: out of memory%s%s\n", file_being_read ? " while reading " : "",
+            file_being_read ? file_being_read : "");
+    if (chosen_exit_code)
+        _exit(chosen_exit_code);
     abort();
 }
 

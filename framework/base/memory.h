@@ -19,9 +19,11 @@
     ((items) = tr_grow((items), (count), sizeof *(items)), &(items)[(count)++])
 /* NOLINTEND(bugprone-sizeof-expression) */
 
-/* The handler must not return. Without one, as before main, the process says why and aborts. */
-void tr_on_out_of_memory(void (*handler)(void));
+/* Says so, naming the file being read if there is one, and ends the process: with the exit code
+ * that a command has chosen; or without one, as before main, by aborting. */
 _Noreturn void tr_out_of_memory(void);
+void tr_on_out_of_memory(int exit_code);
+void tr_memory_is_for(const char *path); /* borrowed; NULL when the file has been read */
 
 void *tr_alloc(size_t count, size_t size) TR_NEVER_NULL; /* zeroed */
 void *tr_resize(void *items, size_t count, size_t size) TR_NEVER_NULL;

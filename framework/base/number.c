@@ -45,12 +45,26 @@ bool tr_parse_count(const char *text, uint64_t *value)
     return errno == 0;
 }
 
-struct label tr_exact(double value)
+static struct label spell(double value, int fewest_digits)
 {
     struct label label;
     locale_t before = tr_use_c_locale();
 
-    snprintf(label.text, sizeof label.text, "%.17g", value);
+    for (int digits = fewest_digits;; digits++) {
+        snprintf(label.text, sizeof label.text, "%.*g", digits, value);
+        if (digits == 17 || strtod(label.text, NULL) == value)
+            break;
+    }
     uselocale(before);
     return label;
+}
+
+struct label tr_exact(double value)
+{
+    return spell(value, 17);
+}
+
+struct label tr_shortest(double value)
+{
+    return spell(value, 15);
 }

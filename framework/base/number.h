@@ -20,6 +20,8 @@ struct label {
     char text[64];
 };
 
-struct label tr_exact(double value); /* reads back as the same double */
+/* Both read back as the same double. The second is slower, and spells 0.1 as "0.1". */
+struct label tr_exact(double value);
+struct label tr_shortest(double value);
 
 #endif

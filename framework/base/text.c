@@ -23,18 +23,6 @@ void tr_text_add(struct text *text, const char *string)
     tr_text_add_bytes(text, string, strlen(string));
 }
 
-void tr_text_add_utf8(struct text *text, uint32_t code)
-{
-    static const unsigned char lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-    unsigned char bytes[4];
-    size_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    for (size_t i = more; i > 0; i--, code >>= 6)
-        bytes[i] = (unsigned char)(0x80 | (code & 0x3f));
-    bytes[0] = (unsigned char)(lead[more] | code);
-    tr_text_add_bytes(text, bytes, more + 1);
-}
-
 void tr_text_addf(struct text *text, const char *format, ...)
 {
     va_list args;
@@ -44,6 +32,17 @@ void tr_text_addf(struct text *text, const char *format, ...)
     va_end(args);
     tr_text_add(text, piece);
     free(piece);
+}
+
+void tr_text_add_item(struct text *text, const char *separator, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *item = tr_vformat(format, args);
+    va_end(args);
+    tr_text_addf(text, "%s%s", text->length ? separator : "", item);
+    free(item);
 }
 
 char *tr_text_take(struct text *text)
@@ -66,6 +65,28 @@ void tr_strings_add(struct strings *strings, const char *string)
         strings->items = tr_resize(strings->items, 2 * strings->count + 2, sizeof(char *));
     strings->items[strings->count++] = tr_copy(string);
     strings->items[strings->count] = NULL;
+}
+
+void tr_strings_addf(struct strings *strings, const char *format, ...)
+{
+    va_list args;
+
+    tr_strings_add(strings, NULL);
+    va_start(args, format);
+    strings->items[strings->count - 1] = tr_vformat(format, args);
+    va_end(args);
+}
+
+void tr_strings_add_all(struct strings *strings, const char *const *list)
+{
+    for (; list && *list; list++)
+        tr_strings_add(strings, *list);
+}
+
+void tr_strings_add_once(struct strings *strings, const char *string)
+{
+    if (string && !tr_strings_has(strings, string))
+        tr_strings_add(strings, string);
 }
 
 void tr_strings_split(struct strings *strings, const char *list, const char *separators)

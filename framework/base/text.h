@@ -11,10 +11,16 @@ struct text {
 
 void tr_text_add_bytes(struct text *text, const void *bytes, size_t size);
 void tr_text_add(struct text *text, const char *string);
-void tr_text_add_utf8(struct text *text, uint32_t code);
 void tr_text_addf(struct text *text, const char *format, ...) TARE_PRINTF_(2, 3);
+/* The same, after `separator` unless the text is empty. */
+void tr_text_add_item(struct text *text, const char *separator, const char *format, ...)
+    TARE_PRINTF_(3, 4);
 char *tr_text_take(struct text *text); /* the caller frees it; never NULL; empties `text` */
 void tr_text_free(struct text *text);
+
+/* A NULL-ended list, such as a command: TR_WORDS("git", "status"). A NULL ends it early. */
+#define TR_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define TR_WORDS_OF(strings) ((const char *const *)(strings).items)
 
 struct strings {
     char **items; /* NULL-ended once it has an item, so it serves as an argv */
@@ -22,6 +28,9 @@ struct strings {
 };
 
 void tr_strings_add(struct strings *strings, const char *string);
+void tr_strings_addf(struct strings *strings, const char *format, ...) TARE_PRINTF_(2, 3);
+void tr_strings_add_all(struct strings *strings, const char *const *list); /* NULL-ended, or NULL */
+void tr_strings_add_once(struct strings *strings, const char *string); /* unless NULL, or there */
 /* Adds each piece between any of `separators`, trimmed. Empty pieces are dropped. */
 void tr_strings_split(struct strings *strings, const char *list, const char *separators);
 bool tr_strings_has(const struct strings *strings, const char *string);

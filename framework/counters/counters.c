@@ -2,7 +2,6 @@
 #include <tare/counters.h>
 
 #include "counters/system.h"
-#include "events.h"
 
 #include <math.h>
 #include <stdio.h>

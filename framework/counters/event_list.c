@@ -1,7 +1,7 @@
 /* Reads a list of events as people type it. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "events.h"
+#include "counters/system.h"
 
 #include <stdio.h>
 #include <string.h>

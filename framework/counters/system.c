@@ -1,7 +1,6 @@
 /* Opens the system's counters on the events that a program chose. */
 #include "counters/system.h"
 
-#include "events.h"
 #include "os/input.h"
 
 #include <string.h>

@@ -3,12 +3,17 @@
 #define TR_COUNTERS_SYSTEM_H
 
 #include "base/error.h"
-#include "source.h"
+#include "builtin.h"
+
+/* Turns a list as people type it (commas, spaces or lines, # comments, any letter case, presets and
+ * aliases) into canonical names between commas, without repeats. The caller frees it. On failure it
+ * returns NULL and explains in `why`. */
+char *tr_events_expand(const char *text, char *why, size_t why_size);
 
 /* Expands a list of events, or "@FILE". The caller frees the result; NULL on failure. */
 char *tr_choose_events(const char *choice, struct error *error);
 
-/* Opens tr_counter_source on an expanded list. A worker's events are all counting on return.
+/* Opens tr_system_counters on an expanded list. A worker's events are all counting on return.
  * NULL on failure. */
 void *tr_system_open(const char *events, enum tare_scope scope, enum tare_role role,
                      struct error *error);

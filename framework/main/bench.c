@@ -3,18 +3,19 @@
 #include "base/number.h"
 #include "base/unicode.h"
 #include "main/checkpoint.h"
+#include "main/command.h"
+#include "main/print_results.h"
 #include "main/progress.h"
 #include "main/run_flags.h"
-#include "main/status.h"
-#include "main/survey.h"
+#include "os/files.h"
+#include "os/git.h"
 #include "os/interrupt.h"
 #include "os/self.h"
+#include "results/write.h"
 #include "runner/assess.h"
 #include "runner/schedule.h"
 #include "runner/select.h"
 #include "runner/unavailable.h"
-#include "tool/read/document.h"
-#include "tool/report/terminal.h"
 #include "worker/serve.h"
 
 #include <tare.h>
@@ -43,22 +44,6 @@ static const struct flag own_flags[] = {
     {"version", NULL, tr_flag_switch, AT(version), "print the library's version"},
     {0},
 };
-
-static void help(const char *name, const struct flag_group *groups)
-{
-    printf(
-        "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in several fresh processes.\n",
-        name);
-    tr_flags_help(stdout, groups);
-    printf("\nExamples:\n"
-           "  %s --filter 'sort/*' --time 1\n"
-           "  %s --json new.json && tare compare old.json new.json\n"
-           "  %s --instruments callgrind\n"
-           "  gdb --args %s --in-process --filter sort/8\n"
-           "\nExit codes: 0 all ran, 2 bad usage, 3 a case failed or evidence is missing,\n"
-           "130 interrupted.\n",
-           name, name, name, name);
-}
 
 static void refresh(void *owner)
 {
@@ -95,7 +80,7 @@ static int choose(struct bench *bench)
     free(chosen);
     free(cases);
     if (matches == 0)
-        return tr_report_error(EXIT_UNPROVEN,
+        return TR_REPORT_ERROR(EXIT_UNPROVEN,
                                "no case matches, of %zu\n  --list alone shows their names", count);
     return EXIT_PASSED;
 }
@@ -125,17 +110,30 @@ static int conclude(struct bench *bench)
 {
     const struct results *results = &bench->program.results;
     struct strings missing = {0};
-    bool saved = tr_checkpoint_finish(&bench->checkpoint), failed = false;
+    bool saved = tr_checkpoint_finish(&bench->checkpoint);
 
     tr_print_results(stdout, results);
     tr_find_unavailable(&bench->program, &missing);
-    failed = say_all(&missing) > 0;
-    for (size_t i = 0; i < results->case_count; i++)
-        failed |= results->cases[i].status > STATUS_SKIPPED;
+
+    bool failed = say_all(&missing) > 0 || tr_any_case_failed(results);
+
     if (!results->complete)
-        return tr_report_error(EXIT_INTERRUPTED, "interrupted%s",
+        return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted%s",
                                saved && bench->json ? "; the results so far are saved" : "");
     return !saved ? EXIT_USAGE : failed ? EXIT_UNPROVEN : EXIT_PASSED;
+}
+
+/* From the checkout that holds the executable, or else from the working directory. */
+static void record_commit(struct bench *bench)
+{
+    char *folder = bench->executable.count ? tr_parent(bench->executable.items[0]) : NULL;
+    bool dirty;
+    char *commit = folder ? tr_git_head(folder, &dirty) : NULL;
+
+    commit = commit ? commit : tr_git_head(NULL, &dirty);
+    tr_context_put_commit(bench->program.results.context, commit, dirty);
+    free(commit);
+    free(folder);
 }
 
 static int measure(struct bench *bench)
@@ -147,10 +145,9 @@ static int measure(struct bench *bench)
 
     if (bench->json &&
         !tr_output_check(bench->json, BYTES_PER_CASE * (program->results.case_count + 1), &error))
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     if (bench->json)
-        tr_context_add_commit(&program->results.context,
-                              bench->executable.count ? bench->executable.items[0] : NULL);
+        record_commit(bench);
     tr_find_remarks(program, &remarks);
     say_all(&remarks);
     bench->checkpoint = (struct checkpoint){.path = bench->json,
@@ -170,18 +167,28 @@ static bool cases_are_running;
 static void catch_exit(void)
 {
     if (cases_are_running)
-        _exit(tr_report_error(EXIT_UNPROVEN,
+        _exit(TR_REPORT_ERROR(EXIT_UNPROVEN,
                               "a case called exit\n  leave out --in-process to see which"));
 }
 
-static int run(struct bench *bench)
+static int run(void *owner, const struct command_line *line)
 {
+    struct bench *bench = owner;
     struct run_options *options = &bench->flags.options;
     struct error error;
 
+    if (bench->version) {
+        puts("tare " TARE_VERSION);
+        return EXIT_PASSED;
+    }
+    if (line->words.count)
+        return TR_REPORT_ERROR(
+            EXIT_USAGE,
+            "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
+            line->words.items[0]);
     if (!tr_run_flags_apply(&bench->flags, &error) ||
         (!options->in_process && !tr_own_command(&bench->executable, &bench->arguments, &error)))
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     if (tr_same(bench->json, "-") && !bench->list)
         tr_output_reserve_stdout();
     if (bench->list || options->dry_run)
@@ -196,10 +203,9 @@ static int run(struct bench *bench)
         .executables = &bench->executable, .arguments = &bench->arguments, .options = options};
     tr_catch_interrupts(options->in_process);
 
-    int code = tr_survey_or_explain(&bench->program, NULL);
+    enum fault fault = tr_program_survey(&bench->program, NULL, &error);
+    int code = fault ? tr_report_fault(fault, &error) : choose(bench);
 
-    if (code == EXIT_PASSED)
-        code = choose(bench);
     return code != EXIT_PASSED ? code
            : bench->list       ? list(&bench->program.results)
                                : measure(bench);
@@ -212,29 +218,29 @@ static int command(int argc, char **argv)
                                         {"Choosing cases", tr_choosing_flags, &bench.flags},
                                         {"Measuring", tr_measuring_flags, &bench.flags},
                                         {0}};
-    struct command_line line;
-    struct error error;
-    int code = EXIT_PASSED;
+    const char *name = argc > 0 ? argv[0] : "bench";
+    char *usage = tr_format(
+        "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in several fresh processes.\n",
+        name);
+    char *closing =
+        tr_format("\nExamples:\n"
+                  "  %s --filter 'sort/*' --time 1\n"
+                  "  %s --json new.json && tare compare old.json new.json\n"
+                  "  %s --instruments callgrind\n"
+                  "  gdb --args %s --in-process --filter sort/8\n"
+                  "\nExit codes: 0 all ran, 2 bad usage, 3 a case failed or evidence is missing,\n"
+                  "130 interrupted.\n",
+                  name, name, name, name);
+    int code = tr_run_command(&(struct command_spec){usage, closing, groups, run, false}, &bench,
+                              argc, argv);
 
-    if (!tr_flags_parse(groups, argc, argv, &line, &error))
-        code = tr_report_error(EXIT_USAGE, "%s", error.text);
-    else if (line.help)
-        help(argv[0], groups);
-    else if (bench.version)
-        puts("tare " TARE_VERSION);
-    else if (line.words.count)
-        code = tr_report_error(
-            EXIT_USAGE,
-            "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
-            line.words.items[0]);
-    else
-        code = run(&bench);
     tr_program_free(&bench.program);
     cases_are_running = false;
     tr_strings_free(&bench.executable);
     tr_strings_free(&bench.arguments);
     tr_run_flags_free(&bench.flags);
-    tr_command_line_free(&line);
+    free(closing);
+    free(usage);
     return code;
 }
 
@@ -243,7 +249,7 @@ int tare_main(int argc, char **argv)
     int socket = tr_runner_socket();
 
     if (socket >= 0) {
-        tr_on_out_of_memory(tr_exit_out_of_memory);
+        tr_on_out_of_memory(EXIT_UNPROVEN);
         tr_serve(socket, true);
         exit(EXIT_SUCCESS); /* what follows tare_main is for the runner alone */
     }

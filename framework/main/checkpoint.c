@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "main/status.h"
 #include "os/clock.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Prints a run: the table of times, the counters, the fits, and what went wrong. */
-#include "tool/report/terminal.h"
+#include "main/print_results.h"
 
 #include "base/index.h"
 #include "base/memory.h"
@@ -21,11 +21,10 @@ static void add_labels(struct text *text, const struct result *result, bool rate
 {
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
-        const char *per = strrchr(metric->unit, '/');
         bool user = tr_same(metric->instrument, "user");
         struct label value = tr_show_value(metric->summary.median, metric->unit);
 
-        if (*value.text && (user || is_clock(metric)) && rates == tr_same(per, "/s") &&
+        if (*value.text && (user || is_clock(metric)) && rates == tr_is_rate(metric->unit) &&
             (rates || user))
             tr_text_addf(text, "%s%s%s%s", text->length ? "  " : "", rates ? "" : metric->name,
                          rates ? "" : " ", value.text);

@@ -3,9 +3,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "builtin.h"
 #include "counters/system.h"
-#include "events.h"
 #include "os/cpus.h"
 
 #include <errno.h>
@@ -117,7 +115,7 @@ bool tr_run_flags_apply(struct run_flags *flags, struct error *error)
     options->default_instruments = options->instruments.count == 0;
     if (options->events && !tr_strings_has(&options->instruments, "perf") &&
         !tr_strings_has(&options->instruments, "kperf"))
-        tr_strings_add(&options->instruments, tr_counter_id);
+        tr_strings_add(&options->instruments, tr_system_counters->instrument->id);
     /* Workers may run in another folder. */
     for (size_t i = 0; i < options->plugins.count; i++) {
         char *path = realpath(options->plugins.items[i], NULL);

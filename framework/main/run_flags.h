@@ -11,7 +11,8 @@ struct run_flags {
     const char *cpus;
 };
 
-#define TR_RUN_FLAGS_DEFAULT ((struct run_flags){.options.seed = 1})
+#define TR_RUN_FLAGS_DEFAULT                                                                       \
+    ((struct run_flags){.options = {.seed = 1, .machine = &tr_real_machine}})
 
 /* Tables for a group whose target is a struct run_flags. */
 extern const struct flag tr_choosing_flags[], tr_measuring_flags[];

@@ -1,5 +1,4 @@
-/* Runs other programs, each in a session of its own. That lets one signal reach all of a build, and
- * makes a prompt for a password fail instead of waiting unseen. */
+/* Starts children, and runs commands to their end. */
 #include "os/child.h"
 
 #include "base/memory.h"
@@ -10,52 +9,86 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron())
+/* addchdir_np's successor is missing before macOS 26. */
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+#endif
+
 enum { GRACE_SECONDS = 3, TAIL_LINES = 20, TAIL_BYTES = 1300 };
 
-static void apply(const char *const *settings)
+/* Adds each variable that none of the `later` settings names. */
+static void add_variable(struct strings *variables, const char *variable, const char *const *later)
 {
-    for (; settings && *settings; settings++) {
-        size_t length = strcspn(*settings, "=");
-        char *name = tr_copy_bytes(*settings, length);
+    size_t length = strcspn(variable, "=");
 
-        if ((*settings)[length])
-            setenv(name, *settings + length + 1, 1);
-        else
-            unsetenv(name);
-        free(name);
-    }
+    for (; later && *later; later++)
+        if (strcspn(*later, "=") == length && strncmp(*later, variable, length) == 0)
+            return;
+    if (variable[length])
+        tr_strings_add(variables, variable);
 }
 
-static _Noreturn void become(const struct command *command, int out)
+int tr_spawn(const struct command *command, const int *outputs, bool new_session, pid_t *child)
 {
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    int log = command->log ? open(command->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)
-                           : nothing;
+    struct strings variables = {0};
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
 
-    tr_restore_interrupts();
-    setsid();
-    dup2(nothing, STDIN_FILENO);
-    dup2(out >= 0 ? out : log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    apply(command->settings);
-    if (!command->folder || chdir(command->folder) == 0)
-        execvp(command->words[0], (char *const *)command->words);
-    dprintf(STDERR_FILENO, "can't run %s: %s\n", command->words[0], strerror(errno));
-    _exit(127);
+    for (const char *const *setting = command->settings; setting && *setting; setting++)
+        add_variable(&variables, *setting, setting + 1);
+    for (char **variable = environ; variable && *variable; variable++)
+        add_variable(&variables, *variable, command->settings);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGMASK |
+                                 (new_session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP));
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawn_file_actions_init(&actions);
+
+    int cause =
+        command->folder ? posix_spawn_file_actions_addchdir_np(&actions, command->folder) : 0;
+
+    for (int i = 0; !cause && outputs[i] >= 0; i++)
+        cause = posix_spawn_file_actions_adddup2(&actions, outputs[i], 1 + i);
+    if (!cause)
+        cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!cause)
+        cause = posix_spawnp(child, command->words[0], &actions, &attributes,
+                             (char *const *)command->words,
+                             variables.count ? variables.items : (char *[]){NULL});
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    tr_strings_free(&variables);
+    return cause;
 }
 
+/* A session of its own lets one signal reach all of a build, and makes a prompt for a password fail
+ * instead of waiting unseen. */
 static pid_t start(const struct command *command, int out)
 {
-    pid_t child = tr_interrupted() ? -1 : fork();
+    const char *path = command->log ? command->log : "/dev/null";
+    int log = tr_interrupted() ? -1 : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    pid_t child;
 
-    if (child == 0)
-        become(command, out);
-    return child;
+    if (log < 0)
+        return -1;
+
+    int cause = tr_spawn(command, (int[]){out >= 0 ? out : log, log, -1}, true, &child);
+
+    if (cause)
+        dprintf(log, "can't run %s: %s\n", command->words[0], strerror(cause));
+    close(log);
+    return cause ? -1 : child;
 }
 
 pid_t tr_child_start(const struct command *command)
@@ -130,20 +163,18 @@ bool tr_child_run(const struct command *command, struct text *out)
     return tr_child_finish(child);
 }
 
-char *tr_child_find(const char *program)
+bool tr_is_on_path(const char *program)
 {
     const char *search = getenv("PATH");
     struct strings folders = {0};
-    char *found = NULL;
+    bool found = false;
 
     tr_strings_split(&folders, search ? search : "/usr/bin:/bin", ":");
     for (size_t i = 0; !found && i < folders.count; i++) {
         char *path = tr_path(folders.items[i], program);
 
-        if (access(path, X_OK) == 0)
-            found = path;
-        else
-            free(path);
+        found = access(path, X_OK) == 0;
+        free(path);
     }
     tr_strings_free(&folders);
     return found;

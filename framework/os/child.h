@@ -6,15 +6,16 @@
 
 #include <sys/types.h>
 
-/* An argument list: TR_WORDS("git", "status"). A NULL ends it early. */
-#define TR_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 struct command {
     const char *const *words;
     const char *folder;          /* or NULL for here */
     const char *const *settings; /* NAME=VALUE sets a variable and NAME removes it; or NULL */
     const char *log;             /* the file that output is added to, or NULL to drop it */
 };
+
+/* Every child of tare's starts here, as the leader of a new process group or of a new session. Its
+ * input is empty. `outputs` has its descriptors from 1 on, up to a -1. Returns 0, or the cause. */
+int tr_spawn(const struct command *command, const int *outputs, bool new_session, pid_t *child);
 
 /* Whether the command ran and exited 0. If `out` is given, it gets the standard output. */
 bool tr_child_run(const struct command *command, struct text *out);
@@ -23,9 +24,7 @@ bool tr_child_run(const struct command *command, struct text *out);
 pid_t tr_child_start(const struct command *command);
 bool tr_child_finish(pid_t child);
 
-/* The program's path, or NULL if it isn't on PATH. The caller frees it. */
-char *tr_child_find(const char *program);
-
+bool tr_is_on_path(const char *program);
 size_t tr_child_slots(void); /* how many to run at once */
 
 /* The end of a log, indented to go in a message. The caller frees it. */

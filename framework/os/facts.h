@@ -2,7 +2,7 @@
 #ifndef TR_OS_FACTS_H
 #define TR_OS_FACTS_H
 
-#include "results/context.h"
+#include <stddef.h>
 
 struct cache {
     int level;
@@ -14,9 +14,12 @@ enum { TR_MOST_CACHES = 8 };
 
 /* The first CPU's caches; returns how many. */
 size_t tr_machine_caches(struct cache *caches);
-size_t tr_largest_cache(void); /* 0 if unknown */
 
-/* Adds what it knows of cpu, governor and libc. */
-void tr_machine_add_facts(context **facts);
+/* Each is NULL if it is unknown. The caller frees them. */
+struct facts {
+    char *cpu, *governor, *libc;
+};
+
+struct facts tr_machine_facts(void);
 
 #endif

@@ -53,7 +53,7 @@ size_t tr_machine_caches(struct cache *caches)
 }
 
 /* Virtual machines give one name to several generations, and Arm gives none, so add the numbers. */
-static void add_cpu(context **facts)
+static char *describe_cpu(void)
 {
     static const char *const keys[][2] = {{"model name", ""},
                                           {"cpu family", "family "},
@@ -67,22 +67,20 @@ static void add_cpu(context **facts)
         const char *value = read_value("/proc/cpuinfo", keys[i][0], line);
 
         if (value)
-            tr_text_addf(&cpu, "%s%s%s", cpu.length ? ", " : "", keys[i][1], value);
+            tr_text_add_item(&cpu, ", ", "%s%s", keys[i][1], value);
     }
-    tr_context_set_text(facts, "cpu", cpu.data);
-    tr_text_free(&cpu);
+    return cpu.data;
 }
 
-void tr_machine_add_facts(context **facts)
+struct facts tr_machine_facts(void)
 {
+    static const char governor[] = "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor";
     char line[LINE];
+    struct facts facts = {describe_cpu(), tr_copy(read_value(governor, NULL, line)), NULL};
 
-    add_cpu(facts);
-    tr_context_set_text(
-        facts, "governor",
-        read_value("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", NULL, line));
 #ifdef _CS_GNU_LIBC_VERSION
     if (confstr(_CS_GNU_LIBC_VERSION, line, sizeof line))
-        tr_context_set_text(facts, "libc", line);
+        facts.libc = tr_copy(line);
 #endif
+    return facts;
 }

@@ -28,22 +28,16 @@ size_t tr_machine_caches(struct cache *caches)
     return count;
 }
 
-static void add_text(context **facts, const char *key, const char *prefix, const char *name)
+static char *ask(const char *name, const char *prefix)
 {
     char value[256] = "";
     size_t size = sizeof value - 1;
 
-    if (sysctlbyname(name, value, &size, NULL, 0) != 0)
-        return;
-
-    char *text = tr_format("%s%s", prefix, value);
-
-    tr_context_set_text(facts, key, text);
-    free(text);
+    return sysctlbyname(name, value, &size, NULL, 0) == 0 ? tr_format("%s%s", prefix, value) : NULL;
 }
 
-void tr_machine_add_facts(context **facts)
+struct facts tr_machine_facts(void)
 {
-    add_text(facts, "cpu", "", "machdep.cpu.brand_string");
-    add_text(facts, "libc", "macOS ", "kern.osproductversion");
+    return (struct facts){.cpu = ask("machdep.cpu.brand_string", ""),
+                          .libc = ask("kern.osproductversion", "macOS ")};
 }

@@ -1,8 +1,11 @@
 /* Reads files, and turns their bytes into UTF-8. */
 #include "os/input.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,43 +55,49 @@ bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct erro
     return TR_FAIL(error, "%s: %s", path, strerror(cause));
 }
 
-/* iconv would do, but it is a further library on macOS and absent from static builds. */
-static void decode_utf16(struct text *text, size_t high)
+/* Half a surrogate pair becomes U+FFFD, and a last odd byte is dropped. */
+static bool convert(struct text *text, const char *encoding)
 {
-    const unsigned char *bytes = (const unsigned char *)text->data;
-    struct text out = {0};
+    iconv_t converter = iconv_open("UTF-8", encoding);
 
-    tr_text_add(&out, "");
-    for (size_t at = 2; at + 1 < text->length; at += 2) {
-        uint32_t code = (uint32_t)bytes[at + high] << 8 | bytes[at + !high];
+    if (converter == (iconv_t)-1)
+        return false;
 
-        if (code >> 10 == 0x36 && at + 3 < text->length && bytes[at + 2 + high] >> 2 == 0x37) {
-            at += 2;
-            code =
-                0x10000 + ((code & 0x3ff) << 10 | (bytes[at + high] & 3U) << 8 | bytes[at + !high]);
-        }
-        tr_text_add_utf8(&out, code);
+    size_t left = text->length - 2, room = 2 * text->length;
+    char *in = text->data + 2, *converted = tr_alloc(room, 1), *out = converted;
+
+    while (iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ &&
+           left >= 2) {
+        out = stpcpy(out, "\ufffd");
+        in += 2, left -= 2, room -= 3;
     }
-    tr_text_free(text);
-    *text = out;
+    iconv_close(converter);
+    free(text->data);
+    *text = (struct text){converted, (size_t)(out - converted), 2 * text->length};
+    return true;
 }
 
-void tr_decode_text(struct text *text)
+bool tr_decode_text(struct text *text)
 {
-    if (tr_starts_with(text->data, "\xff\xfe")) {
-        decode_utf16(text, 1);
-    } else if (tr_starts_with(text->data, "\xfe\xff")) {
-        decode_utf16(text, 0);
-    } else if (tr_starts_with(text->data, "\xef\xbb\xbf")) {
+    if (tr_starts_with(text->data, "\xff\xfe"))
+        return convert(text, "UTF-16LE");
+    if (tr_starts_with(text->data, "\xfe\xff"))
+        return convert(text, "UTF-16BE");
+    if (tr_starts_with(text->data, "\xef\xbb\xbf")) {
         text->length -= 3;
         memmove(text->data, text->data + 3, text->length + 1);
     }
+    return true;
 }
 
 bool tr_read_text(const char *path, size_t limit, struct text *out, struct error *error)
 {
     if (!tr_read_bytes(path, limit, out, error))
         return false;
-    tr_decode_text(out);
-    return true;
+    if (tr_decode_text(out))
+        return true;
+    tr_error_set(error, "%s: iconv can't convert UTF-16 here: %s\n  save it as UTF-8", path,
+                 strerror(errno));
+    tr_text_free(out);
+    return false;
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -175,4 +176,17 @@ bool tr_output_write(const char *path, tr_writer *writer, const void *data, stru
 bool tr_output_draft(const char *path, tr_writer *writer, const void *data, struct error *error)
 {
     return replace(path, writer, data, RENAME, error);
+}
+
+void tr_say(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *message = tr_vformat(format, args), *safe = tr_printable_lines(message);
+    va_end(args);
+    fflush(stdout);
+    fprintf(stderr, "tare: %s\n", safe);
+    free(safe);
+    free(message);
 }

@@ -1,4 +1,4 @@
-/* Writes a file whole or not at all. "-" is standard output. */
+/* Writes a file whole or not at all, where "-" is standard output; and writes messages. */
 #ifndef TR_OS_OUTPUT_H
 #define TR_OS_OUTPUT_H
 
@@ -22,5 +22,9 @@ bool tr_output_draft(const char *path, tr_writer *writer, const void *data, stru
 
 /* Keeps standard output for "-" alone: whatever else is printed there goes to standard error. */
 void tr_output_reserve_stdout(void);
+
+/* Prints "tare: " and the message on standard error, with anything that could drive a terminal
+ * spelled out. It is for commands, and for regions, which have no command above them. */
+void tr_say(const char *format, ...) TARE_PRINTF_(1, 2);
 
 #endif

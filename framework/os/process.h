@@ -3,17 +3,10 @@
 #define TR_OS_PROCESS_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "os/child.h"
 
 #include <pthread.h>
 #include <sys/types.h>
-
-struct launch {
-    const struct strings *launcher; /* a command to run it under, or NULL */
-    const char *path;               /* NULL for a thread of this process */
-    const struct strings *arguments;
-    const char *folder; /* or NULL */
-};
 
 struct process {
     pid_t pid; /* 0 for a thread */
@@ -22,9 +15,13 @@ struct process {
     bool running;
 };
 
-/* Gives this side of the worker's socket in *socket. */
-bool tr_process_start(struct process *process, const struct launch *launch, int *socket,
-                      struct error *error);
+/* Runs the command with a socket as descriptor 3; or, if it has no words, `thread` with that
+ * socket's number. Gives this side of it in *socket. */
+bool tr_process_start(struct process *process, const struct command *command,
+                      void *(*thread)(void *socket), int *socket, struct error *error);
+
+/* For the worker to call, so that its group ends when its runner does. */
+void tr_process_heed_lifeline(void);
 
 /* Lets the process outlive a runner that is killed. It must then end by itself. */
 void tr_process_spare(struct process *process);

@@ -5,7 +5,7 @@
 #ifndef TR_REGIONS_LEDGER_H
 #define TR_REGIONS_LEDGER_H
 
-#include "events.h"
+#include "builtin.h"
 
 #include <stdatomic.h>
 

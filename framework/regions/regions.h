@@ -4,8 +4,8 @@
 #define TR_REGIONS_REGIONS_H
 
 #include "base/error.h"
+#include "builtin.h"
 #include "regions/ledger.h"
-#include "source.h"
 
 #include <pthread.h>
 

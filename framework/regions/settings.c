@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "counters/system.h"
-#include "main/status.h"
+#include "os/output.h"
 #include "regions/regions.h"
 
 #include <limits.h>

@@ -3,10 +3,9 @@
 
 #include "base/memory.h"
 #include "counters/system.h"
-#include "main/status.h"
 #include "regions/regions.h"
 #include "results/derive.h"
-#include "tool/read/document.h"
+#include "results/write.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -163,9 +162,9 @@ static struct results collect(void)
     uint64_t dropped = tr_regions.dropped;
     struct results results = {.complete = dropped == 0, .source = tr_copy("regions")};
 
-    tr_context_add_machine(&results.context);
-    tr_context_set_number(&results.context, "warm_up_calls", (double)settings->warm_up);
-    tr_context_set_number(&results.context, "dropped_calls", (double)dropped);
+    results.context = tr_machine_context();
+    tr_json_put_number(results.context, "warm_up_calls", (double)settings->warm_up);
+    tr_json_put_number(results.context, "dropped_calls", (double)dropped);
     add_instrument(&results, "wall", NULL);
     add_instrument(&results, "total", NULL);
     pthread_mutex_lock(&tr_regions.lock);

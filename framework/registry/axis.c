@@ -2,9 +2,8 @@
 #include "registry/axis.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "os/files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -121,11 +120,6 @@ const tare_axis *tare_axis_powers(const char *name, int64_t first, int64_t last,
     return tare_axis_ints(name, values, count);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 const tare_axis *tare_axis_files(const char *name, const char *folder)
 {
     tare_axis *axis = new_axis(name);
@@ -133,20 +127,22 @@ const tare_axis *tare_axis_files(const char *name, const char *folder)
     if (!folder)
         return faulty(axis, "the corpus folder is NULL");
 
-    DIR *listing = opendir(folder);
+    struct strings names = {0};
     struct stat info;
 
-    if (!listing)
+    if (!tr_list_folder(folder, &names))
         return faulty(axis, "can't read the corpus folder '%s': %s%s", folder, strerror(errno),
                       *folder == '/' ? "" : "\n  a relative path starts at the working directory");
-    for (const struct dirent *listed; (listed = readdir(listing));)
-        if (listed->d_name[0] != '.' && fstatat(dirfd(listing), listed->d_name, &info, 0) == 0 &&
-            S_ISREG(info.st_mode))
-            tr_strings_add(&axis->texts, listed->d_name);
-    closedir(listing);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(folder, names.items[i]);
+
+        if (names.items[i][0] != '.' && stat(path, &info) == 0 && S_ISREG(info.st_mode))
+            tr_strings_add(&axis->texts, names.items[i]);
+        free(path);
+    }
+    tr_strings_free(&names);
     if (axis->texts.count == 0)
         return faulty(axis, "the corpus folder '%s' has no files", folder);
-    qsort(axis->texts.items, axis->texts.count, sizeof(char *), by_name);
     axis->folder = tr_copy(folder);
     return with_rows(axis, axis->texts.count);
 }

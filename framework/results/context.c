@@ -1,73 +1,62 @@
-/* The facts of a context, kept as JSON. */
-#include "results/context.h"
-
+/* The facts that go in a run's context. */
 #include "base/memory.h"
-#include "base/unicode.h"
+#include "os/facts.h"
+#include "results/results.h"
 
-#include <jansson.h>
 #include <math.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
 
-static void set(context **facts, const char *key, json_t *value)
+static void put_caches(json_t *context)
 {
-    if (!*facts)
-        *facts = json_object();
-    if (json_object_set_new(*facts, key, value) != 0)
-        tr_out_of_memory();
+    struct cache caches[TR_MOST_CACHES];
+    size_t count = tr_machine_caches(caches);
+    json_t *list = count ? tr_json_put(context, "caches", json_array()) : NULL;
+
+    for (size_t i = 0; i < count; i++)
+        tr_json_put(list, NULL,
+                    json_pack("{si ss sI}", "level", caches[i].level, "type", caches[i].type,
+                              "size", (json_int_t)caches[i].size));
 }
 
-void tr_context_set_text(context **facts, const char *key, const char *text)
+void tr_context_put(json_t *context, const char *key, char *text)
 {
-    if (!text || !*text)
-        return;
-
-    char *valid = tr_valid_utf8(text);
-
-    set(facts, key, json_string(valid));
-    free(valid);
+    tr_json_put_text(context, key, text && *text ? text : NULL);
+    free(text);
 }
 
-void tr_context_set_number(context **facts, const char *key, double number)
+void tr_context_put_commit(json_t *context, const char *commit, bool dirty)
 {
-    if (number == floor(number) && fabs(number) <= 0x1p53)
-        set(facts, key, json_integer((json_int_t)number));
-    else if (isfinite(number))
-        set(facts, key, json_real(number));
+    tr_json_put_text(context, "commit", commit);
+    if (commit)
+        tr_json_put(context, "dirty", json_boolean(dirty));
 }
 
-void tr_context_set_flag(context **facts, const char *key, bool flag)
+json_t *tr_machine_context(void)
 {
-    set(facts, key, json_boolean(flag));
-}
+    json_t *context = json_object();
+    struct facts facts = tr_machine_facts();
+    struct utsname system;
+    struct tm date;
+    char stamp[32];
+    double load;
 
-const char *tr_context_text(const context *facts, const char *key)
-{
-    return json_string_value(json_object_get(facts, key));
-}
-
-double tr_context_number(const context *facts, const char *key)
-{
-    const json_t *value = json_object_get(facts, key);
-
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-bool tr_context_flag(const context *facts, const char *key)
-{
-    const json_t *value = json_object_get(facts, key);
-
-    return json_is_true(value);
-}
-
-context *tr_context_copy(const context *facts)
-{
-    context *copy = json_deep_copy(facts);
-
-    if (facts && !copy)
-        tr_out_of_memory();
-    return copy;
-}
-
-void tr_context_free(context *facts)
-{
-    json_decref(facts);
+    tr_json_put_text(context, "tare", TARE_VERSION);
+    if (gmtime_r(&(time_t){time(NULL)}, &date) &&
+        strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &date))
+        tr_json_put_text(context, "date", stamp);
+    if (uname(&system) == 0) {
+        tr_context_put(context, "host", tr_copy(system.nodename));
+        tr_context_put(context, "kernel", tr_format("%s %s", system.sysname, system.release));
+        tr_context_put(context, "arch", tr_copy(system.machine));
+    }
+    tr_context_put(context, "cpu", facts.cpu);
+    tr_context_put(context, "governor", facts.governor);
+    tr_context_put(context, "libc", facts.libc);
+    tr_json_put_count(context, "cpus", (uint64_t)fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 0));
+    put_caches(context);
+    if (getloadavg(&load, 1) == 1)
+        tr_json_put_number(context, "load", round(100 * load) / 100);
+    return context;
 }

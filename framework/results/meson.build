@@ -1,2 +1,1 @@
-library_sources += files('context.c', 'decimal.c', 'derive.c', 'emit.c', 'results.c', 'write.c',
-                         'write_results.c')
+library_sources += files('context.c', 'derive.c', 'json.c', 'results.c', 'write.c')

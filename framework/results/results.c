@@ -32,12 +32,6 @@ struct metric *tr_result_add_metric(struct result *result, const char *instrumen
     return metric;
 }
 
-context **tr_contexts_add(context ***contexts, size_t *count)
-{
-    *contexts = tr_grow(*contexts, *count, sizeof(context *));
-    return &(*contexts)[(*count)++];
-}
-
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure)
 {
     for (size_t i = 0; i < result->warning_count; i++)
@@ -75,6 +69,31 @@ const struct metric *tr_result_time(const struct result *result)
     const struct metric *manual = tr_result_measured(result, "manual.time");
 
     return manual ? manual : tr_result_measured(result, "wall.time");
+}
+
+bool tr_any_case_failed(const struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++)
+        if (results->cases[i].status > STATUS_SKIPPED)
+            return true;
+    return false;
+}
+
+double tr_nanoseconds_in(const char *unit)
+{
+    if (tr_same(unit, "us") || tr_same(unit, "\u00b5s") || tr_same(unit, "\u03bcs"))
+        return 1e3;
+    return tr_same(unit, "ns") ? 1 : tr_same(unit, "ms") ? 1e6 : tr_same(unit, "s") ? 1e9 : 0;
+}
+
+bool tr_is_rate(const char *unit)
+{
+    return unit && tr_same(strrchr(unit, '/'), "/s");
+}
+
+bool tr_is_timed(const char *unit)
+{
+    return tr_nanoseconds_in(unit) > 0 || tr_is_rate(unit);
 }
 
 void tr_metric_free(struct metric *metric)
@@ -132,10 +151,8 @@ void tr_results_free(struct results *results)
         free(results->fits[i].name);
         free(results->fits[i].complexity);
     }
-    for (size_t i = 0; i < results->shard_count; i++)
-        tr_context_free(results->shard_contexts[i]);
-    tr_context_free(results->context);
-    free(results->shard_contexts);
+    json_decref(results->context);
+    json_decref(results->shard_contexts);
     free(results->shard.suite);
     free(results->source);
     free(results->instruments);

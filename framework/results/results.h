@@ -4,7 +4,7 @@
 #define TR_RESULTS_RESULTS_H
 
 #include "base/text.h"
-#include "results/context.h"
+#include "results/json.h"
 #include "stats/interval.h"
 #include "stats/series.h"
 
@@ -84,10 +84,9 @@ struct results {
     /* NULL for a tare run. "regions" and "google-benchmark" have repetitions within one process,
      * not processes, in their samples' outer array. */
     char *source;
-    context *context;
+    json_t *context; /* where and how it ran: an object, which may have any keys; or NULL */
     struct shard shard;
-    context **shard_contexts; /* in merged results, each shard's own */
-    size_t shard_count;
+    json_t *shard_contexts; /* in merged results, an array of each shard's own */
     struct instrument_status *instruments;
     size_t instrument_count;
     struct result *cases;
@@ -101,8 +100,11 @@ struct result *tr_results_add(struct results *results, const char *name);
 struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
                                     const char *unit, enum tare_better better);
 
-/* Appends an empty context to the shard_contexts of results or of a comparison. */
-context **tr_contexts_add(context ***contexts, size_t *count);
+/* A new context, with tare, date, host, cpu, cpus, caches, governor, kernel, arch, libc and load.
+ */
+json_t *tr_machine_context(void);
+void tr_context_put(json_t *context, const char *key, char *text); /* unless empty; frees it */
+void tr_context_put_commit(json_t *context, const char *commit, bool dirty); /* unless NULL */
 
 /* Adds a warning, unless the case has one with that id. */
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure);
@@ -114,6 +116,15 @@ const struct metric *tr_result_measured(const struct result *result, const char 
 
 /* manual.time if the case has it, or else wall.time, or else NULL. */
 const struct metric *tr_result_time(const struct result *result);
+
+bool tr_any_case_failed(const struct results *results); /* or crashed, or timed out */
+
+/* The ns in a unit of time, such as "ms", or 0 for any other unit; and whether a unit is one a
+ * second. A metric in either kind is timed: it follows the machine's speed. The unit may be NULL.
+ */
+double tr_nanoseconds_in(const char *unit);
+bool tr_is_rate(const char *unit);
+bool tr_is_timed(const char *unit);
 
 void tr_metric_free(struct metric *metric);
 void tr_result_clear_metrics(struct result *result);

@@ -1,22 +1,22 @@
-/* Parts of the file formats, which the HTML page's data shares. */
+/* Results as JSON. docs/results.md has the format. */
 #ifndef TR_RESULTS_WRITE_H
 #define TR_RESULTS_WRITE_H
 
-#include "results/emit.h"
-#include "tool/compare/comparison.h"
+#include "os/output.h"
+#include "results/results.h"
 
-/* Each adds members to the open object. A heading is all but the cases, or all but the numbers. */
-void tr_emit_results_heading(struct emitter *out, const struct results *results);
-void tr_emit_case_heading(struct emitter *out, const struct result *result);
-void tr_emit_fits(struct emitter *out, const struct results *results);
-void tr_emit_comparison_heading(struct emitter *out, const struct comparison *comparison);
+enum { TR_FORMAT_VERSION = 1 };
 
-void tr_emit_change(struct emitter *out, const char *key, const struct change *change);
+tr_writer tr_write_results; /* for tr_output_write: the data is a struct results */
 
-/* What both formats share: the opening, a member that starts a line, and the shards. */
-void tr_emit_open_file(struct emitter *out, const char *format);
-void tr_emit_open_line(struct emitter *out, const char *key, char bracket);
-void tr_emit_shards(struct emitter *out, const struct shard *shard, context *const *contexts,
-                    size_t count);
+/* For the HTML page: all of a file but its cases, and all of a case but its metrics. */
+json_t *tr_results_heading(const struct results *results);
+json_t *tr_case_heading(const struct result *result);
+
+/* What comparisons write in the same way. */
+json_t *tr_file_heading(const char *format);
+void tr_put_context(json_t *parent, json_t *context);
+void tr_put_shards(json_t *parent, const struct shard *shard, json_t *shard_contexts);
+void tr_put_ratio(json_t *parent, struct interval ratio);
 
 #endif

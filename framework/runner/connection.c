@@ -3,6 +3,7 @@
 
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "worker/serve.h"
 
 #include <math.h>
 #include <poll.h>
@@ -16,16 +17,24 @@ enum { POLL_MS = 20, POLLS_BEFORE_IDLE = 25 };
 
 static const double default_timeout = 60, launcher_slowdown = 10;
 
-bool tr_connection_open(struct connection *connection, const struct launch *launch,
-                        const struct run_options *options)
+static void *serve_here(void *socket)
 {
+    tr_serve((int)(intptr_t)socket, false);
+    return NULL;
+}
+
+bool tr_connection_open(struct connection *connection, const char *const *words, const char *folder,
+                        bool slow, const struct run_options *options)
+{
+    struct command command = {words, folder, TR_WORDS(TR_WORKER_VARIABLE "=3"), NULL};
+
     *connection =
         (struct connection){.channel.fd = -1, .options = options, .timeout = options->timeout};
     if (connection->timeout == 0)
-        connection->timeout = default_timeout * (launch->launcher ? launcher_slowdown : 1);
-    if (!launch->path)
+        connection->timeout = default_timeout * (slow ? launcher_slowdown : 1);
+    if (!words)
         connection->timeout = INFINITY;
-    if (!tr_process_start(&connection->process, launch, &connection->channel.fd,
+    if (!tr_process_start(&connection->process, &command, serve_here, &connection->channel.fd,
                           &connection->error)) {
         connection->status = STATUS_FAILED;
         return false;

@@ -21,9 +21,10 @@ struct connection {
     struct error error;
 };
 
-/* Also puts the run's plugins. */
-bool tr_connection_open(struct connection *connection, const struct launch *launch,
-                        const struct run_options *options);
+/* Starts the command, or a thread of this process if `words` is NULL, and puts the run's plugins.
+ * One under a launcher is `slow`, and gets a longer timeout. */
+bool tr_connection_open(struct connection *connection, const char *const *words, const char *folder,
+                        bool slow, const struct run_options *options);
 
 /* Puts the events and the scope on the line that has been begun. */
 void tr_connection_put_options(struct connection *connection);

@@ -18,12 +18,13 @@ static bool is_counting(const struct instrument_info *instrument)
     return instrument->launcher.count && !instrument->reason;
 }
 
-bool tr_has_counting(const struct program *program)
+const struct instrument_info *tr_counting_instrument(const struct program *program, const char *id)
 {
     for (size_t i = 0; i < program->instrument_count; i++)
-        if (is_counting(&program->instruments[i]))
-            return true;
-    return false;
+        if (is_counting(&program->instruments[i]) &&
+            (!id || tr_same(program->instruments[i].id, id)))
+            return &program->instruments[i];
+    return NULL;
 }
 
 /* The wall clock is metric 0 of every worker. */
@@ -69,14 +70,6 @@ static double count_once(struct case_state *the_case, const struct instrument_in
     return count;
 }
 
-static const struct instrument_info *instrument_named(const struct program *program, const char *id)
-{
-    for (size_t i = 0; i < program->instrument_count; i++)
-        if (tr_same(program->instruments[i].id, id) && is_counting(&program->instruments[i]))
-            return &program->instruments[i];
-    return NULL;
-}
-
 static void count_with(struct case_state *const *cases, size_t count, const char *id)
 {
     const struct run_options *options = cases[0]->program->options;
@@ -88,7 +81,8 @@ static void count_with(struct case_state *const *cases, size_t count, const char
     for (size_t done = 0; ok && done < wanted && (!options->processes || done < options->processes);
          done++) {
         for (size_t i = 0; ok && i < count; i++) {
-            const struct instrument_info *instrument = instrument_named(cases[i]->program, id);
+            const struct instrument_info *instrument =
+                tr_counting_instrument(cases[i]->program, id);
             double first = instrument && !tr_interrupted()
                                ? count_once(cases[i], instrument, &iterations)
                                : NAN;

@@ -4,7 +4,8 @@
 
 #include "runner/program.h"
 
-bool tr_has_counting(const struct program *program);
+/* The available one with that id, or with NULL any; or NULL. */
+const struct instrument_info *tr_counting_instrument(const struct program *program, const char *id);
 
 /* Measures timed cases with each such instrument. Several cases are the same one in different
  * programs: they get equal batches and equally many processes. */

@@ -3,6 +3,7 @@
 #define TR_RUNNER_OPTIONS_H
 
 #include "base/text.h"
+#include "runner/machine.h"
 
 struct run_options {
     struct strings filters, excludes, tags;
@@ -19,9 +20,16 @@ struct run_options {
     uint64_t iterations, samples, processes, seed;
     bool dry_run, in_process, cold, pinned;
 
+    struct machine *machine;
+
     /* Called now and then while a worker is slow to answer. */
     void (*while_waiting)(void *context);
     void *context;
 };
+
+static inline double tr_now(const struct run_options *options)
+{
+    return options->machine->now(options->machine);
+}
 
 #endif

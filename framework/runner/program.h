@@ -48,14 +48,21 @@ struct program {
     struct connection supervisor;
 };
 
-/* Starts the supervisor and learns what it has. Free the program either way. */
-bool tr_program_survey(struct program *program, struct error *error);
+/* Starts the supervisor and learns what it has, which must be a case or more. An error starts with
+ * `label`, which is NULL for this program itself. Free the program either way. */
+enum fault tr_program_survey(struct program *program, const char *label, struct error *error);
 
-/* Forgets the cases that are not kept. */
+/* Adds a case. The pointer, and each case's result, last until the next is added. */
+struct case_state *tr_program_add(struct program *program, const char *name);
+
+/* Forgets the cases that are not kept, or with NULL none, and makes the rest ready for use. */
 void tr_program_keep(struct program *program, const bool *kept);
 
+/* Starts a worker, under the launcher of an instrument unless that is NULL. */
+bool tr_program_connect(const struct program *program, size_t layout,
+                        const struct instrument_info *launcher, struct connection *connection);
+
 struct case_state *tr_program_find(const struct program *program, const char *name); /* or NULL */
-struct launch tr_program_launch(const struct program *program, size_t layout);
 void tr_program_free(struct program *program);
 
 /* Ends a case with any status but ok, dropping what it had measured. */

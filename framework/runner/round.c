@@ -3,10 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "os/clock.h"
-#include "os/cpus.h"
 #include "os/interrupt.h"
-#include "os/probe.h"
 #include "runner/calibrate.h"
 #include "runner/record.h"
 #include "stats/order.h"
@@ -36,6 +33,13 @@ static bool any_threaded(const struct round_state *state)
     for (size_t i = 0; i < state->count; i++)
         threaded |= state->workers[i].the_case->threaded || state->workers[i].threaded;
     return threaded;
+}
+
+/* A case with threads or children needs all its CPUs. */
+static void pin(const struct round_state *state, bool pinned)
+{
+    if (!pinned || !(any_threaded(state) || state->options->in_process))
+        state->options->machine->pin(state->options->machine, state->workers, state->count, pinned);
 }
 
 static void calibrate_one(const struct round_state *state, struct worker *worker, bool *reusable)
@@ -100,13 +104,13 @@ static bool take_turn(struct round_state *state, struct worker *worker, bool kee
     uint64_t iterations = worker->the_case->iterations;
 
     if (state->holding)
-        tr_process_hold(&worker->connection.process, false);
+        tr_worker_hold(worker, false);
     /* The other workers have had the caches and the branch predictors since its last turn. */
     if (keep && state->count > 1 && iterations >= 4 && !state->options->iterations)
         tr_worker_run(worker, iterations / 4, false, NULL);
     tr_worker_run(worker, iterations, keep, NULL);
     if (state->holding)
-        tr_process_hold(&worker->connection.process, true);
+        tr_worker_hold(worker, true);
     return worker->live;
 }
 
@@ -126,8 +130,9 @@ static bool take_turns(struct round_state *state, bool keep)
 
 static void probe(struct round_state *state)
 {
-    double speed = tr_probe_speed(), cycle = tr_probe_cycle();
+    double speed, cycle;
 
+    state->options->machine->probe(state->options->machine, &speed, &cycle);
     if (isfinite(speed) && state->probe_count < MOST_PROBES)
         state->probes[state->probe_count++] = speed;
     for (size_t i = 0; i < state->count && isfinite(cycle); i++) {
@@ -143,7 +148,7 @@ static double sample(struct round_state *state, double start)
 {
     const struct round *round = state->round;
     uint64_t wanted = state->options->samples;
-    double begin = tr_seconds(), now = begin, step = 0;
+    double begin = tr_now(state->options), now = begin, step = 0;
     double deadline =
         fmax(start + round->seconds, begin + fmax(round->least_seconds, state->warm_up));
     size_t before = state->samples;
@@ -155,7 +160,7 @@ static double sample(struct round_state *state, double start)
             break;
         if (state->samples++ % SAMPLES_PER_PROBE == 0)
             probe(state);
-        now = tr_seconds();
+        now = tr_now(state->options);
         step = (now - begin) / (double)(state->samples - before);
     }
     probe(state);
@@ -166,7 +171,7 @@ static double sample(struct round_state *state, double start)
  * more it touched, the longer it took and the longer that lasts. */
 static void warm_up(struct round_state *state, bool calibrated)
 {
-    double start = tr_seconds(), setups = 0;
+    double start = tr_now(state->options), setups = 0;
     bool needed = false;
 
     for (size_t i = 0; i < state->count; i++) {
@@ -177,7 +182,8 @@ static void warm_up(struct round_state *state, bool calibrated)
         state->warm_up = fmin(warm_up_per_setup * setups, state->round->most_warm_up);
     if (calibrated && !take_turns(state, false))
         return;
-    for (size_t turns = 0; turns < MOST_SAMPLES && tr_seconds() - start < state->warm_up; turns++)
+    for (size_t turns = 0; turns < MOST_SAMPLES && tr_now(state->options) - start < state->warm_up;
+         turns++)
         if (!take_turns(state, false))
             return;
 }
@@ -188,13 +194,9 @@ static void settle_in(struct round_state *state, bool calibrated)
         calibrate(state);
     state->holding = state->count > 1 && any_threaded(state);
     for (size_t i = 0; state->holding && i < state->count; i++)
-        tr_process_hold(&state->workers[i].connection.process, true);
-    if (!calibrated && !any_threaded(state) && !state->options->in_process) {
-        tr_cpus_stay();
-        for (size_t i = 0; i < state->count; i++)
-            if (state->workers[i].live)
-                tr_cpus_bring(state->workers[i].connection.process.pid);
-    }
+        tr_worker_hold(&state->workers[i], true);
+    if (!calibrated)
+        pin(state, true);
     warm_up(state, calibrated);
 }
 
@@ -204,7 +206,7 @@ static void leave(struct round_state *state)
 
     for (size_t i = 0; i < state->count; i++) {
         if (state->holding)
-            tr_process_hold(&state->workers[i].connection.process, false);
+            tr_worker_hold(&state->workers[i], false);
         tr_worker_finish(&state->workers[i]);
     }
     /* Recording only some of an interrupted round would put the pairs out of step. */
@@ -226,7 +228,7 @@ void tr_round(struct case_state *const *cases, size_t count, struct round *round
                                 .options = cases[0]->program->options,
                                 .workers = tr_alloc(count, sizeof(struct worker)),
                                 .turns = tr_alloc(count, sizeof(size_t))};
-    double start = tr_seconds();
+    double start = tr_now(state.options);
     bool calibrated = true;
 
     for (size_t i = 0; i < count; i++) {
@@ -236,8 +238,8 @@ void tr_round(struct case_state *const *cases, size_t count, struct round *round
             calibrated &= cases[i]->processes > 0;
         }
     }
-    if (calibrated && !any_threaded(&state) && !state.options->in_process)
-        tr_cpus_stay();
+    if (calibrated)
+        pin(&state, true);
     tr_shuffle(round->order, state.turns, state.count);
     for (size_t i = 0; i < state.count && !tr_interrupted(); i++)
         tr_worker_open(&state.workers[state.turns[i]]);
@@ -245,9 +247,9 @@ void tr_round(struct case_state *const *cases, size_t count, struct round *round
 
     double spare = sample(&state, start);
 
-    tr_cpus_roam();
+    pin(&state, false);
     leave(&state);
-    round->least_cost = tr_seconds() - start - spare;
+    round->least_cost = tr_now(state.options) - start - spare;
     free(state.turns);
     free(state.workers);
 }

@@ -2,7 +2,6 @@
 #include "runner/schedule.h"
 
 #include "base/memory.h"
-#include "os/clock.h"
 #include "os/interrupt.h"
 #include "runner/check.h"
 #include "runner/count.h"
@@ -94,7 +93,7 @@ static void run_round(struct case_group *group, size_t rounds, uint64_t *order)
 {
     struct case_state *first = group->members[0];
     const struct run_options *options = first->program->options;
-    double start = tr_seconds(), budget = budget_of(group, options);
+    double start = tr_now(options), budget = budget_of(group, options);
     double share = budget / (double)rounds, each = share / (double)running(group);
     struct round round = {
         .seconds = (budget - group->spent) / (double)(rounds - group->rounds),
@@ -114,7 +113,7 @@ static void run_round(struct case_group *group, size_t rounds, uint64_t *order)
     if (first->checkable && !first->checked)
         tr_check(first, NULL);
     group->least_cost = round.least_cost + round.least_seconds / 2;
-    group->spent += tr_seconds() - start;
+    group->spent += tr_now(options) - start;
     group->rounds++;
 }
 
@@ -127,7 +126,7 @@ void tr_run_suite(struct program *program, tr_progress *progress, void *owner)
                     : options->processes  ? (size_t)options->processes
                     : options->in_process ? 1
                                           : PROCESSES;
-    size_t passes = rounds + (!options->dry_run && tr_has_counting(program));
+    size_t passes = rounds + (!options->dry_run && tr_counting_instrument(program, NULL));
     uint64_t order = options->seed;
 
     for (size_t step = 0; step < passes * count && !tr_interrupted(); step++) {

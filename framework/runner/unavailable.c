@@ -1,20 +1,11 @@
 /* Sets what was asked for against what was measured. */
 #include "runner/unavailable.h"
 
-#include "base/memory.h"
-
 #include <string.h>
-
-static void add(struct strings *messages, char *message)
-{
-    if (!tr_strings_has(messages, message))
-        tr_strings_add(messages, message);
-    free(message);
-}
 
 void tr_find_remarks(const struct program *program, struct strings *remarks)
 {
-    const char *flags = tr_context_text(program->results.context, "flags");
+    const char *flags = tr_json_text(program->results.context, "flags");
 
     if (flags && strstr(flags, " sanitizer") && !program->options->dry_run)
         tr_strings_add(remarks,
@@ -23,14 +14,14 @@ void tr_find_remarks(const struct program *program, struct strings *remarks)
         const struct instrument_info *instrument = &program->instruments[at];
 
         if (instrument->optional && instrument->reason)
-            add(remarks, tr_format("%s unavailable: %.*s (see `tare doctor`)", instrument->id,
-                                   (int)strcspn(instrument->reason, "\n"), instrument->reason));
+            tr_strings_addf(remarks, "%s unavailable: %.*s (see `tare doctor`)", instrument->id,
+                            (int)strcspn(instrument->reason, "\n"), instrument->reason);
         for (size_t i = 0; !program->options->events && i < instrument->metrics.metric_count; i++) {
             const struct metric *metric = &instrument->metrics.metrics[i];
 
             if (metric->reason)
-                add(remarks, tr_format("%s.%s unavailable: %.*s", instrument->id, metric->name,
-                                       (int)strcspn(metric->reason, "\n"), metric->reason));
+                tr_strings_addf(remarks, "%s.%s unavailable: %.*s", instrument->id, metric->name,
+                                (int)strcspn(metric->reason, "\n"), metric->reason);
         }
     }
 }
@@ -53,8 +44,8 @@ static void find_lack(const struct program *program, const char *id, const char 
             }
         }
         if (reason && !has) {
-            add(missing, tr_format("%s%s%s unavailable for %s: %s", id, name ? "." : "",
-                                   name ? name : "", result->name, reason));
+            tr_strings_addf(missing, "%s%s%s unavailable for %s: %s", id, name ? "." : "",
+                            name ? name : "", result->name, reason);
             return;
         }
     }
@@ -71,28 +62,32 @@ static void find_missing_events(const struct program *program,
             tr_result_metric(&instrument->metrics, instrument->id, events.items[i]);
 
         if (metric && metric->reason)
-            add(missing,
-                tr_format("%s.%s unavailable: %s", instrument->id, metric->name, metric->reason));
+            tr_strings_addf(missing, "%s.%s unavailable: %s", instrument->id, metric->name,
+                            metric->reason);
         else if (metric)
             find_lack(program, instrument->id, metric->name, missing);
     }
     tr_strings_free(&events);
 }
 
-void tr_find_unavailable(const struct program *program, struct strings *missing)
+void tr_find_unavailable(const struct program *program, struct strings *all)
 {
     for (size_t at = 0; at < program->instrument_count; at++) {
         const struct instrument_info *instrument = &program->instruments[at];
-        size_t before = missing->count;
+        struct strings missing = {0};
 
         /* A time too short to see is the case's own matter, and has its reason there. */
         if (instrument->optional || (tr_same(instrument->id, "wall") && !instrument->reason))
             continue;
         if (instrument->reason)
-            add(missing, tr_format("%s unavailable: %s", instrument->id, instrument->reason));
+            tr_strings_addf(&missing, "%s unavailable: %s", instrument->id, instrument->reason);
         else
-            find_missing_events(program, instrument, missing);
-        if (missing->count == before)
-            find_lack(program, instrument->id, NULL, missing);
+            find_missing_events(program, instrument, &missing);
+        if (missing.count == 0)
+            find_lack(program, instrument->id, NULL, &missing);
+        /* Both sides of a comparison may lack the same. */
+        for (size_t i = 0; i < missing.count; i++)
+            tr_strings_add_once(all, missing.items[i]);
+        tr_strings_free(&missing);
     }
 }

@@ -9,6 +9,6 @@
 void tr_find_remarks(const struct program *program, struct strings *remarks);
 
 /* After the run: each instrument or event that the user named and didn't get, with the cure. */
-void tr_find_unavailable(const struct program *program, struct strings *missing);
+void tr_find_unavailable(const struct program *program, struct strings *all);
 
 #endif

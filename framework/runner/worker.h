@@ -28,11 +28,11 @@ struct worker {
     enum { FOR_TIMING, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
     const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
 
-    struct connection connection;
+    void *handle;                  /* the machine's own, from open to finish */
     bool live;                     /* it can take a batch */
     double overhead, tick;         /* of its clock, in ns; a tick of 0 was not seen */
     double setup;                  /* the seconds of CPU time before its loop */
-    struct worker_metric *metrics; /* the worker's metrics, then those that the runner adds */
+    struct worker_metric *metrics; /* the instruments' metrics, then the case's own */
     size_t metric_count, instrument_metrics;
     struct worker_metric manual;
     struct strings unavailable; /* instruments that failed to open here, each followed by why */
@@ -47,12 +47,13 @@ struct worker {
 };
 
 /* Each returns whether the worker is still live. A batch that isn't kept leaves no sample. */
-bool tr_worker_open(struct worker *worker);
+bool tr_worker_open(struct worker *worker); /* learns its metrics, its clock and its set-up */
 bool tr_worker_run(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch);
+void tr_worker_hold(struct worker *worker, bool held);
 void tr_worker_forget(struct worker *worker); /* the samples so far */
 void tr_worker_fail(struct worker *worker, const char *reason);
 
-/* Lets a live worker tear down and exit. True if all went well. */
+/* Lets a live worker tear down and exit. True if all went well. Freeing must follow this. */
 bool tr_worker_finish(struct worker *worker);
 void tr_worker_free(struct worker *worker);
 

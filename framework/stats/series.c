@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+const char *const tr_statistic_names[TR_STATISTICS] = {
+    "median", "ci_low", "ci_high", "mean", "stddev", "mad", "min", "max", "p05", "p95"};
+
 void tr_series_add(struct series *series, const double *values, size_t count)
 {
     size_t before = series->count;
@@ -52,7 +55,7 @@ struct summary tr_summarise(const struct series *series)
     size_t count = series->count;
 
     if (count == 0)
-        return (struct summary){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+        return (struct summary){.statistics = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
 
     double *medians = tr_series_medians(series), *sorted = tr_sorted(series->values, count);
     struct interval interval = tr_median_interval(medians, series->processes, 0.05);

@@ -18,11 +18,19 @@ const double *tr_series_process(const struct series *series, size_t process, siz
 double *tr_series_medians(const struct series *series); /* one a process; the caller frees it */
 void tr_series_free(struct series *series);
 
+enum { TR_STATISTICS = 10 };
+
 /* NaN stands for a statistic that the samples can't give, such as the spread of one. */
 struct summary {
-    double median, ci_low, ci_high;               /* of the processes' medians, at 95% or more */
-    double mean, stddev, mad, min, max, p05, p95; /* of all samples */
+    union {
+        double statistics[TR_STATISTICS];
+        struct {
+            double median, ci_low, ci_high; /* of the processes' medians, at 95% or more */
+            double mean, stddev, mad, min, max, p05, p95; /* of all samples */
+        };
+    };
 };
+extern const char *const tr_statistic_names[TR_STATISTICS];
 
 struct summary tr_summarise(const struct series *series);
 

@@ -140,9 +140,12 @@ void tr_buffers_evict(struct buffers *buffers)
 {
     pthread_mutex_lock(&buffers->lock);
     if (!buffers->sweep) {
-        size_t size = 2 * tr_largest_cache(), least = (size_t)32 << 20, most = (size_t)512 << 20;
+        struct cache caches[TR_MOST_CACHES];
+        size_t size = (size_t)32 << 20, most = (size_t)512 << 20;
 
-        buffers->sweep_size = size < least ? least : size > most ? most : size;
+        for (size_t i = tr_machine_caches(caches); i-- > 0;)
+            size = 2 * caches[i].size > size ? 2 * caches[i].size : size;
+        buffers->sweep_size = size > most ? most : size;
         buffers->sweep = memset(tr_resize(NULL, buffers->sweep_size, 1), 1, buffers->sweep_size);
     }
     for (size_t at = 0; at < buffers->sweep_size; at += CACHE_LINE)

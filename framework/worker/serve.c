@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "builtin.h"
+#include "os/process.h"
 #include "worker/catalog.h"
 #include "worker/describe.h"
 #include "worker/job.h"
@@ -35,21 +36,6 @@ int tr_runner_socket(void)
     return (int)fd;
 }
 
-#ifndef F_SETSIG
-/* Linux kills the group itself when the lifeline closes. Elsewhere SIGIO is all that comes. */
-static void end_group(int number)
-{
-    (void)number;
-    kill(0, SIGKILL);
-}
-#endif
-
-static void want(struct server *server, const char *id)
-{
-    if (id && !tr_strings_has(&server->ids, id))
-        tr_strings_add(&server->ids, id);
-}
-
 static bool open_instruments(struct server *server, const struct message *request,
                              enum tare_role role)
 {
@@ -77,14 +63,14 @@ static bool survey(struct server *server, const struct message *request)
 
     for (size_t i = 0; i < catalog->count; i++)
         if (catalog->items[i].origin == PLUGGED_IN)
-            want(server, catalog->items[i].instrument.id);
+            tr_strings_add_once(&server->ids, catalog->items[i].instrument.id);
 
     size_t named = server->ids.count;
 
     for (size_t i = 0; tr_got_count(request, "defaults") && i < catalog->count; i++)
         if (catalog->items[i].origin == LINKED_IN ||
-            tr_same(catalog->items[i].instrument.id, tr_counter_id))
-            want(server, catalog->items[i].instrument.id);
+            tr_same(catalog->items[i].instrument.id, tr_system_counters->instrument->id))
+            tr_strings_add_once(&server->ids, catalog->items[i].instrument.id);
     if (!tr_describe_cases(&server->channel, &server->error) ||
         !open_instruments(server, request, TARE_SUPERVISOR))
         return false;
@@ -114,7 +100,7 @@ static bool serve(struct server *server, bool own_process)
             if (!tr_catalog_load(&server->catalog, tr_got_text(&request, "path"), &server->error))
                 return false;
         } else if (tr_same(request.verb, "instrument")) {
-            want(server, tr_got_text(&request, "id"));
+            tr_strings_add_once(&server->ids, tr_got_text(&request, "id"));
         } else if (tr_same(request.verb, "survey")) {
             if (own_process)
                 signal(SIGPIPE, SIG_IGN);
@@ -136,15 +122,13 @@ void tr_serve(int fd, bool own_process)
 {
     struct server server = {.channel.fd = fd};
 
-#ifndef F_SETSIG
     if (own_process)
-        signal(SIGIO, end_group);
-#endif
+        tr_process_heed_lifeline();
     tr_put(&server.channel, "hello");
     tr_put_count(&server.channel, "protocol", TR_PROTOCOL);
     tr_put_text(&server.channel, "library", TARE_VERSION);
     tr_channel_flush(&server.channel);
-    want(&server, tr_wall_instrument.id);
+    tr_strings_add_once(&server.ids, tr_wall_instrument.id);
     if (!tr_catalog_init(&server.catalog, &server.error) || !serve(&server, own_process)) {
         tr_put(&server.channel, "fault");
         tr_put_text(&server.channel, "reason", server.error.text);

@@ -1,7 +1,6 @@
 /* The kperf instrument: macOS's hardware counters, through its private frameworks. */
 #include "kperf.h"
 
-#include "../builtin.h"
 #include "../usage.h"
 
 #include <stdlib.h>

@@ -2,8 +2,7 @@
 #ifndef TR_KPERF_H
 #define TR_KPERF_H
 
-#include "../events.h"
-#include "../source.h"
+#include "../builtin.h"
 
 /* The instrument's context, if it has one, stands in for tr_kperf_platform(). */
 struct kperf_platform {

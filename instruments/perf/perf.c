@@ -1,7 +1,6 @@
 /* The perf instrument: Linux's hardware and software event counters. */
 #include "perf.h"
 
-#include "../builtin.h"
 #include "../usage.h"
 
 #include <stdlib.h>

@@ -2,8 +2,7 @@
 #ifndef TR_PERF_H
 #define TR_PERF_H
 
-#include "../events.h"
-#include "../source.h"
+#include "../builtin.h"
 #include "kernel.h"
 
 /* One kind of core. Where all are alike there is one, with no name. */

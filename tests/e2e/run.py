@@ -1,6 +1,11 @@
-"""Runs pytest on the files given and prints TAP, so that meson counts each test."""
+"""Runs pytest on the files given and prints TAP, so that meson counts each test.
+
+A missing pytest, or a file with no tests, is a failure.
+"""
 import contextlib
 import sys
+
+import pytest
 
 
 class Tap:
@@ -24,16 +29,11 @@ class Tap:
 
 
 def main():
-    try:
-        import pytest
-    except ImportError:
-        print("1..0 # SKIP pytest is not installed")
-        return 0
     tap = Tap(sys.stdout)
     with contextlib.redirect_stdout(sys.stderr):
         code = pytest.main(["-q", "-p", "no:cacheprovider", "--capture=sys", *sys.argv[1:]], [tap])
     print(f"1..{tap.count}")
-    return 0 if code == pytest.ExitCode.NO_TESTS_COLLECTED else code
+    return code
 
 
 if __name__ == "__main__":

@@ -34,10 +34,33 @@ def test_the_stored_files_match_the_schemas(name):
     b'[1/2] Running {x}\n{"level": "info"}\nopen {"quote\n\xff\n' + TEXT.encode() + b"\ndone {1}\n",
     json.dumps(json.loads(TEXT), sort_keys=True).encode(),
     TEXT.replace('"warnings"', '"reason": null, "later": {"a": [1, null]}, "warnings"').encode(),
-], ids=["mark", "powershell", "big-endian", "logs", "sorted-ascii", "unknown-keys"])
+    b"\xff\xfe" + ("\ud83d log\n" + TEXT).encode("utf-16-le", "surrogatepass") + b"\n",
+    TEXT.replace('"warnings"', '"//": 1, "//": 2, "line": null, "line": 3, "warnings"').encode(),
+    TEXT.replace('"context": {', '"context": {"id": 123456789012345678901234567890').encode(),
+], ids=["mark", "powershell", "big-endian", "logs", "sorted-ascii", "unknown-keys", "broken-utf-16",
+        "repeated-keys", "long-integer"])
 def test_the_form_of_a_file_changes_nothing(tmp_path, data):
     (tmp_path / "in.json").write_bytes(data)
     assert times(tmp_path / "in.json")["é🙂"]["median"] == "41.5"
+
+
+@pytest.mark.parametrize("name, read", [
+    (b"a\xff", r"a\xff"), (rb"a\u0000", r"a\u0000"), (rb"\ud83da\ude42", r"\ud83da\ude42"),
+    (rb"\ud83d\ude42", "🙂"), (rb"\\u0000", r"\u0000")])
+def test_what_utf8_cannot_hold_is_spelled_out(tmp_path, name, read):
+    (tmp_path / "in.json").write_bytes(TEXT.encode().replace("é🙂".encode(), name))
+    assert list(times(tmp_path / "in.json")) == [read]
+
+
+def test_numbers_are_written_short_and_exact_and_names_stay_text(tmp_path):
+    whole = with_time(median=41.2, mean=0.1 + 0.2, samples=[[1e-7, 3, 1e300]])
+    whole["cases"][0]["name"] = '"<41.200000000000003\x9bé'
+    text = tare("merge", save(tmp_path, {**whole, "shard": {"index": 1, "count": 1}})).stdout
+    [line] = [line for line in text.splitlines() if '"median"' in line]
+    assert line.startswith(r'  {"name": "\"\u003c41.200000000000003\u009bé"')
+    assert '"median": 41.2, "mean": 0.30000000000000004,' in line
+    assert json.loads(text)["cases"][0]["instruments"]["wall"]["time"]["samples"] == [
+        [1e-7, 3, 1e300]]
 
 
 def test_standard_input_is_a_file():
@@ -77,7 +100,17 @@ def test_a_comparison_that_says_it_failed_never_reads_as_a_pass(tmp_path):
     ('{"cases": 3, "format": "tare-results", "version": 2}', "version is 2, which is newer"),
     ('{"format": "tare-comparison", "version": 7}', "upgrade tare"),
     ('{"format": "tare-results", "cases": []}', '"version" must be'),
-    (HEAD + '\n"cases": [\n  {"name": 5}]}', '3:12: expected a string after "name"'),
+    (HEAD + '\n"cases": [\n  {"name": é}]}', "in.json:3:12: invalid token"),
+    (HEAD + '"cases": [\0]}', "a zero byte"),
+    (HEAD + '"cases": [}\n' + TEXT, "in.json:1:52: unexpected token"),
+    (TEXT + TEXT[:200], "second set of results"),
+    (HEAD + '"cases": [{"name": "a"}, {"name": 5}]}', 'case 2: expected a string for "name"'),
+    (json.dumps(results(case("a"), case("b", line=-1))), 'in.json: case 2 (b): "line" can'),
+    (json.dumps(with_time(p95="7")),
+     'in.json: case 1 (a): in "wall.time": expected a finite number for "p95", but found a string'),
+    (json.dumps(comparison(change("a", fails="no"))), 'row 1 (a): expected true or false for "f'),
+    ('{"benchmarks": [{"name": "a", "real_time": 1, "iterations": 1.5}]}',
+     'row 1 (a): "iterations" must be a whole number'),
     (HEAD + '"cases": [], "cases": []}', '"cases" is given twice'),
     (HEAD + '"instruments": []}', 'has no "cases"'),
     (json.dumps(results(case("a"), case("b"), case("a"))), "cases 1 and 3 are both named a"),
@@ -118,21 +151,29 @@ def numbered(pattern, count):
 
 
 EXCESSES = {
-    "64 levels of nesting": lambda: HEAD + '"later": ' + "[" * 1000000,
-    "1000000 cases": lambda: HEAD + '"cases": [' + numbered('{"name":"%d"}', 1000001),
-    "1000 metrics": lambda: HEAD + '"cases": [{"instruments": {"i": {' + numbered('"%d":{}', 99999),
-    "10000000 samples": lambda: HEAD + '"cases": [{"probe": [[' + "1," * 10000002,
-    "100000 strings": lambda: HEAD + '"cases": [{"tags": [' + '"",' * 200000,
-    "1000000 values of context": lambda: HEAD + '"context": {"a": [' + "0," * 1000002,
-    "1000000 rows": lambda: '{"benchmarks": [' + '{"name":"a","real_time":1},' * 1000002,
+    "maximum parsing depth": lambda: HEAD + '"later": ' + "[" * 1000000,
+    'limit of 1000000 items in "tags"':
+        lambda: HEAD + '"cases": [{"name": "a", "tags": [' + '"",' * 1000000 + '""]}]}',
+    "limit of 1000 metrics": lambda: json.dumps(results(
+        {"name": "a", "instruments": {"i": dict.fromkeys(range(99999), {})}})),
+    "a has more than the limit of 1000 metrics":
+        lambda: '{"benchmarks": [{"name":"a","real_time":1,' + numbered('"%d":1', 99999) + "}]}",
 }
 
 
 @pytest.mark.parametrize("limit", EXCESSES)
 def test_a_file_past_a_limit_is_refused_within_a_cap(tmp_path, limit):
     (tmp_path / "in.json").write_text(EXCESSES[limit]())
-    message = refusal(tmp_path / "in.json", preexec_fn=capped(512))
-    assert f"more than the limit of {limit}" in message
+    assert limit in refusal(tmp_path / "in.json", preexec_fn=capped(512))
+
+
+@pytest.mark.skipif(bool(SANITIZE) or sys.platform != "linux", reason="memory can't be capped")
+@pytest.mark.parametrize("filling", ["1," * 5000000 + "1", '"' + "a" * 20000000 + '"'],
+                         ids=["values", "string"])
+def test_running_out_of_memory_names_the_file(tmp_path, filling):
+    (tmp_path / "in.json").write_text(HEAD + '"cases": [], "later": [' + filling + "]}")
+    done = tare("export", "in.json", "--format", "csv", code=3, cwd=tmp_path, preexec_fn=capped(64))
+    assert (done.stdout, done.stderr) == ("", "tare: out of memory while reading in.json\n")
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

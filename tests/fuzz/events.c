@@ -1,6 +1,6 @@
 /* Fuzzes the reader of event lists. Whatever it accepts must be its own canonical form. */
-#include "events.h"
 #include "base/memory.h"
+#include "counters/system.h"
 #include "fuzz.h"
 
 #include <string.h>

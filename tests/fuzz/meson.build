@@ -7,7 +7,6 @@ fuzz_targets = [
   'flags',
   'protocol',
   'rules',
-  'decimal',
   'document',
   'events',
   'merge',

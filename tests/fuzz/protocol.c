@@ -4,10 +4,10 @@
  * functions take the place of the real ones, and hand out sockets with those lines waiting. */
 #include "fuzz.h"
 
+#include "results/write.h"
 #include "runner/assess.h"
 #include "runner/schedule.h"
 #include "runner/unavailable.h"
-#include "tool/read/document.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -16,12 +16,13 @@
 static const uint8_t *script;
 static size_t script_size;
 
-bool tr_process_start(struct process *process, const struct launch *launch, int *socket,
-                      struct error *error)
+bool tr_process_start(struct process *process, const struct command *command,
+                      void *(*thread)(void *socket), int *socket, struct error *error)
 {
     int pair[2];
 
-    (void)launch;
+    (void)command;
+    (void)thread;
     (void)error;
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
     REQUIRE(write(pair[1], script, script_size) == (ssize_t)script_size);
@@ -45,6 +46,10 @@ bool tr_process_has_exited(const struct process *process)
     return !process->running;
 }
 
+void tr_process_heed_lifeline(void)
+{
+}
+
 void tr_process_spare(struct process *process)
 {
     (void)process;
@@ -65,7 +70,8 @@ static void ignore_progress(void *owner, const char *name, double fraction)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const struct run_options options = {.processes = 2, .samples = 1, .iterations = 1};
+    const struct run_options options = {
+        .processes = 2, .samples = 1, .iterations = 1, .machine = &tr_real_machine};
     struct strings none = {0}, missing = {0};
     struct program program = {.executables = &none, .arguments = &none, .options = &options};
     const uint8_t *cut = size > 0 && size < 4096 ? memchr(data, 0, size) : NULL;
@@ -75,7 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     script = data;
     script_size = (size_t)(cut - data);
-    if (tr_program_survey(&program, &error)) {
+    if (tr_program_survey(&program, NULL, &error) == NO_FAULT) {
         script = cut + 1;
         script_size = size - script_size - 1;
         tr_run_suite(&program, ignore_progress, NULL);

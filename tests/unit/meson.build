@@ -5,7 +5,6 @@ unit_tests = [
   'compare/test_estimate',
   'runner/test_calibrate',
   'stats/test_coverage',
-  'results/test_decimal',
   'read/test_document',
   'report/test_trend',
   'build/test_link',

@@ -4,8 +4,8 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
-#include "os/files.h"
 #include "tool/build/repository.h"
+#include "tool/build/tree.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -166,14 +166,12 @@ bool tr_build(const struct site *site, const struct recipe *recipe,
     return ok;
 }
 
-static bool is_program(const char *path)
+static bool can_run(const char *path)
 {
-    const char *name = tr_base_name(path);
-    struct stat status;
+    const char *name = tr_base_name(path), *extension = strrchr(name, '.');
 
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0 &&
-           !strstr(name, ".so.") && !tr_same(strrchr(name, '.'), ".so") &&
-           !tr_same(strrchr(name, '.'), ".dylib");
+    return access(path, X_OK) == 0 && tr_is_program(path) && !strstr(name, ".so.") &&
+           !tr_same(extension, ".so") && !tr_same(extension, ".dylib");
 }
 
 /* Others' projects, and the build systems' own probes. */
@@ -186,7 +184,7 @@ static bool is_foreign(const char *path)
 /* A stripped static program has lost the function's name, but still has the help. */
 static bool uses_tare(const char *path)
 {
-    return tr_is_compiled(path) && !tr_same(tr_base_name(path), "tare") &&
+    return tr_file_kind(path) == FILE_BINARY && !tr_same(tr_base_name(path), "tare") &&
            (tr_file_holds(path, "tare_main") || tr_file_holds(path, "--in-process"));
 }
 
@@ -195,17 +193,17 @@ void tr_find_benchmarks(const struct site *site, const char *bench, struct strin
     struct strings paths = {0};
     char *exact = tr_path(site->output, bench ? bench : "");
 
-    if (bench && is_program(exact))
+    if (bench && can_run(exact))
         tr_strings_add(found, bench);
     else
-        tr_list_tree(site->output, &paths);
+        tr_list_tree(site->output, "", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
         char *whole = tr_path(site->output, path);
 
         /* By its name alone, a benchmark is still found on the side where it lay elsewhere. */
         if ((!bench || tr_same(tr_base_name(path), tr_base_name(bench))) && !is_foreign(path) &&
-            is_program(whole) && uses_tare(whole))
+            can_run(whole) && uses_tare(whole))
             tr_strings_add(found, path);
         free(whole);
     }

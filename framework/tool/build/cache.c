@@ -3,8 +3,8 @@
 #include "tool/build/cache.h"
 
 #include "base/memory.h"
-#include "os/files.h"
 #include "os/interrupt.h"
+#include "tool/build/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
-#include "os/files.h"
+#include "tool/build/tree.h"
 
 #include <string.h>
 
@@ -78,13 +78,9 @@ void tr_compilers_find(struct compilers *compilers)
 
         fold(compilers, value ? value : "");
     }
-    for (size_t i = 0; i < TR_COUNT(programs); i++) {
-        char *path = tr_child_find(programs[i]);
-
-        if (path)
+    for (size_t i = 0; i < TR_COUNT(programs); i++)
+        if (tr_is_on_path(programs[i]))
             add(compilers, programs[i], programs[i]);
-        free(path);
-    }
     if (c && c[0])
         add(compilers, "tare-cc", c);
     if (cxx && cxx[0])

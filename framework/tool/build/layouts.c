@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "os/child.h"
-#include "os/files.h"
 #include "tool/build/compilers.h"
 #include "tool/build/link.h"
 #include "tool/build/placement.h"
+#include "tool/build/tree.h"
 
 #include <stdio.h>
 

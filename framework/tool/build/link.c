@@ -3,8 +3,8 @@
 
 #include "base/index.h"
 #include "base/memory.h"
-#include "os/files.h"
 #include "os/input.h"
+#include "tool/build/tree.h"
 
 #include <string.h>
 

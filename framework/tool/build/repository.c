@@ -2,24 +2,8 @@
 #include "tool/build/repository.h"
 
 #include "base/memory.h"
-#include "os/child.h"
 
 #include <string.h>
-
-char *tr_git(const char *folder, const char *const *words)
-{
-    struct command command = {words, folder, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"),
-                              NULL};
-    struct text out = {0};
-
-    if (!tr_child_run(&command, &out)) {
-        tr_text_free(&out);
-        return NULL;
-    }
-    if (out.length && out.data[out.length - 1] == '\n')
-        out.data[out.length - 1] = '\0';
-    return tr_text_take(&out);
-}
 
 bool tr_git_succeeds(const char *folder, const char *const *words)
 {

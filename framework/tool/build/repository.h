@@ -3,7 +3,7 @@
 #define TR_BUILD_REPOSITORY_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "os/git.h"
 
 struct repository {
     char *root;   /* of the working tree */
@@ -19,11 +19,6 @@ void tr_repository_free(struct repository *repository);
 char *tr_git_resolve(const struct repository *repository, const char *revision,
                      struct error *error);
 
-/* What git prints when run in `folder`, trimmed, for the caller to free; or NULL if it fails. */
-char *tr_git(const char *folder, const char *const *words);
 bool tr_git_succeeds(const char *folder, const char *const *words);
-
-/* For a command's settings: what a git hook inherits, which would point every git at one place. */
-#define TR_WITHOUT_GIT "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 
 #endif

@@ -5,8 +5,8 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
-#include "os/files.h"
 #include "os/interrupt.h"
+#include "tool/build/tree.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -155,7 +155,8 @@ static bool export_commit(struct copying *copying, const struct module *part, co
 static bool is_leftover(const char *checkout, const char *path)
 {
     char *whole = tr_path(checkout, path);
-    bool leftover = tr_is_compiled(whole);
+    enum file_kind kind = tr_file_kind(whole);
+    bool leftover = kind == FILE_OBJECT || kind == FILE_BINARY;
 
     for (char *slash; !leftover && (slash = strrchr(whole + strlen(checkout) + 1, '/'));) {
         *slash = '\0';
@@ -210,7 +211,7 @@ static void read_tree(const char *tree, struct snapshot *snapshot)
 {
     struct strings paths = {0};
 
-    tr_list_tree(tree, &paths);
+    tr_list_tree(tree, "", &paths);
     snapshot->digest = TR_HASH_START;
     for (size_t i = 0; i < paths.count && !tr_interrupted(); i++) {
         char *whole = tr_path(tree, paths.items[i]);

@@ -2,11 +2,20 @@
 #ifndef TR_COMMANDS_COMMANDS_H
 #define TR_COMMANDS_COMMANDS_H
 
+#include "main/command.h"
+
 int tr_compare_command(int argc, char **argv);
 int tr_diff_command(int argc, char **argv);
 int tr_report_command(int argc, char **argv);
 int tr_export_command(int argc, char **argv);
 int tr_merge_command(int argc, char **argv);
 int tr_doctor_command(int argc, char **argv);
+
+/* destination.c: whether `output` can be written, and without replacing one of `files`. */
+bool tr_check_destination(const char *output, const struct strings *files, struct error *error);
+
+/* doctor_noise.c: times fixed work for about `seconds`, and prints what it saw, with likely causes.
+ */
+void tr_doctor_noise(double seconds);
 
 #endif

@@ -2,11 +2,7 @@
 #include "base/memory.h"
 #include "base/unicode.h"
 #include "counters/system.h"
-#include "events.h"
-#include "main/flags.h"
-#include "main/status.h"
 #include "tool/commands/commands.h"
-#include "tool/commands/doctor_noise.h"
 #include "worker/catalog.h"
 
 #include <string.h>
@@ -103,17 +99,22 @@ static char *all_events(void)
     struct text list = {0};
 
     for (const struct event *event = tr_events; event->name; event++)
-        tr_text_addf(&list, "%s%s", list.length ? "," : "", event->name);
+        tr_text_add_item(&list, ",", "%s", event->name);
     return tr_text_take(&list);
 }
 
-static int diagnose(const struct doctor_options *options)
+static int diagnose(void *given, const struct command_line *line)
 {
+    const struct doctor_options *options = given;
+
+    if (line->words.count || line->rest.count)
+        return TR_REPORT_ERROR(EXIT_USAGE, "doctor takes only flags: --help lists them");
+
     struct error error;
     char *events = options->events ? tr_choose_events(options->events, &error) : all_events();
 
     if (!events)
-        return tr_report_error(EXIT_USAGE, "--events: %s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "--events: %s", error.text);
 
     struct catalog catalog;
     bool loaded = tr_catalog_init(&catalog, &error);
@@ -125,7 +126,7 @@ static int diagnose(const struct doctor_options *options)
     tr_catalog_free(&catalog);
     free(events);
     if (!loaded)
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     fflush(stdout);
     tr_doctor_noise(options->seconds);
     return EXIT_PASSED;
@@ -135,22 +136,12 @@ int tr_doctor_command(int argc, char **argv)
 {
     struct doctor_options options = {.seconds = 1};
     const struct flag_group groups[] = {{"Flags", flags, &options}, {0}};
-    struct command_line line;
-    struct error error;
-    int code = EXIT_PASSED;
+    const struct command_spec spec = {
+        "Usage: tare doctor [FLAGS]\n\n"
+        "Shows which instruments and events work here, and how noisy the machine is.\n",
+        "", groups, diagnose, false};
+    int code = tr_run_command(&spec, &options, argc, argv);
 
-    if (!tr_flags_parse(groups, argc, argv, &line, &error)) {
-        code = tr_report_error(EXIT_USAGE, "%s", error.text);
-    } else if (line.help) {
-        puts("Usage: tare doctor [FLAGS]\n\n"
-             "Shows which instruments and events work here, and how noisy the machine is.");
-        tr_flags_help(stdout, groups);
-    } else if (line.words.count || line.rest.count) {
-        code = tr_report_error(EXIT_USAGE, "doctor takes only flags: --help lists them");
-    } else {
-        code = diagnose(&options);
-    }
     tr_strings_free(&options.plugins);
-    tr_command_line_free(&line);
     return code;
 }

@@ -1,5 +1,5 @@
 /* Measures how much the same work varies on this machine, and looks for known causes. */
-#include "tool/commands/doctor_noise.h"
+#include "tool/commands/commands.h"
 
 #include "base/memory.h"
 #include "main/units.h"

@@ -1,8 +1,6 @@
 /* `tare export`: converts a file for other tools. */
 #include "tool/report/export.h"
 #include "base/memory.h"
-#include "main/status.h"
-#include "tool/commands/arguments.h"
 #include "tool/commands/commands.h"
 #include "tool/read/document.h"
 #include "tool/report/headline.h"
@@ -54,13 +52,13 @@ static int check_times(const char *path, const struct results *results)
     size_t untimed = 0;
 
     if (results->dry_run)
-        return tr_report_error(
+        return TR_REPORT_ERROR(
             EXIT_USAGE, "%s: a dry run has no times to export\n  run without --dry-run", path);
     for (size_t i = 0; i < results->case_count; i++)
         if (!tr_result_time(&results->cases[i]) && untimed++ == 0)
             first = &results->cases[i];
     if (untimed == results->case_count)
-        return tr_report_error(EXIT_UNPROVEN, "%s: no case has a time to export", path);
+        return TR_REPORT_ERROR(EXIT_UNPROVEN, "%s: no case has a time to export", path);
     if (first)
         tr_say("left out %zu case%s with no time, such as %s (%s)", untimed, untimed > 1 ? "s" : "",
                first->name, first->reason ? first->reason : "it was not timed");
@@ -77,7 +75,7 @@ static int export_document(const struct export_options *options, const char *pat
     struct error error;
 
     if (compared && !format->comparison)
-        return tr_report_error(EXIT_USAGE,
+        return TR_REPORT_ERROR(EXIT_USAGE,
                                "%s: this is a comparison, which the %s format can't hold\n"
                                "  use csv, markdown or junit, or export the results of a run",
                                path, format->name);
@@ -91,26 +89,27 @@ static int export_document(const struct export_options *options, const char *pat
     if (!tr_output_write(options->output, compared ? format->comparison : format->results,
                          compared ? (const void *)&document->comparison : &document->results,
                          &error))
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     return EXIT_PASSED;
 }
 
-static int run(const void *given, const struct strings *files)
+static int run(void *given, const struct command_line *line)
 {
+    const struct strings *files = &line->words;
     const struct export_options *options = given;
     struct document document;
     struct error error;
 
     if (files->count > 1)
-        return tr_report_error(EXIT_USAGE,
+        return TR_REPORT_ERROR(EXIT_USAGE,
                                "export takes one file, not %zu\n"
                                "  name the output with --output; join shards with `tare merge`",
                                files->count);
     if (!options->format)
-        return tr_report_error(EXIT_USAGE, "--format is missing\n  choose " FORMAT_NAMES);
+        return TR_REPORT_ERROR(EXIT_USAGE, "--format is missing\n  choose " FORMAT_NAMES);
     if (!tr_check_destination(options->output, files, &error) ||
         !tr_read_document(files->items[0], &document, &error))
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 
     int code = export_document(options, files->items[0], &document);
 
@@ -125,15 +124,17 @@ int tr_export_command(int argc, char **argv)
         {"output", "FILE", tr_flag_text, offsetof(struct export_options, output),
          "where to write; standard output by default"},
         {0}};
-    static const struct converter converter = {
+    struct export_options options = {.output = "-"};
+    const struct flag_group groups[] = {{"Flags", flags, &options}, {0}};
+    const struct command_spec spec = {
         "Usage: tare export FILE --format NAME [--output FILE]\n\n"
         "Converts tare's results, or Google Benchmark's JSON, for other tools. A comparison can\n"
         "become csv, markdown or junit. FILE may be - for standard input.\n",
+        "\nExamples:\n"
         "  tare export run.json --format csv > run.csv\n"
         "  tare export run.json --format gbench --output for-compare-py.json\n"
         "  tare export comparison.json --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n",
-        flags, run};
-    struct export_options options = {.output = "-"};
+        groups, run, true};
 
-    return tr_convert(&converter, &options, argc, argv);
+    return tr_run_command(&spec, &options, argc, argv);
 }

@@ -2,15 +2,11 @@
 #include "tool/commands/gate.h"
 
 #include "base/memory.h"
-#include "main/checkpoint.h"
-#include "main/progress.h"
-#include "main/run_flags.h"
-#include "main/survey.h"
+#include "main/command.h"
 #include "os/input.h"
-#include "runner/unavailable.h"
-#include "tool/compare/paired.h"
 #include "tool/compare/stored.h"
 #include "tool/read/document.h"
+#include "tool/report/comparison_json.h"
 #include "tool/report/markdown.h"
 #include "tool/report/terminal.h"
 
@@ -18,18 +14,6 @@
 #include <unistd.h>
 
 static const char default_rules[] = ".tare-gate";
-
-struct gate {
-    struct run_flags flags;
-    struct rules flag_rules, rules;
-    const char *rules_path, *json, *markdown;
-
-    const char *labels[2];
-    struct paired paired;
-    struct comparison comparison;
-    struct progress progress;
-    struct checkpoint checkpoint;
-};
 
 static bool add_threshold(void *rules, const char *value, struct error *error)
 {
@@ -65,25 +49,18 @@ static const struct flag output_flags[] = {
     {0},
 };
 
-struct gate *tr_gate_new(void)
-{
-    struct gate *gate = tr_alloc(1, sizeof *gate);
-
-    gate->flags = TR_RUN_FLAGS_DEFAULT;
-    return gate;
-}
-
 void tr_gate_free(struct gate *gate)
 {
     tr_run_flags_free(&gate->flags);
     tr_rules_free(&gate->flag_rules);
     tr_rules_free(&gate->rules);
     tr_comparison_free(&gate->comparison);
-    free(gate);
 }
 
-void tr_gate_flags(struct gate *gate, struct flag_group *groups)
+void tr_gate_init(struct gate *gate, struct flag_group *groups)
 {
+    *gate = (struct gate){.flags = TR_RUN_FLAGS_DEFAULT,
+                          .checkpoint = {.writer = tr_write_comparison, .data = &gate->comparison}};
     groups[0] = (struct flag_group){"The gate", gate_flags, gate};
     groups[1] = (struct flag_group){"Output", output_flags, gate};
     groups[2] = (struct flag_group){"Choosing cases", tr_choosing_flags, &gate->flags};
@@ -113,21 +90,12 @@ bool tr_gate_prepare(struct gate *gate, struct error *error)
 
     if (gate->json && tr_same(gate->json, gate->markdown))
         return TR_FAIL(error, "--json and --markdown can't both go to %s", gate->json);
+    gate->checkpoint.path = gate->json;
     if (tr_same(gate->json, "-") || tr_same(gate->markdown, "-"))
         tr_output_reserve_stdout();
     return read_rules(gate, error) && tr_run_flags_apply(&gate->flags, error) &&
            (!gate->json || tr_output_check(gate->json, ROOM, error)) &&
            (!gate->markdown || tr_output_check(gate->markdown, ROOM, error));
-}
-
-static void begin_comparison(struct gate *gate)
-{
-    tr_comparison_free(&gate->comparison);
-    gate->comparison.old_side.label = tr_copy(gate->labels[0]);
-    gate->comparison.new_side.label = tr_copy(gate->labels[1]);
-    gate->checkpoint.path = gate->json;
-    gate->checkpoint.writer = tr_write_comparison;
-    gate->checkpoint.data = &gate->comparison;
 }
 
 int tr_exit_code_of(const struct comparison *comparison)
@@ -149,7 +117,7 @@ static int conclude(struct gate *gate)
     saved &= tr_checkpoint_finish(&markdown);
     tr_print_comparison(stdout, comparison);
     if (!comparison->complete)
-        return tr_report_error(EXIT_INTERRUPTED, "interrupted");
+        return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted");
     return saved ? tr_exit_code_of(comparison) : EXIT_USAGE;
 }
 
@@ -157,7 +125,6 @@ static void refresh(void *owner)
 {
     struct gate *gate = owner;
 
-    begin_comparison(gate);
     tr_paired_judge(&gate->paired, &gate->comparison);
 }
 
@@ -174,75 +141,29 @@ static void while_waiting(void *owner)
     tr_checkpoint_catch_up(&((struct gate *)owner)->checkpoint);
 }
 
-/* A metric that gates brings its instrument. */
-static void imply_instruments(struct gate *gate)
+int tr_gate_run(struct gate *gate, const struct side_program *sides,
+                const struct strings *arguments)
 {
-    struct strings metrics = {0}, *instruments = &gate->flags.options.instruments;
+    struct error error;
 
-    tr_rules_metrics(&gate->rules, NULL, &metrics);
-    for (size_t i = 0; i < metrics.count; i++) {
-        char *id = metrics.items[i];
-
-        id[strcspn(id, ".")] = '\0';
-        if (!tr_same(id, "user") && !tr_same(id, "manual") && !tr_strings_has(instruments, id))
-            tr_strings_add(instruments, id);
-    }
-    tr_strings_free(&metrics);
-}
-
-static int survey(struct program *program, const struct side_executables *side)
-{
-    int code = side->executables->count ? tr_survey_or_explain(program, side->label) : EXIT_PASSED;
-
-    if (side->commit) {
-        tr_context_set_text(&program->results.context, "commit", side->commit);
-        tr_context_set_flag(&program->results.context, "dirty", side->dirty);
-    }
-    return code;
-}
-
-static int measure(struct gate *gate)
-{
-    if (tr_paired_choose(&gate->paired) == 0)
-        return tr_report_error(EXIT_UNPROVEN,
-                               "no case matches\n  a benchmark's --list shows their names");
-    begin_comparison(gate);
+    gate->flags.options.while_waiting = while_waiting;
+    gate->flags.options.context = gate;
     gate->checkpoint.refresh = refresh;
     gate->checkpoint.context = gate;
-    gate->progress = tr_progress_begin();
-    tr_paired_run(&gate->paired, after_step, gate);
-    tr_progress_clear(&gate->progress);
-    return conclude(gate);
-}
+    gate->paired = (struct paired){.rules = &gate->rules};
 
-int tr_gate_run(struct gate *gate, const struct side_executables *old_side,
-                const struct side_executables *new_side, const struct strings *arguments)
-{
-    const struct side_executables *sides[2] = {old_side, new_side};
-    struct run_options *options = &gate->flags.options;
-    struct program programs[2];
-    int code = EXIT_PASSED;
+    enum fault fault =
+        tr_paired_open(&gate->paired, sides, arguments, &gate->flags.options, &error);
 
-    imply_instruments(gate);
-    options->while_waiting = while_waiting;
-    options->context = gate;
-    for (size_t i = 0; i < 2; i++) {
-        gate->labels[i] = sides[i]->label;
-        programs[i] = (struct program){.executables = sides[i]->executables,
-                                       .arguments = arguments,
-                                       .folder = sides[i]->folder,
-                                       .options = options};
-        code = code == EXIT_PASSED ? survey(&programs[i], sides[i]) : code;
+    if (!fault) {
+        gate->progress = tr_progress_begin();
+        tr_paired_run(&gate->paired, after_step, gate);
+        tr_progress_clear(&gate->progress);
     }
-    gate->paired =
-        (struct paired){.before = &programs[0], .after = &programs[1], .rules = &gate->rules};
-    if (code == EXIT_PASSED)
-        code = measure(gate);
+
+    int code = fault ? tr_report_fault(fault, &error) : conclude(gate);
+
     tr_paired_free(&gate->paired);
-    gate->paired = (struct paired){0};
-    /* In reverse, so that each restores the state that it found. */
-    tr_program_free(&programs[1]);
-    tr_program_free(&programs[0]);
     return code;
 }
 
@@ -263,18 +184,17 @@ int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
     int code;
 
     if (options->shard.count)
-        return tr_report_error(EXIT_USAGE, "--shard splits measuring, and stored files need none");
+        return TR_REPORT_ERROR(EXIT_USAGE, "--shard splits measuring, and stored files need none");
     if (options->time > 0 || options->processes || options->samples || options->iterations ||
         options->instruments.count || options->cold)
         tr_say("the flags for measuring have no effect on stored files");
     if (read_side(old_path, &before, &error) && read_side(new_path, &after, &error)) {
-        gate->labels[0] = old_path;
-        gate->labels[1] = new_path;
-        begin_comparison(gate);
+        gate->comparison.old_side.label = tr_copy(old_path);
+        gate->comparison.new_side.label = tr_copy(new_path);
         tr_compare_stored(&gate->comparison, &gate->rules, options, &before, &after);
         code = conclude(gate);
     } else {
-        code = tr_report_error(EXIT_USAGE, "%s", error.text);
+        code = TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     }
     tr_results_free(&before);
     tr_results_free(&after);

@@ -1,10 +1,10 @@
 /* `tare merge`: joins shards, and ends as the whole run or comparison would have. */
 #include "tool/read/merge.h"
 #include "base/memory.h"
-#include "main/status.h"
-#include "tool/commands/arguments.h"
+#include "results/write.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
+#include "tool/report/comparison_json.h"
 #include "tool/report/headline.h"
 
 struct merge_options {
@@ -17,10 +17,8 @@ static int code_of(const struct document *document)
 
     if (document->is_comparison)
         return tr_exit_code_of(&document->comparison);
-    for (size_t i = 0; i < results->case_count; i++)
-        if (results->cases[i].status != STATUS_OK && results->cases[i].status != STATUS_SKIPPED)
-            return EXIT_UNPROVEN;
-    return results->complete && results->case_count ? EXIT_PASSED : EXIT_UNPROVEN;
+    return results->complete && results->case_count && !tr_any_case_failed(results) ? EXIT_PASSED
+                                                                                    : EXIT_UNPROVEN;
 }
 
 static int finish(const char *path, const struct document *merged, size_t shards)
@@ -30,7 +28,7 @@ static int finish(const char *path, const struct document *merged, size_t shards
     if (merged->is_comparison
             ? !tr_output_write(path, tr_write_comparison, &merged->comparison, &error)
             : !tr_output_write(path, tr_write_results, &merged->results, &error))
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 
     char *headline = merged->is_comparison ? tr_comparison_headline(&merged->comparison)
                                            : tr_results_headline(&merged->results);
@@ -40,8 +38,9 @@ static int finish(const char *path, const struct document *merged, size_t shards
     return code_of(merged);
 }
 
-static int run(const void *given, const struct strings *files)
+static int run(void *given, const struct command_line *line)
 {
+    const struct strings *files = &line->words;
     const struct merge_options *options = given;
     struct document *shards = tr_alloc(files->count, sizeof *shards), merged = {0};
     struct error error;
@@ -52,7 +51,7 @@ static int run(const void *given, const struct strings *files)
 
     int code = ok && tr_merge(shards, files->items, files->count, &merged, &error)
                    ? finish(options->json, &merged, files->count)
-                   : tr_report_error(EXIT_USAGE, "%s", error.text);
+                   : TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 
     for (size_t i = 0; i < files->count; i++)
         tr_document_free(&shards[i]);
@@ -67,16 +66,18 @@ int tr_merge_command(int argc, char **argv)
                                          offsetof(struct merge_options, json),
                                          "where to write; standard output by default"},
                                         {0}};
-    static const struct converter converter = {
+    struct merge_options options = {.json = "-"};
+    const struct flag_group groups[] = {{"Flags", flags, &options}, {0}};
+    const struct command_spec spec = {
         "Usage: tare merge FILE... [--json FILE]\n\n"
         "Joins the files that a run or a comparison wrote with --shard I/N, and keeps each one's\n"
         "context. A missing or doubled shard is refused with exit 2. Otherwise the exit code is "
         "the\n"
         "whole's: 1 for a regression, and 3 if a case failed or a shard did not finish.\n",
+        "\nExamples:\n"
         "  parallel -j1 ./bench --shard {}/4 --json shard-{}.json ::: 1 2 3 4\n"
         "  tare merge shard-*.json --json run.json\n",
-        flags, run};
-    struct merge_options options = {.json = "-"};
+        groups, run, true};
 
-    return tr_convert(&converter, &options, argc, argv);
+    return tr_run_command(&spec, &options, argc, argv);
 }

@@ -1,6 +1,4 @@
 /* `tare report`: writes the HTML page for a run, a comparison or a history of runs. */
-#include "main/status.h"
-#include "tool/commands/arguments.h"
 #include "tool/commands/commands.h"
 #include "tool/read/document.h"
 #include "tool/report/history.h"
@@ -74,26 +72,27 @@ static bool report_history(const struct report_options *options, const struct st
     return ok;
 }
 
-static int run(const void *given, const struct strings *files)
+static int run(void *given, const struct command_line *line)
 {
+    const struct strings *files = &line->words;
     const struct report_options *options = given;
     struct error error;
 
     if (!options->html)
-        return tr_report_error(EXIT_USAGE, "--html is missing\n  add --html report.html");
+        return TR_REPORT_ERROR(EXIT_USAGE, "--html is missing\n  add --html report.html");
 
     /* `tare report --html *.json` would otherwise replace the first of the results. */
     const char *suffix = strrchr(options->html, '.');
 
     if (suffix && strcasecmp(suffix, ".json") == 0)
-        return tr_report_error(EXIT_USAGE,
+        return TR_REPORT_ERROR(EXIT_USAGE,
                                "--html names the page to write, and %s looks like results\n"
                                "  use --html report.html",
                                options->html);
     if (!tr_check_destination(options->html, files, &error) ||
         !(files->count == 1 ? report_one(options, files->items[0], &error)
                             : report_history(options, files, &error)))
-        return tr_report_error(EXIT_USAGE, "%s", error.text);
+        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     return EXIT_PASSED;
 }
 
@@ -107,16 +106,18 @@ int tr_report_command(int argc, char **argv)
         {"keep-order", NULL, tr_flag_switch, offsetof(struct report_options, keep_order),
          "order a history as its files are given, not by their dates"},
         {0}};
-    static const struct converter converter = {
+    struct report_options options = {0};
+    const struct flag_group groups[] = {{"Flags", flags, &options}, {0}};
+    const struct command_spec spec = {
         "Usage: tare report FILE... --html FILE\n\n"
         "Writes one page that works offline. One file gives the page of a run or a comparison.\n"
         "Several runs give each case's history, with steps and slow drift marked. A run may be\n"
         "tare's results or Google Benchmark's JSON.\n",
+        "\nExamples:\n"
         "  tare report run.json --html run.html\n"
         "  tare report comparison.json --html comparison.html\n"
         "  tare report nightly/*.json --metric callgrind.instructions --html history.html\n",
-        flags, run};
-    struct report_options options = {0};
+        groups, run, true};
 
-    return tr_convert(&converter, &options, argc, argv);
+    return tr_run_command(&spec, &options, argc, argv);
 }

@@ -1,9 +1,9 @@
 /* The `tare` program: picks a command. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "main/status.h"
 #include "tool/commands/commands.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 static const struct command {
@@ -57,13 +57,20 @@ static int dispatch(int argc, char **argv)
     const char *nearest = tr_nearest(argv[1], names, TR_COUNT(names));
 
     if (nearest)
-        return tr_report_error(EXIT_USAGE, "unknown command '%s': did you mean %s?", argv[1],
+        return TR_REPORT_ERROR(EXIT_USAGE, "unknown command '%s': did you mean %s?", argv[1],
                                nearest);
-    return tr_report_error(EXIT_USAGE, "unknown command '%s': --help lists the commands", argv[1]);
+    return TR_REPORT_ERROR(EXIT_USAGE, "unknown command '%s': --help lists the commands", argv[1]);
+}
+
+/* jansson's parser misreads its input after a failed allocation, so it must never see one. */
+static void *allocate(size_t size)
+{
+    return tr_resize(NULL, size, 1);
 }
 
 int main(int argc, char **argv)
 {
+    json_set_alloc_funcs(allocate, free);
     tr_command_begin();
     return tr_command_end(dispatch(argc, argv));
 }

@@ -38,19 +38,6 @@ enum outcome tr_comparison_outcome(const struct comparison *comparison)
     return unproven ? OUTCOME_UNPROVEN : OUTCOME_PASSED;
 }
 
-bool tr_was_compared(const struct comparison *comparison, const char *metric)
-{
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-
-        if ((isfinite(change->ratio.estimate) ||
-             (isfinite(change->old_value) && isfinite(change->new_value))) &&
-            (!metric || tr_same(change->metric, metric)))
-            return true;
-    }
-    return false;
-}
-
 /* How far a row moved the wrong way; or for an improvement, the right way. */
 static double weight(const struct change *change)
 {
@@ -157,17 +144,15 @@ void tr_comparison_free(struct comparison *comparison)
         free(comparison->differences[i].old_value);
         free(comparison->differences[i].new_value);
     }
-    for (size_t i = 0; i < comparison->shard_count; i++)
-        tr_context_free(comparison->shard_contexts[i]);
-    tr_context_free(comparison->old_side.context);
-    tr_context_free(comparison->new_side.context);
+    json_decref(comparison->old_side.context);
+    json_decref(comparison->new_side.context);
     tr_strings_free(&comparison->fail_on);
     tr_strings_free(&comparison->wanted);
     tr_strings_free(&comparison->missing);
     tr_strings_free(&comparison->notes);
     free(comparison->old_side.label);
     free(comparison->new_side.label);
-    free(comparison->shard_contexts);
+    json_decref(comparison->shard_contexts);
     free(comparison->shard.suite);
     free(comparison->method);
     free(comparison->differences);

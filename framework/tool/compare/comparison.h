@@ -44,7 +44,7 @@ struct difference {
 
 struct side {
     char *label; /* a path or a revision */
-    context *context;
+    json_t *context;
 };
 
 struct comparison {
@@ -53,8 +53,7 @@ struct comparison {
     double confidence; /* that all the intervals hold at once */
     struct side old_side, new_side;
     struct shard shard;
-    context **shard_contexts; /* in a merged comparison, each shard's new side */
-    size_t shard_count;
+    json_t *shard_contexts; /* in a merged comparison, each shard's new side */
     struct strings fail_on;
     struct strings wanted;  /* in a shard, the metrics named: some shard must compare each */
     struct strings missing; /* evidence that was wanted and is lacking: each fails the gate */
@@ -72,9 +71,6 @@ struct change *tr_comparison_add(struct comparison *comparison, const char *name
 /* A regression is reported as one even if other evidence is missing. */
 enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
 enum outcome tr_comparison_outcome(const struct comparison *comparison);
-
-/* Whether any case has `metric`, or with NULL any metric, on both sides. */
-bool tr_was_compared(const struct comparison *comparison, const char *metric);
 
 /* The rows, worst first. The caller frees the array. */
 const struct change **tr_comparison_ranked(const struct comparison *comparison);

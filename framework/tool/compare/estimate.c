@@ -94,7 +94,7 @@ static struct estimate from_runs(const struct metric *before, const struct metri
     if (a_count == 0 || b_count == 0)
         return from_summaries(&before->summary, &after->summary, alpha);
 
-    double sign = tr_same(after->unit, "ns") ? 1 : -1; /* a rate falls as the probe's time rises */
+    double sign = tr_is_rate(after->unit) ? -1 : 1; /* a rate falls as the probe's time rises */
     double *a = logs_of(&before->samples, a_count, 1), *b = logs_of(&after->samples, b_count, 1);
     double *a_probes = probes ? logs_of(probes[0], a_count, sign) : NULL;
     double *b_probes = probes ? logs_of(probes[1], b_count, sign) : NULL;

@@ -40,20 +40,42 @@ bool tr_is_settled(const struct change *change)
     return change->ratio.low > 1 + change->threshold || change->ratio.high < 1 - change->threshold;
 }
 
-void tr_gating_metrics(const struct rules *rules, const struct result *before,
-                       const struct result *after, struct strings *metrics)
+double tr_default_threshold(const char *unit, bool paired)
 {
-    static const char counted[] = "callgrind.instructions";
+    return !tr_is_timed(unit) ? count_threshold
+           : paired           ? paired_time_threshold
+                              : stored_time_threshold;
+}
+
+static bool both_have(const struct case_sides *sides, const char *metric)
+{
+    return tr_result_measured(sides->before, metric) && tr_result_measured(sides->after, metric);
+}
+
+static void add_gating_metrics(const struct rules *rules, const struct case_sides *sides,
+                               struct strings *metrics)
+{
+    static const char instructions[] = "callgrind.instructions";
 
     if (rules->metrics.count == 0) {
-        bool manual =
-            tr_result_measured(before, "manual.time") && tr_result_measured(after, "manual.time");
-
-        tr_strings_add(metrics, manual ? "manual.time" : "wall.time");
-        if (tr_result_measured(before, counted) && tr_result_measured(after, counted))
-            tr_strings_add(metrics, counted);
+        tr_strings_add(metrics, both_have(sides, "manual.time") ? "manual.time" : "wall.time");
+        if (sides->counted || both_have(sides, instructions))
+            tr_strings_add(metrics, instructions);
     }
-    tr_rules_metrics(rules, after->name, metrics);
+    tr_rules_metrics(rules, sides->after->name, metrics);
+}
+
+size_t tr_count_intervals(const struct rules *rules, const struct case_sides *sides)
+{
+    struct strings metrics = {0};
+    size_t count = 0;
+
+    if (sides->before && sides->after)
+        add_gating_metrics(rules, sides, &metrics);
+    for (size_t i = 0; i < metrics.count; i++)
+        count += sides->paired || both_have(sides, metrics.items[i]);
+    tr_strings_free(&metrics);
+    return count;
 }
 
 TARE_PRINTF_(2, 3) static void remark(struct change *change, const char *format, ...)
@@ -70,11 +92,6 @@ TARE_PRINTF_(2, 3) static void remark(struct change *change, const char *format,
     free(change->note);
     free(text);
     change->note = joined;
-}
-
-static bool is_timed(const char *unit)
-{
-    return tr_same(unit, "ns") || tr_same(strrchr(unit, '/'), "/s");
 }
 
 static void judge_from_zero(struct change *change, struct interval difference)
@@ -133,17 +150,14 @@ static void judge_values(struct change *change, const struct rules *rules,
                          const struct metric *after)
 {
     double limit = tr_rules_limit(rules, change->name, change->metric);
-    bool timed = is_timed(after->unit);
+    bool timed = tr_is_timed(after->unit);
     double drift = timed && !sides->paired ? tr_drift(sides->before, sides->after) : NAN;
     struct estimate estimate =
         sides->paired ? tr_estimate_paired(before, after, sides->layouts, sides->alpha)
         : timed       ? tr_estimate_timed(sides->before, before, sides->after, after, sides->alpha)
                       : tr_estimate_counted(before, after, sides->alpha);
 
-    change->threshold = isfinite(limit) ? limit
-                        : !timed        ? count_threshold
-                        : sides->paired ? paired_time_threshold
-                                        : stored_time_threshold;
+    change->threshold = isfinite(limit) ? limit : tr_default_threshold(after->unit, sides->paired);
     change->advisory = isinf(limit) || change->better == TARE_NEITHER;
     change->pairs = sides->paired ? after->samples.processes : 0;
     change->ratio = estimate.ratio;
@@ -246,7 +260,7 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
         add_unmeasured(comparison, before->status > after->status ? before : after,
                        before->status <= after->status);
     } else {
-        tr_gating_metrics(rules, before, after, &metrics);
+        add_gating_metrics(rules, sides, &metrics);
         for (size_t i = 0; i < metrics.count; i++)
             judge_metric(comparison, rules, sides, metrics.items[i]);
         if (comparison->change_count == first)

@@ -1,4 +1,4 @@
-/* Gives verdicts: on a change, on a case, and on the comparison as a whole. */
+/* Gives verdicts: on a change, and on a case. */
 #ifndef TR_COMPARE_JUDGE_H
 #define TR_COMPARE_JUDGE_H
 
@@ -12,6 +12,7 @@
 struct case_sides {
     const struct result *before, *after;
     bool paired;
+    bool counted; /* Callgrind will count it, if it hasn't yet */
     size_t layouts;
     double alpha;
     const char *output_change; /* how its output changed, or NULL */
@@ -22,20 +23,15 @@ enum verdict tr_verdict(struct interval ratio, double threshold, enum tare_bette
 /* Whether more data could hardly change a row: its interval is clear of the threshold. */
 bool tr_is_settled(const struct change *change);
 
-/* Adds the names of the metrics that gate a case, as far as its results show them. */
-void tr_gating_metrics(const struct rules *rules, const struct result *before,
-                       const struct result *after, struct strings *metrics);
+/* The threshold for a metric that the rules give none. */
+double tr_default_threshold(const char *unit, bool paired);
+
+/* How many intervals a case brings, each of which takes an equal share of TR_SUITE_ALPHA. A paired
+ * case is counted before it is measured, so each metric that gates it is taken to be there. */
+size_t tr_count_intervals(const struct rules *rules, const struct case_sides *sides);
 
 /* Adds a case's rows. */
 void tr_judge_case(struct comparison *comparison, const struct rules *rules,
                    const struct case_sides *sides);
-
-/* After all rows: copies the contexts and names their differences, and says what is missing. A
- * shard isn't faulted for what other shards may have. */
-void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
-                    const struct results *before, const struct results *after);
-
-/* Whether a row that gates is inconclusive. */
-bool tr_has_doubt(const struct comparison *comparison);
 
 #endif

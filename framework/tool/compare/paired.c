@@ -3,7 +3,6 @@
 #include "tool/compare/paired.h"
 
 #include "base/memory.h"
-#include "os/clock.h"
 #include "os/interrupt.h"
 #include "runner/assess.h"
 #include "runner/check.h"
@@ -12,6 +11,7 @@
 #include "runner/select.h"
 #include "runner/unavailable.h"
 #include "tool/compare/looks.h"
+#include "tool/compare/whole.h"
 
 #include <math.h>
 
@@ -35,53 +35,46 @@ struct paired_case {
     char *output_change;
 };
 
-static const struct run_options *options_of(const struct paired *paired)
-{
-    return paired->after->options;
-}
-
 static const char *name_of(const struct paired_case *the_case)
 {
     return the_case->sides[the_case->sides[1] != NULL]->result->name;
 }
 
-/* Each interval that could fail the gate takes an equal share, in whichever shard it falls. */
-static size_t count_intervals(const struct paired *paired, const struct case_state *the_case)
+static struct case_sides sides_of(const struct paired *paired, const struct paired_case *the_case)
 {
-    struct strings metrics = {0};
-
-    tr_gating_metrics(paired->rules, the_case->result, the_case->result, &metrics);
-
-    size_t count =
-        metrics.count + (paired->rules->metrics.count == 0 && tr_has_counting(paired->after));
-
-    tr_strings_free(&metrics);
-    return count;
+    return (struct case_sides){.before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
+                               .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
+                               .paired = true,
+                               .counted = tr_counting_instrument(&paired->after, "callgrind"),
+                               .layouts = paired->after.executables->count,
+                               .output_change = the_case->output_change};
 }
 
 size_t tr_paired_choose(struct paired *paired)
 {
-    const struct run_options *options = options_of(paired);
+    const struct run_options *options = paired->after.options;
     struct case_state **all = NULL;
     size_t count = 0, intervals = 0;
 
-    for (size_t i = 0; i < paired->after->results.case_count; i++)
-        *TR_PUSH(all, count) = &paired->after->cases[i];
-    for (size_t i = 0; i < paired->before->results.case_count; i++)
-        if (!tr_program_find(paired->after, paired->before->results.cases[i].name))
-            *TR_PUSH(all, count) = &paired->before->cases[i];
+    for (size_t i = 0; i < paired->after.results.case_count; i++)
+        *TR_PUSH(all, count) = &paired->after.cases[i];
+    for (size_t i = 0; i < paired->before.results.case_count; i++)
+        if (!tr_program_find(&paired->after, paired->before.results.cases[i].name))
+            *TR_PUSH(all, count) = &paired->before.cases[i];
 
     bool *chosen = tr_alloc(count, sizeof *chosen);
     size_t total = tr_select(options, all, count, false, chosen, &paired->shard);
 
     for (size_t i = 0; i < count; i++) {
         struct paired_case the_case = {
-            .sides = {tr_program_find(paired->before, all[i]->result->name),
-                      tr_program_find(paired->after, all[i]->result->name)},
+            .sides = {tr_program_find(&paired->before, all[i]->result->name),
+                      tr_program_find(&paired->after, all[i]->result->name)},
             .share = options->processes ? 1 : TR_LAST_LOOK_SHARE};
+        struct case_sides sides = sides_of(paired, &the_case);
 
-        if (the_case.sides[0] && the_case.sides[1] && tr_is_selected(options, all[i]->result))
-            intervals += count_intervals(paired, all[i]);
+        /* In whichever shard it falls. */
+        if (tr_is_selected(options, all[i]->result))
+            intervals += tr_count_intervals(paired->rules, &sides);
         if (chosen[i])
             *TR_PUSH(paired->cases, paired->case_count) = the_case;
     }
@@ -121,22 +114,18 @@ static void check(struct paired_case *the_case)
 static void judge(const struct paired *paired, const struct paired_case *the_case, double share,
                   struct comparison *comparison)
 {
+    struct case_sides sides = sides_of(paired, the_case);
+
     for (size_t i = 0; i < 2; i++)
         if (the_case->sides[i])
             tr_assess(the_case->sides[i]);
-    tr_judge_case(
-        comparison, paired->rules,
-        &(struct case_sides){.before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
-                             .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
-                             .paired = true,
-                             .layouts = paired->after->executables->count,
-                             .alpha = share * paired->alpha,
-                             .output_change = the_case->output_change});
+    sides.alpha = share * paired->alpha;
+    tr_judge_case(comparison, paired->rules, &sides);
 }
 
 static bool is_clear(const struct paired *paired, struct paired_case *the_case)
 {
-    double share = options_of(paired)->processes ? 0 : tr_look_share(the_case->pairs);
+    double share = paired->after.options->processes ? 0 : tr_look_share(the_case->pairs);
     struct comparison rows = {0};
     bool clear = share > 0;
 
@@ -149,9 +138,10 @@ static bool is_clear(const struct paired *paired, struct paired_case *the_case)
     return clear;
 }
 
-static void run_pair(struct paired_case *the_case, double budget, uint64_t *order)
+static void run_pair(const struct run_options *options, struct paired_case *the_case, double budget,
+                     uint64_t *order)
 {
-    double start = tr_seconds();
+    double start = tr_now(options);
     struct round round = {.layout = the_case->pairs,
                           .least_seconds = fmax(sampling_seconds, the_case->least_cost / 4),
                           .most_warm_up = budget / 50,
@@ -163,13 +153,13 @@ static void run_pair(struct paired_case *the_case, double budget, uint64_t *orde
 
     if (can_run(the_case))
         tr_round(the_case->sides, 2, &round);
-    the_case->last_cost = tr_seconds() - start;
+    the_case->last_cost = tr_now(options) - start;
     the_case->least_cost = round.least_cost;
     if (the_case->pairs++ == 0 && after &&
         (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
          after->result->baseline))
         check(the_case);
-    the_case->spent += tr_seconds() - start;
+    the_case->spent += tr_now(options) - start;
 }
 
 /* When a case runs out of time depends on the clock and on other cases, never on its own values. */
@@ -178,8 +168,8 @@ static bool can_afford(const struct paired *paired, const struct paired_case *th
 {
     double after = the_case->spent + the_case->last_cost;
 
-    if (options_of(paired)->processes)
-        return the_case->pairs < options_of(paired)->processes;
+    if (paired->after.options->processes)
+        return the_case->pairs < paired->after.options->processes;
     return the_case->pairs < FEWEST_PAIRS ||
            (the_case->pairs < MOST_PAIRS && after <= most_budgets * budget &&
             (after <= budget || the_case->last_cost <= spare));
@@ -187,7 +177,7 @@ static bool can_afford(const struct paired *paired, const struct paired_case *th
 
 void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner)
 {
-    const struct run_options *options = options_of(paired);
+    const struct run_options *options = paired->after.options;
     double budget = options->time > 0 ? options->time : default_budget, spare = 0, done = 0;
     uint64_t order = options->seed;
 
@@ -200,7 +190,7 @@ void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner)
             double before = the_case->spent;
 
             if (can_afford(paired, the_case, budget, spare)) {
-                run_pair(the_case, budget, &order);
+                run_pair(options, the_case, budget, &order);
                 spare = fmax(spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
                 the_case->finished = !can_run(the_case) || is_clear(paired, the_case);
             } else {
@@ -221,21 +211,24 @@ void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner)
 
 void tr_paired_judge(struct paired *paired, struct comparison *comparison)
 {
+    tr_comparison_free(comparison);
+    comparison->old_side.label = tr_copy(paired->labels[0]);
+    comparison->new_side.label = tr_copy(paired->labels[1]);
     for (size_t i = 0; i < paired->case_count; i++)
         judge(paired, &paired->cases[i], paired->cases[i].share, comparison);
     comparison->method = tr_copy("paired");
     comparison->complete = paired->complete;
     comparison->shard =
         (struct shard){paired->shard.index, paired->shard.count, tr_copy(paired->shard.suite)};
-    tr_find_unavailable(paired->before, &comparison->missing);
-    tr_find_unavailable(paired->after, &comparison->missing);
-    if (paired->before->results.case_count == 0)
+    tr_find_unavailable(&paired->before, &comparison->missing);
+    tr_find_unavailable(&paired->after, &comparison->missing);
+    if (paired->before.results.case_count == 0)
         tr_strings_add(&comparison->missing,
                        "the old side has no benchmarks, so there is nothing to compare with\n"
                        "  the next comparison will have a baseline, once these are merged");
     else if (paired->shard.count && !paired->in_common)
         tr_strings_add(&comparison->missing, "the two sides have no case in common");
-    tr_judge_whole(comparison, paired->rules, &paired->before->results, &paired->after->results);
+    tr_judge_whole(comparison, paired->rules, &paired->before.results, &paired->after.results);
     if (tr_has_doubt(comparison))
         tr_strings_add(&comparison->notes, "For a finer answer, raise --time, or count "
                                            "instructions with --instruments callgrind.");
@@ -247,4 +240,7 @@ void tr_paired_free(struct paired *paired)
         free(paired->cases[i].output_change);
     free(paired->cases);
     free(paired->shard.suite);
+    /* In reverse, so that each restores the state that it found. */
+    tr_program_free(&paired->after);
+    tr_program_free(&paired->before);
 }

@@ -7,12 +7,6 @@
 #include <math.h>
 #include <strings.h>
 
-static void add_once(struct strings *list, const char *item)
-{
-    if (!tr_strings_has(list, item))
-        tr_strings_add(list, item);
-}
-
 static bool check_metric(const char *metric, struct error *error)
 {
     const char *dot = strchr(metric, '.');
@@ -97,7 +91,7 @@ static bool add_list(struct strings *to, const char *list, const char *separator
 
     for (size_t i = 0; ok && i < words.count; i++)
         if ((ok = check(words.items[i], error)))
-            add_once(to, words.items[i]);
+            tr_strings_add_once(to, words.items[i]);
     tr_strings_free(&words);
     return ok;
 }
@@ -159,9 +153,9 @@ void tr_rules_overlay(struct rules *rules, const struct rules *later)
     if (later->metrics.count)
         tr_strings_free(&rules->metrics);
     for (size_t i = 0; i < later->metrics.count; i++)
-        add_once(&rules->metrics, later->metrics.items[i]);
+        tr_strings_add_once(&rules->metrics, later->metrics.items[i]);
     for (size_t i = 0; i < later->fail_on.count; i++)
-        add_once(&rules->fail_on, later->fail_on.items[i]);
+        tr_strings_add_once(&rules->fail_on, later->fail_on.items[i]);
     for (size_t i = 0; i < later->threshold_count; i++) {
         const struct threshold *rule = &later->thresholds[i];
 
@@ -189,12 +183,12 @@ double tr_rules_limit(const struct rules *rules, const char *name, const char *m
 void tr_rules_metrics(const struct rules *rules, const char *name, struct strings *metrics)
 {
     for (size_t i = 0; i < rules->metrics.count; i++)
-        add_once(metrics, rules->metrics.items[i]);
+        tr_strings_add_once(metrics, rules->metrics.items[i]);
     for (size_t i = 0; i < rules->threshold_count; i++) {
         const struct threshold *rule = &rules->thresholds[i];
 
         if (rule->metric && isfinite(rule->limit) && covers(rule, name))
-            add_once(metrics, rule->metric);
+            tr_strings_add_once(metrics, rule->metric);
     }
 }
 

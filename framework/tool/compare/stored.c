@@ -4,6 +4,7 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "runner/select.h"
+#include "tool/compare/whole.h"
 
 #include <math.h>
 
@@ -33,20 +34,6 @@ static struct case_sides *match(const struct run_options *options, const struct 
     free(matched);
     tr_index_free(&old_names);
     return cases;
-}
-
-static size_t count_intervals(const struct rules *rules, const struct case_sides *sides)
-{
-    struct strings metrics = {0};
-    size_t count = 0;
-
-    if (sides->before && sides->after)
-        tr_gating_metrics(rules, sides->before, sides->after, &metrics);
-    for (size_t i = 0; i < metrics.count; i++)
-        count += tr_result_measured(sides->before, metrics.items[i]) &&
-                 tr_result_measured(sides->after, metrics.items[i]);
-    tr_strings_free(&metrics);
-    return count;
 }
 
 static bool has_probe(const struct results *results)
@@ -87,30 +74,18 @@ static void add_notes(struct comparison *comparison, const struct results *befor
             "or count instructions with --instruments callgrind.");
 }
 
-static void check_whole(struct comparison *comparison, const struct results *results,
-                        const char *label)
-{
-    if (results->complete)
-        return;
-
-    char *text = tr_format("%s is from a run that didn't finish", label);
-
-    tr_strings_add(&comparison->missing, text);
-    free(text);
-}
-
 void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
                        const struct run_options *options, const struct results *before,
                        const struct results *after)
 {
     size_t count, intervals = 0;
     struct case_sides *cases = match(options, before, after, &count);
-    double old_seed = tr_context_number(before->context, "seed"),
-           new_seed = tr_context_number(after->context, "seed");
+    double old_seed = tr_json_number(before->context, "seed"),
+           new_seed = tr_json_number(after->context, "seed");
     bool same_inputs = !islessgreater(old_seed, new_seed);
 
     for (size_t i = 0; i < count; i++)
-        intervals += count_intervals(rules, &cases[i]);
+        intervals += tr_count_intervals(rules, &cases[i]);
     for (size_t i = 0; i < count; i++) {
         const struct result *a = cases[i].before, *b = cases[i].after;
 
@@ -123,8 +98,10 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
     comparison->method = tr_copy("stored");
     comparison->complete = true;
     tr_judge_whole(comparison, rules, before, after);
-    check_whole(comparison, before, comparison->old_side.label);
-    check_whole(comparison, after, comparison->new_side.label);
+    for (size_t i = 0; i < 2; i++)
+        if (!(i ? after : before)->complete)
+            tr_strings_addf(&comparison->missing, "%s is from a run that didn't finish",
+                            i ? comparison->new_side.label : comparison->old_side.label);
     add_notes(comparison, before, after);
     if (!same_inputs)
         tr_strings_add(&comparison->notes, "The seeds differ, so the outputs were not compared.");

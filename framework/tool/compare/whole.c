@@ -1,18 +1,18 @@
-/* What is said of a comparison as a whole: how its sides differ, and what evidence it lacks. */
-#include "tool/compare/judge.h"
+/* Judges a comparison as a whole. */
+#include "tool/compare/whole.h"
 
 #include "base/glob.h"
 #include "base/number.h"
 
 #include <math.h>
 
-static char *fact(const context *facts, const char *key, bool is_flag)
+static char *fact(const json_t *facts, const char *key, bool is_flag)
 {
-    double number = tr_context_number(facts, key);
+    double number = tr_json_number(facts, key);
 
     if (is_flag)
-        return tr_copy(tr_context_flag(facts, key) ? "yes" : "no");
-    return tr_copy(isfinite(number) ? tr_exact(number).text : tr_context_text(facts, key));
+        return tr_copy(tr_json_flag(facts, key) ? "yes" : "no");
+    return tr_copy(isfinite(number) ? tr_exact(number).text : tr_json_text(facts, key));
 }
 
 static void name_differences(struct comparison *comparison)
@@ -38,13 +38,7 @@ static void name_differences(struct comparison *comparison)
     }
 }
 
-static void add_owned(struct strings *list, char *text)
-{
-    tr_strings_add(list, text);
-    free(text);
-}
-
-static char *explain_lack(const struct results *results, const char *metric)
+static char *measured_metrics(const struct results *results)
 {
     struct strings known = {0};
 
@@ -53,19 +47,57 @@ static char *explain_lack(const struct results *results, const char *metric)
             const struct metric *own = &results->cases[i].metrics[j];
             char *name = tr_format("%s.%s", own->instrument, own->name);
 
-            if (isfinite(own->summary.median) && !tr_strings_has(&known, name))
-                tr_strings_add(&known, name);
+            tr_strings_add_once(&known, isfinite(own->summary.median) ? name : NULL);
             free(name);
         }
     }
 
-    char *list = tr_strings_join(&known, ", ");
-    char *text = tr_format("no case has %s on both sides\n  the new side has: %s", metric,
-                           *list ? list : "nothing");
+    char *list = known.count ? tr_strings_join(&known, ", ") : tr_copy("nothing");
 
-    free(list);
     tr_strings_free(&known);
-    return text;
+    return list;
+}
+
+/* Whether any case has `metric`, or with NULL any metric, on both sides. */
+static bool was_compared(const struct comparison *comparison, const char *metric)
+{
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+
+        if ((isfinite(change->ratio.estimate) ||
+             (isfinite(change->old_value) && isfinite(change->new_value))) &&
+            (!metric || tr_same(change->metric, metric)))
+            return true;
+    }
+    return false;
+}
+
+void tr_find_missing(struct comparison *comparison, const struct strings *wanted,
+                     const struct results *after)
+{
+    bool any_in_common = false;
+
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        enum verdict verdict = comparison->changes[i].verdict;
+
+        any_in_common |=
+            verdict != VERDICT_REMOVED && (verdict != VERDICT_ADDED || comparison->changes[i].note);
+    }
+    for (size_t i = 0; any_in_common && i < wanted->count; i++) {
+        if (was_compared(comparison, wanted->items[i]))
+            continue;
+
+        char *known = after ? measured_metrics(after) : NULL;
+
+        tr_strings_addf(&comparison->missing, "no case has %s on both sides%s%s", wanted->items[i],
+                        known ? "\n  the new side has: " : "", known ? known : "");
+        free(known);
+    }
+    if (!was_compared(comparison, NULL) && comparison->missing.count == 0)
+        tr_strings_add(&comparison->missing, comparison->change_count == 0 ? "no case matches"
+                                             : any_in_common
+                                                 ? "no case was measured on both sides"
+                                                 : "the two sides have no case in common");
 }
 
 static bool any_case_matches(const struct comparison *comparison, const char *glob)
@@ -76,48 +108,26 @@ static bool any_case_matches(const struct comparison *comparison, const char *gl
     return false;
 }
 
-/* A metric named only for cases that a filter left out is not missed. */
-static void find_missing(struct comparison *comparison, const struct rules *rules,
-                         const struct results *after)
-{
-    struct strings named = {0};
-    bool any_in_common = false;
-
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        enum verdict verdict = comparison->changes[i].verdict;
-
-        tr_rules_metrics(rules, comparison->changes[i].name, &named);
-        any_in_common |=
-            verdict != VERDICT_REMOVED && (verdict != VERDICT_ADDED || comparison->changes[i].note);
-    }
-    for (size_t i = 0; any_in_common && i < named.count; i++)
-        if (!tr_was_compared(comparison, named.items[i]))
-            add_owned(&comparison->missing, explain_lack(after, named.items[i]));
-    if (!tr_was_compared(comparison, NULL) && comparison->missing.count == 0)
-        tr_strings_add(&comparison->missing, comparison->change_count == 0 ? "no case matches"
-                                             : any_in_common
-                                                 ? "no case was measured on both sides"
-                                                 : "the two sides have no case in common");
-    for (size_t i = 0; i < rules->threshold_count; i++)
-        if (rules->thresholds[i].glob && !any_case_matches(comparison, rules->thresholds[i].glob))
-            add_owned(&comparison->notes, tr_format("The threshold for '%s' matches no case here.",
-                                                    rules->thresholds[i].glob));
-    tr_strings_free(&named);
-}
-
 void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
                     const struct results *before, const struct results *after)
 {
     comparison->confidence = 1 - TR_SUITE_ALPHA;
-    comparison->old_side.context = tr_context_copy(before->context);
-    comparison->new_side.context = tr_context_copy(after->context);
-    for (size_t i = 0; i < rules->fail_on.count; i++)
-        tr_strings_add(&comparison->fail_on, rules->fail_on.items[i]);
+    comparison->old_side.context = json_incref(before->context);
+    comparison->new_side.context = json_incref(after->context);
+    tr_strings_add_all(&comparison->fail_on, TR_WORDS_OF(rules->fail_on));
     name_differences(comparison);
-    if (comparison->shard.count == 0 && comparison->complete)
-        find_missing(comparison, rules, after);
-    for (size_t i = 0; comparison->shard.count && i < comparison->change_count; i++)
+    /* A metric named only for cases that a filter left out is not missed. */
+    for (size_t i = 0; i < comparison->change_count; i++)
         tr_rules_metrics(rules, comparison->changes[i].name, &comparison->wanted);
+    if (comparison->shard.count)
+        return;
+    if (comparison->complete)
+        tr_find_missing(comparison, &comparison->wanted, after);
+    tr_strings_free(&comparison->wanted);
+    for (size_t i = 0; comparison->complete && i < rules->threshold_count; i++)
+        if (rules->thresholds[i].glob && !any_case_matches(comparison, rules->thresholds[i].glob))
+            tr_strings_addf(&comparison->notes, "The threshold for '%s' matches no case here.",
+                            rules->thresholds[i].glob);
 }
 
 bool tr_has_doubt(const struct comparison *comparison)

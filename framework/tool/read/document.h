@@ -1,16 +1,9 @@
-/* Results and comparisons as JSON files. */
+/* Reads results and comparisons from files. */
 #ifndef TR_READ_DOCUMENT_H
 #define TR_READ_DOCUMENT_H
 
 #include "base/error.h"
-#include "os/output.h"
-#include "results/results.h"
 #include "tool/compare/comparison.h"
-
-enum { TR_FORMAT_VERSION = 1 };
-
-/* For tr_output_write: the data is a struct results, or a struct comparison. */
-tr_writer tr_write_results, tr_write_comparison;
 
 /* Reads tare's results or Google Benchmark's. An error gives the file, the place and the cause. */
 bool tr_read_results(const char *path, struct results *results, struct error *error);

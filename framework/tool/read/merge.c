@@ -3,8 +3,8 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "tool/compare/whole.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
@@ -14,7 +14,7 @@ struct part {
     const struct shard *shard;
 };
 
-static context *new_context(const struct part *part)
+static json_t *new_context(const struct part *part)
 {
     const struct document *document = part->document;
 
@@ -22,7 +22,7 @@ static context *new_context(const struct part *part)
                                    : document->results.context;
 }
 
-static context *old_context(const struct part *part)
+static json_t *old_context(const struct part *part)
 {
     return part->document->comparison.old_side.context;
 }
@@ -51,10 +51,8 @@ static const char *mismatch(const struct part *a, const struct part *b)
         return "their suites were split into different numbers of shards";
     if (!tr_same(a->shard->suite, b->shard->suite))
         return "they were cut from different sets of cases";
-    if (differ(tr_context_text(new_context(a), "commit"),
-               tr_context_text(new_context(b), "commit")) ||
-        differ(tr_context_text(old_context(a), "commit"),
-               tr_context_text(old_context(b), "commit")))
+    if (differ(tr_json_text(new_context(a), "commit"), tr_json_text(new_context(b), "commit")) ||
+        differ(tr_json_text(old_context(a), "commit"), tr_json_text(old_context(b), "commit")))
         return "they measured different commits";
     if (x->results.dry_run != y->results.dry_run)
         return "only one is a dry run";
@@ -142,61 +140,52 @@ static bool check_cases(const struct part *parts, size_t count, struct error *er
     return ok;
 }
 
-/* `seen` borrows the text. */
-static void add_new(struct strings *set, struct index *seen, const char *text)
-{
-    if (text && tr_index_add(seen, text, 0) == TR_ABSENT)
-        tr_strings_add(set, text);
-}
-
 /* Texts that differ are all named, so that a mix of CPUs can't pass for one CPU. */
-static void join_fact(context **joined, const char *key, const struct part *parts, size_t count,
-                      context *(*context_of)(const struct part *))
+static void join_fact(json_t *joined, const char *key, const json_t *contexts)
 {
-    json_t *first = json_object_get(context_of(&parts[0]), key);
+    json_t *first = json_object_get(json_array_get(contexts, 0), key);
     const char *earliest = NULL;
     struct strings texts = {0};
-    struct index seen = {0};
     bool shared = true, raised = false;
 
-    for (size_t i = 0; i < count; i++) {
-        json_t *value = json_object_get(context_of(&parts[i]), key);
+    for (size_t i = 0; i < json_array_size(contexts); i++) {
+        json_t *value = json_object_get(json_array_get(contexts, i), key);
         const char *text = json_string_value(value);
 
         shared &= json_equal(first, value) != 0;
         raised |= json_is_true(value);
-        add_new(&texts, &seen, text);
+        tr_strings_add_once(&texts, text);
         if (text && (!earliest || strcmp(text, earliest) < 0))
             earliest = text;
     }
-
-    char *all = tr_strings_join(&texts, " | ");
-
-    if (shared && json_object_set(*joined, key, first) != 0)
-        tr_out_of_memory();
-    if (!shared && raised)
-        tr_context_set_flag(joined, key, true);
-    else if (!shared)
-        tr_context_set_text(joined, key, tr_same(key, "date") ? earliest : all);
-    free(all);
+    if (shared || raised)
+        tr_json_put(joined, key, shared ? json_incref(first) : json_true());
+    else
+        tr_context_put(joined, key,
+                       tr_same(key, "date") ? tr_copy(earliest) : tr_strings_join(&texts, " | "));
     tr_strings_free(&texts);
-    tr_index_free(&seen);
 }
 
-static context *join_contexts(const struct part *parts, size_t count,
-                              context *(*context_of)(const struct part *))
+static json_t *contexts_of(const struct part *parts, size_t count,
+                           json_t *(*context_of)(const struct part *))
 {
-    context *joined = json_object();
-    struct index done = {0};
+    json_t *contexts = json_array();
 
-    for (size_t i = 0; i < count; i++) {
-        context *facts = context_of(&parts[i]);
+    for (size_t i = 0; i < count; i++)
+        tr_json_put(contexts, NULL,
+                    context_of(&parts[i]) ? json_incref(context_of(&parts[i])) : json_object());
+    return contexts;
+}
 
-        for (void *at = json_object_iter(facts); at; at = json_object_iter_next(facts, at))
-            if (tr_index_add(&done, json_object_iter_key(at), 0) == TR_ABSENT)
-                join_fact(&joined, json_object_iter_key(at), parts, count, context_of);
-    }
-    tr_index_free(&done);
+static json_t *join_contexts(const json_t *contexts)
+{
+    json_t *joined = json_object(), *keys = json_object();
+
+    for (size_t i = 0; i < json_array_size(contexts); i++)
+        json_object_update(keys, json_array_get(contexts, i));
+    for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at))
+        join_fact(joined, json_object_iter_key(at), contexts);
+    json_decref(keys);
     return joined;
 }
 
@@ -221,13 +210,12 @@ static void join_results(const struct part *parts, size_t count, struct results 
     merged->complete = true;
     merged->dry_run = parts[0].document->results.dry_run;
     merged->source = tr_copy(parts[0].document->results.source);
-    merged->context = join_contexts(parts, count, new_context);
+    merged->shard_contexts = contexts_of(parts, count, new_context);
+    merged->context = join_contexts(merged->shard_contexts);
     for (size_t i = 0; i < count; i++) {
         struct results *part = &parts[i].document->results;
 
         merged->complete &= part->complete;
-        *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
-            tr_context_copy(part->context);
         for (size_t j = 0; j < part->instrument_count; j++)
             add_instrument(merged, &instruments, &part->instruments[j], i + 1);
         for (size_t j = 0; j < part->case_count; j++) {
@@ -254,56 +242,33 @@ static void add_difference(struct comparison *merged, const struct difference *f
         (struct difference){tr_copy(fact->key), tr_copy(fact->old_value), tr_copy(fact->new_value)};
 }
 
-/* No shard can tell that the others lack a thing too. */
-static void find_missing(const struct part *parts, size_t count, struct comparison *merged)
-{
-    struct index seen = {0};
-
-    for (size_t i = 0; i < count; i++) {
-        const struct strings *wanted = &parts[i].document->comparison.wanted;
-
-        for (size_t j = 0; j < wanted->count; j++) {
-            if (tr_index_add(&seen, wanted->items[j], 0) != TR_ABSENT ||
-                tr_was_compared(merged, wanted->items[j]))
-                continue;
-
-            char *text = tr_format("no case has %s on both sides", wanted->items[j]);
-
-            tr_strings_add(&merged->missing, text);
-            free(text);
-        }
-    }
-    tr_index_free(&seen);
-    if (!merged->missing.count && !tr_was_compared(merged, NULL))
-        tr_strings_add(&merged->missing, "no case was measured on both sides");
-}
-
 static void join_comparisons(const struct part *parts, size_t count, struct comparison *merged)
 {
     const struct comparison *first = &parts[0].document->comparison;
-    struct index missing = {0}, notes = {0};
+    json_t *old_contexts = contexts_of(parts, count, old_context);
+    struct strings wanted = {0};
 
     merged->complete = true;
     merged->confidence = NAN;
     merged->method = tr_copy(first->method);
     merged->old_side.label = tr_copy(first->old_side.label);
     merged->new_side.label = tr_copy(first->new_side.label);
-    merged->old_side.context = join_contexts(parts, count, old_context);
-    merged->new_side.context = join_contexts(parts, count, new_context);
-    for (size_t i = 0; i < first->fail_on.count; i++)
-        tr_strings_add(&merged->fail_on, first->fail_on.items[i]);
+    merged->old_side.context = join_contexts(old_contexts);
+    merged->shard_contexts = contexts_of(parts, count, new_context);
+    merged->new_side.context = join_contexts(merged->shard_contexts);
+    tr_strings_add_all(&merged->fail_on, TR_WORDS_OF(first->fail_on));
     for (size_t i = 0; i < count; i++) {
         struct comparison *part = &parts[i].document->comparison;
 
         merged->complete &= part->complete;
         /* Each shard widens its intervals for the whole suite's cases, not just its own. */
         merged->confidence = fmin(merged->confidence, part->confidence);
-        *tr_contexts_add(&merged->shard_contexts, &merged->shard_count) =
-            tr_context_copy(part->new_side.context);
         for (size_t j = 0; j < part->missing.count; j++)
-            add_new(&merged->missing, &missing, part->missing.items[j]);
+            tr_strings_add_once(&merged->missing, part->missing.items[j]);
         for (size_t j = 0; j < part->notes.count; j++)
-            add_new(&merged->notes, &notes, part->notes.items[j]);
+            tr_strings_add_once(&merged->notes, part->notes.items[j]);
+        for (size_t j = 0; j < part->wanted.count; j++)
+            tr_strings_add_once(&wanted, part->wanted.items[j]);
         for (size_t j = 0; j < part->difference_count; j++)
             add_difference(merged, &part->differences[j]);
         for (size_t j = 0; j < part->change_count; j++) {
@@ -312,9 +277,10 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
         }
         part->change_count = 0;
     }
-    tr_index_free(&missing);
-    tr_index_free(&notes);
-    find_missing(parts, count, merged);
+    /* No shard can tell that the others lack a thing too. */
+    tr_find_missing(merged, &wanted, NULL);
+    tr_strings_free(&wanted);
+    json_decref(old_contexts);
 }
 
 bool tr_merge(struct document *documents, char *const *paths, size_t count, struct document *merged,

@@ -1,2 +1,2 @@
-tool_sources += files('fields.c', 'gbench.c', 'merge.c', 'read.c', 'read_comparison.c',
-                      'read_gbench.c', 'read_results.c', 'scan.c')
+tool_sources += files('comparison.c', 'document.c', 'gbench_cases.c', 'gbench_rows.c', 'merge.c',
+                      'reader.c', 'repair.c', 'results.c')

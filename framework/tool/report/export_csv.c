@@ -1,6 +1,6 @@
 /* CSV, with a row for each metric of each case. What was not measured is an empty field. */
 #include "base/memory.h"
-#include "results/decimal.h"
+#include "base/number.h"
 #include "tool/report/escape.h"
 #include "tool/report/export.h"
 #include "tool/report/headline.h"
@@ -16,7 +16,7 @@ static void text_field(FILE *stream, const char *text)
 static void number_fields(FILE *stream, const double *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        fprintf(stream, ",%s", isfinite(numbers[i]) ? tr_decimal(numbers[i]).text : "");
+        fprintf(stream, ",%s", isfinite(numbers[i]) ? tr_shortest(numbers[i]).text : "");
 }
 
 const char *tr_interval_basis(const struct results *results, const struct metric *metric)
@@ -45,10 +45,7 @@ static char *notes_of(const struct result *result, const struct metric *metric)
 static void write_metric(FILE *stream, const struct results *results, const struct result *result,
                          const struct metric *metric)
 {
-    const struct summary *s = &metric->summary;
     const struct series *samples = &metric->samples;
-    const double numbers[] = {s->median, s->ci_low, s->ci_high, s->mean, s->stddev,
-                              s->mad,    s->min,    s->max,     s->p05,  s->p95};
     const double counts[] = {samples->count ? (double)samples->processes : NAN,
                              samples->count ? (double)samples->count : NAN};
     char *name = metric->name ? tr_format("%s.%s", metric->instrument, metric->name) : NULL;
@@ -58,7 +55,7 @@ static void write_metric(FILE *stream, const struct results *results, const stru
     text_field(stream, tr_status_names[result->status]);
     text_field(stream, name);
     text_field(stream, metric->unit);
-    number_fields(stream, numbers, TR_COUNT(numbers));
+    number_fields(stream, metric->summary.statistics, TR_STATISTICS);
     text_field(stream, tr_interval_basis(results, metric));
     number_fields(stream, counts, TR_COUNT(counts));
     text_field(stream, notes);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "stats/order.h"
+#include "tool/compare/judge.h"
 #include "tool/report/headline.h"
 
 #include <math.h>
@@ -59,11 +60,11 @@ static void add_point(struct history *history, const struct result *result)
 void tr_history_add(struct history *history, const char *path, const struct results *results)
 {
     struct history_run run = {.path = tr_copy(path),
-                              .context = tr_context_copy(results->context),
+                              .context = json_incref(results->context),
                               .basis = tr_results_basis(results),
                               .complete = results->complete,
                               .given = history->run_count,
-                              .date = seconds_of(tr_context_text(results->context, "date"))};
+                              .date = seconds_of(tr_json_text(results->context, "date"))};
 
     *TR_PUSH(history->runs, history->run_count) = run;
     for (size_t i = 0; i < results->case_count; i++)
@@ -109,7 +110,6 @@ static void find_shifts(struct history_case *entry)
     double *values = tr_alloc(entry->point_count, sizeof *values);
     double *errors = tr_alloc(entry->point_count, sizeof *errors);
     size_t *runs = tr_alloc(entry->point_count, sizeof *runs), count = 0;
-    bool timed = entry->unit && (tr_same(entry->unit, "ns") || strstr(entry->unit, "/s"));
 
     for (size_t i = 0; i < entry->point_count; i++) {
         struct interval value = entry->points[i].value;
@@ -121,8 +121,8 @@ static void find_shifts(struct history_case *entry)
         runs[count] = entry->points[i].run;
         values[count++] = value.estimate;
     }
-    entry->shifts = tr_find_shifts(values, count, tr_median(errors, count), timed ? 0.05 : 0.01,
-                                   &entry->shift_count);
+    entry->shifts = tr_find_shifts(values, count, tr_median(errors, count),
+                                   tr_default_threshold(entry->unit, false), &entry->shift_count);
     for (size_t i = 0; i < entry->shift_count; i++) {
         entry->shifts[i].from = runs[entry->shifts[i].from];
         entry->shifts[i].to = runs[entry->shifts[i].to];
@@ -147,7 +147,7 @@ void tr_history_free(struct history *history)
 {
     for (size_t i = 0; i < history->run_count; i++) {
         free(history->runs[i].path);
-        tr_context_free(history->runs[i].context);
+        json_decref(history->runs[i].context);
     }
     for (size_t i = 0; i < history->case_count; i++) {
         free(history->cases[i].name);

@@ -8,7 +8,7 @@
 
 struct history_run {
     char *path;
-    context *context;
+    json_t *context;
     const char *basis; /* of its intervals */
     bool complete;
     size_t given; /* its place among the files */

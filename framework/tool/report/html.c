@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "results/write.h"
 #include "stats/order.h"
+#include "tool/report/comparison_json.h"
 #include "tool/report/headline.h"
 #include "tool/report/history.h"
 
@@ -19,27 +20,25 @@ static void write_lines(FILE *stream, const char *const *lines)
         fputs(*lines, stream);
 }
 
-static struct emitter open_page(FILE *stream, const char *kind, char *headline)
+/* Frees the heading and the headline. */
+static struct json_list open_page(FILE *stream, json_t *heading, const char *kind, char *headline)
 {
-    struct emitter out = {.stream = stream};
-
     write_lines(stream, tr_page_opening);
-    tr_emit_open(&out, NULL, '{');
-    tr_emit_text(&out, "kind", kind);
-    tr_emit_text(&out, "version", TARE_VERSION);
-    tr_emit_text(&out, "headline", headline);
+    tr_json_put_text(heading, "kind", kind);
+    tr_json_put_text(heading, "version", TARE_VERSION);
+    tr_json_put_text(heading, "headline", headline);
     free(headline);
-    return out;
+    return tr_json_begin_list(stream, heading, "cases");
 }
 
-static void close_page(struct emitter *out)
+static void close_page(const struct json_list *cases)
 {
-    tr_emit_close(out, '}');
-    write_lines(out->stream, tr_page_closing);
+    tr_json_end_list(cases);
+    write_lines(cases->stream, tr_page_closing);
 }
 
 /* Five digits are more than the page shows, in a third of the space. */
-static void emit_rounded(struct emitter *out, const char *key, double value)
+static void put_rounded(json_t *parent, const char *key, double value)
 {
     double places = 4 - floor(log10(fabs(value)));
 
@@ -47,50 +46,43 @@ static void emit_rounded(struct emitter *out, const char *key, double value)
         value = round(value * pow(10, places)) / pow(10, places);
     else if (places <= 0)
         value = round(value);
-    tr_emit_number(out, key, value);
+    tr_json_put_number(parent, key, value);
 }
 
-static void write_processes(struct emitter *out, const struct series *samples, size_t most)
+static void fill_processes(json_t *processes, const struct series *samples, size_t most)
 {
-    tr_emit_open(out, "processes", '[');
     for (size_t i = 0; i < samples->processes; i++) {
         size_t count;
         const double *values = tr_series_process(samples, i, &count);
         double *sorted = tr_sorted(values, count);
-        size_t dots = count < most ? count : most;
+        size_t shown = count < most ? count : most;
+        json_t *process = tr_json_put(processes, NULL, json_object());
+        json_t *dots = tr_json_put(process, "dots", json_array());
 
-        tr_emit_open(out, NULL, '{');
-        emit_rounded(out, "median", tr_quantile(sorted, count, 0.5));
-        tr_emit_open(out, "dots", '[');
-        for (size_t dot = 0; dot < dots; dot++)
-            emit_rounded(out, NULL, sorted[dot ? dot * (count - 1) / (dots - 1) : 0]);
-        tr_emit_close(out, ']');
-        tr_emit_close(out, '}');
+        put_rounded(process, "median", tr_quantile(sorted, count, 0.5));
+        for (size_t dot = 0; dot < shown; dot++)
+            put_rounded(dots, NULL, sorted[dot ? dot * (count - 1) / (shown - 1) : 0]);
         free(sorted);
     }
-    tr_emit_close(out, ']');
 }
 
-static void write_metric(struct emitter *out, const struct metric *metric, size_t dots)
+static json_t *metric_json(const struct metric *metric, size_t dots)
 {
-    char *name = tr_format("%s.%s", metric->instrument, metric->name);
+    json_t *object = json_object();
 
-    tr_emit_open(out, NULL, '{');
-    tr_emit_text(out, "name", name);
-    tr_emit_text(out, "unit", metric->unit);
-    tr_emit_text(out, "reason", metric->reason);
-    emit_rounded(out, "median", metric->summary.median);
-    emit_rounded(out, "low", metric->summary.ci_low);
-    emit_rounded(out, "high", metric->summary.ci_high);
-    emit_rounded(out, "min", metric->summary.min);
-    emit_rounded(out, "max", metric->summary.max);
-    tr_emit_count(out, "samples", metric->samples.count);
-    if (metric->time_running < metric->time_enabled)
-        tr_emit_flag(out, "scaled", true);
+    tr_json_put(object, "name", json_sprintf("%s.%s", metric->instrument, metric->name));
+    tr_json_put_text(object, "unit", metric->unit);
+    tr_json_put_text(object, "reason", metric->reason);
+    put_rounded(object, "median", metric->summary.median);
+    put_rounded(object, "low", metric->summary.ci_low);
+    put_rounded(object, "high", metric->summary.ci_high);
+    put_rounded(object, "min", metric->summary.min);
+    put_rounded(object, "max", metric->summary.max);
+    tr_json_put_count(object, "samples", metric->samples.count);
+    tr_json_put_flag(object, "scaled", metric->time_running < metric->time_enabled);
     if (dots)
-        write_processes(out, &metric->samples, dots);
-    tr_emit_close(out, '}');
-    free(name);
+        fill_processes(tr_json_put(object, "processes", json_array()), &metric->samples, dots);
+    return object;
 }
 
 /* The metric whose distribution is drawn. */
@@ -119,118 +111,102 @@ static size_t dots_for_each_process(const struct results *results)
 void tr_write_results_html(FILE *stream, const void *data)
 {
     const struct results *results = data;
-    struct emitter out = open_page(stream, "run", tr_results_headline(results));
     size_t dots = dots_for_each_process(results);
+    json_t *heading = tr_results_heading(results);
 
-    tr_emit_text(&out, "basis", tr_results_basis(results));
-    tr_emit_results_heading(&out, results);
-    tr_emit_open(&out, "cases", '[');
+    tr_json_put_text(heading, "basis", tr_results_basis(results));
+
+    struct json_list cases = open_page(stream, heading, "run", tr_results_headline(results));
+
     for (size_t i = 0; i < results->case_count; i++) {
         const struct result *result = &results->cases[i];
         const struct metric *drawn = main_metric(result);
+        json_t *object = tr_case_heading(result),
+               *metrics = tr_json_put(object, "metrics", json_array());
 
-        tr_emit_line(&out);
-        tr_emit_open(&out, NULL, '{');
-        tr_emit_case_heading(&out, result);
-        tr_emit_open(&out, "metrics", '[');
         for (size_t j = 0; j < result->metric_count; j++)
-            write_metric(&out, &result->metrics[j], &result->metrics[j] == drawn ? dots : 0);
-        tr_emit_close(&out, ']');
-        tr_emit_close(&out, '}');
+            tr_json_put(metrics, NULL,
+                        metric_json(&result->metrics[j], &result->metrics[j] == drawn ? dots : 0));
+        tr_json_write_item(&cases, object);
     }
-    tr_emit_close(&out, ']');
-    tr_emit_fits(&out, results);
-    close_page(&out);
+    close_page(&cases);
 }
 
 void tr_write_comparison_html(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
     const struct change **ranked = tr_comparison_ranked(comparison);
-    struct emitter out = open_page(stream, "comparison", tr_comparison_headline(comparison));
+    struct json_list cases = open_page(stream, tr_comparison_heading(comparison), "comparison",
+                                       tr_comparison_headline(comparison));
 
-    tr_emit_comparison_heading(&out, comparison);
-    tr_emit_open(&out, "cases", '[');
     for (size_t i = 0; i < comparison->change_count; i++) {
         struct change shown = *ranked[i];
 
         shown.note = tr_describe_remarks(ranked[i]);
-        tr_emit_change(&out, NULL, &shown);
+        tr_json_write_item(&cases, tr_change_json(&shown));
         free(shown.note);
     }
-    tr_emit_close(&out, ']');
-    close_page(&out);
+    close_page(&cases);
     free(ranked);
 }
 
-static void write_shifts(struct emitter *out, const struct history_case *entry)
+/* A point is [run, value, low, high], without the bounds if it has none; or [run, why not]. */
+static void fill_point(json_t *array, const struct history_point *point)
+{
+    tr_json_put_number(array, NULL, (double)point->run);
+    put_rounded(array, NULL, point->value.estimate);
+    if (isnan(point->value.estimate))
+        tr_json_put_text(array, NULL,
+                         point->status == STATUS_OK ? "not measured"
+                                                    : tr_status_names[point->status]);
+    if (isfinite(point->value.low + point->value.high)) {
+        put_rounded(array, NULL, point->value.low);
+        put_rounded(array, NULL, point->value.high);
+    }
+}
+
+static json_t *trend_json(const struct history_case *entry)
 {
     static const char *const kinds[] = {
         [SHIFT_STEP] = "step", [SHIFT_LAST_RUN] = "last run", [SHIFT_DRIFT] = "drift"};
+    json_t *trend = json_object(), *shifts = tr_json_put(trend, "shifts", json_array());
+    json_t *points = tr_json_put(trend, "points", json_array());
 
-    tr_emit_open(out, "shifts", '[');
+    tr_json_put_text(trend, "name", entry->name);
+    tr_json_put_text(trend, "unit", entry->unit);
+    tr_json_put_text(trend, "better", tr_better_names[entry->better]);
     for (size_t i = 0; i < entry->shift_count; i++) {
-        tr_emit_open(out, NULL, '{');
-        tr_emit_text(out, "kind", kinds[entry->shifts[i].kind]);
-        tr_emit_integer(out, "from", (int64_t)entry->shifts[i].from);
-        tr_emit_integer(out, "to", (int64_t)entry->shifts[i].to);
-        emit_rounded(out, "ratio", entry->shifts[i].ratio);
-        tr_emit_close(out, '}');
-    }
-    tr_emit_close(out, ']');
-}
+        json_t *shift = tr_json_put(shifts, NULL, json_object());
 
-/* A point is [run, value, low, high], without the bounds if it has none; or [run, why not]. */
-static void write_trend(struct emitter *out, const struct history_case *entry)
-{
-    tr_emit_line(out);
-    tr_emit_open(out, NULL, '{');
-    tr_emit_text(out, "name", entry->name);
-    tr_emit_text(out, "unit", entry->unit);
-    tr_emit_text(out, "better", tr_better_names[entry->better]);
-    write_shifts(out, entry);
-    tr_emit_open(out, "points", '[');
-    for (size_t i = 0; i < entry->point_count; i++) {
-        const struct history_point *point = &entry->points[i];
-
-        tr_emit_open(out, NULL, '[');
-        tr_emit_integer(out, NULL, (int64_t)point->run);
-        emit_rounded(out, NULL, point->value.estimate);
-        if (isnan(point->value.estimate))
-            tr_emit_text(out, NULL,
-                         point->status == STATUS_OK ? "not measured"
-                                                    : tr_status_names[point->status]);
-        if (isfinite(point->value.low + point->value.high)) {
-            emit_rounded(out, NULL, point->value.low);
-            emit_rounded(out, NULL, point->value.high);
-        }
-        tr_emit_close(out, ']');
+        tr_json_put_text(shift, "kind", kinds[entry->shifts[i].kind]);
+        tr_json_put_number(shift, "from", (double)entry->shifts[i].from);
+        tr_json_put_number(shift, "to", (double)entry->shifts[i].to);
+        put_rounded(shift, "ratio", entry->shifts[i].ratio);
     }
-    tr_emit_close(out, ']');
-    tr_emit_close(out, '}');
+    for (size_t i = 0; i < entry->point_count; i++)
+        fill_point(tr_json_put(points, NULL, json_array()), &entry->points[i]);
+    return trend;
 }
 
 void tr_write_history_html(FILE *stream, const void *data)
 {
     const struct history *history = data;
-    struct emitter out = open_page(stream, "history", NULL);
+    json_t *heading = json_object(), *runs = tr_json_put(heading, "runs", json_array());
 
-    tr_emit_text(&out, "metric", history->metric);
-    tr_emit_flag(&out, "by_date", history->by_date);
-    tr_emit_open(&out, "runs", '[');
+    tr_json_put_text(heading, "metric", history->metric);
+    tr_json_put(heading, "by_date", json_boolean(history->by_date));
     for (size_t i = 0; i < history->run_count; i++) {
-        tr_emit_line(&out);
-        tr_emit_open(&out, NULL, '{');
-        tr_emit_text(&out, "path", history->runs[i].path);
-        tr_emit_text(&out, "basis", history->runs[i].basis);
-        tr_emit_flag(&out, "complete", history->runs[i].complete);
-        tr_emit_context(&out, "context", history->runs[i].context);
-        tr_emit_close(&out, '}');
+        json_t *run = tr_json_put(runs, NULL, json_object());
+
+        tr_json_put_text(run, "path", history->runs[i].path);
+        tr_json_put_text(run, "basis", history->runs[i].basis);
+        tr_json_put(run, "complete", json_boolean(history->runs[i].complete));
+        tr_put_context(run, history->runs[i].context);
     }
-    tr_emit_close(&out, ']');
-    tr_emit_open(&out, "cases", '[');
+
+    struct json_list cases = open_page(stream, heading, "history", NULL);
+
     for (size_t i = 0; i < history->case_count; i++)
-        write_trend(&out, &history->cases[i]);
-    tr_emit_close(&out, ']');
-    close_page(&out);
+        tr_json_write_item(&cases, trend_json(&history->cases[i]));
+    close_page(&cases);
 }

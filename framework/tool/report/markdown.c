@@ -205,7 +205,7 @@ void tr_write_results_markdown(FILE *stream, const void *data)
         write_case(stream, &results->cases[i]);
     fprintf(stream, "\n%s\n\n", tr_results_basis(results));
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
-        const char *fact = tr_context_text(results->context, facts[i]);
+        const char *fact = tr_json_text(results->context, facts[i]);
 
         if (fact)
             wrap(stream, "- ", tr_format("%s: %s", facts[i], fact), "\n");

@@ -1,4 +1,4 @@
-/* Results and comparisons as a person reads them in a terminal or a log. */
+/* A comparison as a person reads it in a terminal or a log. */
 #ifndef TR_REPORT_TERMINAL_H
 #define TR_REPORT_TERMINAL_H
 
@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 
-void tr_print_results(FILE *stream, const struct results *results);
 void tr_print_comparison(FILE *stream, const struct comparison *comparison);
 
 #endif

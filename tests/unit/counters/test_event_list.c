@@ -1,6 +1,6 @@
 /* Lists of events, as people type them. */
 #include "../unit.h"
-#include "events.h"
+#include "counters/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>

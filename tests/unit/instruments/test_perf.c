@@ -1,7 +1,6 @@
 /* The perf instrument on a simulated kernel, for the traps that no one machine has. */
 #include "builtin.h"
 #include "drive.h"
-#include "events.h"
 #include "fake_linux.h"
 
 #include <errno.h>

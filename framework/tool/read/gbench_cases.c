@@ -3,7 +3,6 @@
 
 #include "base/index.h"
 #include "base/memory.h"
-#include "tool/read/bounds.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -86,7 +85,7 @@ static void split_name(struct result *result, const char *name)
     struct strings parts = {0};
 
     tr_strings_split(&parts, name, "/");
-    for (size_t i = 0; i < parts.count && parts.count <= TR_MAX_LIST_ITEMS; i++) {
+    for (size_t i = 0; i < parts.count; i++) {
         if (i == 0)
             result->family = tr_copy(parts.items[0]);
         else if (!is_setting(parts.items[i]))
@@ -102,8 +101,8 @@ struct gathering {
     struct gathered_case {
         size_t namesakes;
         uint64_t repetitions;
-    } * entries; /* by case */
-    size_t entry_count;
+    } * cases; /* by case */
+    size_t case_count;
 };
 
 /* Google Benchmark lets two benchmarks share a name. They are not each other's repetitions. */
@@ -114,7 +113,7 @@ static char *unique_name(struct gathering *gathering, const char *wanted)
 
     while (tr_index_find(&gathering->by_name, name) != TR_ABSENT) {
         free(name);
-        name = tr_format("%s#%zu", wanted, ++gathering->entries[first].namesakes + 1);
+        name = tr_format("%s#%zu", wanted, ++gathering->cases[first].namesakes + 1);
     }
     return name;
 }
@@ -124,11 +123,11 @@ static size_t case_for(struct gathering *gathering, const struct gbench_row *row
     char *key = tr_format("%" PRIu64 " %" PRIu64 " %s", row->family, row->instance, row->name);
     size_t position = tr_index_find(&gathering->by_key, key);
 
-    if (position >= gathering->entry_count) {
+    if (position >= gathering->case_count) {
         struct result *result = tr_results_add(gathering->results, NULL);
 
-        position = gathering->entry_count;
-        (void)TR_PUSH(gathering->entries, gathering->entry_count);
+        position = gathering->case_count;
+        (void)TR_PUSH(gathering->cases, gathering->case_count);
         result->name = unique_name(gathering, row->name);
         split_name(result, row->name);
         tr_strings_add(&gathering->keys, key);
@@ -168,12 +167,16 @@ static struct result *add_row(struct gathering *gathering, const struct gbench_r
         tr_replace(&result->reason, row->reason ? row->reason : "the file gives no reason");
     }
     if (row->aggregate)
-        gathering->entries[position].repetitions = repetitions_of(row);
+        gathering->cases[position].repetitions = repetitions_of(row);
     else
         result->iterations = row->iterations;
-    for (size_t i = 0; i < row->value_count; i++) {
-        struct metric *metric = metric_for(result, row->values[i].key);
-        double number = row->values[i].number;
+    for (void *at = json_object_iter(row->values);
+         at && result->metric_count <= TR_MAX_CASE_METRICS;
+         at = json_object_iter_next(row->values, at)) {
+        const char *key = json_object_iter_key(at);
+        struct metric *metric = metric_for(result, key);
+        double number =
+            tr_json_number(row->values, key) * (tr_same(metric->unit, "ns") ? row->nanoseconds : 1);
         double *statistic = statistic_for(&metric->summary, row->aggregate);
 
         if (!row->aggregate)
@@ -190,9 +193,10 @@ static void add_fit(struct gathering *gathering, const struct gbench_row *row)
                                            {"NlgN", "n log n"}, {"N^2", "n^2"},   {"N^3", "n^3"}};
     struct results *results = gathering->results;
     size_t position = tr_index_find(&gathering->fits, row->name);
+    double rms = tr_json_number(row->values, "rms");
 
-    if (position != TR_ABSENT && isfinite(row->rms))
-        results->fits[position].error = row->rms;
+    if (position != TR_ABSENT && isfinite(rms))
+        results->fits[position].error = rms;
     for (size_t i = 0; position == TR_ABSENT && i < TR_COUNT(names); i++) {
         if (!tr_same(row->big_o, names[i][0]))
             continue;
@@ -241,23 +245,23 @@ static void finish(struct result *result, uint64_t repetitions)
     }
 }
 
-const char *tr_gbench_gather(const struct gbench_row *rows, size_t count, struct results *results)
+void tr_gbench_gather(struct reader *in, const struct gbench_row *rows, size_t count,
+                      struct results *results)
 {
     struct gathering gathering = {.results = results};
-    const char *crowded = NULL;
 
-    for (size_t i = 0; i < count && !crowded; i++) {
+    for (size_t i = 0; i < count && !in->failed; i++) {
         if (tr_same(rows[i].aggregate, "BigO") || tr_same(rows[i].aggregate, "RMS"))
             add_fit(&gathering, &rows[i]);
         else if (add_row(&gathering, &rows[i])->metric_count > TR_MAX_CASE_METRICS)
-            crowded = rows[i].name;
+            tr_read_fail(in, "%s has more than the limit of %d metrics in a case", rows[i].name,
+                         TR_MAX_CASE_METRICS);
     }
-    for (size_t i = 0; i < gathering.entry_count; i++)
-        finish(&results->cases[i], gathering.entries[i].repetitions);
+    for (size_t i = 0; i < gathering.case_count; i++)
+        finish(&results->cases[i], gathering.cases[i].repetitions);
     tr_index_free(&gathering.by_key);
     tr_index_free(&gathering.by_name);
     tr_index_free(&gathering.fits);
     tr_strings_free(&gathering.keys);
-    free(gathering.entries);
-    return crowded;
+    free(gathering.cases);
 }

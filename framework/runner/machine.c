@@ -1,0 +1,255 @@
+/* The real machine: the runner's side of a case's exchange with its worker. */
+#include "runner/worker.h"
+
+#include "base/memory.h"
+#include "os/clock.h"
+#include "os/cpus.h"
+#include "os/probe.h"
+
+#include <math.h>
+
+enum { MOST_METRICS = 4096 };
+
+static bool lost(struct worker *worker)
+{
+    const struct connection *connection = worker->handle;
+
+    worker->live = false;
+    worker->status = connection->status;
+    tr_replace(&worker->reason, connection->error.text);
+    return false;
+}
+
+static struct worker_metric *add_metric(struct worker *worker, const char *instrument,
+                                        const struct message *message)
+{
+    uint64_t better = tr_got_count(message, "better");
+
+    if (!instrument || !tr_got_text(message, "name") || worker->metric_count == MOST_METRICS)
+        return NULL;
+
+    struct worker_metric *metric = TR_PUSH(worker->metrics, worker->metric_count);
+
+    metric->instrument = tr_copy(instrument);
+    metric->name = tr_copy(tr_got_text(message, "name"));
+    metric->unit = tr_copy(tr_got_text(message, "unit") ? tr_got_text(message, "unit") : "");
+    metric->reason = tr_copy(tr_got_text(message, "reason"));
+    metric->better = better <= TARE_HIGHER ? (enum tare_better)better : TARE_NEITHER;
+    return metric;
+}
+
+static bool hear_value(struct worker *worker, const struct message *message, bool keep)
+{
+    uint64_t index = tr_got_count(message, "metric");
+    double value = tr_got_number(message, "value");
+
+    if (index >= worker->instrument_metrics)
+        return false;
+
+    struct worker_metric *metric = &worker->metrics[index];
+
+    if (tr_got_text(message, "reason"))
+        tr_replace(&metric->reason, tr_got_text(message, "reason"));
+    if (keep) {
+        *TR_PUSH(metric->values, metric->count) = value;
+        metric->time_enabled += (double)tr_got_count(message, "enabled");
+        metric->time_running += (double)tr_got_count(message, "running");
+    }
+    return true;
+}
+
+static bool hear_case_metric(struct worker *worker, const struct message *message)
+{
+    struct worker_metric *metric = add_metric(worker, "user", message);
+
+    if (!metric)
+        return false;
+    metric->is_rate = tr_same(message->verb, "rate");
+    *TR_PUSH(metric->values, metric->count) = tr_got_number(message, "value");
+    if (isnan(metric->values[0]))
+        tr_replace(&metric->reason, "the case set it to a value that is not finite");
+    return true;
+}
+
+/* An instrument that worked in the supervisor and not here: each of its metrics gets the reason. */
+static bool hear_unavailable(struct worker *worker, const struct message *message)
+{
+    const char *id = tr_got_text(message, "instrument"), *reason = tr_got_text(message, "reason");
+
+    if (!id || !reason || worker->unavailable.count >= MOST_METRICS)
+        return false;
+    tr_strings_add(&worker->unavailable, id);
+    tr_strings_add(&worker->unavailable, reason);
+    return true;
+}
+
+/* False if the line is malformed. A verb from a later release is passed over. */
+static bool hear_detail(struct worker *worker, const struct message *message, bool keep)
+{
+    const char *verb = message->verb;
+
+    if (tr_same(verb, "value"))
+        return hear_value(worker, message, keep);
+    if (tr_same(verb, "metric"))
+        return !worker->live && add_metric(worker, tr_got_text(message, "instrument"), message);
+    if (tr_same(verb, "unavailable"))
+        return hear_unavailable(worker, message);
+    if (tr_same(verb, "rate") || tr_same(verb, "counter"))
+        return hear_case_metric(worker, message);
+    if (tr_same(verb, "output") || tr_same(verb, "data"))
+        return tr_outputs_hear(&worker->outputs, message);
+    if (tr_same(verb, "bytes"))
+        worker->bytes = tr_got_number(message, "value");
+    if (tr_same(verb, "items"))
+        worker->items = tr_got_number(message, "value");
+    return !tr_same(verb, "ready") && !tr_same(verb, "batch") && !tr_same(verb, "hello");
+}
+
+static void hear_done(struct worker *worker, const struct message *message, bool expected)
+{
+    const char *status = tr_got_text(message, "status");
+
+    worker->live = false;
+    worker->checkable = tr_got_count(message, "checkable");
+    worker->status = tr_same(status, "ok")        ? STATUS_OK
+                     : tr_same(status, "skipped") ? STATUS_SKIPPED
+                                                  : STATUS_FAILED;
+    tr_replace(&worker->reason, tr_got_text(message, "reason"));
+    if (worker->status == STATUS_OK && !expected) {
+        tr_connection_reject(worker->handle);
+        lost(worker);
+    } else if (tr_connection_close(worker->handle)) {
+        worker->finished = worker->status == STATUS_OK;
+    } else if (worker->status == STATUS_OK) {
+        lost(worker);
+    }
+}
+
+/* Takes in lines up to the one wanted. False if the worker ended first. */
+static bool await(struct worker *worker, const char *verb, bool keep, struct message *message)
+{
+    while (tr_connection_hear(worker->handle, message)) {
+        if (tr_same(message->verb, "done")) {
+            hear_done(worker, message, tr_same(verb, "done"));
+            return false;
+        }
+        if (tr_same(message->verb, verb))
+            return true;
+        if (!hear_detail(worker, message, keep))
+            tr_connection_reject(worker->handle);
+    }
+    return lost(worker);
+}
+
+static void put_open(const struct worker *worker, struct connection *connection)
+{
+    const struct program *program = worker->the_case->program;
+    struct channel *channel = &connection->channel;
+
+    for (size_t i = 0; worker->purpose == FOR_TIMING && i < program->instrument_count; i++) {
+        const struct instrument_info *instrument = &program->instruments[i];
+
+        if (worker->alone ? instrument == worker->alone
+                          : !instrument->reason && !instrument->launcher.count) {
+            tr_put(channel, "instrument");
+            tr_put_text(channel, "id", instrument->id);
+        }
+    }
+    tr_put(channel, "open");
+    tr_put_text(channel, "case", worker->the_case->result->name);
+    tr_put_count(channel, "row", worker->the_case->row);
+    tr_put_count(channel, "seed", program->options->seed);
+    tr_put_count(channel, "check", worker->purpose != FOR_TIMING);
+    tr_put_count(channel, "data", worker->purpose == FOR_OUTPUT);
+    tr_put_count(channel, "cold", program->options->cold);
+    tr_put_count(channel, "pin", program->options->pinned);
+    tr_connection_put_options(connection);
+}
+
+static void open_worker(struct machine *machine, struct worker *worker)
+{
+    struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
+    struct message message;
+
+    (void)machine;
+    if (!tr_program_connect(worker->the_case->program, worker->layout, worker->alone, connection)) {
+        lost(worker);
+        return;
+    }
+    put_open(worker, connection);
+    tr_connection_ask(connection, "before its loop");
+    if (!await(worker, "ready", false, &message))
+        return;
+    worker->overhead = fmax(tr_got_number(&message, "overhead"), 0);
+    worker->setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
+    worker->tick = fmax(tr_got_number(&message, "tick"), 0);
+    worker->live = worker->metric_count > 0 || tr_connection_reject(connection) || lost(worker);
+}
+
+static void run_batch(struct machine *machine, struct worker *worker, uint64_t iterations,
+                      bool keep, struct batch *batch)
+{
+    struct connection *connection = worker->handle;
+    struct message message;
+    double start = machine->now(machine);
+
+    tr_put(&connection->channel, "run");
+    tr_put_count(&connection->channel, "n", iterations);
+    tr_connection_ask(connection, "in its loop");
+    if (!await(worker, "batch", keep, &message))
+        return;
+    if (keep && tr_got_text(&message, "manual"))
+        *TR_PUSH(worker->manual.values, worker->manual.count) = tr_got_number(&message, "manual");
+    worker->threaded |= tr_got_count(&message, "threaded") != 0;
+    *batch = (struct batch){.elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
+                            .real = machine->now(machine) - start,
+                            .spans = tr_got_count(&message, "spans"),
+                            .untimed = tr_got_count(&message, "untimed"),
+                            .paused = tr_got_count(&message, "paused")};
+}
+
+static void finish_worker(struct machine *machine, struct worker *worker)
+{
+    struct connection *connection = worker->handle;
+    struct message message;
+
+    (void)machine;
+    if (worker->live) {
+        tr_put(&connection->channel, "finish");
+        tr_connection_ask(connection, "after its loop");
+        await(worker, "done", false, &message);
+    }
+    tr_connection_abandon(connection);
+    free(connection);
+}
+
+static void hold_worker(struct machine *machine, struct worker *worker, bool held)
+{
+    (void)machine;
+    tr_process_hold(&((struct connection *)worker->handle)->process, held);
+}
+
+static void pin_workers(struct machine *machine, struct worker *workers, size_t count, bool pinned)
+{
+    (void)machine;
+    pinned ? tr_cpus_stay() : tr_cpus_roam();
+    for (size_t i = 0; pinned && i < count; i++)
+        if (workers[i].live)
+            tr_cpus_bring(((struct connection *)workers[i].handle)->process.pid);
+}
+
+static double now(struct machine *machine)
+{
+    (void)machine;
+    return tr_seconds();
+}
+
+static void probe(struct machine *machine, double *speed, double *cycle)
+{
+    (void)machine;
+    *speed = tr_probe_speed();
+    *cycle = tr_probe_cycle();
+}
+
+struct machine tr_real_machine = {open_worker, run_batch, finish_worker, hold_worker,
+                                  pin_workers, now,       probe};

@@ -1,0 +1,187 @@
+/* Surveys a benchmark executable. */
+#include "runner/program.h"
+
+#include "base/memory.h"
+#include "os/interrupt.h"
+#include "registry/axis.h"
+
+#include <math.h>
+
+enum { MOST_BUILDS = 16 }; /* the compilers, and the sets of flags, that a context names */
+
+struct survey {
+    struct program *program;
+    struct strings compilers, flags;
+};
+
+static bool hear_case(struct survey *survey, const struct message *message)
+{
+    struct program *program = survey->program;
+    size_t count = program->results.case_count;
+    const char *name = tr_got_text(message, "name"), *flags = tr_got_text(message, "flags");
+
+    if (!name || !tr_got_text(message, "family") || count == TR_MOST_CASES)
+        return false;
+
+    struct case_state *the_case = tr_program_add(program, name);
+    struct result *result = the_case->result;
+
+    the_case->row = (size_t)tr_got_count(message, "row");
+    the_case->unoptimised = flags && tr_starts_with(flags, "unoptimised");
+    result->family = tr_copy(tr_got_text(message, "family"));
+    result->file = tr_copy(tr_got_text(message, "file"));
+    result->line = (size_t)tr_got_count(message, "line");
+    result->baseline = tr_copy(tr_got_text(message, "baseline"));
+    tr_strings_split(&result->tags, tr_got_text(message, "tags"), ", ");
+    if (survey->compilers.count < MOST_BUILDS)
+        tr_strings_add_once(&survey->compilers, tr_got_text(message, "compiler"));
+    if (survey->flags.count < MOST_BUILDS)
+        tr_strings_add_once(&survey->flags, flags);
+    return true;
+}
+
+static bool hear_argument(struct program *program, const struct message *message)
+{
+    size_t count = program->results.case_count;
+    const char *number = tr_got_text(message, "number");
+
+    if (count == 0 || program->results.cases[count - 1].arg_count == TR_MOST_AXES)
+        return false;
+
+    struct result *result = &program->results.cases[count - 1];
+    struct argument argument = {.name = tr_copy(tr_got_text(message, "name")),
+                                .text = tr_copy(tr_got_text(message, "text")),
+                                .number = number ? strtoll(number, NULL, 10) : 0};
+
+    if (tr_got_count(message, "fit"))
+        program->cases[count - 1].fit_axis = result->arg_count;
+    if (tr_got_count(message, "threads")) {
+        program->cases[count - 1].thread_axis = result->arg_count;
+        result->threads = (size_t)argument.number;
+    }
+    *TR_PUSH(result->args, result->arg_count) = argument;
+    return true;
+}
+
+static bool hear_instrument(struct program *program, const struct message *message)
+{
+    struct instrument_info *last =
+        program->instrument_count ? &program->instruments[program->instrument_count - 1] : NULL;
+
+    if (tr_same(message->verb, "instrument")) {
+        if (!tr_got_text(message, "id"))
+            return false;
+        *TR_PUSH(program->instruments, program->instrument_count) =
+            (struct instrument_info){.id = tr_copy(tr_got_text(message, "id")),
+                                     .reason = tr_copy(tr_got_text(message, "reason")),
+                                     .optional = tr_got_count(message, "optional")};
+    } else if (tr_same(message->verb, "metric")) {
+        if (!last || !tr_got_text(message, "name"))
+            return false;
+        tr_result_add_metric(&last->metrics, last->id, tr_got_text(message, "name"), NULL,
+                             TARE_NEITHER)
+            ->reason = tr_copy(tr_got_text(message, "reason"));
+    } else if (tr_same(message->verb, "launcher")) {
+        if (!last || !tr_got_text(message, "word"))
+            return false;
+        tr_strings_add(&last->launcher, tr_got_text(message, "word"));
+    }
+    return true;
+}
+
+static bool hear_survey(struct survey *survey)
+{
+    struct connection *connection = &survey->program->supervisor;
+    struct message message;
+
+    while (tr_connection_hear(connection, &message)) {
+        if (tr_same(message.verb, "end"))
+            return true;
+        if (!(tr_same(message.verb, "case")  ? hear_case(survey, &message)
+              : tr_same(message.verb, "arg") ? hear_argument(survey->program, &message)
+                                             : hear_instrument(survey->program, &message)))
+            return tr_connection_reject(connection);
+    }
+    return false;
+}
+
+static void set_joined(json_t *context, const char *key, struct strings *values)
+{
+    char *joined = tr_strings_join(values, "; ");
+
+    tr_context_put(context, key, tr_copy(tr_trim(joined)));
+    free(joined);
+    tr_strings_free(values);
+}
+
+static void record(struct survey *survey)
+{
+    struct program *program = survey->program;
+    struct results *results = &program->results;
+
+    results->context = tr_machine_context();
+    set_joined(results->context, "compiler", &survey->compilers);
+    set_joined(results->context, "flags", &survey->flags);
+    tr_json_put_number(results->context, "seed", (double)program->options->seed);
+    tr_json_put_flag(results->context, "cold", program->options->cold);
+    tr_json_put_flag(results->context, "in_process", program->options->in_process);
+    for (size_t i = 0; i < program->instrument_count; i++) {
+        struct instrument_info *instrument = &program->instruments[i];
+
+        if (instrument->launcher.count && program->options->in_process)
+            tr_replace(&instrument->reason,
+                       "it needs processes of its own\n  leave out --in-process");
+        *TR_PUSH(results->instruments, results->instrument_count) =
+            (struct instrument_status){tr_copy(instrument->id), tr_copy(instrument->reason)};
+    }
+    tr_program_keep(program, NULL);
+}
+
+static bool ask(struct program *program, struct error *error)
+{
+    const struct run_options *options = program->options;
+    struct connection *connection = &program->supervisor;
+    struct survey survey = {.program = program};
+
+    if (!tr_program_connect(program, 0, NULL, connection))
+        return TR_FAIL(error, "%s", connection->error.text);
+    for (size_t i = 0; i < options->instruments.count; i++) {
+        tr_put(&connection->channel, "instrument");
+        tr_put_text(&connection->channel, "id", options->instruments.items[i]);
+    }
+    tr_put(&connection->channel, "survey");
+    tr_put_count(&connection->channel, "defaults", options->default_instruments);
+    tr_connection_put_options(connection);
+    connection->timeout =
+        fmax(connection->timeout, 10); /* a short --timeout is meant for the cases */
+    tr_connection_ask(connection, "before listing its cases");
+
+    bool ok = hear_survey(&survey);
+
+    record(&survey);
+    if (ok)
+        tr_process_spare(&connection->process);
+    else if (connection->greeted || connection->refused || tr_interrupted())
+        *error = connection->error;
+    else
+        tr_error_set(error,
+                     "it didn't answer as a tare benchmark does: %s\n"
+                     "  link it with tare-main, or call tare_main from its main",
+                     connection->error.text);
+    return ok;
+}
+
+enum fault tr_program_survey(struct program *program, const char *label, struct error *error)
+{
+    if (ask(program, error) &&
+        (program->results.case_count ||
+         TR_FAIL(error,
+                 "nothing registered: no BENCHMARK is linked in\n"
+                 "  cases in a static archive are dropped by the linker: use meson's link_whole,\n"
+                 "  a CMake OBJECT library, or -Wl,--whole-archive")))
+        return NO_FAULT;
+    if (label)
+        tr_error_set(error, "%s: %s", label, error->text);
+    return program->supervisor.refused || (label && !program->supervisor.greeted) ? USAGE_FAULT
+                                                                                  : WORK_FAULT;
+}

@@ -1,0 +1,195 @@
+/* Files and folders, as builds need them. */
+#include "tool/build/tree.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BLOCK = 1 << 16, OPEN_FOLDERS = 16 };
+
+bool tr_make_folder(const char *path, struct error *error)
+{
+    if (!path[0] || access(path, F_OK) == 0)
+        return true;
+
+    char *parent = tr_parent(path);
+    bool ok = tr_make_folder(parent, error);
+
+    free(parent);
+    return ok && (mkdir(path, 0777) == 0 || errno == EEXIST ||
+                  TR_FAIL(error, "can't make the folder %s: %s", path, strerror(errno)));
+}
+
+/* Some builds leave folders read-only. One that can't be listed is walked once it is opened up. */
+static int open_up(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)place;
+    if ((type == FTW_D || type == FTW_DNR) && (status->st_mode & 0700) != 0700 &&
+        chmod(path, 0700) == 0 && type == FTW_DNR)
+        nftw(path, open_up, OPEN_FOLDERS, FTW_PHYS);
+    return 0;
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void tr_remove_tree(const char *path)
+{
+    nftw(path, open_up, OPEN_FOLDERS, FTW_PHYS);
+    nftw(path, remove_one, OPEN_FOLDERS, FTW_PHYS | FTW_DEPTH);
+}
+
+void tr_list_tree(const char *folder, const char *below, struct strings *paths)
+{
+    char *whole = tr_path(folder, below);
+    struct strings names = {0};
+    struct stat status;
+
+    if (lstat(whole, &status) == 0 && S_ISDIR(status.st_mode))
+        tr_list_folder(whole, &names);
+    else if (*below)
+        tr_strings_add(paths, below);
+    for (size_t i = 0; i < names.count; i++) {
+        char *inner = tr_path(below, names.items[i]);
+
+        tr_list_tree(folder, inner, paths);
+        free(inner);
+    }
+    tr_strings_free(&names);
+    free(whole);
+}
+
+/* Opening a pipe would wait for ever. */
+static FILE *open_regular(const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode) ? fopen(path, "rb") : NULL;
+}
+
+static bool copy_bytes(const char *from, const char *to)
+{
+    struct stat status;
+    FILE *in = open_regular(from, &status), *out = in ? fopen(to, "wb") : NULL;
+    char block[BLOCK];
+    bool ok = out != NULL;
+
+    for (size_t size; ok && (size = fread(block, 1, sizeof block, in)) > 0;)
+        ok = fwrite(block, 1, size, out) == size;
+    ok = ok && !ferror(in) && fchmod(fileno(out), (status.st_mode & 0777) | S_IWUSR) == 0;
+    if (out)
+        ok = fclose(out) == 0 && ok;
+    if (in)
+        fclose(in);
+    return ok;
+}
+
+bool tr_copy_file(const char *from, const char *to, struct error *error)
+{
+    char *parent = tr_parent(to), target[PATH_MAX] = "";
+    bool ok = tr_make_folder(parent, error);
+    bool is_link = readlink(from, target, sizeof target - 1) > 0;
+
+    free(parent);
+    return ok && ((is_link ? symlink(target, to) == 0 : copy_bytes(from, to)) ||
+                  TR_FAIL(error, "can't copy %s to %s: %s", from, to, strerror(errno)));
+}
+
+bool tr_write_file(const char *path, const char *text, mode_t mode, struct error *error)
+{
+    FILE *file = fopen(path, "w");
+    bool ok = file && fputs(text, file) >= 0 && fchmod(fileno(file), mode) == 0;
+
+    if (file)
+        ok = fclose(file) == 0 && ok;
+    return ok || TR_FAIL(error, "can't write %s: %s", path, strerror(errno));
+}
+
+uint64_t tr_hash_file(uint64_t hash, const char *path)
+{
+    char block[BLOCK];
+    struct stat status;
+    ssize_t length = readlink(path, block, sizeof block);
+
+    if (length > 0)
+        hash = tr_hash(hash, block, (size_t)length);
+
+    FILE *file = open_regular(path, &status);
+
+    if (!file)
+        return hash;
+    hash = tr_hash(hash, status.st_mode & S_IXUSR ? "x" : "-", 1);
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
+        hash = tr_hash(hash, block, size);
+    fclose(file);
+    return hash;
+}
+
+bool tr_file_holds(const char *path, const char *text)
+{
+    struct stat status;
+    FILE *file = open_regular(path, &status);
+    char block[BLOCK];
+    size_t length = strlen(text), kept = 0;
+    bool found = false;
+
+    if (!file)
+        return false;
+    for (size_t size; !found && (size = fread(block + kept, 1, sizeof block - kept, file)) > 0;) {
+        size += kept;
+        found = memmem(block, size, text, length) != NULL;
+        /* The text may lie across two blocks. */
+        kept = size < length ? size : length;
+        memmove(block, block + size - kept, kept);
+    }
+    fclose(file);
+    return found;
+}
+
+enum file_kind tr_file_kind(const char *path)
+{
+    /* ELF, Mach-O and a universal binary; archives, LLVM bitcode and precompiled headers. */
+    static const struct {
+        const char *mark;
+        enum file_kind kind;
+    } kinds[] = {{"\177ELF", FILE_BINARY},
+                 {"\317\372\355\376", FILE_BINARY},
+                 {"\312\376\272\276", FILE_BINARY},
+                 {"!<ar", FILE_OBJECT},
+                 {"!<th", FILE_OBJECT},
+                 {"BC\300\336", FILE_OBJECT},
+                 {"gpch", FILE_OBJECT},
+                 {"CPCH", FILE_OBJECT},
+                 {"#!", FILE_SCRIPT}};
+    struct stat status;
+    FILE *file = open_regular(path, &status);
+    char start[5] = "";
+    enum file_kind kind = FILE_OTHER;
+
+    if (!file)
+        return kind;
+    if (fgets(start, sizeof start, file))
+        for (size_t i = 0; i < TR_COUNT(kinds); i++)
+            kind = tr_starts_with(start, kinds[i].mark) ? kinds[i].kind : kind;
+    fclose(file);
+    return kind;
+}
+
+bool tr_is_program(const char *path)
+{
+    return tr_file_kind(path) >= FILE_SCRIPT;
+}
+
+void tr_split_words(const struct text *text, struct strings *words)
+{
+    for (size_t at = 0; at < text->length; at += strlen(text->data + at) + 1)
+        tr_strings_add(words, text->data + at);
+}

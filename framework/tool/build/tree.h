@@ -1,0 +1,36 @@
+/* Makes, copies, walks and examines files and folders, as builds need it. */
+#ifndef TR_BUILD_TREE_H
+#define TR_BUILD_TREE_H
+
+#include "base/error.h"
+#include "os/files.h"
+
+#include <sys/stat.h>
+
+/* Makes the folder and those above it. */
+bool tr_make_folder(const char *path, struct error *error);
+
+/* Removes a file or a whole folder, never following a link. */
+void tr_remove_tree(const char *path);
+
+/* Every file and link in `folder`/`below`, relative to `folder` and sorted. */
+void tr_list_tree(const char *folder, const char *below, struct strings *paths);
+
+/* Copies a file with its mode, or a link as a link, making the folders that lead to it. */
+bool tr_copy_file(const char *from, const char *to, struct error *error);
+bool tr_write_file(const char *path, const char *text, mode_t mode, struct error *error);
+
+/* Folds a file's bytes, or a link's target, into `hash`. */
+uint64_t tr_hash_file(uint64_t hash, const char *path);
+bool tr_file_holds(const char *path, const char *text);
+
+/* By the first bytes: downloads lose the permission to run, and some file systems give it to all.
+ * A script or a binary is a program. An object is what else a compiler or an archiver writes. */
+enum file_kind { FILE_OTHER, FILE_OBJECT, FILE_SCRIPT, FILE_BINARY };
+enum file_kind tr_file_kind(const char *path);
+bool tr_is_program(const char *path);
+
+/* Splits zero-ended words, such as `git -z` prints. */
+void tr_split_words(const struct text *text, struct strings *words);
+
+#endif

@@ -1,0 +1,91 @@
+/* Reads the tare-comparison format. Its summary is worked out again from the rows. */
+#include "base/memory.h"
+#include "tool/read/reader.h"
+
+#include <string.h>
+
+/* A row that doesn't say whether it fails does so by its verdict, unless the whole file passed. */
+static void read_row(struct reader *in, const json_t *row, bool passed, struct change *change)
+{
+    tr_read_require(in, row, TR_WORDS("verdict"));
+    change->metric = tr_read_copy(in, row, "metric");
+    change->verdict =
+        (enum verdict)tr_read_choice(in, row, "verdict", tr_verdict_names, VERDICT_COUNT, 0);
+    change->ratio = tr_read_ratio(in, row);
+    change->threshold = tr_read_number(in, row, "threshold");
+    change->advisory = tr_read_flag(in, row, "advisory", false);
+    change->fails = tr_read_flag(
+        in, row, "fails", !passed && !change->advisory && change->verdict <= VERDICT_REGRESSED);
+    change->output_changed = tr_read_flag(in, row, "output_changed", false);
+    change->old_value = tr_read_number(in, row, "old");
+    change->new_value = tr_read_number(in, row, "new");
+    change->unit = tr_read_copy(in, row, "unit");
+    change->better = (enum tare_better)tr_read_choice(in, row, "better", tr_better_names,
+                                                      TR_COUNT(tr_better_names), TARE_NEITHER);
+    change->detectable = tr_read_number(in, row, "detectable");
+    change->pairs = tr_read_count(in, row, "pairs");
+    change->shard = tr_read_count(in, row, "shard");
+    change->note = tr_read_copy(in, row, "note");
+}
+
+static void read_rows(struct reader *in, const json_t *file, struct comparison *comparison)
+{
+    bool passed = tr_read_flag(in, file, "passed", false);
+    json_t *numbers = json_object(), *row;
+
+    TR_READ_EACH(row, in, file, "cases", JSON_OBJECT) {
+        const char *name = tr_read_enter(in, row, "row", index);
+        struct change *change =
+            tr_comparison_add(comparison, name ? name : "", NULL, VERDICT_FAILED);
+
+        read_row(in, row, passed, change);
+        in->kind = NULL;
+
+        const char *metric = change->metric ? change->metric : "";
+        char *key = tr_format("%zu %s%s", strlen(metric), metric, change->name);
+
+        if (json_object_get(numbers, key))
+            tr_read_fail(in, "rows %.0f and %zu are both for %s %s", tr_json_number(numbers, key),
+                         index + 1, change->name, metric);
+        tr_json_put_count(numbers, key, index + 1);
+        free(key);
+    }
+    json_decref(numbers);
+}
+
+static struct side read_side(struct reader *in, const json_t *file, const char *key)
+{
+    const json_t *side = tr_read(in, file, key, JSON_OBJECT);
+
+    return (struct side){tr_read_copy(in, side, "label"), tr_read_context(in, side)};
+}
+
+void tr_read_comparison_json(struct reader *in, const json_t *file, struct comparison *comparison)
+{
+    json_t *item;
+
+    tr_read_require(in, file, TR_WORDS("cases"));
+    comparison->complete = tr_read_flag(in, file, "complete", true);
+    comparison->method = tr_read_copy(in, file, "method");
+    comparison->confidence = tr_read_number(in, file, "confidence");
+    comparison->fail_on = tr_read_strings(in, file, "fail_on");
+    comparison->wanted = tr_read_strings(in, file, "wanted");
+    comparison->missing = tr_read_strings(in, file, "missing");
+    comparison->notes = tr_read_strings(in, file, "notes");
+    comparison->old_side = read_side(in, file, "old");
+    comparison->new_side = read_side(in, file, "new");
+    comparison->shard_contexts = tr_read_shards(in, file, &comparison->shard);
+    TR_READ_EACH(item, in, file, "differences", JSON_OBJECT) {
+        in->within = "differences";
+        tr_read_require(in, item, TR_WORDS("key"));
+        *TR_PUSH(comparison->differences, comparison->difference_count) =
+            (struct difference){tr_read_copy(in, item, "key"), tr_read_copy(in, item, "old"),
+                                tr_read_copy(in, item, "new")};
+        in->within = NULL;
+    }
+    read_rows(in, file, comparison);
+    /* Whatever else it leaves out, a file that says that it failed never reads as a pass. */
+    if (!tr_read_flag(in, file, "passed", true) &&
+        tr_comparison_outcome(comparison) == OUTCOME_PASSED)
+        tr_strings_add(&comparison->missing, "the file says that the gate failed, but not why");
+}

@@ -1,0 +1,89 @@
+/* Writes comparisons, with a line for each row. */
+#include "tool/report/comparison_json.h"
+
+#include "results/write.h"
+
+json_t *tr_change_json(const struct change *change)
+{
+    json_t *row = json_object();
+
+    tr_json_put_text(row, "name", change->name);
+    tr_json_put_text(row, "metric", change->metric);
+    tr_json_put_text(row, "verdict", tr_verdict_names[change->verdict]);
+    tr_put_ratio(row, change->ratio);
+    tr_json_put_number(row, "threshold", change->threshold);
+    tr_json_put(row, "fails", json_boolean(change->fails));
+    tr_json_put_flag(row, "advisory", change->advisory);
+    tr_json_put_flag(row, "output_changed", change->output_changed);
+    tr_json_put_number(row, "old", change->old_value);
+    tr_json_put_number(row, "new", change->new_value);
+    tr_json_put_text(row, "unit", change->unit);
+    tr_json_put_text(row, "better", tr_better_names[change->better]);
+    tr_json_put_number(row, "detectable", change->detectable);
+    tr_json_put_count(row, "pairs", change->pairs);
+    tr_json_put_count(row, "shard", change->shard);
+    tr_json_put_text(row, "note", change->note);
+    return row;
+}
+
+static void fill_summary(json_t *summary, const struct comparison *comparison)
+{
+    const struct change *worst = tr_comparison_worst(comparison);
+    struct tally tally = tr_comparison_tally(comparison);
+    json_t *verdicts = tr_json_put(summary, "verdicts", json_object());
+    size_t timed;
+
+    for (size_t i = 0; i < VERDICT_COUNT; i++)
+        tr_json_put_number(verdicts, tr_verdict_names[i], (double)tally.verdicts[i]);
+    tr_json_put_number(summary, "geomean", tr_comparison_geomean(comparison, &timed));
+    if (worst)
+        tr_json_put(summary, "worst", tr_change_json(worst));
+}
+
+static void fill_side(json_t *object, const struct side *side)
+{
+    tr_json_put_text(object, "label", side->label);
+    tr_put_context(object, side->context);
+}
+
+json_t *tr_comparison_heading(const struct comparison *comparison)
+{
+    json_t *heading = tr_file_heading("tare-comparison");
+
+    tr_json_put(heading, "passed",
+                json_boolean(tr_comparison_outcome(comparison) == OUTCOME_PASSED));
+    tr_json_put(heading, "complete", json_boolean(comparison->complete));
+    tr_json_put_text(heading, "method", comparison->method);
+    if (comparison->confidence > 0)
+        tr_json_put_number(heading, "confidence", comparison->confidence);
+    fill_summary(tr_json_put(heading, "summary", json_object()), comparison);
+    tr_json_put_strings(heading, "fail_on", &comparison->fail_on);
+    tr_json_put_strings(heading, "wanted", &comparison->wanted);
+    tr_json_put_strings(heading, "missing", &comparison->missing);
+    tr_json_put_strings(heading, "notes", &comparison->notes);
+    fill_side(tr_json_put(heading, "old", json_object()), &comparison->old_side);
+    fill_side(tr_json_put(heading, "new", json_object()), &comparison->new_side);
+
+    json_t *list =
+        comparison->difference_count ? tr_json_put(heading, "differences", json_array()) : NULL;
+
+    for (size_t i = 0; i < comparison->difference_count; i++) {
+        json_t *difference = tr_json_put(list, NULL, json_object());
+
+        tr_json_put_text(difference, "key", comparison->differences[i].key);
+        tr_json_put_text(difference, "old", comparison->differences[i].old_value);
+        tr_json_put_text(difference, "new", comparison->differences[i].new_value);
+    }
+    tr_put_shards(heading, &comparison->shard, comparison->shard_contexts);
+    return heading;
+}
+
+void tr_write_comparison(FILE *stream, const void *data)
+{
+    const struct comparison *comparison = data;
+    struct json_list list = tr_json_begin_list(stream, tr_comparison_heading(comparison), "cases");
+
+    for (size_t i = 0; i < comparison->change_count; i++)
+        tr_json_write_item(&list, tr_change_json(&comparison->changes[i]));
+    tr_json_end_list(&list);
+}
