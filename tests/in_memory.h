@@ -6,7 +6,7 @@
 #include "os/input.h"
 #include "results/write.h"
 #include "tool/read/document.h"
-#include "tool/report/comparison_json.h"
+#include "tool/report/formats.h"
 
 /* The caller frees the text. */
 static inline char *written(tr_writer *writer, const void *data)

@@ -6,10 +6,9 @@
 
 #define TR_ABSENT SIZE_MAX
 
-/* Starts zeroed. It borrows the names. */
+/* Starts zeroed. It copies the names. */
 struct index {
-    struct index_slot *slots;
-    size_t count, capacity;
+    struct json_t *positions;
 };
 
 /* Returns TR_ABSENT; or, changing nothing, the position that the name already has. */

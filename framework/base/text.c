@@ -89,6 +89,12 @@ void tr_strings_add_once(struct strings *strings, const char *string)
         tr_strings_add(strings, string);
 }
 
+void tr_strings_merge(struct strings *strings, const struct strings *others)
+{
+    for (size_t i = 0; i < others->count; i++)
+        tr_strings_add_once(strings, others->items[i]);
+}
+
 void tr_strings_split(struct strings *strings, const char *list, const char *separators)
 {
     while (list && *list) {
@@ -103,12 +109,15 @@ void tr_strings_split(struct strings *strings, const char *list, const char *sep
     }
 }
 
+void tr_split_words(const struct text *text, struct strings *words)
+{
+    for (size_t at = 0; at < text->length; at += strlen(text->data + at) + 1)
+        tr_strings_add(words, text->data + at);
+}
+
 bool tr_strings_has(const struct strings *strings, const char *string)
 {
-    for (size_t i = 0; i < strings->count; i++)
-        if (tr_same(strings->items[i], string))
-            return true;
-    return false;
+    return tr_is_among(string, TR_WORDS_OF(*strings));
 }
 
 char *tr_strings_join(const struct strings *strings, const char *separator)
@@ -133,6 +142,13 @@ void tr_strings_free(struct strings *strings)
 bool tr_same(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool tr_is_among(const char *string, const char *const *list)
+{
+    while (list && *list && !tr_same(*list, string))
+        list++;
+    return list && *list;
 }
 
 bool tr_starts_with(const char *string, const char *prefix)
@@ -172,12 +188,12 @@ static size_t distance(const char *a, const char *b)
     return row[length];
 }
 
-const char *tr_nearest(const char *word, const char *const *candidates, size_t count)
+const char *tr_nearest(const char *word, const char *const *candidates)
 {
     const char *best = NULL;
     size_t length = strlen(word), least = length / 3 + 2;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; candidates && candidates[i]; i++) {
         bool cut_short = length >= 4 && tr_starts_with(candidates[i], word);
         size_t edits = distance(word, candidates[i]);
 
@@ -189,4 +205,14 @@ const char *tr_nearest(const char *word, const char *const *candidates, size_t c
         }
     }
     return best;
+}
+
+bool tr_fail_unknown(struct error *error, const char *kind, const char *word,
+                     const char *const *names, const char *otherwise)
+{
+    const char *nearest = tr_nearest(word, names);
+
+    if (nearest)
+        return TR_FAIL(error, "unknown %s '%s': did you mean %s?", kind, word, nearest);
+    return TR_FAIL(error, "unknown %s '%s': %s", kind, word, otherwise);
 }

@@ -2,7 +2,7 @@
 #ifndef TR_BASE_TEXT_H
 #define TR_BASE_TEXT_H
 
-#include <tare/base.h>
+#include "base/error.h"
 
 struct text {
     char *data; /* NULL until something is added, then always zero-ended */
@@ -31,17 +31,24 @@ void tr_strings_add(struct strings *strings, const char *string);
 void tr_strings_addf(struct strings *strings, const char *format, ...) TARE_PRINTF_(2, 3);
 void tr_strings_add_all(struct strings *strings, const char *const *list); /* NULL-ended, or NULL */
 void tr_strings_add_once(struct strings *strings, const char *string); /* unless NULL, or there */
+void tr_strings_merge(struct strings *strings, const struct strings *others); /* each, once */
 /* Adds each piece between any of `separators`, trimmed. Empty pieces are dropped. */
 void tr_strings_split(struct strings *strings, const char *list, const char *separators);
+void tr_split_words(const struct text *text, struct strings *words); /* zero-ended, as by git -z */
 bool tr_strings_has(const struct strings *strings, const char *string);
 char *tr_strings_join(const struct strings *strings, const char *separator);
 void tr_strings_free(struct strings *strings);
 
-bool tr_same(const char *a, const char *b); /* either may be NULL */
+bool tr_same(const char *a, const char *b);                    /* either may be NULL */
+bool tr_is_among(const char *string, const char *const *list); /* NULL-ended, or NULL */
 bool tr_starts_with(const char *string, const char *prefix);
 char *tr_trim(char *string); /* in place */
 
-/* The candidate that `word` is most likely a slip for, or NULL if none is close. */
-const char *tr_nearest(const char *word, const char *const *candidates, size_t count);
+/* The one of a NULL-ended list that `word` is most likely a slip for, or NULL if none is close. */
+const char *tr_nearest(const char *word, const char *const *candidates);
+
+/* As TR_FAIL: "unknown KIND 'WORD': ", and then the nearest of `names`, or else `otherwise`. */
+bool tr_fail_unknown(struct error *error, const char *kind, const char *word,
+                     const char *const *names, const char *otherwise);
 
 #endif

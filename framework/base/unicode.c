@@ -28,34 +28,24 @@ size_t tr_utf8_next(const char *text, uint32_t *code)
     return length;
 }
 
-static bool is_nothing(uint32_t code)
-{
-    (void)code;
-    return false;
-}
-
 static bool is_control(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
-static bool is_control_within_line(uint32_t code)
-{
-    return code != '\n' && is_control(code);
-}
-
-static char *escape(const char *text, bool (*unwanted)(uint32_t))
+static char *escape(const char *text, bool controls, bool line_breaks)
 {
     struct text out = {0};
 
     while (*text) {
         uint32_t code;
         size_t length = tr_utf8_next(text, &code);
+        bool unwanted = code == '\n' ? line_breaks : controls && is_control(code);
 
-        if (length == 0 || (length == 1 && unwanted(code)))
+        if (length == 0 || (length == 1 && unwanted))
             tr_text_addf(&out, "\\x%02x", (unsigned char)*text);
-        else if (unwanted(code))
+        else if (unwanted)
             tr_text_addf(&out, "\\u%04x", (unsigned)code);
         else
             tr_text_add_bytes(&out, text, length);
@@ -66,17 +56,17 @@ static char *escape(const char *text, bool (*unwanted)(uint32_t))
 
 char *tr_valid_utf8(const char *text)
 {
-    return escape(text, is_nothing);
+    return escape(text, false, false);
 }
 
 char *tr_printable(const char *text)
 {
-    return escape(text, is_control);
+    return escape(text, true, true);
 }
 
 char *tr_printable_lines(const char *text)
 {
-    return escape(text, is_control_within_line);
+    return escape(text, true, false);
 }
 
 /* wcwidth needs a UTF-8 locale, which CI machines often lack. These are the main blocks. */

@@ -72,7 +72,7 @@ static const char *look_up(const char *word)
 
 static bool refuse_unknown(struct list *list, const char *word)
 {
-    const char *known[TR_MAX_EVENTS + TR_COUNT(shorthands)];
+    const char *known[TR_MAX_EVENTS + TR_COUNT(shorthands) + 1] = {0};
     size_t count = 0;
 
     for (const struct event *event = tr_events; event->name; event++)
@@ -80,7 +80,7 @@ static bool refuse_unknown(struct list *list, const char *word)
     for (size_t i = 0; i < TR_COUNT(shorthands); i++)
         known[count++] = shorthands[i].name;
 
-    const char *nearest = tr_nearest(word, known, count);
+    const char *nearest = tr_nearest(word, known);
 
     if (nearest)
         return REFUSE(list, "unknown event '%s': did you mean %s?", word, nearest);

@@ -28,7 +28,6 @@ struct bench {
 
     struct strings executable, arguments;
     struct program program;
-    struct progress progress;
     struct checkpoint checkpoint;
 };
 
@@ -48,19 +47,6 @@ static const struct flag own_flags[] = {
 static void refresh(void *owner)
 {
     tr_assess_all(&((struct bench *)owner)->program);
-}
-
-static void after_step(void *owner, const char *name, double fraction)
-{
-    struct bench *bench = owner;
-
-    tr_progress_show(&bench->progress, name, fraction);
-    tr_checkpoint_changed(&bench->checkpoint);
-}
-
-static void while_waiting(void *owner)
-{
-    tr_checkpoint_catch_up(&((struct bench *)owner)->checkpoint);
 }
 
 static int choose(struct bench *bench)
@@ -141,6 +127,7 @@ static int measure(struct bench *bench)
     enum { BYTES_PER_CASE = 4096 };
     struct program *program = &bench->program;
     struct strings remarks = {0};
+    struct progress progress;
     struct error error;
 
     if (bench->json &&
@@ -155,9 +142,9 @@ static int measure(struct bench *bench)
                                             .data = &program->results,
                                             .refresh = refresh,
                                             .context = bench};
-    bench->progress = tr_progress_begin();
-    tr_run_suite(program, after_step, bench);
-    tr_progress_clear(&bench->progress);
+    tr_progress_begin(&progress, &bench->checkpoint, &bench->flags.options);
+    tr_run_suite(program);
+    tr_progress_end(&progress, &bench->flags.options);
     return conclude(bench);
 }
 
@@ -197,8 +184,6 @@ static int run(void *owner, const struct command_line *line)
         cases_are_running = true;
         atexit(catch_exit);
     }
-    options->while_waiting = while_waiting;
-    options->context = bench;
     bench->program = (struct program){
         .executables = &bench->executable, .arguments = &bench->arguments, .options = options};
     tr_catch_interrupts(options->in_process);

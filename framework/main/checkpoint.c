@@ -13,13 +13,12 @@ static const double run_per_draft = 40;
 void tr_checkpoint_catch_up(struct checkpoint *checkpoint)
 {
     double start = tr_seconds();
-    struct error ignored; /* the final write will meet the same fault, and report it */
 
     if (!checkpoint->stale || !checkpoint->path || !tr_output_is_replaceable(checkpoint->path))
         return;
     if (checkpoint->refresh)
         checkpoint->refresh(checkpoint->context);
-    tr_output_draft(checkpoint->path, checkpoint->writer, checkpoint->data, &ignored);
+    tr_output_draft(checkpoint->path, checkpoint->writer, checkpoint->data);
     checkpoint->stale = false;
     checkpoint->next = start + run_per_draft * (tr_seconds() - start);
 }

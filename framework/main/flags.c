@@ -71,7 +71,7 @@ static bool unknown_flag(const struct flag_group *groups, const char *word, stru
 
     /* Google Benchmark's flags are often ours with a prefix. */
     const char *stem = name + (tr_starts_with(name, "benchmark_") ? strlen("benchmark_") : 0);
-    const char *nearest = tr_nearest(stem, (const char *const *)names.items, names.count);
+    const char *nearest = tr_nearest(stem, TR_WORDS_OF(names));
 
     if (nearest)
         tr_error_set(error, "unknown flag '%s': did you mean --%s?", word, nearest);

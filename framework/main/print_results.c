@@ -26,8 +26,8 @@ static void add_labels(struct text *text, const struct result *result, bool rate
 
         if (*value.text && (user || is_clock(metric)) && rates == tr_is_rate(metric->unit) &&
             (rates || user))
-            tr_text_addf(text, "%s%s%s%s", text->length ? "  " : "", rates ? "" : metric->name,
-                         rates ? "" : " ", value.text);
+            tr_text_add_item(text, "  ", "%s%s%s", rates ? "" : metric->name, rates ? "" : " ",
+                             value.text);
     }
 }
 
@@ -39,8 +39,7 @@ static void add_relation(struct text *text, const struct result *result)
             tr_text_addf(text, " [%.2f, %.2f]", result->speedup.low, result->speedup.high);
     }
     if (isfinite(result->scaling))
-        tr_text_addf(text, "%s%.2fx on %zu", text->length ? ", " : "", result->scaling,
-                     result->threads);
+        tr_text_add_item(text, ", ", "%.2fx on %zu", result->scaling, result->threads);
 }
 
 static void add_text_cell(struct grid *grid, enum alignment alignment, enum tone tone,
@@ -145,8 +144,8 @@ static void print_counters(FILE *stream, const struct results *results, const ch
             const struct metric *metric = &results->cases[i].metrics[j];
 
             if (tr_same(metric->instrument, id) && !is_clock(metric) &&
-                isfinite(metric->summary.median) && !tr_strings_has(&names, metric->name))
-                tr_strings_add(&names, metric->name);
+                isfinite(metric->summary.median))
+                tr_strings_add_once(&names, metric->name);
         }
     }
     for (size_t at = 0; at < names.count; at += COUNTERS_PER_TABLE)
@@ -183,6 +182,7 @@ static void print_fits(FILE *stream, const struct results *results)
 static void print_warnings(FILE *stream, const struct results *results)
 {
     struct index explained = {0};
+    size_t kinds = 0;
 
     for (size_t i = 0; i < results->case_count; i++) {
         for (size_t j = 0; j < results->cases[i].warning_count; j++) {
@@ -190,8 +190,7 @@ static void print_warnings(FILE *stream, const struct results *results)
             char *name = tr_printable(results->cases[i].name);
 
             if (tr_index_add(&explained, warning->id, i) == TR_ABSENT) {
-                tr_print_toned(stream, YELLOW, "%s%s", explained.count == 1 ? "\n" : "",
-                               warning->id);
+                tr_print_toned(stream, YELLOW, "%s%s", kinds++ ? "" : "\n", warning->id);
                 tr_print_toned(stream, PLAIN, " (%s): %s\n  %s\n", name, warning->message,
                                warning->cure);
             }

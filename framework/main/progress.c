@@ -10,12 +10,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-struct progress tr_progress_begin(void)
-{
-    return (struct progress){.terminal = isatty(STDERR_FILENO) && !tr_same(getenv("TERM"), "dumb"),
-                             .last = tr_seconds()};
-}
-
 /* A line that wrapped could not be drawn over. */
 static void cut_to_fit(char *name)
 {
@@ -30,7 +24,7 @@ static void cut_to_fit(char *name)
     name[at] = '\0';
 }
 
-void tr_progress_show(struct progress *progress, const char *name, double fraction)
+static void show(struct progress *progress, const char *name, double fraction)
 {
     double now = tr_seconds();
 
@@ -50,9 +44,32 @@ void tr_progress_show(struct progress *progress, const char *name, double fracti
     progress->last = now;
 }
 
-void tr_progress_clear(struct progress *progress)
+static void after_step(void *progress, const char *name, double fraction)
+{
+    show(progress, name, fraction);
+    tr_checkpoint_changed(((struct progress *)progress)->checkpoint);
+}
+
+static void while_waiting(void *progress)
+{
+    tr_checkpoint_catch_up(((struct progress *)progress)->checkpoint);
+}
+
+void tr_progress_begin(struct progress *progress, struct checkpoint *checkpoint,
+                       struct run_options *options)
+{
+    bool terminal = isatty(STDERR_FILENO) && !tr_same(getenv("TERM"), "dumb");
+
+    *progress = (struct progress){checkpoint, terminal, false, tr_seconds()};
+    options->after_step = after_step;
+    options->while_waiting = while_waiting;
+    options->context = progress;
+}
+
+void tr_progress_end(const struct progress *progress, struct run_options *options)
 {
     if (progress->showing)
         fputs("\r\033[K", stderr);
-    progress->showing = false;
+    options->after_step = NULL;
+    options->while_waiting = NULL;
 }

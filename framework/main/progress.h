@@ -1,17 +1,20 @@
-/* Shows on standard error that work is going on: one changing line, or in a log, a few plain ones.
- */
+/* Follows a run: keeps its file up to date, and shows on standard error that work is going on, in
+ * one changing line or, in a log, a few plain ones. */
 #ifndef TR_MAIN_PROGRESS_H
 #define TR_MAIN_PROGRESS_H
 
-#include <stdbool.h>
+#include "main/checkpoint.h"
+#include "runner/options.h"
 
 struct progress {
+    struct checkpoint *checkpoint;
     bool terminal, showing;
     double last;
 };
 
-struct progress tr_progress_begin(void);
-void tr_progress_show(struct progress *progress, const char *name, double fraction);
-void tr_progress_clear(struct progress *progress);
+/* Sets the callbacks in `options`, and takes them away again. */
+void tr_progress_begin(struct progress *progress, struct checkpoint *checkpoint,
+                       struct run_options *options);
+void tr_progress_end(const struct progress *progress, struct run_options *options);
 
 #endif

@@ -21,7 +21,7 @@ struct grid_row {
     size_t count;
 };
 
-bool tr_wants_colour(FILE *stream)
+static bool wants_colour(FILE *stream)
 {
     const char *forbidden = getenv("NO_COLOR");
 
@@ -45,7 +45,7 @@ void tr_print_toned(FILE *stream, enum tone tone, const char *format, ...)
     va_start(args, format);
     char *text = tr_vformat(format, args), *safe = tr_printable_lines(text);
     va_end(args);
-    put(stream, tone != PLAIN && tr_wants_colour(stream), tone, safe);
+    put(stream, tone != PLAIN && wants_colour(stream), tone, safe);
     free(safe);
     free(text);
 }
@@ -113,7 +113,7 @@ void tr_grid_print(struct grid *grid, FILE *stream)
 {
     size_t columns = grid->row_count ? grid->rows[0].count : 0;
     size_t *widths = grid->row_count > 1 ? measure(grid) : NULL;
-    bool colour = tr_wants_colour(stream);
+    bool colour = wants_colour(stream);
 
     for (size_t i = 0; i < grid->row_count; i++) {
         if (widths)

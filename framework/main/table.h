@@ -7,10 +7,8 @@
 
 enum tone { PLAIN, BOLD, DIM, RED, GREEN, YELLOW };
 
-/* Whether `stream` is a terminal that takes colour, and NO_COLOR doesn't forbid it. */
-bool tr_wants_colour(FILE *stream);
-
-/* Prints text in a tone, if the stream takes colour. Line breaks in it stay. */
+/* Prints text in a tone, if the stream is a terminal and NO_COLOR allows it. Line breaks in it
+ * stay. */
 void tr_print_toned(FILE *stream, enum tone tone, const char *format, ...) TARE_PRINTF_(3, 4);
 
 /* Starts zeroed. The first row is the header, and a column that is empty below it is left out. */

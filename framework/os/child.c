@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
-#include "os/files.h"
 #include "os/interrupt.h"
 
 #include <errno.h>
@@ -163,23 +162,6 @@ bool tr_child_run(const struct command *command, struct text *out)
     return tr_child_finish(child);
 }
 
-bool tr_is_on_path(const char *program)
-{
-    const char *search = getenv("PATH");
-    struct strings folders = {0};
-    bool found = false;
-
-    tr_strings_split(&folders, search ? search : "/usr/bin:/bin", ":");
-    for (size_t i = 0; !found && i < folders.count; i++) {
-        char *path = tr_path(folders.items[i], program);
-
-        found = access(path, X_OK) == 0;
-        free(path);
-    }
-    tr_strings_free(&folders);
-    return found;
-}
-
 size_t tr_child_slots(void)
 {
     long count = sysconf(_SC_NPROCESSORS_ONLN);
@@ -187,11 +169,10 @@ size_t tr_child_slots(void)
     return count < 1 ? 1 : (size_t)count;
 }
 
-char *tr_log_tail(const char *log)
+bool tr_fail_with_log(struct error *error, const char *log)
 {
     char end[TAIL_BYTES + 1] = "";
     FILE *file = fopen(log, "r");
-    struct text tail = {0};
     size_t size = 0, first = 0;
 
     if (file) {
@@ -206,6 +187,6 @@ char *tr_log_tail(const char *log)
             first = at;
     for (char *rest = NULL, *line = strtok_r(end + first, "\r\n", &rest); line;
          line = strtok_r(NULL, "\r\n", &rest))
-        tr_text_addf(&tail, "\n  | %s", line);
-    return tr_text_take(&tail);
+        tr_error_set(error, "%s\n  | %s", error->text, line);
+    return false;
 }

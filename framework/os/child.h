@@ -2,6 +2,7 @@
 #ifndef TR_OS_CHILD_H
 #define TR_OS_CHILD_H
 
+#include "base/error.h"
 #include "base/text.h"
 
 #include <sys/types.h>
@@ -24,10 +25,11 @@ bool tr_child_run(const struct command *command, struct text *out);
 pid_t tr_child_start(const struct command *command);
 bool tr_child_finish(pid_t child);
 
-bool tr_is_on_path(const char *program);
 size_t tr_child_slots(void); /* how many to run at once */
 
-/* The end of a log, indented to go in a message. The caller frees it. */
-char *tr_log_tail(const char *log);
+/* As TR_FAIL, with the end of a log below the message. */
+bool tr_fail_with_log(struct error *error, const char *log);
+#define TR_FAIL_WITH_LOG(error, log, ...)                                                          \
+    (tr_error_set(error, __VA_ARGS__), tr_fail_with_log(error, log))
 
 #endif

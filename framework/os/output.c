@@ -151,13 +151,12 @@ bool tr_output_check(const char *path, size_t size, struct error *error)
     return !cause || cannot_write(path, cause, error);
 }
 
-static bool replace(const char *path, tr_writer *writer, const void *data, enum finish finish,
-                    struct error *error)
+bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error)
 {
     int cause;
 
     if (tr_output_is_replaceable(path)) {
-        cause = write_beside(path, writer, data, finish);
+        cause = write_beside(path, writer, data, SYNC_AND_RENAME);
     } else {
         fflush(stdout);
 
@@ -168,14 +167,9 @@ static bool replace(const char *path, tr_writer *writer, const void *data, enum 
     return !cause || cannot_write(path, cause, error);
 }
 
-bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error)
+void tr_output_draft(const char *path, tr_writer *writer, const void *data)
 {
-    return replace(path, writer, data, SYNC_AND_RENAME, error);
-}
-
-bool tr_output_draft(const char *path, tr_writer *writer, const void *data, struct error *error)
-{
-    return replace(path, writer, data, RENAME, error);
+    write_beside(path, writer, data, RENAME);
 }
 
 void tr_say(const char *format, ...)

@@ -15,10 +15,12 @@ bool tr_output_check(const char *path, size_t size, struct error *error);
 /* Whether `path` can be written again and again, as a pipe or a device can't. */
 bool tr_output_is_replaceable(const char *path);
 
-/* Replaces the file by renaming, through links and keeping its mode. On failure it is untouched.
- * The draft skips the wait for the disk, so it survives a killed process but not a power cut. */
+/* Replaces the file by renaming, through links and keeping its mode. On failure it is untouched. */
 bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error);
-bool tr_output_draft(const char *path, tr_writer *writer, const void *data, struct error *error);
+
+/* The same for a replaceable file, without the wait for the disk: a draft survives a killed process
+ * but not a power cut. A failure goes unreported, since the final write will meet it again. */
+void tr_output_draft(const char *path, tr_writer *writer, const void *data);
 
 /* Keeps standard output for "-" alone: whatever else is printed there goes to standard error. */
 void tr_output_reserve_stdout(void);

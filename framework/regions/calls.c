@@ -2,26 +2,14 @@
  * nothing, and writes no memory that another thread writes. */
 #include <tare/regions.h>
 
+#include "os/clock.h"
 #include "regions/regions.h"
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define RARE __attribute__((noinline, cold))
-
-static inline uint64_t now(void)
-{
-#ifdef CLOCK_UPTIME_RAW /* macOS, where CLOCK_MONOTONIC ticks only once a microsecond */
-    return clock_gettime_nsec_np(CLOCK_UPTIME_RAW);
-#else
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-#endif
-}
 
 /* A region may stand between a failed call and the look at its errno, so these keep that. */
 RARE static struct recorder *start_recorder(void)
@@ -77,7 +65,7 @@ void tare_region_begin(const char *name)
     frame->counted =
         recorder->counters &&
         read_events(recorder, recorder->starts + depth * tr_regions.settings.event_count);
-    frame->began = now();
+    frame->began = tr_nanoseconds();
 }
 
 /* An end that doesn't match the innermost call. Returns whether it matches one further out, in
@@ -154,7 +142,7 @@ __attribute__((noinline)) static void end_with_events(struct recorder *recorder,
 
 void tare_region_end(const char *name)
 {
-    uint64_t ended = now();
+    uint64_t ended = tr_nanoseconds();
     struct recorder *recorder = tr_recorder;
     const struct frame *frame;
 

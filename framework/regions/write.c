@@ -150,12 +150,6 @@ static void add_cases(struct results *results)
     free(sums);
 }
 
-static void add_instrument(struct results *results, const char *id, const char *reason)
-{
-    *TR_PUSH(results->instruments, results->instrument_count) =
-        (struct instrument_status){tr_copy(id), tr_copy(reason)};
-}
-
 static struct results collect(void)
 {
     const struct region_settings *settings = &tr_regions.settings;
@@ -165,12 +159,12 @@ static struct results collect(void)
     results.context = tr_machine_context();
     tr_json_put_number(results.context, "warm_up_calls", (double)settings->warm_up);
     tr_json_put_number(results.context, "dropped_calls", (double)dropped);
-    add_instrument(&results, "wall", NULL);
-    add_instrument(&results, "total", NULL);
+    tr_results_add_instrument(&results, "wall", NULL);
+    tr_results_add_instrument(&results, "total", NULL);
     pthread_mutex_lock(&tr_regions.lock);
     if (settings->event_count || *settings->why_no_events.text)
-        add_instrument(&results, COUNTER_ID,
-                       settings->event_count ? NULL : settings->why_no_events.text);
+        tr_results_add_instrument(&results, COUNTER_ID,
+                                  settings->event_count ? NULL : settings->why_no_events.text);
     add_cases(&results);
     pthread_mutex_unlock(&tr_regions.lock);
     return results;

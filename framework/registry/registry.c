@@ -179,12 +179,12 @@ static bool check_baseline(const struct listed_case *cases, size_t count, const 
     bool ok = found != TR_ABSENT && !cases[found].family->baseline;
 
     if (found == TR_ABSENT) {
-        const char **known = tr_alloc(count, sizeof *known);
+        const char **known = tr_alloc(count + 1, sizeof *known);
 
         for (size_t i = 0; i < count; i++)
             known[i] = cases[i].family->baseline ? "" : cases[i].family->name;
 
-        const char *nearest = tr_nearest(wanted, known, count);
+        const char *nearest = tr_nearest(wanted, known);
 
         if (tr_same(nearest, wanted))
             tr_error_set(error, "its baseline has no case '%s'\n  give both the same .args", name);

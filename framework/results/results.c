@@ -32,6 +32,12 @@ struct metric *tr_result_add_metric(struct result *result, const char *instrumen
     return metric;
 }
 
+void tr_results_add_instrument(struct results *results, const char *id, const char *reason)
+{
+    *TR_PUSH(results->instruments, results->instrument_count) =
+        (struct instrument_status){tr_copy(id), tr_copy(reason)};
+}
+
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure)
 {
     for (size_t i = 0; i < result->warning_count; i++)
@@ -114,17 +120,30 @@ void tr_result_clear_metrics(struct result *result)
     result->metric_count = 0;
 }
 
+void tr_result_clear_warnings(struct result *result)
+{
+    while (result->warning_count) {
+        free(result->warnings[--result->warning_count].id);
+        free(result->warnings[result->warning_count].message);
+        free(result->warnings[result->warning_count].cure);
+    }
+}
+
+void tr_results_clear_fits(struct results *results)
+{
+    while (results->fit_count) {
+        free(results->fits[--results->fit_count].name);
+        free(results->fits[results->fit_count].complexity);
+    }
+}
+
 void tr_result_free(struct result *result)
 {
     for (size_t i = 0; i < result->arg_count; i++) {
         free(result->args[i].name);
         free(result->args[i].text);
     }
-    for (size_t i = 0; i < result->warning_count; i++) {
-        free(result->warnings[i].id);
-        free(result->warnings[i].message);
-        free(result->warnings[i].cure);
-    }
+    tr_result_clear_warnings(result);
     tr_result_clear_metrics(result);
     tr_strings_free(&result->tags);
     tr_series_free(&result->probe);
@@ -147,10 +166,7 @@ void tr_results_free(struct results *results)
         free(results->instruments[i].id);
         free(results->instruments[i].reason);
     }
-    for (size_t i = 0; i < results->fit_count; i++) {
-        free(results->fits[i].name);
-        free(results->fits[i].complexity);
-    }
+    tr_results_clear_fits(results);
     json_decref(results->context);
     json_decref(results->shard_contexts);
     free(results->shard.suite);

@@ -100,6 +100,9 @@ struct result *tr_results_add(struct results *results, const char *name);
 struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
                                     const char *unit, enum tare_better better);
 
+/* `reason` is why it is unavailable, or NULL. */
+void tr_results_add_instrument(struct results *results, const char *id, const char *reason);
+
 /* A new context, with tare, date, host, cpu, cpus, caches, governor, kernel, arch, libc and load.
  */
 json_t *tr_machine_context(void);
@@ -128,6 +131,8 @@ bool tr_is_timed(const char *unit);
 
 void tr_metric_free(struct metric *metric);
 void tr_result_clear_metrics(struct result *result);
+void tr_result_clear_warnings(struct result *result);
+void tr_results_clear_fits(struct results *results);
 void tr_result_free(struct result *result);
 void tr_results_free(struct results *results);
 

@@ -82,10 +82,8 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
         size_t known = tr_index_add(&patterns, pattern, *count);
         struct sweep *sweep = known < *count ? &sweeps[known] : TR_PUSH(sweeps, *count);
 
-        if (sweep->pattern)
-            free(pattern);
-        else
-            sweep->pattern = pattern;
+        free(sweep->pattern);
+        sweep->pattern = pattern;
         sweep->sizes = tr_grow(sweep->sizes, sweep->count, sizeof(double));
         sweep->times = tr_grow(sweep->times, sweep->count, sizeof(double));
         sweep->sizes[sweep->count] = (double)the_case->result->args[axis].number;
@@ -154,10 +152,7 @@ void tr_assess_all(struct program *program)
     }
     for (size_t i = 0; i < results->case_count; i++)
         set_speedup(&program->cases[i]);
-    while (results->fit_count) {
-        free(results->fits[--results->fit_count].name);
-        free(results->fits[results->fit_count].complexity);
-    }
+    tr_results_clear_fits(results);
     relate(program, true);
     relate(program, false);
 }

@@ -166,12 +166,11 @@ static void put_open(const struct worker *worker, struct connection *connection)
     tr_connection_put_options(connection);
 }
 
-static void open_worker(struct machine *machine, struct worker *worker)
+static void open_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
     struct message message;
 
-    (void)machine;
     if (!tr_program_connect(worker->the_case->program, worker->layout, worker->alone, connection)) {
         lost(worker);
         return;
@@ -186,12 +185,11 @@ static void open_worker(struct machine *machine, struct worker *worker)
     worker->live = worker->metric_count > 0 || tr_connection_reject(connection) || lost(worker);
 }
 
-static void run_batch(struct machine *machine, struct worker *worker, uint64_t iterations,
-                      bool keep, struct batch *batch)
+static void run_batch(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
 {
     struct connection *connection = worker->handle;
     struct message message;
-    double start = machine->now(machine);
+    double start = tr_seconds();
 
     tr_put(&connection->channel, "run");
     tr_put_count(&connection->channel, "n", iterations);
@@ -202,18 +200,17 @@ static void run_batch(struct machine *machine, struct worker *worker, uint64_t i
         *TR_PUSH(worker->manual.values, worker->manual.count) = tr_got_number(&message, "manual");
     worker->threaded |= tr_got_count(&message, "threaded") != 0;
     *batch = (struct batch){.elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
-                            .real = machine->now(machine) - start,
+                            .real = tr_seconds() - start,
                             .spans = tr_got_count(&message, "spans"),
                             .untimed = tr_got_count(&message, "untimed"),
                             .paused = tr_got_count(&message, "paused")};
 }
 
-static void finish_worker(struct machine *machine, struct worker *worker)
+static void finish_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle;
     struct message message;
 
-    (void)machine;
     if (worker->live) {
         tr_put(&connection->channel, "finish");
         tr_connection_ask(connection, "after its loop");
@@ -223,9 +220,8 @@ static void finish_worker(struct machine *machine, struct worker *worker)
     free(connection);
 }
 
-static void hold_worker(struct machine *machine, struct worker *worker, bool held)
+static void hold_worker(struct worker *worker, bool held)
 {
-    (void)machine;
     tr_process_hold(&((struct connection *)worker->handle)->process, held);
 }
 

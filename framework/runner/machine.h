@@ -8,15 +8,14 @@
 struct worker;
 struct batch;
 
-/* runner/worker.h says what each call leaves in the worker. */
+/* runner/worker.h says what each call leaves in the worker, whose options lead to its machine. */
 struct machine {
-    void (*open)(struct machine *machine, struct worker *worker);
-    void (*run)(struct machine *machine, struct worker *worker, uint64_t iterations, bool keep,
-                struct batch *batch);
-    void (*finish)(struct machine *machine, struct worker *worker); /* once, however it went */
+    void (*open)(struct worker *worker);
+    void (*run)(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch);
+    void (*finish)(struct worker *worker); /* once, however it went */
 
     /* Stops or continues a live worker, with all that it started. */
-    void (*hold)(struct machine *machine, struct worker *worker, bool held);
+    void (*hold)(struct worker *worker, bool held);
 
     /* Keeps the runner, the live workers and any opened later on one CPU; or frees the runner. */
     void (*pin)(struct machine *machine, struct worker *workers, size_t count, bool pinned);

@@ -22,7 +22,9 @@ struct run_options {
 
     struct machine *machine;
 
-    /* Called now and then while a worker is slow to answer. */
+    /* Told after each step, with the case that it was for and how much of the run is done; and now
+     * and then while a worker is slow to answer. Either may be NULL. */
+    void (*after_step)(void *context, const char *name, double fraction);
     void (*while_waiting)(void *context);
     void *context;
 };

@@ -117,7 +117,7 @@ static void run_round(struct case_group *group, size_t rounds, uint64_t *order)
     group->rounds++;
 }
 
-void tr_run_suite(struct program *program, tr_progress *progress, void *owner)
+void tr_run_suite(struct program *program)
 {
     const struct run_options *options = program->options;
     struct case_group *groups = make_groups(program);
@@ -141,8 +141,9 @@ void tr_run_suite(struct program *program, tr_progress *progress, void *owner)
                 tr_count(&group->members[i], 1);
         else if (can_afford(group, options))
             run_round(group, rounds, &order);
-        progress(owner, group->members[0]->result->name,
-                 (double)(step + 1) / (double)(passes * count));
+        if (options->after_step)
+            options->after_step(options->context, group->members[0]->result->name,
+                                (double)(step + 1) / (double)(passes * count));
     }
     program->results.dry_run = options->dry_run;
     program->results.complete = !tr_interrupted();

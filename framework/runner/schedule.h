@@ -4,10 +4,7 @@
 
 #include "runner/program.h"
 
-/* Told after each step, with the case that it was for and how much of the run is done. */
-typedef void tr_progress(void *owner, const char *name, double fraction);
-
 /* Fills program->results, apart from tr_assess_all. It stops early if interrupted. */
-void tr_run_suite(struct program *program, tr_progress *progress, void *owner);
+void tr_run_suite(struct program *program);
 
 #endif

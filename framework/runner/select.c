@@ -50,7 +50,6 @@ static char *bundle_key(const struct case_state *the_case)
 static void keep_shard(struct shard_choice choice, struct case_state *const *cases, size_t count,
                        bool *chosen)
 {
-    struct strings keys = {0};
     struct index firsts = {0};
     size_t *first = tr_alloc(count, sizeof *first), *sizes = tr_alloc(count, sizeof *sizes);
     size_t *loads = tr_alloc((size_t)choice.count, sizeof *loads);
@@ -61,9 +60,8 @@ static void keep_shard(struct shard_choice choice, struct case_state *const *cas
 
         char *key = bundle_key(cases[i]);
 
-        tr_strings_add(&keys, key);
+        first[i] = tr_index_add(&firsts, key, i);
         free(key);
-        first[i] = tr_index_add(&firsts, keys.items[keys.count - 1], i);
         first[i] = first[i] == TR_ABSENT ? i : first[i];
         sizes[first[i]]++;
     }
@@ -80,7 +78,6 @@ static void keep_shard(struct shard_choice choice, struct case_state *const *cas
     free(sizes);
     free(first);
     tr_index_free(&firsts);
-    tr_strings_free(&keys);
 }
 
 size_t tr_select(const struct run_options *options, struct case_state *const *cases, size_t count,

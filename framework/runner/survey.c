@@ -131,8 +131,7 @@ static void record(struct survey *survey)
         if (instrument->launcher.count && program->options->in_process)
             tr_replace(&instrument->reason,
                        "it needs processes of its own\n  leave out --in-process");
-        *TR_PUSH(results->instruments, results->instrument_count) =
-            (struct instrument_status){tr_copy(instrument->id), tr_copy(instrument->reason)};
+        tr_results_add_instrument(results, instrument->id, instrument->reason);
     }
     tr_program_keep(program, NULL);
 }

@@ -85,9 +85,7 @@ void tr_find_unavailable(const struct program *program, struct strings *all)
             find_missing_events(program, instrument, &missing);
         if (missing.count == 0)
             find_lack(program, instrument->id, NULL, &missing);
-        /* Both sides of a comparison may lack the same. */
-        for (size_t i = 0; i < missing.count; i++)
-            tr_strings_add_once(all, missing.items[i]);
+        tr_strings_merge(all, &missing); /* both sides of a comparison may lack the same */
         tr_strings_free(&missing);
     }
 }

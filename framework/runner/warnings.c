@@ -78,13 +78,7 @@ void tr_warn(struct case_state *the_case)
     struct result *result = the_case->result;
     const struct metric *time = tr_result_time(result);
 
-    while (result->warning_count) {
-        struct warning *old = &result->warnings[--result->warning_count];
-
-        free(old->id);
-        free(old->message);
-        free(old->cure);
-    }
+    tr_result_clear_warnings(result);
     if (result->status != STATUS_OK)
         return;
     if (the_case->processes)

@@ -10,7 +10,7 @@ static struct machine *machine_of(const struct worker *worker)
 
 bool tr_worker_open(struct worker *worker)
 {
-    machine_of(worker)->open(machine_of(worker), worker);
+    machine_of(worker)->open(worker);
     worker->instrument_metrics = worker->metric_count;
     return worker->live;
 }
@@ -18,15 +18,14 @@ bool tr_worker_open(struct worker *worker)
 bool tr_worker_run(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
 {
     if (worker->live)
-        machine_of(worker)->run(machine_of(worker), worker, iterations, keep,
-                                batch ? batch : &(struct batch){0});
+        machine_of(worker)->run(worker, iterations, keep, batch ? batch : &(struct batch){0});
     return worker->live;
 }
 
 void tr_worker_hold(struct worker *worker, bool held)
 {
     if (worker->live)
-        machine_of(worker)->hold(machine_of(worker), worker, held);
+        machine_of(worker)->hold(worker, held);
 }
 
 void tr_worker_forget(struct worker *worker)
@@ -41,7 +40,7 @@ void tr_worker_forget(struct worker *worker)
 bool tr_worker_finish(struct worker *worker)
 {
     if (worker->handle)
-        machine_of(worker)->finish(machine_of(worker), worker);
+        machine_of(worker)->finish(worker);
     worker->handle = NULL;
     return worker->finished;
 }

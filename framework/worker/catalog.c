@@ -89,13 +89,10 @@ const struct tare_instrument *tr_catalog_find(const struct catalog *catalog, con
     for (size_t i = 0; i < catalog->count; i++)
         tr_strings_add(&ids, catalog->items[i].instrument.id);
 
-    const char *nearest = tr_nearest(id, (const char *const *)ids.items, ids.count);
-    char *all = tr_strings_join(&ids, ", ");
+    char *all = tr_strings_join(&ids, ", "), *otherwise = tr_format("there are %s", all);
 
-    if (nearest)
-        tr_error_set(error, "unknown instrument '%s': did you mean %s?", id, nearest);
-    else
-        tr_error_set(error, "unknown instrument '%s': there are %s", id, all);
+    tr_fail_unknown(error, "instrument", id, TR_WORDS_OF(ids), otherwise);
+    free(otherwise);
     free(all);
     tr_strings_free(&ids);
     return NULL;

@@ -3,10 +3,8 @@
 #include "../in_memory.h"
 #include "fuzz.h"
 
-#include "tool/report/export.h"
+#include "tool/report/formats.h"
 #include "tool/report/history.h"
-#include "tool/report/html.h"
-#include "tool/report/markdown.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -61,13 +61,6 @@ void tr_process_hold(const struct process *process, bool held)
     (void)held;
 }
 
-static void ignore_progress(void *owner, const char *name, double fraction)
-{
-    (void)owner;
-    (void)name;
-    (void)fraction;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct run_options options = {
@@ -84,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (tr_program_survey(&program, NULL, &error) == NO_FAULT) {
         script = cut + 1;
         script_size = size - script_size - 1;
-        tr_run_suite(&program, ignore_progress, NULL);
+        tr_run_suite(&program);
         tr_assess_all(&program);
         tr_find_unavailable(&program, &missing);
         REQUIRE(tr_output_write("/dev/null", tr_write_results, &program.results, &error));

@@ -75,11 +75,9 @@ static bool configure(struct command command, const struct recipe *recipe)
 {
     struct strings words = {0};
 
-    for (const char *const *word = command.words; *word; word++)
-        tr_strings_add(&words, *word);
-    for (size_t i = 0; i < recipe->configure.count; i++)
-        tr_strings_add(&words, recipe->configure.items[i]);
-    command.words = (const char *const *)words.items;
+    tr_strings_add_all(&words, command.words);
+    tr_strings_add_all(&words, TR_WORDS_OF(recipe->configure));
+    command.words = TR_WORDS_OF(words);
 
     bool ok = tr_child_run(&command, NULL);
 
@@ -130,7 +128,7 @@ static bool run_build(const struct site *site, const struct recipe *recipe,
                       const struct strings *settings)
 {
     struct command command = {TR_WORDS("sh", "-c", recipe->command), site->project,
-                              (const char *const *)settings->items, site->log};
+                              TR_WORDS_OF(*settings), site->log};
 
     if (site->system == SYSTEM_MESON)
         return build_meson(site, recipe, command);
@@ -143,26 +141,19 @@ bool tr_build(const struct site *site, const struct recipe *recipe,
               const struct compilers *compilers, struct error *error)
 {
     struct strings settings = {0};
-    /* A build that asks git for a version must not find some repository around the cache. */
-    char *ceiling = tr_format("GIT_CEILING_DIRECTORIES=%s", site->folder);
 
-    for (const char *const *name = TR_WORDS(TR_WITHOUT_GIT, ceiling); *name; name++)
-        tr_strings_add(&settings, *name);
+    /* A build that asks git for a version must not find some repository around the cache. */
+    tr_strings_add_all(&settings, TR_WORDS(TR_WITHOUT_GIT));
+    tr_strings_addf(&settings, "GIT_CEILING_DIRECTORIES=%s", site->folder);
 
     bool ok = tr_compilers_install(compilers, site->folder, &settings, error);
 
-    if (ok && !run_build(site, recipe, &settings)) {
-        char *tail = tr_log_tail(site->log);
-
-        ok = TR_FAIL(error, "%s failed%s",
-                     site->system == SYSTEM_MESON   ? "the meson build"
-                     : site->system == SYSTEM_CMAKE ? "the CMake build"
-                                                    : "the --build command",
-                     tail);
-        free(tail);
-    }
+    if (ok && !run_build(site, recipe, &settings))
+        ok = TR_FAIL_WITH_LOG(error, site->log, "%s failed",
+                              site->system == SYSTEM_MESON   ? "the meson build"
+                              : site->system == SYSTEM_CMAKE ? "the CMake build"
+                                                             : "the --build command");
     tr_strings_free(&settings);
-    free(ceiling);
     return ok;
 }
 

@@ -72,18 +72,15 @@ static void empty(const char *folder)
     struct strings names = {0};
 
     tr_strings_add(&names, "done");
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < names.count; i++) {
-            char *path = tr_path(folder, names.items[i]);
+    tr_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(folder, names.items[i]);
 
-            if (!tr_same(names.items[i], "lock"))
-                tr_remove_tree(path);
-            free(path);
-        }
-        tr_strings_free(&names);
-        if (pass == 0)
-            tr_list_folder(folder, &names);
+        if (!tr_same(names.items[i], "lock"))
+            tr_remove_tree(path);
+        free(path);
     }
+    tr_strings_free(&names);
 }
 
 /* Once the lock's file is gone another process may move in, and then rmdir leaves it be. */

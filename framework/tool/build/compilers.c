@@ -79,7 +79,9 @@ void tr_compilers_find(struct compilers *compilers)
         fold(compilers, value ? value : "");
     }
     for (size_t i = 0; i < TR_COUNT(programs); i++)
-        if (tr_is_on_path(programs[i]))
+        if (tr_child_run(
+                &(struct command){.words = TR_WORDS("sh", "-c", "command -v $0", programs[i])},
+                NULL))
             add(compilers, programs[i], programs[i]);
     if (c && c[0])
         add(compilers, "tare-cc", c);
@@ -116,21 +118,19 @@ bool tr_compilers_install(const struct compilers *compilers, const char *folder,
 {
     const char *inherited = getenv("PATH"), *search = inherited ? inherited : "/usr/bin:/bin";
     char *bin = tr_path(folder, "bin"), *links = tr_path(folder, "links");
-    char *setting = tr_format("PATH=%s:%s", bin, search);
     bool ok = tr_make_folder(bin, error) && tr_make_folder(links, error);
 
-    tr_strings_add(settings, setting);
+    tr_strings_addf(settings, "PATH=%s:%s", bin, search);
     /* Later settings win, so the user's own choice of compiler does. */
     for (size_t i = 0; ok && i < compilers->count; i++) {
         const char *name = compilers->items[i].name;
 
         ok = write_stand_in(&compilers->items[i], bin, links, search, error);
         if (tr_same(name, "cc") || tr_same(name, "tare-cc"))
-            tr_strings_add(settings, tr_same(name, "cc") ? "CC=cc" : "CC=tare-cc");
+            tr_strings_addf(settings, "CC=%s", name);
         if (tr_same(name, "c++") || tr_same(name, "tare-c++"))
-            tr_strings_add(settings, tr_same(name, "c++") ? "CXX=c++" : "CXX=tare-c++");
+            tr_strings_addf(settings, "CXX=%s", name);
     }
-    free(setting);
     free(links);
     free(bin);
     return ok;

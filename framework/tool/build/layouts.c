@@ -11,6 +11,8 @@
 
 #include <stdio.h>
 
+#define LAYOUT "%s/%04zu" /* the folder of one layout, below that of all */
+
 struct linking {
     struct links links;
     const char *folder;
@@ -26,16 +28,10 @@ struct plan {
     bool scripted;
 };
 
-static void add_taken(struct strings *words, char *word)
-{
-    tr_strings_add(words, word);
-    free(word);
-}
-
 /* Frees the words. */
 static pid_t start(const struct linking *linking, const struct link *link, struct strings *words)
 {
-    pid_t child = tr_child_start(&(struct command){(const char *const *)words->items, link->folder,
+    pid_t child = tr_child_start(&(struct command){TR_WORDS_OF(*words), link->folder,
                                                    TR_WORDS(TR_UNRECORDED), linking->log});
 
     tr_strings_free(words);
@@ -44,11 +40,8 @@ static pid_t start(const struct linking *linking, const struct link *link, struc
 
 static bool failed(const struct linking *linking, const struct link *link)
 {
-    char *tail = tr_log_tail(linking->log);
-
-    tr_error_set(linking->error, "the link of %s can't be repeated%s", link->name, tail);
-    free(tail);
-    return false;
+    return TR_FAIL_WITH_LOG(linking->error, linking->log, "the link of %s can't be repeated",
+                            link->name);
 }
 
 /* `cc a.c b.c -o bench` would otherwise compile everything again for each layout. */
@@ -66,8 +59,7 @@ static bool compile_sources(struct linking *linking, size_t at)
         for (size_t other = 0; other < link->words.count; other++)
             if (link->roles[other] == ROLE_OPTION || other == i)
                 tr_strings_add(&words, link->words.items[other]);
-        for (const char *const *word = TR_WORDS("-c", "-o", object); *word; word++)
-            tr_strings_add(&words, *word);
+        tr_strings_add_all(&words, TR_WORDS("-c", "-o", object));
         free(link->words.items[i]);
         link->words.items[i] = object;
         link->roles[i] = ROLE_OBJECT;
@@ -96,10 +88,10 @@ static void shuffle_objects(struct link *link, uint64_t *random)
 static bool add_file(struct linking *linking, struct strings *words, const char *output,
                      const char *suffix, char *text)
 {
-    char *path = tr_format("%s%s", output, suffix);
-    bool ok = tr_write_file(path, text, 0644, linking->error);
+    tr_strings_addf(words, "%s%s", output, suffix);
 
-    add_taken(words, path);
+    bool ok = tr_write_file(words->items[words->count - 1], text, 0644, linking->error);
+
     free(text);
     return ok;
 }
@@ -116,30 +108,22 @@ static void add_inputs(const struct linking *linking, size_t at, const char *fol
         while (library < at && !tr_link_uses(link, i, &linking->links.items[library]))
             library++;
         if (library < at && link->words.items[i][0] != '-')
-            add_taken(words, tr_path(folder, linking->links.items[library].name));
+            tr_strings_addf(words, "%s/%s", folder, linking->links.items[library].name);
         else
             tr_strings_add(words, link->words.items[i]);
     }
 }
 
-static char *layout_folder(const struct linking *linking, size_t layout)
-{
-    return tr_format("%s/%04zu", linking->folder, layout);
-}
-
 static char *output_of(const struct linking *linking, size_t link, size_t layout)
 {
-    char *folder = layout_folder(linking, layout);
-    char *output = tr_path(folder, linking->links.items[link].name);
-
-    free(folder);
-    return output;
+    return tr_format(LAYOUT "/%s", linking->folder, layout, linking->links.items[link].name);
 }
 
 static pid_t start_link(struct linking *linking, const struct plan *plan, size_t layout)
 {
     struct link *link = &linking->links.items[plan->link];
-    char *folder = layout_folder(linking, layout), *output = output_of(linking, plan->link, layout);
+    char *folder = tr_format(LAYOUT, linking->folder, layout),
+         *output = output_of(linking, plan->link, layout);
     struct strings words = {0};
 
     tr_strings_add(&words, link->words.items[0]);
@@ -154,13 +138,12 @@ static pid_t start_link(struct linking *linking, const struct plan *plan, size_t
     }
     tr_padding_options(&words);
     /* First, so that the loader looks here before it looks in the build folder. */
-    for (const char *const *word = TR_WORDS("-Xlinker", "-rpath", "-Xlinker", folder);
-         plan->link > 0 && *word; word++)
-        tr_strings_add(&words, *word);
+    if (plan->link > 0)
+        tr_strings_add_all(&words, TR_WORDS("-Xlinker", "-rpath", "-Xlinker", folder));
     shuffle_objects(link, linking->random);
     add_inputs(linking, plan->link, folder, &words);
-    tr_strings_add(&words, "-o");
-    add_taken(&words, output);
+    tr_strings_add_all(&words, TR_WORDS("-o", output));
+    free(output);
     free(folder);
     if (ok)
         return start(linking, link, &words);
@@ -230,7 +213,8 @@ bool tr_link_layouts(const char *records, const char *program, const char *folde
         tr_symbols_free(&plan.symbols);
     }
     for (size_t i = 0; ok && i < count; i++)
-        add_taken(&layouts->executables, output_of(&linking, linking.links.count - 1, i));
+        tr_strings_addf(&layouts->executables, LAYOUT "/%s", folder, i,
+                        linking.links.items[linking.links.count - 1].name);
     tr_links_free(&linking.links);
     free(linking.log);
     return ok;

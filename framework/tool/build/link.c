@@ -10,22 +10,14 @@
 
 enum { RECORD_LIMIT = 64 << 20 };
 
-/* Whether `word` is in a list that has a space before and after each entry. */
-static bool among(const char *word, const char *list)
-{
-    char *padded = tr_format(" %s ", word);
-    bool found = !strchr(word, ' ') && strstr(list, padded);
-
-    free(padded);
-    return found;
-}
-
 static bool takes_value(const char *word)
 {
-    return among(word, " -B -D -I -L -T -U -e -u -x -z -MF -MQ -MT -Xassembler -Xclang -Xlinker"
-                       " -Xpreprocessor -arch -compatibility_version -current_version -framework"
-                       " -idirafter -imacros -include -install_name -iquote -isysroot -isystem"
-                       " -mllvm -rpath -target --param --sysroot ");
+    return tr_is_among(
+        word, TR_WORDS("-B", "-D", "-I", "-L", "-T", "-U", "-e", "-u", "-x", "-z", "-MF", "-MQ",
+                       "-MT", "-Xassembler", "-Xclang", "-Xlinker", "-Xpreprocessor", "-arch",
+                       "-compatibility_version", "-current_version", "-framework", "-idirafter",
+                       "-imacros", "-include", "-install_name", "-iquote", "-isysroot", "-isystem",
+                       "-mllvm", "-rpath", "-target", "--param", "--sysroot"));
 }
 
 static enum role role_of(const char *word)
@@ -36,9 +28,11 @@ static enum role role_of(const char *word)
         return tr_starts_with(word, "-l") ? ROLE_LIBRARY : ROLE_OPTION;
     if (!extension)
         return ROLE_LIBRARY;
-    if (among(extension, " .o .obj .lo "))
+    if (tr_is_among(extension, TR_WORDS(".o", ".obj", ".lo")))
         return ROLE_OBJECT;
-    return among(extension, " .c .cc .cpp .cxx .C .s .S ") ? ROLE_SOURCE : ROLE_LIBRARY;
+    return tr_is_among(extension, TR_WORDS(".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"))
+               ? ROLE_SOURCE
+               : ROLE_LIBRARY;
 }
 
 /* Layouts lie in other folders, so a run path that starts from the output's is spelled out. */
@@ -79,7 +73,7 @@ static char *loader_name(const struct link *link)
                                  (tr_starts_with(link->words.items[i], "-Wl,") ? 4 : 0),
                              ",=");
     for (size_t i = 0; link->shared && i + 1 < pieces.count; i++)
-        if (among(pieces.items[i], " -soname --soname -h -install_name "))
+        if (tr_is_among(pieces.items[i], TR_WORDS("-soname", "--soname", "-h", "-install_name")))
             name = pieces.items[i + 1];
 
     char *copy = tr_copy(tr_base_name(name));
@@ -115,7 +109,7 @@ bool tr_link_parse(const struct strings *record, struct link *link)
             add_word(link, words[i], ROLE_OPTION, origin);
         } else if (tr_starts_with(words[i], "-o")) {
             i += !words[i][2];
-        } else if (!among(words[i], " -s -Wl,-s -Wl,--strip-all ")) {
+        } else if (!tr_is_among(words[i], TR_WORDS("-s", "-Wl,-s", "-Wl,--strip-all"))) {
             add_word(link, words[i], role_of(words[i]), origin);
         }
     }

@@ -87,12 +87,8 @@ char *tr_padding_source(uint64_t *random)
 
 void tr_padding_options(struct strings *words)
 {
-    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
-        char *option = tr_format("-Wl,-u,tare_pad_%s", kinds[kind].name);
-
-        tr_strings_add(words, option);
-        free(option);
-    }
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        tr_strings_addf(words, "-Wl,-u,tare_pad_%s", kinds[kind].name);
 }
 
 static void place(struct text *script, size_t kind, const struct strings *names, uint64_t *random)

@@ -2,17 +2,9 @@
 #include "tool/build/repository.h"
 
 #include "base/memory.h"
+#include "os/child.h"
 
 #include <string.h>
-
-bool tr_git_succeeds(const char *folder, const char *const *words)
-{
-    char *out = tr_git(folder, words);
-    bool ok = out != NULL;
-
-    free(out);
-    return ok;
-}
 
 bool tr_repository_open(struct repository *repository, struct error *error)
 {
@@ -23,7 +15,7 @@ bool tr_repository_open(struct repository *repository, struct error *error)
             repository->prefix[strlen(repository->prefix) - 1] = '\0';
         return true;
     }
-    if (!tr_git_succeeds(NULL, TR_WORDS("git", "--version")))
+    if (!tr_child_run(&(struct command){.words = TR_WORDS("git", "--version")}, NULL))
         return TR_FAIL(error, "diff needs git, which is not installed");
 
     /* git's own words matter here: it may be refusing a repository that another user owns. */
@@ -72,7 +64,7 @@ static char *likely_meant(const char *root, const char *revision)
     if (!meant && other && tr_strings_has(&names, other))
         meant = other;
     if (!meant)
-        meant = tr_nearest(revision, (const char *const *)names.items, names.count);
+        meant = tr_nearest(revision, TR_WORDS_OF(names));
 
     char *copy = tr_copy(meant);
 

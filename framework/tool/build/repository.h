@@ -19,6 +19,4 @@ void tr_repository_free(struct repository *repository);
 char *tr_git_resolve(const struct repository *repository, const char *revision,
                      struct error *error);
 
-bool tr_git_succeeds(const char *folder, const char *const *words);
-
 #endif

@@ -24,15 +24,6 @@ struct copying {
     struct error *error;
 };
 
-static bool git_failed(struct copying *copying, const char *action)
-{
-    char *tail = tr_log_tail(copying->log);
-
-    tr_error_set(copying->error, "git can't %s%s", action, tail);
-    free(tail);
-    return false;
-}
-
 static bool list(struct copying *copying, const char *folder, const char *const *words,
                  struct strings *entries)
 {
@@ -42,7 +33,7 @@ static bool list(struct copying *copying, const char *folder, const char *const 
 
     tr_split_words(&out, entries);
     tr_text_free(&out);
-    return ok || git_failed(copying, "list the files");
+    return ok || TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't list the files");
 }
 
 /* A submodule that has since been moved or removed is still stored under its name. */
@@ -83,9 +74,11 @@ static char *git_dir_of(const char *checkout)
 
 static bool has_commit(const struct module *part, const char *git_dir, const char *commit)
 {
-    return git_dir &&
-           tr_git_succeeds(part->target, TR_WORDS("git", "--git-dir", git_dir, "--work-tree=.",
-                                                  "cat-file", "-e", commit));
+    struct command command = {
+        TR_WORDS("git", "--git-dir", git_dir, "--work-tree=.", "cat-file", "-e", commit),
+        part->target, TR_WORDS(TR_WITHOUT_GIT), NULL};
+
+    return git_dir && tr_child_run(&command, NULL);
 }
 
 static bool export_submodule(struct copying *copying, const struct module *parent,
@@ -134,7 +127,8 @@ static bool export_commit(struct copying *copying, const struct module *part, co
     remove(strchr(copying->index_setting, '=') + 1);
 
     bool ok = tr_make_folder(part->target, copying->error) &&
-              (tr_child_run(&checkout, NULL) || git_failed(copying, "check out the commit")) &&
+              (tr_child_run(&checkout, NULL) ||
+               TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't check out the commit")) &&
               list(copying, part->target, TR_WORDS(PRIVATE_GIT(git_dir), "ls-tree", "-rz", commit),
                    &entries);
 

@@ -187,9 +187,3 @@ bool tr_is_program(const char *path)
 {
     return tr_file_kind(path) >= FILE_SCRIPT;
 }
-
-void tr_split_words(const struct text *text, struct strings *words)
-{
-    for (size_t at = 0; at < text->length; at += strlen(text->data + at) + 1)
-        tr_strings_add(words, text->data + at);
-}

@@ -30,7 +30,4 @@ enum file_kind { FILE_OTHER, FILE_OBJECT, FILE_SCRIPT, FILE_BINARY };
 enum file_kind tr_file_kind(const char *path);
 bool tr_is_program(const char *path);
 
-/* Splits zero-ended words, such as `git -z` prints. */
-void tr_split_words(const struct text *text, struct strings *words);
-
 #endif

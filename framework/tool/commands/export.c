@@ -1,10 +1,9 @@
 /* `tare export`: converts a file for other tools. */
-#include "tool/report/export.h"
 #include "base/memory.h"
 #include "tool/commands/commands.h"
 #include "tool/read/document.h"
+#include "tool/report/formats.h"
 #include "tool/report/headline.h"
-#include "tool/report/markdown.h"
 
 #define FORMAT_NAMES "gbench, csv, markdown, junit, bencher or github-action"
 
@@ -28,7 +27,7 @@ struct export_options {
 
 static bool set_format(void *field, const char *value, struct error *error)
 {
-    const char *names[TR_COUNT(formats)];
+    const char *names[TR_COUNT(formats) + 1] = {0};
 
     for (size_t i = 0; i < TR_COUNT(formats); i++) {
         names[i] = formats[i].name;
@@ -37,12 +36,7 @@ static bool set_format(void *field, const char *value, struct error *error)
             return true;
         }
     }
-
-    const char *nearest = tr_nearest(value, names, TR_COUNT(names));
-
-    if (nearest)
-        return TR_FAIL(error, "there is no format '%s': did you mean %s?", value, nearest);
-    return TR_FAIL(error, "there is no format '%s': choose " FORMAT_NAMES, value);
+    return tr_fail_unknown(error, "format", value, names, "choose " FORMAT_NAMES);
 }
 
 /* Says what a format that holds times alone can't say for itself. */

@@ -6,9 +6,7 @@
 #include "os/input.h"
 #include "tool/compare/stored.h"
 #include "tool/read/document.h"
-#include "tool/report/comparison_json.h"
-#include "tool/report/markdown.h"
-#include "tool/report/terminal.h"
+#include "tool/report/formats.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -115,7 +113,7 @@ static int conclude(struct gate *gate)
     bool saved = tr_checkpoint_finish(&gate->checkpoint);
 
     saved &= tr_checkpoint_finish(&markdown);
-    tr_print_comparison(stdout, comparison);
+    tr_write_comparison_terminal(stdout, comparison);
     if (!comparison->complete)
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted");
     return saved ? tr_exit_code_of(comparison) : EXIT_USAGE;
@@ -128,26 +126,11 @@ static void refresh(void *owner)
     tr_paired_judge(&gate->paired, &gate->comparison);
 }
 
-static void after_step(void *owner, const char *name, double fraction)
-{
-    struct gate *gate = owner;
-
-    tr_progress_show(&gate->progress, name, fraction);
-    tr_checkpoint_changed(&gate->checkpoint);
-}
-
-static void while_waiting(void *owner)
-{
-    tr_checkpoint_catch_up(&((struct gate *)owner)->checkpoint);
-}
-
 int tr_gate_run(struct gate *gate, const struct side_program *sides,
                 const struct strings *arguments)
 {
     struct error error;
 
-    gate->flags.options.while_waiting = while_waiting;
-    gate->flags.options.context = gate;
     gate->checkpoint.refresh = refresh;
     gate->checkpoint.context = gate;
     gate->paired = (struct paired){.rules = &gate->rules};
@@ -156,9 +139,11 @@ int tr_gate_run(struct gate *gate, const struct side_program *sides,
         tr_paired_open(&gate->paired, sides, arguments, &gate->flags.options, &error);
 
     if (!fault) {
-        gate->progress = tr_progress_begin();
-        tr_paired_run(&gate->paired, after_step, gate);
-        tr_progress_clear(&gate->progress);
+        struct progress progress;
+
+        tr_progress_begin(&progress, &gate->checkpoint, &gate->flags.options);
+        tr_paired_run(&gate->paired);
+        tr_progress_end(&progress, &gate->flags.options);
     }
 
     int code = fault ? tr_report_fault(fault, &error) : conclude(gate);

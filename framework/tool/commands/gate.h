@@ -2,7 +2,6 @@
 #ifndef TR_COMMANDS_GATE_H
 #define TR_COMMANDS_GATE_H
 
-#include "main/checkpoint.h"
 #include "main/progress.h"
 #include "main/run_flags.h"
 #include "tool/compare/paired.h"
@@ -14,7 +13,6 @@ struct gate {
 
     struct paired paired;
     struct comparison comparison;
-    struct progress progress;
     struct checkpoint checkpoint;
 };
 

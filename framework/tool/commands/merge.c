@@ -4,7 +4,7 @@
 #include "results/write.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
-#include "tool/report/comparison_json.h"
+#include "tool/report/formats.h"
 #include "tool/report/headline.h"
 
 struct merge_options {

@@ -1,8 +1,8 @@
 /* `tare report`: writes the HTML page for a run, a comparison or a history of runs. */
 #include "tool/commands/commands.h"
 #include "tool/read/document.h"
+#include "tool/report/formats.h"
 #include "tool/report/history.h"
-#include "tool/report/html.h"
 
 #include <string.h>
 #include <strings.h>

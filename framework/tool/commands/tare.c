@@ -34,7 +34,8 @@ static void help(FILE *stream)
 
 static int dispatch(int argc, char **argv)
 {
-    const char *names[TR_COUNT(commands)];
+    const char *names[TR_COUNT(commands) + 1] = {0};
+    struct error error;
 
     if (argc < 2) {
         help(stderr);
@@ -53,13 +54,8 @@ static int dispatch(int argc, char **argv)
             return commands[i].run(argc - 1, argv + 1);
         names[i] = commands[i].name;
     }
-
-    const char *nearest = tr_nearest(argv[1], names, TR_COUNT(names));
-
-    if (nearest)
-        return TR_REPORT_ERROR(EXIT_USAGE, "unknown command '%s': did you mean %s?", argv[1],
-                               nearest);
-    return TR_REPORT_ERROR(EXIT_USAGE, "unknown command '%s': --help lists the commands", argv[1]);
+    tr_fail_unknown(&error, "command", argv[1], names, "--help lists the commands");
+    return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 }
 
 /* jansson's parser misreads its input after a failed allocation, so it must never see one. */

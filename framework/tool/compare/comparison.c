@@ -24,6 +24,15 @@ struct change *tr_comparison_add(struct comparison *comparison, const char *name
     return change;
 }
 
+void tr_comparison_add_difference(struct comparison *comparison, const char *key,
+                                  const char *before, const char *after)
+{
+    if (!comparison->differences)
+        comparison->differences = json_array();
+    tr_json_put(comparison->differences, NULL,
+                json_pack("{ss* ss* ss*}", "key", key, "old", before, "new", after));
+}
+
 enum outcome tr_comparison_outcome(const struct comparison *comparison)
 {
     bool unproven = !comparison->complete || comparison->missing.count;
@@ -127,22 +136,13 @@ double tr_comparison_geomean(const struct comparison *comparison, size_t *count)
     return *count ? exp(sum / (double)*count) : NAN;
 }
 
-void tr_change_free(struct change *change)
-{
-    free(change->name);
-    free(change->metric);
-    free(change->unit);
-    free(change->note);
-}
-
 void tr_comparison_free(struct comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->change_count; i++)
-        tr_change_free(&comparison->changes[i]);
-    for (size_t i = 0; i < comparison->difference_count; i++) {
-        free(comparison->differences[i].key);
-        free(comparison->differences[i].old_value);
-        free(comparison->differences[i].new_value);
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        free(comparison->changes[i].name);
+        free(comparison->changes[i].metric);
+        free(comparison->changes[i].unit);
+        free(comparison->changes[i].note);
     }
     json_decref(comparison->old_side.context);
     json_decref(comparison->new_side.context);
@@ -155,7 +155,7 @@ void tr_comparison_free(struct comparison *comparison)
     json_decref(comparison->shard_contexts);
     free(comparison->shard.suite);
     free(comparison->method);
-    free(comparison->differences);
+    json_decref(comparison->differences);
     free(comparison->changes);
     *comparison = (struct comparison){0};
 }

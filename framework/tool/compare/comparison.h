@@ -37,11 +37,6 @@ struct change {
     char *note;            /* a reason or a remark, for a person */
 };
 
-/* A fact of the context, such as "cpu", that the two sides don't share. */
-struct difference {
-    char *key, *old_value, *new_value;
-};
-
 struct side {
     char *label; /* a path or a revision */
     json_t *context;
@@ -58,8 +53,7 @@ struct comparison {
     struct strings wanted;  /* in a shard, the metrics named: some shard must compare each */
     struct strings missing; /* evidence that was wanted and is lacking: each fails the gate */
     struct strings notes;   /* what the intervals rest on, and advice */
-    struct difference *differences;
-    size_t difference_count;
+    json_t *differences; /* the facts that the sides don't share: objects with key, old and new */
     struct change *changes; /* in the suite's order */
     size_t change_count;
 };
@@ -67,6 +61,9 @@ struct comparison {
 /* Appends a row with every number absent. The pointer lasts until the next addition. */
 struct change *tr_comparison_add(struct comparison *comparison, const char *name,
                                  const char *metric, enum verdict verdict);
+
+void tr_comparison_add_difference(struct comparison *comparison, const char *key,
+                                  const char *before, const char *after);
 
 /* A regression is reported as one even if other evidence is missing. */
 enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
@@ -89,7 +86,6 @@ struct tally tr_comparison_tally(const struct comparison *comparison);
 /* The geometric mean of the time ratios, over *count compared cases. NaN if there are none. */
 double tr_comparison_geomean(const struct comparison *comparison, size_t *count);
 
-void tr_change_free(struct change *change);
 void tr_comparison_free(struct comparison *comparison);
 
 #endif

@@ -175,7 +175,7 @@ static bool can_afford(const struct paired *paired, const struct paired_case *th
             (after <= budget || the_case->last_cost <= spare));
 }
 
-void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner)
+void tr_paired_run(struct paired *paired)
 {
     const struct run_options *options = paired->after.options;
     double budget = options->time > 0 ? options->time : default_budget, spare = 0, done = 0;
@@ -203,7 +203,9 @@ void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner)
             left -= the_case->finished;
             done += (the_case->finished ? 1 : fmin(the_case->spent / budget, 0.9)) -
                     fmin(before / budget, 0.9);
-            progress(owner, name_of(the_case), done / (double)paired->case_count);
+            if (options->after_step)
+                options->after_step(options->context, name_of(the_case),
+                                    done / (double)paired->case_count);
         }
     }
     paired->complete = !tr_interrupted();

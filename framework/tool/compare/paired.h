@@ -2,7 +2,7 @@
 #ifndef TR_COMPARE_PAIRED_H
 #define TR_COMPARE_PAIRED_H
 
-#include "runner/schedule.h"
+#include "runner/program.h"
 #include "tool/compare/judge.h"
 
 /* What to run for one side. All is borrowed. */
@@ -39,7 +39,7 @@ enum fault tr_paired_open(struct paired *paired, const struct side_program *side
 size_t tr_paired_choose(struct paired *paired);
 
 /* Measures until every verdict is clear, the time is spent, or the run is interrupted. */
-void tr_paired_run(struct paired *paired, tr_progress *progress, void *owner);
+void tr_paired_run(struct paired *paired);
 
 /* Replaces `comparison` with what has been measured so far. */
 void tr_paired_judge(struct paired *paired, struct comparison *comparison);

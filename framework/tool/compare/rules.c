@@ -67,17 +67,13 @@ bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error 
 
 static bool check_verdict(const char *word, struct error *error)
 {
-    static const char *const known[] = {"inconclusive", "removed",  "output-changed", "added",
-                                        "skipped",      "improved", "failed",         "regressed"};
-    const char *nearest = tr_nearest(word, known, TR_COUNT(known));
+    const char *const *known = TR_WORDS("inconclusive", "removed", "output-changed", "added",
+                                        "skipped", "improved", "failed", "regressed");
 
-    if (nearest)
-        return tr_same(nearest, word) ||
-               TR_FAIL(error, "unknown verdict '%s': did you mean %s?", word, nearest);
-    return TR_FAIL(error,
-                   "unknown verdict '%s': there are inconclusive, removed, output-changed, "
-                   "added, skipped, improved and failed",
-                   word);
+    return tr_is_among(word, known) ||
+           tr_fail_unknown(error, "verdict", word, known,
+                           "there are inconclusive, removed, output-changed, added, skipped, "
+                           "improved and failed");
 }
 
 static bool add_list(struct strings *to, const char *list, const char *separators,
@@ -152,10 +148,8 @@ void tr_rules_overlay(struct rules *rules, const struct rules *later)
 {
     if (later->metrics.count)
         tr_strings_free(&rules->metrics);
-    for (size_t i = 0; i < later->metrics.count; i++)
-        tr_strings_add_once(&rules->metrics, later->metrics.items[i]);
-    for (size_t i = 0; i < later->fail_on.count; i++)
-        tr_strings_add_once(&rules->fail_on, later->fail_on.items[i]);
+    tr_strings_merge(&rules->metrics, &later->metrics);
+    tr_strings_merge(&rules->fail_on, &later->fail_on);
     for (size_t i = 0; i < later->threshold_count; i++) {
         const struct threshold *rule = &later->thresholds[i];
 
@@ -182,8 +176,7 @@ double tr_rules_limit(const struct rules *rules, const char *name, const char *m
 
 void tr_rules_metrics(const struct rules *rules, const char *name, struct strings *metrics)
 {
-    for (size_t i = 0; i < rules->metrics.count; i++)
-        tr_strings_add_once(metrics, rules->metrics.items[i]);
+    tr_strings_merge(metrics, &rules->metrics);
     for (size_t i = 0; i < rules->threshold_count; i++) {
         const struct threshold *rule = &rules->thresholds[i];
 

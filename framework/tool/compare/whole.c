@@ -28,13 +28,10 @@ static void name_differences(struct comparison *comparison)
         char *before = fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);
         char *after = fact(comparison->new_side.context, facts[i].key, facts[i].is_flag);
 
-        if (before && after && !tr_same(before, after)) {
-            *TR_PUSH(comparison->differences, comparison->difference_count) =
-                (struct difference){tr_copy(facts[i].key), before, after};
-        } else {
-            free(before);
-            free(after);
-        }
+        if (before && after && !tr_same(before, after))
+            tr_comparison_add_difference(comparison, facts[i].key, before, after);
+        free(before);
+        free(after);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Reads the tare-comparison format. Its summary is worked out again from the rows. */
+#include "base/index.h"
 #include "base/memory.h"
 #include "tool/read/reader.h"
 
@@ -31,7 +32,8 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
 static void read_rows(struct reader *in, const json_t *file, struct comparison *comparison)
 {
     bool passed = tr_read_flag(in, file, "passed", false);
-    json_t *numbers = json_object(), *row;
+    struct index rows = {0};
+    json_t *row;
 
     TR_READ_EACH(row, in, file, "cases", JSON_OBJECT) {
         const char *name = tr_read_enter(in, row, "row", index);
@@ -43,14 +45,14 @@ static void read_rows(struct reader *in, const json_t *file, struct comparison *
 
         const char *metric = change->metric ? change->metric : "";
         char *key = tr_format("%zu %s%s", strlen(metric), metric, change->name);
+        size_t first = tr_index_add(&rows, key, index);
 
-        if (json_object_get(numbers, key))
-            tr_read_fail(in, "rows %.0f and %zu are both for %s %s", tr_json_number(numbers, key),
-                         index + 1, change->name, metric);
-        tr_json_put_count(numbers, key, index + 1);
+        if (first != TR_ABSENT)
+            tr_read_fail(in, "rows %zu and %zu are both for %s %s", first + 1, index + 1,
+                         change->name, metric);
         free(key);
     }
-    json_decref(numbers);
+    tr_index_free(&rows);
 }
 
 static struct side read_side(struct reader *in, const json_t *file, const char *key)
@@ -78,9 +80,9 @@ void tr_read_comparison_json(struct reader *in, const json_t *file, struct compa
     TR_READ_EACH(item, in, file, "differences", JSON_OBJECT) {
         in->within = "differences";
         tr_read_require(in, item, TR_WORDS("key"));
-        *TR_PUSH(comparison->differences, comparison->difference_count) =
-            (struct difference){tr_read_copy(in, item, "key"), tr_read_copy(in, item, "old"),
-                                tr_read_copy(in, item, "new")};
+        tr_comparison_add_difference(comparison, tr_read_string(in, item, "key"),
+                                     tr_read_string(in, item, "old"),
+                                     tr_read_string(in, item, "new"));
         in->within = NULL;
     }
     read_rows(in, file, comparison);

@@ -96,8 +96,7 @@ static void split_name(struct result *result, const char *name)
 
 struct gathering {
     struct results *results;
-    struct strings keys; /* by case: its name with its place in the registry */
-    struct index by_key, by_name, fits;
+    struct index by_key, by_name, fits; /* a key is a name with its place in the registry */
     struct gathered_case {
         size_t namesakes;
         uint64_t repetitions;
@@ -130,8 +129,7 @@ static size_t case_for(struct gathering *gathering, const struct gbench_row *row
         (void)TR_PUSH(gathering->cases, gathering->case_count);
         result->name = unique_name(gathering, row->name);
         split_name(result, row->name);
-        tr_strings_add(&gathering->keys, key);
-        tr_index_add(&gathering->by_key, gathering->keys.items[position], position);
+        tr_index_add(&gathering->by_key, key, position);
         tr_index_add(&gathering->by_name, result->name, position);
     }
     free(key);
@@ -262,6 +260,5 @@ void tr_gbench_gather(struct reader *in, const struct gbench_row *rows, size_t c
     tr_index_free(&gathering.by_key);
     tr_index_free(&gathering.by_name);
     tr_index_free(&gathering.fits);
-    tr_strings_free(&gathering.keys);
     free(gathering.cases);
 }

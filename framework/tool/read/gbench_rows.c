@@ -6,26 +6,19 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_among(const char *key, const char *const *keys)
-{
-    while (*keys && !tr_same(*keys, key))
-        keys++;
-    return *keys;
-}
-
 static bool is_numeric_key(const char *key)
 {
-    return is_among(key, TR_WORDS("family_index", "per_family_instance_index", "repetitions",
-                                  "repetition_index", "threads", "iterations", "real_coefficient",
-                                  "cpu_coefficient"));
+    return tr_is_among(key, TR_WORDS("family_index", "per_family_instance_index", "repetitions",
+                                     "repetition_index", "threads", "iterations",
+                                     "real_coefficient", "cpu_coefficient"));
 }
 
 bool tr_gbench_is_row_key(const char *key)
 {
     return is_numeric_key(key) ||
-           is_among(key, TR_WORDS("name", "run_name", "run_type", "time_unit", "aggregate_name",
-                                  "error_occurred", "error_message", "skipped", "skip_message",
-                                  "big_o", "cpu_time_is_real_time"));
+           tr_is_among(key, TR_WORDS("name", "run_name", "run_type", "time_unit", "aggregate_name",
+                                     "error_occurred", "error_message", "skipped", "skip_message",
+                                     "big_o", "cpu_time_is_real_time"));
 }
 
 /* Counters are plain keys, so one named "iterations" or "skipped" shares a key of the row's own.

@@ -229,17 +229,13 @@ static void join_results(const struct part *parts, size_t count, struct results 
     tr_index_free(&instruments);
 }
 
-static void add_difference(struct comparison *merged, const struct difference *fact)
+static void add_difference(struct comparison *merged, json_t *fact)
 {
-    for (size_t i = 0; i < merged->difference_count; i++) {
-        const struct difference *known = &merged->differences[i];
-
-        if (tr_same(known->key, fact->key) && tr_same(known->old_value, fact->old_value) &&
-            tr_same(known->new_value, fact->new_value))
+    for (size_t i = 0; i < json_array_size(merged->differences); i++)
+        if (json_equal(json_array_get(merged->differences, i), fact))
             return;
-    }
-    *TR_PUSH(merged->differences, merged->difference_count) =
-        (struct difference){tr_copy(fact->key), tr_copy(fact->old_value), tr_copy(fact->new_value)};
+    tr_comparison_add_difference(merged, tr_json_text(fact, "key"), tr_json_text(fact, "old"),
+                                 tr_json_text(fact, "new"));
 }
 
 static void join_comparisons(const struct part *parts, size_t count, struct comparison *merged)
@@ -263,14 +259,11 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
         merged->complete &= part->complete;
         /* Each shard widens its intervals for the whole suite's cases, not just its own. */
         merged->confidence = fmin(merged->confidence, part->confidence);
-        for (size_t j = 0; j < part->missing.count; j++)
-            tr_strings_add_once(&merged->missing, part->missing.items[j]);
-        for (size_t j = 0; j < part->notes.count; j++)
-            tr_strings_add_once(&merged->notes, part->notes.items[j]);
-        for (size_t j = 0; j < part->wanted.count; j++)
-            tr_strings_add_once(&wanted, part->wanted.items[j]);
-        for (size_t j = 0; j < part->difference_count; j++)
-            add_difference(merged, &part->differences[j]);
+        tr_strings_merge(&merged->missing, &part->missing);
+        tr_strings_merge(&merged->notes, &part->notes);
+        tr_strings_merge(&wanted, &part->wanted);
+        for (size_t j = 0; j < json_array_size(part->differences); j++)
+            add_difference(merged, json_array_get(part->differences, j));
         for (size_t j = 0; j < part->change_count; j++) {
             part->changes[j].shard = i + 1;
             *TR_PUSH(merged->changes, merged->change_count) = part->changes[j];

@@ -104,6 +104,19 @@ static const char *add_word(struct text *out, const char *at)
     return at + length;
 }
 
+/* Samples are most of a file and need no mending, so a run of them goes as one token. */
+static const char *skip_samples(const char *at)
+{
+    for (const char *next;; at = next + 1) {
+        const char *start = at + (*at == ' ');
+
+        for (next = start; (*next >= '0' && *next <= '9') || *next == '.';)
+            next++;
+        if (next == start || next - start > 18 || *next != ',')
+            return at;
+    }
+}
+
 static void next_token(struct repair *repair)
 {
     const char *token = repair->token = repair->at + strspn(repair->at, " \t\r\n");
@@ -113,6 +126,8 @@ static void next_token(struct repair *repair)
         repair->at = add_string(&repair->mended, token);
         if (repair->at[strspn(repair->at, " \t\r\n")] == ':')
             mark_if_repeated(repair);
+    } else if ((repair->at = skip_samples(token)) > token) {
+        tr_text_add_bytes(&repair->mended, token, (size_t)(repair->at - token));
     } else if (!strchr(",:[]{}", *token)) {
         repair->at = add_word(&repair->mended, token);
     } else {

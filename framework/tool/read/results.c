@@ -180,18 +180,6 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
     in->within = NULL;
 }
 
-static struct instrument_status read_instrument(struct reader *in, const json_t *object)
-{
-    const char *status = tr_read_string(in, object, "status"),
-               *reason = tr_read_string(in, object, "reason");
-
-    tr_read_require(in, object, TR_WORDS("id"));
-    return (struct instrument_status){tr_read_copy(in, object, "id"),
-                                      tr_copy(tr_same(status, "ok") ? NULL
-                                              : status && !reason   ? no_reason
-                                                                    : reason)};
-}
-
 void tr_read_results_json(struct reader *in, const json_t *file, struct results *results)
 {
     struct index names = {0};
@@ -205,7 +193,15 @@ void tr_read_results_json(struct reader *in, const json_t *file, struct results 
     results->shard_contexts = tr_read_shards(in, file, &results->shard);
     TR_READ_EACH(item, in, file, "instruments", JSON_OBJECT) {
         in->within = "instruments";
-        *TR_PUSH(results->instruments, results->instrument_count) = read_instrument(in, item);
+
+        const char *status = tr_read_string(in, item, "status"),
+                   *reason = tr_read_string(in, item, "reason");
+
+        tr_read_require(in, item, TR_WORDS("id"));
+        tr_results_add_instrument(results, tr_read_string(in, item, "id"),
+                                  tr_same(status, "ok") ? NULL
+                                  : status && !reason   ? no_reason
+                                                        : reason);
         in->within = NULL;
     }
     TR_READ_EACH(item, in, file, "fits", JSON_OBJECT) {

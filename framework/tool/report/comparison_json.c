@@ -1,5 +1,5 @@
 /* Writes comparisons, with a line for each row. */
-#include "tool/report/comparison_json.h"
+#include "tool/report/formats.h"
 
 #include "results/write.h"
 
@@ -63,17 +63,8 @@ json_t *tr_comparison_heading(const struct comparison *comparison)
     tr_json_put_strings(heading, "notes", &comparison->notes);
     fill_side(tr_json_put(heading, "old", json_object()), &comparison->old_side);
     fill_side(tr_json_put(heading, "new", json_object()), &comparison->new_side);
-
-    json_t *list =
-        comparison->difference_count ? tr_json_put(heading, "differences", json_array()) : NULL;
-
-    for (size_t i = 0; i < comparison->difference_count; i++) {
-        json_t *difference = tr_json_put(list, NULL, json_object());
-
-        tr_json_put_text(difference, "key", comparison->differences[i].key);
-        tr_json_put_text(difference, "old", comparison->differences[i].old_value);
-        tr_json_put_text(difference, "new", comparison->differences[i].new_value);
-    }
+    if (comparison->differences)
+        tr_json_put(heading, "differences", json_incref(comparison->differences));
     tr_put_shards(heading, &comparison->shard, comparison->shard_contexts);
     return heading;
 }

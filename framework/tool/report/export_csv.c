@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "tool/report/escape.h"
-#include "tool/report/export.h"
+#include "tool/report/formats.h"
 #include "tool/report/headline.h"
 
 #include <math.h>
@@ -36,9 +36,9 @@ static char *notes_of(const struct result *result, const struct metric *metric)
     if (reason)
         tr_text_add(&text, reason);
     if (metric->time_running < metric->time_enabled)
-        tr_text_addf(&text, "%sscaled", text.length ? "; " : "");
+        tr_text_add_item(&text, "; ", "scaled");
     for (size_t i = 0; i < result->warning_count; i++)
-        tr_text_addf(&text, "%s%s", text.length ? "; " : "", result->warnings[i].id);
+        tr_text_add_item(&text, "; ", "%s", result->warnings[i].id);
     return tr_text_take(&text);
 }
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "stats/order.h"
 #include "tool/read/gbench.h"
-#include "tool/report/export.h"
+#include "tool/report/formats.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "main/units.h"
 #include "tool/report/escape.h"
-#include "tool/report/export.h"
+#include "tool/report/formats.h"
 #include "tool/report/headline.h"
 
 #include <math.h>
@@ -83,14 +83,14 @@ static char *describe_case(const struct result *result)
 
         if (!isfinite(summary->median))
             continue;
-        tr_text_addf(&text, "%s%s.%s %s", text.length ? "; " : "", metric->instrument, metric->name,
-                     tr_show_value(summary->median, metric->unit).text);
+        tr_text_add_item(&text, "; ", "%s.%s %s", metric->instrument, metric->name,
+                         tr_show_value(summary->median, metric->unit).text);
         if (isfinite(summary->ci_low + summary->ci_high))
             tr_text_addf(&text, " [%s, %s]", tr_show_value(summary->ci_low, metric->unit).text,
                          tr_show_value(summary->ci_high, metric->unit).text);
     }
     for (size_t i = 0; i < result->warning_count; i++)
-        tr_text_addf(&text, "%swarning: %s", text.length ? "; " : "", result->warnings[i].message);
+        tr_text_add_item(&text, "; ", "warning: %s", result->warnings[i].message);
     return tr_text_take(&text);
 }
 

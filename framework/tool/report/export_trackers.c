@@ -1,5 +1,5 @@
 /* JSON for the services that track results over time: Bencher and github-action-benchmark. */
-#include "tool/report/export.h"
+#include "tool/report/formats.h"
 
 #include <math.h>
 

@@ -22,10 +22,10 @@ char *tr_describe_remarks(const struct change *change)
     if (change->note)
         tr_text_add(&text, change->note);
     if (change->output_changed && !(change->note && strstr(change->note, "output")))
-        tr_text_addf(&text, "%sits output changed", text.length ? "; " : "");
+        tr_text_add_item(&text, "; ", "its output changed");
     if (change->verdict == VERDICT_INCONCLUSIVE && isfinite(change->detectable))
-        tr_text_addf(&text, "%sa change under %s would not show", text.length ? "; " : "",
-                     tr_show_percent(change->detectable).text);
+        tr_text_add_item(&text, "; ", "a change under %s would not show",
+                         tr_show_percent(change->detectable).text);
     return tr_text_take(&text);
 }
 

@@ -1,10 +1,9 @@
 /* Writes the page around its data. The data is the page's own, and free to change with it. */
-#include "tool/report/html.h"
+#include "tool/report/formats.h"
 
 #include "base/memory.h"
 #include "results/write.h"
 #include "stats/order.h"
-#include "tool/report/comparison_json.h"
 #include "tool/report/headline.h"
 #include "tool/report/history.h"
 

@@ -1,5 +1,5 @@
 /* Writes a comparison, verdict first, or a run's table. */
-#include "tool/report/markdown.h"
+#include "tool/report/formats.h"
 
 #include "base/memory.h"
 #include "main/units.h"
@@ -116,16 +116,17 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
     const struct change **ranked = tr_comparison_ranked(comparison);
 
     wrap(stream, "### ", tr_comparison_headline(comparison), "\n");
-    if (comparison->missing.count || comparison->difference_count)
+    if (comparison->missing.count || comparison->differences)
         fputc('\n', stream);
     for (size_t i = 0; i < comparison->missing.count; i++)
         wrap(stream, "- **Missing:** ", tr_copy(comparison->missing.items[i]), "\n");
-    for (size_t i = 0; i < comparison->difference_count; i++) {
-        const struct difference *fact = &comparison->differences[i];
+    for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
+        const json_t *fact = json_array_get(comparison->differences, i);
 
         wrap(stream, "- **The sides differ** in ",
-             tr_format("%s: %s, then %s", fact->key, or_unknown(fact->old_value),
-                       or_unknown(fact->new_value)),
+             tr_format("%s: %s, then %s", tr_json_text(fact, "key"),
+                       or_unknown(tr_json_text(fact, "old")),
+                       or_unknown(tr_json_text(fact, "new"))),
              "\n");
     }
     write_changes(stream, ranked, comparison->change_count, true);
@@ -161,7 +162,7 @@ static char *describe_case(const struct result *result)
         tr_text_addf(&text, " the speed of %s", result->baseline);
     }
     for (size_t i = 0; i < result->warning_count; i++)
-        tr_text_addf(&text, "%s%s", text.length ? "; " : "", result->warnings[i].message);
+        tr_text_add_item(&text, "; ", "%s", result->warnings[i].message);
     return tr_text_take(&text);
 }
 
@@ -183,9 +184,9 @@ static void write_case(FILE *stream, const struct result *result)
         const struct metric *metric = &result->metrics[i];
 
         if (metric != time && metric != rate && isfinite(metric->summary.median))
-            tr_text_addf(&others, "%s%s.%s %s%s", others.length ? ", " : "", metric->instrument,
-                         metric->name, tr_show_value(metric->summary.median, metric->unit).text,
-                         metric->time_running < metric->time_enabled ? " (scaled)" : "");
+            tr_text_add_item(&others, ", ", "%s.%s %s%s", metric->instrument, metric->name,
+                             tr_show_value(metric->summary.median, metric->unit).text,
+                             metric->time_running < metric->time_enabled ? " (scaled)" : "");
     }
     owned_cell(stream, tr_text_take(&others));
     owned_cell(stream, describe_case(result));

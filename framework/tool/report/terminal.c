@@ -1,5 +1,5 @@
 /* Prints a comparison: the verdict first, then every row from the worst, then what it rests on. */
-#include "tool/report/terminal.h"
+#include "tool/report/formats.h"
 
 #include "base/memory.h"
 #include "base/unicode.h"
@@ -81,13 +81,13 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
     if (compared > 1)
         tr_print_toned(stream, DIM, "The geometric mean of %zu times moved by %s.\n", compared,
                        tr_show_change(geomean).text);
-    for (size_t i = 0; i < comparison->difference_count; i++) {
-        const struct difference *difference = &comparison->differences[i];
-        char *before = tr_printable(difference->old_value),
-             *after = tr_printable(difference->new_value);
+    for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
+        const json_t *fact = json_array_get(comparison->differences, i);
+        char *before = tr_printable(tr_json_text(fact, "old")),
+             *after = tr_printable(tr_json_text(fact, "new"));
 
         tr_print_toned(stream, YELLOW, "The sides differ in %s: '%s' became '%s'.\n",
-                       difference->key, before, after);
+                       tr_json_text(fact, "key"), before, after);
         free(before);
         free(after);
     }
@@ -97,8 +97,9 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
         tr_print_toned(stream, RED, "Missing evidence: %s\n", comparison->missing.items[i]);
 }
 
-void tr_print_comparison(FILE *stream, const struct comparison *comparison)
+void tr_write_comparison_terminal(FILE *stream, const void *data)
 {
+    const struct comparison *comparison = data;
     char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
 
     tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? GREEN : RED,
