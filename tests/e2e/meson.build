@@ -28,23 +28,22 @@ e2e_tests = [
   'warnings',
   'headers',
   'examples',
+  'architecture',
 ]
 
 # These also run under ThreadSanitizer.
 threaded = ['regions', 'threads']
 
 # The system's Python is the one that the package manager's pytest belongs to.
-python = find_program('/usr/bin/python3', 'python3', required: false)
+python = find_program('/usr/bin/python3', 'python3')
 e2e_env = {
   'TARE_BUILD': meson.project_build_root(),
   'TARE_SANITIZE': get_option('b_sanitize'),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-if python.found()
-  foreach name : e2e_tests
-    test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
-         depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
-                   get_variable('kernels', [])],
-         suite: name in threaded ? ['e2e', 'threads'] : 'e2e', protocol: 'tap', timeout: 600)
-  endforeach
-endif
+foreach name : e2e_tests
+  test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
+       depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
+                 get_variable('kernels', [])],
+       suite: name in threaded ? ['e2e', 'threads'] : 'e2e', protocol: 'tap', timeout: 600)
+endforeach

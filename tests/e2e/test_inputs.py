@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 from cases import BRIEF, assert_failed, median, metric, run_cases, splitmix64, stream
-from harness import SANITIZE, run, suite
+from harness import SANITIZE, need, run, suite
 
 
 def words_seen(*flags):
@@ -72,13 +72,15 @@ def test_a_pause_stops_every_instrument():
     assert steps(run_cases("inputs", "paused", "--instruments", "steps")["paused"]) == {3}
 
 
-@pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer's checks hide the caches")
-def test_a_cold_case_waits_for_memory():
-    few = ["--processes", 1, "--samples", 3]
-    warm = run_cases("inputs", "chase", *few)["chase"]
-    for name, flags in (("chase_cold", []), ("chase", ["--cold"])):
-        cold = run_cases("inputs", name, *few, "--iterations", 1, *flags)[name]
-        assert metric(cold, "wall.time")["min"] > 3 * metric(warm, "wall.time")["min"]
+@pytest.mark.skipif(bool(SANITIZE), reason="Valgrind can't run a sanitized program")
+@pytest.mark.parametrize("name, flags, misses", [
+    ("chase", [], 0), ("chase_cold", [], 64), ("chase", ["--cold"], 64)])
+def test_a_cold_case_misses_the_simulated_cache_on_each_of_its_lines(name, flags, misses):
+    need("valgrind")
+    case = run_cases("inputs", name, "--processes", 1, "--samples", 1, "--iterations", 1,
+                     "--instruments", "callgrind", *flags)[name]
+    # A few lines of the loop's own are cold too.
+    assert misses <= median(case, "callgrind.LLC-load-misses") < misses + 16
 
 
 @pytest.mark.parametrize("misuse, message", {

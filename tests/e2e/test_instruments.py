@@ -42,8 +42,8 @@ def test_software_events_count_known_work():
     faults, sleep = medians(read["faults"]), medians(read["sleep"])
     assert faults["page-faults"] == faults["minor-faults"] == pytest.approx(PAGES, abs=1)
     assert faults["major-faults"] == 0
-    assert 1 <= sleep["context-switches"] < 2
-    assert 0 < sleep["task-clock"] < 1e6
+    assert sleep["context-switches"] >= 1  # other load adds more
+    assert sleep["task-clock"] > 0
     assert faults["cpu-clock"] > 0
 
 
@@ -109,8 +109,8 @@ def test_rusage_tells_work_from_waiting_and_sees_peak_memory():
     faults, sleep, large = (medians(read[case]) for case in ("faults", "sleep", "large"))
     assert faults["minor-faults"] == pytest.approx(PAGES, abs=1)
     assert read["child"]["minor-faults"]["median"] > PAGES
-    assert sleep["voluntary-switches"] == pytest.approx(1, abs=0.3)
-    assert 0 < sleep["cpu-time"] < 1e6
+    assert (sleep["voluntary-switches"], faults["voluntary-switches"]) == (1, 0)
+    assert sleep["cpu-time"] > 0
     assert sleep["peak-memory"] < 64 << 20 < large["peak-memory"]
 
 

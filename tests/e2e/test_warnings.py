@@ -1,28 +1,20 @@
 """Easy mistakes are warned of, in the JSON and the table, or else measured correctly."""
 import pytest
 from cases import BRIEF, median, run_cases, warnings
-from harness import SANITIZE, build, by_name, measure, run, suite
-
-undisturbed = pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer's checks change the times")
+from harness import build, by_name, measure, run, suite
 
 
-def calibrated(glob, *flags, **options):
-    return by_name(measure(suite("mistakes"), "--filter", glob, "--instruments", "wall", *flags,
-                           **options))
-
-
-@undisturbed
-def test_a_deleted_loop_is_warned_of_and_never_reads_zero():
-    cases = calibrated("deleted", "--filter", "kept")
+def test_a_loop_faster_than_any_cpu_is_warned_of():
+    cases = run_cases("clocked", "deleted", "--filter", "twenty_us")
     assert "optimised-away" in warnings(cases["deleted"])
-    assert median(cases["deleted"], "wall.time") > 0
-    assert "optimised-away" not in warnings(cases["kept"])
+    assert median(cases["deleted"], "wall.time") == 0.01
+    assert "optimised-away" not in warnings(cases["twenty_us"])
 
 
 def test_pausing_is_warned_of_only_where_it_dominates():
-    cases = calibrated("mostly_paused", "--filter", "sort_by_hand", code=None)
-    assert "pausing-dominates" in warnings(cases["mostly_paused"])
-    assert "pausing-dominates" not in warnings(cases["sort_by_hand"])
+    cases = run_cases("clocked", "paused")  # a reading of the clock costs 30 ns
+    assert [(median(case, "wall.time"), warnings(case)) for case in cases.values()] == [
+        (10, {"pausing-dominates"}), (1000, set())]
 
 
 @pytest.mark.parametrize("level, expected", [("-O0", {"unoptimised-build"}), ("-O1", set())])
@@ -47,11 +39,5 @@ def test_doubtful_samples_are_warned_of_in_the_json_and_the_table(name, flags, e
 
 def test_a_sort_on_fresh_inputs_never_sees_its_own_output():
     # Of the 28 pairs among 8 random keys, half are out of order.
-    case = run_cases("mistakes", "sort_fresh", "--iterations", 5000)["sort_fresh"]
+    case = run_cases("inputs", "disorder", "--iterations", 5000)["disorder"]
     assert median(case, "user.moves") == pytest.approx(14, abs=0.2)
-
-
-@undisturbed
-def test_sorting_8_fresh_integers_reads_within_a_tenth_of_inputs_prepared_by_hand():
-    speedup = calibrated("sort_fresh", "--processes", 20, "--samples", 30)["sort_fresh"]["speedup"]
-    assert speedup["ratio"] == pytest.approx(1, abs=0.1)

@@ -91,6 +91,27 @@ BENCHMARK(unseen)
     spend(state, EXACT, 0);
 }
 
+BENCHMARK(deleted)
+{
+    uint64_t count = 0;
+
+    mode = EXACT;
+    TARE_LOOP(state) {
+        spent += ++count % 100 == 0;
+    }
+}
+
+BENCHMARK(paused, .args = TARE_ARGS(10, 1000))
+{
+    mode = EXACT;
+    TARE_LOOP(state) {
+        tare_pause(state);
+        spent += 5000;
+        tare_resume(state);
+        spent += tare_arg(state, 0);
+    }
+}
+
 /* How many processes have counted themselves in the file so far. */
 static long count_process(const char *path)
 {

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <tare.h>
 #include <time.h>
@@ -168,10 +169,20 @@ BENCHMARK(faults)
     }
 }
 
+static long voluntary_switches(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* Exactly one switch: a sleep whose time has passed before it begins makes none. */
 BENCHMARK(sleep)
 {
     TARE_LOOP(state) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        for (long before = voluntary_switches(); voluntary_switches() == before;)
+            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
 }
 

@@ -147,6 +147,28 @@ BENCHMARK(fresh, .args = TARE_ARGS(8, 100, 1 << 20))
     report(state, "growth", usage().ru_maxrss - before);
 }
 
+/* An insertion sort makes one move for each pair that is out of order. */
+BENCHMARK(disorder)
+{
+    enum { KEYS = 8 };
+    uint64_t moves = 0;
+
+    TARE_LOOP_FRESH(state, in, KEYS * sizeof(uint32_t), NULL) {
+        uint32_t *keys = in;
+
+        for (size_t i = 1; i < KEYS; i++) {
+            for (size_t at = i; at > 0 && keys[at - 1] > keys[at]; at--, moves++) {
+                uint32_t key = keys[at];
+
+                keys[at] = keys[at - 1];
+                keys[at - 1] = key;
+            }
+        }
+    }
+    tare_set_counter(state, "moves", (double)moves / (double)tare_iterations(state), "",
+                     TARE_NEITHER);
+}
+
 BENCHMARK(paused)
 {
     TARE_LOOP(state) {

@@ -6,7 +6,6 @@ suite_names = [
   'datasets',
   'declarations',
   'inputs',
-  'mistakes',
   'teams',
   'variants',
   'counted',

@@ -2,21 +2,28 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
-  'compare/test_estimate',
-  'runner/test_calibrate',
-  'stats/test_coverage',
-  'read/test_document',
-  'report/test_trend',
   'build/test_link',
+  'compare/test_estimate',
+  'compare/test_paired',
+  'compare/test_rules',
   'counters/test_counters',
   'counters/test_event_list',
+  'protocol/test_channel',
+  'read/test_document',
   'regions/test_ledger',
+  'registry/test_registry',
+  'report/test_trend',
   'results/test_derive',
+  'runner/test_calibrate',
+  'runner/test_schedule',
+  'stats/test_coverage',
   'stats/test_summary',
 ]
+simulation = static_library('simulation', 'simulation.c', dependencies: [internal_dep, cmocka])
 
 foreach name : unit_tests
-  program = executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka])
+  program = executable(name.underscorify(), name + '.c', link_with: simulation,
+                       dependencies: [internal_dep, cmocka])
   test(name, program, suite: name.startswith('regions/') ? ['unit', 'threads'] : 'unit',
        protocol: 'tap',
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})

@@ -1,0 +1,191 @@
+/* A plain run, on a simulated machine. */
+#include "../simulation.h"
+#include "../unit.h"
+
+#include "runner/assess.h"
+#include "runner/schedule.h"
+
+static struct simulation machine;
+static struct program program;
+
+static int set_up(__attribute__((unused)) void **unused)
+{
+    simulation_init(&machine);
+    return 0;
+}
+
+static int tear_down(__attribute__((unused)) void **unused)
+{
+    tr_program_free(&program);
+    simulation_free(&machine);
+    return 0;
+}
+
+#define RUN(...)                                                                                   \
+    (SIMULATE(&machine, &program, __VA_ARGS__), tr_run_suite(&program), tr_assess_all(&program))
+
+static const struct result *result(size_t index)
+{
+    return &program.results.cases[index];
+}
+
+static const struct metric *time_of(size_t index)
+{
+    const struct metric *time = tr_result_time(result(index));
+
+    assert_non_null(time);
+    return time;
+}
+
+TEST(each_case_gets_ten_processes_spread_over_the_run)
+{
+    size_t opened = 0;
+
+    RUN({"a", .cost = 100}, {"b", .cost = 30000});
+    assert_true(program.results.complete);
+    assert_near(time_of(0)->summary.median, 100, 0);
+    assert_near(time_of(1)->summary.median, 30000, 0);
+    assert_int_equal(result(0)->probe.processes, 10);
+    for (size_t i = 0; i < machine.event_count; i++)
+        if (machine.events[i].kind == OPENED)
+            assert_string_equal(machine.events[i].in->name, opened++ % 2 ? "b" : "a");
+    assert_int_equal(opened, 20);
+}
+
+TEST(a_case_takes_its_budget)
+{
+    RUN({"a", .cost = 100}, {"b", .cost = 30000}, {"c", .cost = 1, .setup = 0.002});
+    assert_near(machine.clock, 3 * 0.07, 0.005);
+}
+
+TEST(a_longer_time_gives_longer_batches_in_as_many_processes)
+{
+    machine.options.time = 2;
+    RUN({"a", .cost = 100});
+    assert_near(machine.clock, 2, 0.01);
+    assert_near((double)result(0)->iterations, 1e6 / 100, 5);
+    assert_int_equal(time_of(0)->samples.processes, 10);
+}
+
+TEST(a_slow_set_up_stretches_the_default_budget_to_six_processes)
+{
+    RUN({"a", .cost = 100, .setup = 0.1}, {"b", .cost = 100, .setup = 0.4});
+    assert_int_equal(time_of(0)->samples.processes, 6);
+    assert_int_equal(time_of(1)->samples.processes, 2); /* a third would pass one second */
+    assert_string_equal(result(1)->warnings->id, "few-samples");
+}
+
+TEST(a_time_that_was_given_is_never_stretched)
+{
+    machine.options.time = 0.25;
+    RUN({"a", .cost = 100, .setup = 0.1});
+    assert_int_equal(time_of(0)->samples.processes, 2);
+}
+
+TEST(counts_that_were_given_are_exact_whatever_they_cost)
+{
+    machine.options.processes = 3;
+    machine.options.samples = 4;
+    machine.options.iterations = 5;
+    RUN({"a", .cost = 1e9});
+    assert_int_equal(time_of(0)->samples.processes, 3);
+    assert_int_equal(time_of(0)->samples.count, 12);
+    for (size_t i = 0; i < machine.event_count; i++)
+        assert_true(machine.events[i].kind != RAN || machine.events[i].iterations == 5);
+}
+
+TEST(a_late_crash_drops_the_cases_samples_and_spares_the_others)
+{
+    RUN({"a", .cost = 100, .crashes = 7}, {"b", .skips = true}, {"c", .cost = 100});
+    assert_int_equal(result(0)->status, STATUS_CRASHED);
+    assert_int_equal(result(0)->metric_count, 0);
+    assert_int_equal(machine.processes[0], 7);
+    assert_int_equal(result(1)->status, STATUS_SKIPPED);
+    assert_int_equal(machine.processes[1], 1);
+    assert_int_equal(time_of(2)->samples.processes, 10);
+}
+
+TEST(turns_take_the_drift_out_of_a_speed_up)
+{
+    machine.drift = 0.3;
+    RUN({"slow", .cost = 400, .answer = 1}, {"fast", "slow", .cost = 100, .answer = 1});
+    assert_true(time_of(0)->summary.max > 1.3 * time_of(0)->summary.min);
+    assert_near(result(1)->speedup.estimate, 4, 0.01);
+}
+
+TEST(a_wrong_variant_fails_before_it_is_timed)
+{
+    RUN({"slow", .cost = 400, .answer = 1}, {"fast", "slow", .cost = 100, .answer = 2});
+    assert_int_equal(result(1)->status, STATUS_FAILED);
+    assert_int_equal(machine.processes[1], 1);
+    assert_int_equal(time_of(0)->samples.processes, 10);
+}
+
+TEST(only_a_case_without_threads_is_pinned)
+{
+    RUN({"alone", .cost = 100}, {"team", .cost = 100, .threaded = true});
+    for (size_t i = 0, finished = 0; i < machine.event_count; i++) {
+        const struct event_seen *event = &machine.events[i];
+
+        finished += event->kind == FINISHED;
+        if (event->kind == RAN && finished > 0) /* the first process shows which kind it is */
+            assert_int_equal(event->pinned, !event->in->threaded);
+    }
+}
+
+TEST(work_as_fast_as_an_empty_loop_is_warned_of)
+{
+    RUN({"empty", .cost = 2 * SIMULATED_CYCLE}, {"multiply", .cost = 3 * SIMULATED_CYCLE});
+    assert_int_equal(result(0)->warning_count, 1);
+    assert_string_equal(result(0)->warnings->id, "optimised-away");
+    assert_int_equal(result(1)->warning_count, 0);
+}
+
+TEST(an_interrupt_keeps_whole_rounds_only)
+{
+    machine.interrupt_at = 0.025; /* within the fourth of ten rounds of 7 ms */
+    RUN({"a", .cost = 100});
+    assert_false(program.results.complete);
+    assert_int_equal(machine.processes[0], 4);
+    assert_int_equal(time_of(0)->samples.processes, 3);
+}
+
+TEST(a_dry_run_checks_each_case_once_and_times_nothing)
+{
+    machine.options.dry_run = true;
+    RUN({"a", .cost = 100});
+    assert_int_equal(result(0)->status, STATUS_OK);
+    assert_int_equal(result(0)->metric_count, 0);
+    assert_int_equal(machine.event_count, 3);
+    assert_true(machine.events[1].checking && machine.events[1].iterations == 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(each_case_gets_ten_processes_spread_over_the_run, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_case_takes_its_budget, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_longer_time_gives_longer_batches_in_as_many_processes,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_slow_set_up_stretches_the_default_budget_to_six_processes,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_time_that_was_given_is_never_stretched, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(counts_that_were_given_are_exact_whatever_they_cost, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_late_crash_drops_the_cases_samples_and_spares_the_others,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(turns_take_the_drift_out_of_a_speed_up, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_wrong_variant_fails_before_it_is_timed, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(only_a_case_without_threads_is_pinned, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(work_as_fast_as_an_empty_loop_is_warned_of, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(an_interrupt_keeps_whole_rounds_only, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_dry_run_checks_each_case_once_and_times_nothing, set_up,
+                                        tear_down),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
