@@ -1,5 +1,4 @@
 /* Benchmarks that are easy to get wrong, written both ways. */
-#include <stdlib.h>
 #include <tare.h>
 
 static uint64_t mix(uint64_t x)
@@ -28,18 +27,6 @@ BENCHMARK(kept)
     }
 }
 
-BENCHMARK(mostly_paused)
-{
-    uint64_t x = tare_random(state);
-
-    TARE_LOOP(state) {
-        tare_pause(state);
-        tare_resume(state);
-        x = mix(x);
-        TARE_KEEP(x);
-    }
-}
-
 enum { KEYS = 8, SIZE = KEYS * sizeof(uint32_t) };
 
 /* Returns its moves: one for each pair that is out of order. Both cases share one copy of it. */
@@ -58,11 +45,6 @@ __attribute__((noinline)) static unsigned sort(uint32_t *keys)
     return moves;
 }
 
-static void report_moves(tare_state *state, double moves)
-{
-    tare_set_counter(state, "moves", moves / (double)tare_iterations(state), "", TARE_NEITHER);
-}
-
 BENCHMARK(sort_by_hand)
 {
     enum { INPUTS = 4096 };
@@ -78,7 +60,7 @@ BENCHMARK(sort_by_hand)
         }
         moves += sort(&pool[KEYS * next++]);
     }
-    report_moves(state, (double)moves);
+    TARE_KEEP(moves);
 }
 
 BENCHMARK(sort_fresh, .baseline = "sort_by_hand")
@@ -88,5 +70,19 @@ BENCHMARK(sort_fresh, .baseline = "sort_by_hand")
     TARE_LOOP_FRESH(state, keys, SIZE, NULL) {
         moves += sort(keys);
     }
-    report_moves(state, (double)moves);
+    TARE_KEEP(moves);
+}
+
+BENCHMARK(chase)
+{
+    enum { LINES = 64, STRIDE = 520 };
+    size_t *next = tare_buffer(state, sizeof *next * LINES * STRIDE), at = 0;
+
+    for (size_t i = 0; i < LINES; i++)
+        next[i * STRIDE] = (5 * i + 1) % LINES * STRIDE;
+    TARE_LOOP(state) {
+        for (size_t i = 0; i < LINES; i++)
+            at = next[at];
+        TARE_KEEP(at);
+    }
 }

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ SANITIZE = os.environ.get("TARE_SANITIZE", "none").replace("none", "")
 # For a program built against this tree's static library.
 CFLAGS = [f"-I{SOURCE / 'include'}"] + ([f"-fsanitize={SANITIZE}"] if SANITIZE else [])
 LIBS = [str(BUILD / "libtare-main.a"), str(BUILD / "libtare.a"), "-ljansson", "-lm", "-pthread"]
+LIBS += ["-liconv"] if sys.platform == "darwin" else []
 
 
 def suite(name):
