@@ -18,9 +18,10 @@ def warned(program: Path, name: str) -> bool:
 
 
 def coldness(program: Path) -> float:
-    cold, warm = (measure(program, "chase", "--processes", 3, "--samples", 3, *flags)
-                  ["instruments"]["wall"]["time"]["median"] for flags in (["--cold"], []))
-    return float(cold / warm)
+    def time(*flags: Word) -> float:
+        case = measure(program, "chase", "--processes", 3, "--samples", 3, *flags)
+        return float(case["instruments"]["wall"]["time"]["median"])
+    return time("--cold") / time()
 
 
 def spread(values: list[float]) -> str:

@@ -49,8 +49,9 @@ def test_the_manual_lists_every_folder_from_the_bottom_up():
 
 @pytest.mark.parametrize("folder", ALLOWED)
 def test_a_folder_includes_from_just_those_that_the_manual_names(folder):
-    used = {os.path.dirname(header) for path, text in SOURCES.items()
-            if os.path.dirname(path) == folder for header in includes(text) if header != "builtin.h"}
+    headers = {header for path, text in SOURCES.items() if os.path.dirname(path) == folder
+               for header in includes(text)}
+    used = {os.path.dirname(header) for header in headers - {"builtin.h"}}
     assert used - {folder} - (EVERYWHERE if folder != "base" else set()) == ALLOWED[folder]
 
 
@@ -68,7 +69,7 @@ def test_instruments_include_nothing_of_the_framework():
 
 
 def test_only_commands_and_regions_print():
-    printing = users(r"\b(printf|puts|putchar|perror|tr_say|stdout|stderr)\b")
+    printing = users(r"\b(printf|puts|putchar|perror)\(|\b(tr_say|stdout|stderr)\b")
     assert outside(printing, "main/", "tool/commands/", "regions/") == {
         "base/memory.c", "os/output.c", "os/output.h"}
 

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-static const struct command {
+static const struct subcommand {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *help;

@@ -133,13 +133,13 @@ TEST(an_option_of_a_later_release_is_refused_only_if_it_is_set)
 {
     struct {
         struct tare_case known;
-        size_t later;
-    } description = {{.size = sizeof description, .name = "a", .body = body}, 0};
+        char later[sizeof(size_t)];
+    } description = {{.size = sizeof description, .name = "a", .body = body}, {0}};
 
     tare_register(&description.known);
     assert_names(TR_WORDS("a"));
     tear_down(NULL);
-    description.later = 1;
+    description.later[0] = 1;
     tare_register(&description.known);
     assert_refused("upgrade the library");
 }
