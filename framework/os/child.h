@@ -27,7 +27,7 @@ bool tr_child_finish(pid_t child);
 
 size_t tr_child_slots(void); /* how many to run at once */
 
-/* As TR_FAIL, with the end of a log below the message. */
+/* Puts the end of a log below the error's message, and returns false. */
 bool tr_fail_with_log(struct error *error, const char *log);
 #define TR_FAIL_WITH_LOG(error, log, ...)                                                          \
     (tr_error_set(error, __VA_ARGS__), tr_fail_with_log(error, log))

@@ -39,7 +39,7 @@ def outside(paths, *places):
     return {path for path in paths if not path.startswith(places)}
 
 
-def test_the_manual_lists_every_folder_from_the_bottom_up():
+def test_the_manual_lists_every_folder_with_the_lowest_first():
     folders = list(ALLOWED)
     assert set(folders) == {os.path.dirname(path) for path in SOURCES}
     for at, folder in enumerate(folders):

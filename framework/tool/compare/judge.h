@@ -12,7 +12,7 @@
 struct case_sides {
     const struct result *before, *after;
     bool paired;
-    bool counted; /* Callgrind will count it, if it hasn't yet */
+    bool counted; /* before it is measured: Callgrind is going to count it */
     size_t layouts;
     double alpha;
     const char *output_change; /* how its output changed, or NULL */

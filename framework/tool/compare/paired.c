@@ -45,7 +45,6 @@ static struct case_sides sides_of(const struct paired *paired, const struct pair
     return (struct case_sides){.before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
                                .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
                                .paired = true,
-                               .counted = tr_counting_instrument(&paired->after, "callgrind"),
                                .layouts = paired->after.executables->count,
                                .output_change = the_case->output_change};
 }
@@ -72,6 +71,7 @@ size_t tr_paired_choose(struct paired *paired)
             .share = options->processes ? 1 : TR_LAST_LOOK_SHARE};
         struct case_sides sides = sides_of(paired, &the_case);
 
+        sides.counted = tr_counting_instrument(&paired->after, "callgrind");
         /* In whichever shard it falls. */
         if (tr_is_selected(options, all[i]->result))
             intervals += tr_count_intervals(paired->rules, &sides);
