@@ -131,7 +131,7 @@ TEST(a_fault_in_a_declaration_is_refused_with_its_place)
 
 TEST(an_option_of_a_later_release_is_refused_only_if_it_is_set)
 {
-    struct {
+    static struct {
         struct tare_case known;
         char later[sizeof(size_t)];
     } description = {{.size = sizeof description, .name = "a", .body = body}, {0}};
