@@ -103,8 +103,7 @@ struct metric *tr_result_add_metric(struct result *result, const char *instrumen
 /* `reason` is why it is unavailable, or NULL. */
 void tr_results_add_instrument(struct results *results, const char *id, const char *reason);
 
-/* A new context, with tare, date, host, cpu, cpus, caches, governor, kernel, arch, libc and load.
- */
+/* A new context, with the date, the release and the facts of this machine. */
 json_t *tr_machine_context(void);
 void tr_context_put(json_t *context, const char *key, char *text); /* unless empty; frees it */
 void tr_context_put_commit(json_t *context, const char *commit, bool dirty); /* unless NULL */
@@ -122,9 +121,8 @@ const struct metric *tr_result_time(const struct result *result);
 
 bool tr_any_case_failed(const struct results *results); /* or crashed, or timed out */
 
-/* The ns in a unit of time, such as "ms", or 0 for any other unit; and whether a unit is one a
- * second. A metric in either kind is timed: it follows the machine's speed. The unit may be NULL.
- */
+/* The ns in a unit such as "ms", or 0 if it is no time; and whether a unit ends in "/s". Times and
+ * rates are timed: they follow the machine's speed. The unit may be NULL. */
 double tr_nanoseconds_in(const char *unit);
 bool tr_is_rate(const char *unit);
 bool tr_is_timed(const char *unit);
