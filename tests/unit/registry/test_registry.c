@@ -44,9 +44,9 @@ static void assert_names(const char *const *names)
     size_t count = 0;
 
     assert_true(tr_registry_list(&listed, &listed_count, &fault));
-    for (; count < listed_count; count++)
+    for (; names[count] && count < listed_count; count++)
         assert_string_equal(listed[count].name, names[count]);
-    assert_null(names[count]);
+    assert_true(!names[count] && count == listed_count);
 }
 
 static void assert_refused(const char *cause)
