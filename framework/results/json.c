@@ -100,13 +100,11 @@ static const char *put_string(FILE *stream, const char *text)
 static const char *put_number(FILE *stream, const char *text)
 {
     size_t length = strspn(text, "0123456789.e-");
-    locale_t before = tr_use_c_locale();
 
     if (length > 16 && memchr(text, '.', length))
         fputs(tr_shortest(strtod(text, NULL)).text, stream);
     else
         fwrite(text, 1, length, stream);
-    uselocale(before);
     return text + length;
 }
 
@@ -116,6 +114,9 @@ void tr_json_write(FILE *stream, json_t *value, size_t flags)
 
     if (json_dump_callback(value, collect, &text, flags | JSON_ENCODE_ANY) != 0)
         tr_out_of_memory();
+
+    locale_t before = tr_use_c_locale();
+
     for (const char *at = text.data; at && *at;) {
         if (*at == '"')
             at = put_string(stream, at);
@@ -124,6 +125,7 @@ void tr_json_write(FILE *stream, json_t *value, size_t flags)
         else
             putc_unlocked(*at++, stream);
     }
+    uselocale(before);
     tr_text_free(&text);
     json_decref(value);
 }

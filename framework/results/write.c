@@ -121,15 +121,17 @@ static json_t *case_json(const struct result *result)
 
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
-        char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
 
-        if (isfinite(metric->summary.median))
+        if (isfinite(metric->summary.median)) {
             tr_json_put(inner_object(measured, metric->instrument), metric->name,
                         metric_json(metric));
-        else
+        } else {
+            char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
+
             tr_json_put_text(inner_object(object, "unavailable"), full_name,
                              metric->reason ? metric->reason : "it gave no finite value");
-        free(full_name);
+            free(full_name);
+        }
     }
     put_series(object, "probe", &result->probe);
     return object;

@@ -4,7 +4,9 @@
 
 bool tr_check_destination(const char *output, const struct strings *files, struct error *error)
 {
-    for (size_t i = 0; tr_output_is_replaceable(output) && i < files->count; i++)
+    bool replaced = tr_output_is_replaceable(output);
+
+    for (size_t i = 0; replaced && i < files->count; i++)
         if (tr_same_file(files->items[i], output))
             return TR_FAIL(error, "%s is both an input and the output\n  write to another file",
                            output);

@@ -54,6 +54,7 @@ size_t tr_paired_choose(struct paired *paired)
     const struct run_options *options = paired->after.options;
     struct case_state **all = NULL;
     size_t count = 0, intervals = 0;
+    bool counted = tr_counting_instrument(&paired->after, "callgrind");
 
     for (size_t i = 0; i < paired->after.results.case_count; i++)
         *TR_PUSH(all, count) = &paired->after.cases[i];
@@ -71,7 +72,7 @@ size_t tr_paired_choose(struct paired *paired)
             .share = options->processes ? 1 : TR_LAST_LOOK_SHARE};
         struct case_sides sides = sides_of(paired, &the_case);
 
-        sides.counted = tr_counting_instrument(&paired->after, "callgrind");
+        sides.counted = counted;
         /* In whichever shard it falls. */
         if (tr_is_selected(options, all[i]->result))
             intervals += tr_count_intervals(paired->rules, &sides);

@@ -36,6 +36,13 @@ static struct case_sides *match(const struct run_options *options, const struct 
     return cases;
 }
 
+static void require_complete(struct comparison *comparison, const struct results *results,
+                             const char *label)
+{
+    if (!results->complete)
+        tr_strings_addf(&comparison->missing, "%s is from a run that didn't finish", label);
+}
+
 static bool has_probe(const struct results *results)
 {
     for (size_t i = 0; i < results->case_count; i++)
@@ -98,10 +105,8 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
     comparison->method = tr_copy("stored");
     comparison->complete = true;
     tr_judge_whole(comparison, rules, before, after);
-    for (size_t i = 0; i < 2; i++)
-        if (!(i ? after : before)->complete)
-            tr_strings_addf(&comparison->missing, "%s is from a run that didn't finish",
-                            i ? comparison->new_side.label : comparison->old_side.label);
+    require_complete(comparison, before, comparison->old_side.label);
+    require_complete(comparison, after, comparison->new_side.label);
     add_notes(comparison, before, after);
     if (!same_inputs)
         tr_strings_add(&comparison->notes, "The seeds differ, so the outputs were not compared.");

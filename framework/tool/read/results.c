@@ -14,11 +14,11 @@ static void read_series(struct reader *in, const json_t *object, const char *key
     const json_t *processes = tr_read(in, object, key, JSON_ARRAY);
 
     for (size_t process = 0; process < json_array_size(processes) && !in->failed; process++) {
-        const json_t *values = json_array_get(processes, process);
+        const json_t *values = json_array_get(processes, process), *value;
         size_t i = 0;
 
-        for (; json_is_number(json_array_get(values, i)); i++)
-            *TR_PUSH(series->values, series->count) = json_number_value(json_array_get(values, i));
+        for (; (value = json_array_get(values, i)) && json_is_number(value); i++)
+            *TR_PUSH(series->values, series->count) = json_number_value(value);
         if (!json_is_array(values) || i < json_array_size(values))
             tr_read_fail(in,
                          "\"%s\" needs an array for each process, of finite numbers, as in [[1.5, "
