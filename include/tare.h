@@ -44,6 +44,8 @@ struct tare_case {
     const char *tags TARE_ZERO_;                 /* "quick,simd", for --tag */
     const void *user TARE_ZERO_;                 /* for tare_user; must outlive the run */
     size_t cold TARE_ZERO_;                      /* true: empty the caches before each iteration */
+    double time TARE_ZERO_;                      /* seconds, unless --time is given */
+    uint64_t iterations TARE_ZERO_;              /* in a batch, unless --iterations is given */
 };
 
 /* BENCHMARK(name, options...) { body } declares a case at file scope; the body sees `state`.
@@ -191,8 +193,9 @@ static inline __attribute__((always_inline, unused)) void tare_step_(void)
     TARE_AT_START_(TARE_JOIN_(describe, _start), tare_declare(text, describe))                     \
     static void describe(void)
 
+/* The body starts a cache line, so that the code before it can't move its loop within one. */
 #define TARE_BENCHMARK_(label, ...)                                                                \
-    static void TARE_UNIQUE_(tare_case_##label)(tare_state *);                                     \
+    __attribute__((aligned(64))) static void TARE_UNIQUE_(tare_case_##label)(tare_state *);        \
     TARE_REGISTER_(#label, TARE_UNIQUE_(tare_describe_##label))                                    \
     {                                                                                              \
         TARE_ADD_(#label, TARE_UNIQUE_(tare_case_##label), __VA_ARGS__);                           \

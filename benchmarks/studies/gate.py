@@ -1,73 +1,70 @@
 #!/usr/bin/env python3
-"""Measures how often the gate cries wolf and how often it catches one, beside Google Benchmark.
+"""Measures how often the paired gate cries wolf and how often it catches one.
 
-Trials of all kinds take turns, on one CPU. In every other block stress-ng shares that CPU.
-It needs Debian's libbenchmark-dev, libbenchmark-tools, liblz4-dev and stress-ng.
+Trials of all kinds take turns, with Google Benchmark's among them. In every other block stress-ng
+keeps all CPUs busy. It needs Debian's libbenchmark-dev, libbenchmark-tools, liblz4-dev and
+stress-ng.
 """
-import contextlib
-import itertools
 import json
-import os
-import subprocess
+import statistics
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
-from typing import Any, Iterator, NamedTuple
+from typing import Any, NamedTuple
 
-from workshop import COMPARE_PY, KERNELS, Workshop, parser, print_table, run, run_json
+from workshop import (CACHE_BOUND, COMPARE_PY, KERNELS, Workshop, parser, print_table, run,
+                      run_json, share, stress)
 
-BLOCKS = 50
-MINUTES_APART = (2, 5)
-SAME, SLOWER, SLOWER_3S = "same code", "+1%", "+1%, `--time 3`"
-SUITE, STORED, DOUBLED = "same code, 20 cases", "stored, same code", "stored, 2x"
+BLOCKS = 36
+FINE = ("--threshold", "0.5%", "--time", "1")
+SIZES = (1, 100, 2000, 15000)
+LONGEST_SPAN = 11e6  # ns
+RARE = [*(f"rare_{way}/{units}" for units in (1000, 5000, 30000)
+          for way in ("by_count", "at_random")),
+        *(f"rare_on_a_timer/{period}" for period in (500, 2000, 15000))]
+
+SAME, SLOWER = "Same code, at 0.5% in 1 s", "+1%, at 0.5% in 1 s"
+SPANS, RARE_SAME = "Same code, 10 ns to 10 ms", "The same rare cost"
+RARE_ADDED, SOME = "A rare cost adds 20%", "One process in five is 3x slower"
+LONGER = "Same code, longer cases"
+FLAGGED = ["regressed", "improved"]
+COUNTED = [(SAME, FLAGGED), (SLOWER, ["regressed"]), (SPANS, ["inconclusive"]), (SPANS, FLAGGED),
+           (LONGER, ["inconclusive"]), (RARE_ADDED, ["regressed"]), (RARE_SAME, FLAGGED),
+           (SOME, ["unchanged"])]
 
 
 class Trial(NamedTuple):
-    kernel: str
+    case: str
     stressed: bool
     verdict: str
-
-
-class Recording(NamedTuple):
-    time: float
-    stressed: bool
-    same: Path
-    doubled: Path
-
-
-@contextlib.contextmanager
-def stress(wanted: bool) -> Iterator[None]:
-    hog = subprocess.Popen(["stress-ng", "--cpu", "1", "--quiet"]) if wanted else None
-    try:
-        yield
-    finally:
-        if hog:
-            hog.terminate()
-            hog.wait()
+    seconds: float = 0
+    ratio: float = 1
+    quiet: bool = False
 
 
 class Study:
     def __init__(self, shop: Workshop) -> None:
         self.shop = shop
-        builds = {"old": 100, "new": 100, "one": 101, "two": 200}
+        builds = {"old": 100, "new": 100, "one": 101, "twenty": 120, "twenty2": 120, "forty": 140}
         self.ours = {name: shop.tare_side(f"t-{name}", size) for name, size in builds.items()}
         self.theirs = {name: shop.google_side(f"g-{name}", builds[name])
                        for name in ("old", "new", "one")}
         self.trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
         self.rows: dict[str, list[dict[str, Any]]] = {"old": [], "new": []}
         self.pending: dict[str, tuple[str, str, bool]] = {}
-        self.recordings: list[Recording] = []
         self.stressed = False
 
-    def compare(self, old: Path, new: Path, *flags: str) -> Any:
-        return run_json(self.shop.tare, "compare", old, new, "--json", "-", *flags, codes=(0, 1))
-
-    def one_case(self, kind: str, side: str, kernel: str, seconds: str) -> None:
-        row = self.compare(self.ours["old"], self.ours[side], "--filter", f"{kernel}/100",
-                           "--threshold", "0.5%", "--time", seconds)["cases"][0]
-        self.trials[kind, "tare"].append(Trial(kernel, self.stressed, row["verdict"]))
+    def compare(self, kind: str, old: str, new: str, cases: list[str], *flags: str) -> None:
+        start = time.monotonic()
+        rows = run_json(self.shop.tare, "compare", self.ours[old], self.ours[new], "--json", "-",
+                        *(f"--filter={case}" for case in cases), *flags, codes=(0, 1))["cases"]
+        seconds = (time.monotonic() - start) / len(rows)
+        for row in rows:
+            self.trials[LONGER if row["old"] > LONGEST_SPAN else kind, "tare"].append(
+                Trial(row["name"], self.stressed, row["verdict"], seconds, row["ratio"],
+                      row.get("quiet", False)))
 
     def one_google_case(self, kind: str, side: str, kernel: str) -> None:
         """Ten repetitions of A and then of B, in about a second."""
@@ -84,35 +81,23 @@ class Study:
             self.rows[rows] += [{**row, "name": name, "run_name": name}
                                 for row in document["benchmarks"] if row["run_type"] == "iteration"]
 
-    def whole_suite(self) -> None:
-        done = self.compare(self.ours["old"], self.ours["new"], "--tag", "kernel",
-                            "--exclude", "[cm]*/300", "--exclude", "lz4/300")
-        assert len(done["cases"]) == 20
-        self.trials[SUITE, "tare"].append(
-            Trial("", self.stressed, "unchanged" if done["passed"] else "regressed"))
-
-    def record(self) -> None:
-        paths = [
-            self.shop.folder / f"{len(self.recordings)}-{side}.json" for side in ("old", "two")
-        ]
-        for side, path in zip(("old", "two"), paths):
-            run(self.ours[side], "--filter", "*/100", "--json", path)
-        self.recordings.append(Recording(time.monotonic(), self.stressed, *paths))
-
     def block(self, number: int) -> None:
         self.stressed = number % 2 == 1
+        turn = number // 2
         with stress(self.stressed):
-            self.record()
-            for turn, kernel in enumerate(KERNELS):
-                self.one_case(SAME, "new", kernel, "1")
-                share = (number // 2 + turn) % 6
-                if share < 3:
-                    self.one_case(SLOWER, "one", kernel, "1")
-                if share % 3 == 0:
-                    self.one_case(SLOWER_3S, "one", kernel, "3")
+            for place, kernel in enumerate(KERNELS):
+                self.compare(SAME, "old", "new", [f"{kernel}/100"], *FINE)
+                if (turn + place) % 2 == 0:
+                    self.compare(SLOWER, "old", "one", [f"{kernel}/100"], *FINE)
+                if (turn + place) % 6 == 0:
                     self.one_google_case(SAME, "new", kernel)
                     self.one_google_case(SLOWER, "one", kernel)
-            self.whole_suite()
+            self.compare(SPANS, "old", "new", ["tiny", *(
+                f"{KERNELS[(turn + place) % len(KERNELS)]}/{size}"
+                for place, size in enumerate(SIZES))])
+            self.compare(RARE_ADDED, "old", "twenty", RARE[turn % 3::3])
+            self.compare(RARE_SAME, "twenty", "twenty2", [RARE[turn % len(RARE)]])
+            self.compare(SOME, "old", "forty", ["some_processes"])
 
     def judge_google(self) -> None:
         """compare.py's U test at p < 0.05, with the same threshold on its median change."""
@@ -129,50 +114,43 @@ class Study:
                 verdict = "unchanged" if not flagged else "regressed" if new > old else "improved"
                 self.trials[kind, "google"].append(Trial(kernel, stressed, verdict))
 
-    def judge_stored(self) -> None:
-        for old, new in itertools.combinations(self.recordings, 2):
-            if MINUTES_APART[0] <= (new.time - old.time) / 60 <= MINUTES_APART[1]:
-                for kind, path in ((STORED, new.same), (DOUBLED, new.doubled)):
-                    self.trials[kind, "tare"] += [
-                        Trial(row["name"].split("/")[0], new.stressed, row["verdict"])
-                        for row in self.compare(old.same, path)["cases"]]
-
-
-def rate(kind: str, trials: list[Trial]) -> str:
-    verdicts = Counter(trial.verdict for trial in trials)
-    hits = verdicts["regressed"] + (verdicts["improved"] if kind == SAME else 0)
-    return f"{100 * hits / len(trials):.1f}% ({hits}/{len(trials)})" if trials else ""
-
 
 def report(study: Study) -> None:
-    kinds = [SAME, SLOWER, SLOWER_3S, SUITE, STORED, DOUBLED]
-    ours = {kind: study.trials[kind, "tare"] for kind in kinds}
-    print_table(["Trial", "tare", "idle", "stressed", "Google Benchmark"], [
-        [kind, rate(kind, ours[kind]),
-         *(rate(kind, [t for t in ours[kind] if t.stressed == on]) for on in (False, True)),
-         rate(kind, study.trials[kind, "google"])] for kind in kinds])
-    print_table(["Trial", *KERNELS], [
-        [kind, *(rate(kind, [t for t in ours[kind] if t.kernel == name]) for name in KERNELS)]
-        for kind in kinds if kind != SUITE])
+    rows = []
+    for kind, verdicts in COUNTED:
+        ours, theirs = ([trial for trial in study.trials[kind, tool]
+                         if not trial.case.startswith(CACHE_BOUND)] for tool in ("tare", "google"))
+        groups = [ours, [t for t in ours if not t.stressed], [t for t in ours if t.stressed],
+                  [t for t in study.trials[kind, "tare"] if t not in ours], theirs]
+        rows.append([kind, " or ".join(verdicts),
+                     *(share([t.verdict in verdicts for t in group]) for group in groups),
+                     share([t.quiet for t in ours]),
+                     f"{statistics.mean(t.seconds for t in ours):.2f}" if ours else ""])
+    print_table(["Trial", "Counted", "tare", "idle", "stressed", CACHE_BOUND, "Google Benchmark",
+                 "quiet", "seconds a case"], rows)
+    ratios = defaultdict(list)
+    for trial in study.trials[RARE_ADDED, "tare"]:
+        ratios[trial.case].append(trial.ratio)
+    print_table(["A rare cost of 20% reads", "least", "median", "most"], [
+        [case, *(f"{100 * (pick(values) - 1):.1f}%" for pick in (min, statistics.median, max))]
+        for case, values in ratios.items()])
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--blocks", type=int, default=BLOCKS,
                            help="each has six same-code trials, and takes about half a minute")
-    arguments.add_argument("--cpu", type=int, default=max(os.sched_getaffinity(0)))
-    arguments.add_argument("--keep", type=Path, help="a folder to leave programs and recordings in")
+    arguments.add_argument("--keep", type=Path, help="a folder to leave programs and trials in")
     options = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         study = Study(Workshop(options.build, folder))
-        os.sched_setaffinity(0, {options.cpu})
         for number in range(options.blocks):
             print(f"block {number + 1} of {options.blocks}", file=sys.stderr, flush=True)
             study.block(number)
         study.judge_google()
-        study.judge_stored()
+        (folder / "trials.json").write_text(json.dumps(list(study.trials.items())))
     report(study)
 
 

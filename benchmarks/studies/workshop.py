@@ -1,14 +1,16 @@
 """Builds the studies' programs against a finished build of tare, and runs things."""
 import argparse
+import contextlib
 import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Iterable, Sequence, Union
+from typing import Any, Iterable, Iterator, Sequence, Union
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 KERNELS = ["chain", "simd", "sort", "lz4", "chase", "malloc"]
+CACHE_BOUND = "chase"  # no probe sees its neighbours, so it is reported apart
 COMPARE_PY = ["/usr/bin/python3", "/usr/share/benchmark/compare.py"]
 
 Word = Union[str, Path, int, float]
@@ -23,6 +25,22 @@ def run(*words: Word, codes: Sequence[int] = (0,)) -> str:
 
 def run_json(*words: Word, codes: Sequence[int] = (0,)) -> Any:
     return json.loads(run(*words, codes=codes))
+
+
+@contextlib.contextmanager
+def stress(wanted: bool) -> Iterator[None]:
+    """Keeps every CPU busy with another process."""
+    hog = subprocess.Popen(["stress-ng", "--cpu", "0", "--quiet"]) if wanted else None
+    try:
+        yield
+    finally:
+        if hog:
+            hog.terminate()
+            hog.wait()
+
+
+def share(hits: Sequence[bool]) -> str:
+    return f"{100 * sum(hits) / len(hits):.1f}% of {len(hits)}" if hits else ""
 
 
 def parser(description: str) -> argparse.ArgumentParser:

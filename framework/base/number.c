@@ -68,3 +68,10 @@ struct label tr_shortest(double value)
 {
     return spell(value, 15);
 }
+
+double tr_shorten(double value)
+{
+    double scale = value > 0 ? pow(10, fabs(6 - floor(log10(value)))) : 1;
+
+    return value < 1e7 ? round(value * scale) / scale : round(value / scale) * scale;
+}

@@ -24,4 +24,7 @@ struct label {
 struct label tr_exact(double value);
 struct label tr_shortest(double value);
 
+/* To seven digits. No clock is good for more, and the rest would double a file. */
+double tr_shorten(double value);
+
 #endif

@@ -7,6 +7,7 @@
 #include "main/print_results.h"
 #include "main/progress.h"
 #include "main/run_flags.h"
+#include "os/code.h"
 #include "os/files.h"
 #include "os/git.h"
 #include "os/interrupt.h"
@@ -92,6 +93,18 @@ static size_t say_all(struct strings *messages)
     return count;
 }
 
+static void say_if_disturbed(const struct program *program)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < program->results.case_count; i++)
+        count += tr_is_disturbed(&program->cases[i]);
+    if (count)
+        tr_say("the machine was busy: %zu of %zu cases found no quiet core, so their times include "
+               "other load\n  raise --patience, or see `tare doctor`",
+               count, program->results.case_count);
+}
+
 static int conclude(struct bench *bench)
 {
     const struct results *results = &bench->program.results;
@@ -99,6 +112,8 @@ static int conclude(struct bench *bench)
     bool saved = tr_checkpoint_finish(&bench->checkpoint);
 
     tr_print_results(stdout, results);
+    fflush(stdout);
+    say_if_disturbed(&bench->program);
     tr_find_unavailable(&bench->program, &missing);
 
     bool failed = say_all(&missing) > 0 || tr_any_case_failed(results);
@@ -133,8 +148,10 @@ static int measure(struct bench *bench)
     if (bench->json &&
         !tr_output_check(bench->json, BYTES_PER_CASE * (program->results.case_count + 1), &error))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
-    if (bench->json)
+    if (bench->json) {
         record_commit(bench);
+        tr_context_put(program->results.context, "link", tr_code_digest());
+    }
     tr_find_remarks(program, &remarks);
     say_all(&remarks);
     bench->checkpoint = (struct checkpoint){.path = bench->json,

@@ -42,20 +42,26 @@ bool tr_flag_count(void *field, const char *value, struct error *error)
            TR_FAIL(error, "'%s' is not a whole number above 0", value);
 }
 
-bool tr_flag_seconds(void *field, const char *value, struct error *error)
+bool tr_parse_seconds(const char *value, double *seconds)
 {
     size_t digits = strcspn(value, "ms");
     const char *unit = value + digits;
     char *number = tr_copy_bytes(value, digits);
-    double *seconds = field;
     double scale = tr_same(unit, "ms")            ? 1e-3
                    : tr_same(unit, "m")           ? 60
                    : !*unit || tr_same(unit, "s") ? 1
                                                   : 0;
-    bool ok = tr_parse_number(number, seconds) && (*seconds *= scale) > 0 && *seconds < 1e9;
+    bool ok =
+        scale > 0 && tr_parse_number(number, seconds) && (*seconds *= scale) >= 0 && *seconds < 1e9;
 
     free(number);
-    return ok || TR_FAIL(error, "'%s' is not a time above 0, such as 0.5, 200ms or 2m", value);
+    return ok;
+}
+
+bool tr_flag_seconds(void *field, const char *value, struct error *error)
+{
+    return (tr_parse_seconds(value, field) && *(double *)field > 0) ||
+           TR_FAIL(error, "'%s' is not a time above 0, such as 0.5, 200ms or 2m", value);
 }
 
 static bool unknown_flag(const struct flag_group *groups, const char *word, struct error *error)

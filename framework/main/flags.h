@@ -31,6 +31,8 @@ tr_flag_setter tr_flag_list;    /* struct strings, split at commas */
 tr_flag_setter tr_flag_count;   /* uint64_t above 0 */
 tr_flag_setter tr_flag_seconds; /* double above 0; "ms", "s" and "m" may follow */
 
+bool tr_parse_seconds(const char *value, double *seconds); /* the same, or 0 */
+
 struct command_line {
     struct strings words; /* what is not a flag */
     struct strings rest;  /* what follows "--" */

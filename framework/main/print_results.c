@@ -42,6 +42,23 @@ static void add_relation(struct text *text, const struct result *result)
         tr_text_add_item(text, ", ", "%.2fx on %zu", result->scaling, result->threads);
 }
 
+/* Estimates, where the case has no counted cycles. */
+static void add_cycles(struct text *text, const struct result *result)
+{
+    static const char *const forms[][2] = {
+        {"wall.cycles", ""}, {"wall.cycles-per-byte", "/B"}, {"wall.cycles-per-item", "/item"}};
+
+    if (tr_result_measured(result, "perf.cycles") || tr_result_measured(result, "kperf.cycles"))
+        return;
+    for (size_t i = 0; i < TR_COUNT(forms); i++) {
+        const struct metric *metric = tr_result_measured(result, forms[i][0]);
+
+        if (metric)
+            tr_text_add_item(text, "  ", "%s%s", tr_show_value(metric->summary.median, "").text,
+                             forms[i][1]);
+    }
+}
+
 static void add_text_cell(struct grid *grid, enum alignment alignment, enum tone tone,
                           struct text *text)
 {
@@ -77,6 +94,9 @@ static void add_case(struct grid *grid, const struct result *result)
         tr_text_addf(&text, "[%s, %s]", tr_show_value(time->summary.ci_low, "ns").text,
                      tr_show_value(time->summary.ci_high, "ns").text);
     add_text_cell(grid, RIGHT, DIM, &text);
+    tr_grid_cell(grid, RIGHT, BOLD, "%s", tr_show_value(time->amortised, "ns").text);
+    add_cycles(&text, result);
+    add_text_cell(grid, LEFT, PLAIN, &text);
     add_labels(&text, result, true);
     add_text_cell(grid, RIGHT, PLAIN, &text);
     add_relation(&text, result);
@@ -90,13 +110,14 @@ static void add_case(struct grid *grid, const struct result *result)
 
 static void print_times(FILE *stream, const struct results *results)
 {
-    static const char *const titles[] = {"case",     "time",     "95% interval", "throughput",
-                                         "speed-up", "counters", "warnings"};
+    static const char *const titles[] = {"case",      "time",        "95% interval",
+                                         "amortised", "est. cycles", "throughput",
+                                         "speed-up",  "counters",    "warnings"};
     struct grid grid = {0};
 
     tr_grid_row(&grid);
     for (size_t i = 0; i < TR_COUNT(titles); i++)
-        tr_grid_cell(&grid, i >= 1 && i <= 3 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
+        tr_grid_cell(&grid, (i >= 1 && i <= 3) || i == 5 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
     for (size_t i = 0; i < results->case_count; i++)
         add_case(&grid, &results->cases[i]);
     tr_grid_print(&grid, stream);
@@ -121,7 +142,11 @@ static void print_counter_table(FILE *stream, const struct results *results, con
             const struct metric *metric = tr_result_metric(&results->cases[row], id, names[i]);
             bool scaled = metric && metric->time_running < metric->time_enabled;
 
-            if (metric && isfinite(metric->summary.median))
+            if (metric && isfinite(metric->amortised))
+                tr_grid_cell(&grid, RIGHT, PLAIN, "%s%s (amortised %s)", scaled ? "~" : "",
+                             tr_show_value(metric->summary.median, metric->unit).text,
+                             tr_show_value(metric->amortised, metric->unit).text);
+            else if (metric && isfinite(metric->summary.median))
                 tr_grid_cell(&grid, RIGHT, PLAIN, "%s%s", scaled ? "~" : "",
                              tr_show_value(metric->summary.median, metric->unit).text);
             else

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "counters/system.h"
 #include "os/cpus.h"
+#include "registry/axis.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,7 +19,7 @@ static bool set_at_most(void *field, const char *value, uint64_t most, struct er
 
 static bool set_iterations(void *field, const char *value, struct error *error)
 {
-    return set_at_most(field, value, UINT64_C(1000000000000), error);
+    return set_at_most(field, value, TR_MOST_ITERATIONS, error);
 }
 
 static bool set_repeats(void *field, const char *value, struct error *error)
@@ -31,6 +32,15 @@ static bool set_seed(void *field, const char *value, struct error *error)
 {
     return (tr_parse_count(value, field) && *(uint64_t *)field <= UINT64_C(1) << 53) ||
            TR_FAIL(error, "'%s' is not a whole number from 0 to 2^53", value);
+}
+
+static bool set_patience(void *field, const char *value, struct error *error)
+{
+    struct patience *patience = field;
+
+    patience->given = true;
+    return tr_parse_seconds(value, &patience->seconds) ||
+           TR_FAIL(error, "'%s' is not a time of 0 or more, such as 0.5, 200ms or 2m", value);
 }
 
 static bool set_shard(void *field, const char *value, struct error *error)
@@ -65,7 +75,9 @@ const struct flag tr_choosing_flags[] = {
 
 const struct flag tr_measuring_flags[] = {
     {"time", "SECONDS", tr_flag_seconds, AT(options.time),
-     "real time for each case (0.07; 1 when comparing)"},
+     "real time for each case (up to 0.07; 1 when comparing)"},
+    {"patience", "SECONDS", set_patience, AT(options.patience),
+     "the wait for a quiet core, a case (0.3; 0.5 when comparing)"},
     {"processes", "N", set_repeats, AT(options.processes),
      "exactly this many processes for each case"},
     {"samples", "N", set_repeats, AT(options.samples), "exactly this many batches in each process"},

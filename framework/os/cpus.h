@@ -14,6 +14,12 @@ bool tr_cpus_restrict(const char *list, struct error *error);
 void tr_cpus_stay(void);
 void tr_cpus_roam(void);
 
+/* Moves a thread that stays to the next CPU that it was allowed. */
+void tr_cpus_hop(void);
+
+/* How many CPUs this thread has when it roams; 0 on a system that can't pin. */
+size_t tr_cpus_count(void);
+
 /* Moves a process's first thread to where this one may run. */
 void tr_cpus_bring(pid_t process);
 

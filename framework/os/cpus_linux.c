@@ -61,6 +61,28 @@ void tr_cpus_roam(void)
     staying = false;
 }
 
+void tr_cpus_hop(void)
+{
+    int cpu = sched_getcpu();
+    cpu_set_t next;
+
+    if (!staying || cpu < 0)
+        return;
+    do
+        cpu = (cpu + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(cpu, &before_staying));
+    CPU_ZERO(&next);
+    CPU_SET(cpu, &next);
+    sched_setaffinity(0, sizeof next, &next);
+}
+
+size_t tr_cpus_count(void)
+{
+    cpu_set_t ours = before_staying;
+
+    return staying || sched_getaffinity(0, sizeof ours, &ours) == 0 ? (size_t)CPU_COUNT(&ours) : 0;
+}
+
 void tr_cpus_bring(pid_t process)
 {
     cpu_set_t ours;

@@ -15,6 +15,15 @@ void tr_cpus_roam(void)
 {
 }
 
+void tr_cpus_hop(void)
+{
+}
+
+size_t tr_cpus_count(void)
+{
+    return 0;
+}
+
 void tr_cpus_bring(pid_t process)
 {
     (void)process;

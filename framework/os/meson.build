@@ -1,4 +1,5 @@
-library_sources += files('child.c', 'features.c', 'files.c', 'git.c', 'input.c', 'interrupt.c',
-                         'output.c', 'probe.c', 'process.c', 'self.c')
+library_sources += files('account.c', 'child.c', 'features.c', 'files.c', 'git.c', 'input.c',
+                         'interrupt.c', 'output.c', 'probe.c', 'process.c', 'self.c')
 library_sources += files(host_machine.system() == 'linux' ? 'cpus_linux.c' : 'cpus_other.c',
+                         host_machine.system() == 'linux' ? 'code_linux.c' : 'code_other.c',
                          host_machine.system() == 'darwin' ? 'facts_macos.c' : 'facts_linux.c')

@@ -1,13 +1,23 @@
-/* Fixed pieces of work whose times tell the state of the machine. */
+/* Fixed pieces of work whose times tell the state of the core. Each is NaN on a CPU that has no
+ * probes, and with a clock too coarse for them. */
 #ifndef TR_OS_PROBE_H
 #define TR_OS_PROBE_H
 
-/* The ns that about 20 µs of independent arithmetic takes. It fills the core's execution units, so
- * it slows with the clock rate and with a busy sibling thread. Stored files are compared by it, so
- * it can never change. */
-double tr_probe_speed(void);
+enum { TR_SPEED_TURNS = 8000 };
 
-/* The ns in one cycle, from a chain of dependent operations, which a busy sibling hardly slows. */
-double tr_probe_cycle(void);
+/* Two probes of about 5 µs, one straight after the other. */
+struct probe {
+    /* The ns for that many turns of a loop that fills the core's execution units, so that it slows
+     * with the clock rate and with a busy sibling thread. Files store it, so it can never change.
+     */
+    double speed;
+    /* The ns for one of a chain of dependent multiplies, which a busy sibling hardly slows. */
+    double multiply;
+};
+
+struct probe tr_probe(void);
+
+/* The ns for one of a chain of dependent adds. That is one cycle, or more if the core is shared. */
+double tr_probe_add(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include <tare/axis.h>
 
 enum { TR_MOST_CASES = 100000, TR_MOST_AXES = 16, TR_MOST_THREADS = 1024 };
+#define TR_MOST_ITERATIONS UINT64_C(1000000000000)
 
 /* One argument of one case. The strings are the axis's. */
 struct cell {

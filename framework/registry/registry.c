@@ -159,6 +159,10 @@ static bool check_family(const struct family *whole, struct error *error)
                        TARE_VERSION);
     if (!*family->name || !family->body)
         return TR_FAIL(error, "a case needs a name and a body");
+    if (!(family->time >= 0 && family->time < 1e9))
+        return TR_FAIL(error, ".time is a number of seconds above 0, such as 0.5");
+    if (family->iterations > TR_MOST_ITERATIONS)
+        return TR_FAIL(error, ".iterations is a count from 1 to %" PRIu64, TR_MOST_ITERATIONS);
     if (tr_axis_fault(family->args))
         return TR_FAIL(error, "%s", tr_axis_fault(family->args));
     for (size_t i = tr_axis_row(family->args, 0, cells); i-- > 0;) {

@@ -2,6 +2,8 @@
 #include "results/derive.h"
 
 #include "base/memory.h"
+#include "results/amortise.h"
+#include "stats/order.h"
 
 #include <math.h>
 
@@ -76,6 +78,20 @@ static struct series divide(const struct rule *rule, const struct metric *top,
     return ratios;
 }
 
+static struct series divide_wholes(const struct rule *rule, const struct metric *top,
+                                   const struct metric *bottom, double amount)
+{
+    struct series ratios = {0};
+
+    for (size_t i = 0; i < top->wholes.count && (!bottom || i < bottom->wholes.count); i++) {
+        double ratio =
+            apply(rule, top->wholes.values[i], bottom ? bottom->wholes.values[i] : amount);
+
+        tr_series_add(&ratios, &ratio, 1);
+    }
+    return ratios;
+}
+
 static bool is_scaled(const struct metric *metric)
 {
     return metric && metric->time_running < metric->time_enabled;
@@ -88,7 +104,8 @@ static void derive(struct result *result, const struct rule *rule, const struct 
         rule->bottom ? tr_result_metric(result, top->instrument, rule->bottom) : NULL;
     const struct metric *scaled = is_scaled(top) ? top : is_scaled(bottom) ? bottom : NULL;
     bool rate = rule->form == MISS_RATE || rule->form == HIT_RATE;
-    struct metric made = {0};
+    bool rare = isfinite(top->amortised) || (bottom && isfinite(bottom->amortised));
+    struct metric made = {.estimated = top->estimated, .period = top->period};
 
     if (rule->bottom ? !bottom || !isfinite(bottom->summary.median) : !(amount > 0))
         return;
@@ -99,6 +116,8 @@ static void derive(struct result *result, const struct rule *rule, const struct 
                                 rule->bottom);
     else
         made.samples = divide(rule, top, bottom, amount);
+    if (!made.reason)
+        made.wholes = divide_wholes(rule, top, bottom, amount);
     if (scaled) {
         made.time_enabled = scaled->time_enabled;
         made.time_running = scaled->time_running;
@@ -110,9 +129,17 @@ static void derive(struct result *result, const struct rule *rule, const struct 
 
     metric->reason = made.reason;
     metric->samples = made.samples;
-    metric->summary = tr_summarise(&made.samples);
+    metric->wholes = made.wholes;
+    metric->period = made.period;
+    metric->estimated = made.estimated;
     metric->time_enabled = made.time_enabled;
     metric->time_running = made.time_running;
+    metric->summary = tr_summarise(&made.samples);
+
+    double whole = tr_median(made.wholes.values, made.wholes.count);
+
+    metric->amortised =
+        rare && fabs(whole / metric->summary.median - 1) > TR_COUNT_MARGIN ? whole : NAN;
 }
 
 void tr_derive_metrics(struct result *result, double bytes, double items)

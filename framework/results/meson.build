@@ -1,1 +1,1 @@
-library_sources += files('context.c', 'derive.c', 'json.c', 'results.c', 'write.c')
+library_sources += files('amortise.c', 'context.c', 'derive.c', 'json.c', 'results.c', 'write.c')

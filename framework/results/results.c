@@ -29,6 +29,7 @@ struct metric *tr_result_add_metric(struct result *result, const char *instrumen
     metric->unit = tr_copy(unit ? unit : "");
     metric->better = better;
     metric->summary = tr_summarise(&metric->samples);
+    metric->amortised = NAN;
     return metric;
 }
 
@@ -38,13 +39,19 @@ void tr_results_add_instrument(struct results *results, const char *id, const ch
         (struct instrument_status){tr_copy(id), tr_copy(reason)};
 }
 
-void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure)
+bool tr_result_warns(const struct result *result, const char *id)
 {
     for (size_t i = 0; i < result->warning_count; i++)
         if (tr_same(result->warnings[i].id, id))
-            return;
-    *TR_PUSH(result->warnings, result->warning_count) =
-        (struct warning){tr_copy(id), tr_copy(message), tr_copy(cure)};
+            return true;
+    return false;
+}
+
+void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure)
+{
+    if (!tr_result_warns(result, id))
+        *TR_PUSH(result->warnings, result->warning_count) =
+            (struct warning){tr_copy(id), tr_copy(message), tr_copy(cure)};
 }
 
 struct metric *tr_result_metric(const struct result *result, const char *instrument,
@@ -102,6 +109,16 @@ bool tr_is_timed(const char *unit)
     return tr_nanoseconds_in(unit) > 0 || tr_is_rate(unit);
 }
 
+bool tr_same_idle(double a, double b)
+{
+    return fabs(a / b - 1) <= 0.02;
+}
+
+bool tr_is_count(const char *name, const char *unit)
+{
+    return (tr_same(unit, "count") || tr_same(unit, "bytes")) && !strstr(name, "cycles");
+}
+
 void tr_metric_free(struct metric *metric)
 {
     free(metric->instrument);
@@ -109,6 +126,7 @@ void tr_metric_free(struct metric *metric)
     free(metric->unit);
     free(metric->reason);
     tr_series_free(&metric->samples);
+    tr_series_free(&metric->wholes);
 }
 
 void tr_result_clear_metrics(struct result *result)

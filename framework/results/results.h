@@ -12,6 +12,11 @@ enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_CRASHED, STATUS_T
 extern const char *const tr_status_names[5];
 extern const char *const tr_better_names[3]; /* by enum tare_better; NULL for neither */
 
+/* A process that was too disturbed to tell has no vote. */
+struct votes {
+    size_t above, below, level;
+};
+
 /* Values are per iteration. A metric has either a finite summary.median or a reason. */
 struct metric {
     char *instrument, *name, *unit;
@@ -20,6 +25,13 @@ struct metric {
     struct series samples; /* empty only in an import of aggregates */
     struct summary summary;
     double time_enabled, time_running; /* ns over all samples, or 0; scaled if running is less */
+    bool estimated;                    /* worked out from the time, and not counted */
+
+    /* The cost with what recurs rarely spread over all iterations. */
+    struct series wholes; /* one value for each process that looked for it; those come first */
+    struct votes votes;   /* during a run: how those stand to their own medians */
+    double amortised;     /* their median, if that differs from summary.median */
+    uint64_t period;      /* about how many iterations lie between two such costs, or 0 */
 };
 
 struct warning {
@@ -54,6 +66,9 @@ struct result {
     struct interval speedup; /* the baseline's time over this one's, measured in pairs */
     char *output;            /* a digest of what tare_output declared */
     struct series probe;     /* the machine-speed probe in ns, taken beside each process */
+    bool quiet;              /* its time rests on undisturbed batches alone */
+    double idle;             /* if so, the probes' ratio that was taken for an idle core; or 0 */
+    uint64_t reach;          /* iterations in a row in which it looked for rare costs, or 0 */
     size_t shard;            /* in merged results, which shard ran it, from 1; otherwise 0 */
 
     struct metric *metrics; /* none unless the status is ok */
@@ -110,6 +125,7 @@ void tr_context_put_commit(json_t *context, const char *commit, bool dirty); /* 
 
 /* Adds a warning, unless the case has one with that id. */
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure);
+bool tr_result_warns(const struct result *result, const char *id);
 
 /* Finds a metric, measured or not, by its two names; or a measured one by "instrument.metric". */
 struct metric *tr_result_metric(const struct result *result, const char *instrument,
@@ -126,6 +142,12 @@ bool tr_any_case_failed(const struct results *results); /* or crashed, or timed 
 double tr_nanoseconds_in(const char *unit);
 bool tr_is_rate(const char *unit);
 bool tr_is_timed(const char *unit);
+
+/* Whether two values of `idle` are of one state of the core. */
+bool tr_same_idle(double a, double b);
+
+/* Whether a metric counts what the program did, and so is the same on a busy core. */
+bool tr_is_count(const char *name, const char *unit);
 
 void tr_metric_free(struct metric *metric);
 void tr_result_clear_metrics(struct result *result);

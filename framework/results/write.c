@@ -61,6 +61,12 @@ static json_t *metric_json(const struct metric *metric)
         tr_json_put_number(object, "time_running", metric->time_running);
     }
     tr_json_put_flag(object, "scaled", metric->time_running < metric->time_enabled);
+    tr_json_put_flag(object, "estimated", metric->estimated);
+    if (isfinite(metric->amortised)) {
+        tr_json_put_number(object, "amortised", metric->amortised);
+        tr_json_put_count(object, "period", metric->period);
+        put_series(object, "amortised_samples", &metric->wholes);
+    }
     put_series(object, "samples", &metric->samples);
     return object;
 }
@@ -106,6 +112,9 @@ json_t *tr_case_heading(const struct result *result)
     tr_json_put_count(object, "line", result->line);
     tr_json_put_count(object, "shard", result->shard);
     tr_json_put_count(object, "iterations", result->iterations);
+    tr_json_put_count(object, "reach", result->reach);
+    tr_json_put_flag(object, "quiet", result->quiet);
+    tr_json_put_number(object, "idle", result->idle > 0 ? result->idle : NAN);
     tr_json_put_count(object, "threads", result->threads);
     tr_json_put_number(object, "scaling", result->scaling);
     tr_json_put_text(object, "baseline", result->baseline);

@@ -2,8 +2,9 @@
 #include "runner/assess.h"
 
 #include "base/memory.h"
+#include "results/amortise.h"
 #include "results/derive.h"
-#include "runner/record.h"
+#include "runner/gather.h"
 #include "stats/pairs.h"
 #include "stats/shape.h"
 
@@ -12,7 +13,7 @@
 static void withdraw(struct metric *metric)
 {
     tr_series_free(&metric->samples);
-    metric->summary = tr_summarise(&metric->samples);
+    tr_metric_summarise(metric);
     tr_replace(&metric->reason, "the timed work is too short for the clock to see\n"
                                 "  raise --iterations, or do more between pauses");
 }
@@ -32,16 +33,31 @@ static void withdraw_unseen_time(struct result *result)
 void tr_assess(struct case_state *the_case)
 {
     struct result *result = the_case->result;
+    size_t trusted = tr_quiet_processes(the_case);
 
-    if (!the_case->changed)
+    if (!the_case->changed && trusted == the_case->trusted)
         return;
     the_case->changed = false;
-    tr_drop_derived(the_case);
-    for (size_t i = 0; i < result->metric_count; i++)
-        result->metrics[i].summary = tr_summarise(&result->metrics[i].samples);
+    the_case->trusted = trusted;
+    tr_gather(the_case);
     withdraw_unseen_time(result);
     tr_derive_metrics(result, the_case->bytes, the_case->items);
     tr_warn(the_case);
+}
+
+bool tr_is_disturbed(const struct case_state *the_case)
+{
+    return the_case->seeks_quiet && !the_case->over && !the_case->result->quiet;
+}
+
+static struct interval speedup_of(const struct metric *own, const struct metric *reference)
+{
+    if ((isfinite(own->amortised) || isfinite(reference->amortised)) &&
+        tr_are_paired(&own->wholes, &reference->wholes))
+        return tr_paired_ratio(&own->wholes, &reference->wholes, 1, 0.05);
+    return tr_are_paired(&own->samples, &reference->samples)
+               ? tr_paired_ratio(&own->samples, &reference->samples, 1, 0.05)
+               : (struct interval){NAN, NAN, NAN};
 }
 
 static void set_speedup(struct case_state *variant)
@@ -51,8 +67,7 @@ static void set_speedup(struct case_state *variant)
     const struct metric *own = tr_result_time(variant->result);
     const struct metric *reference = baseline ? tr_result_time(baseline->result) : NULL;
 
-    variant->result->speedup = own && reference && tr_are_paired(&own->samples, &reference->samples)
-                                   ? tr_paired_ratio(&own->samples, &reference->samples, 1, 0.05)
+    variant->result->speedup = own && reference ? speedup_of(own, reference)
                                    : (struct interval){NAN, NAN, NAN};
 }
 

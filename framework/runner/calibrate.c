@@ -9,6 +9,9 @@ static const double least_ticks = 50, least_overheads = 100;
 /* With untimed work between iterations, a batch may take this many times its target. */
 static const double untimed_allowance = 10;
 
+/* A batch that takes less than this share of the one before is still warming up. */
+static const double clear_fall = 0.9;
+
 static const double most_iterations = 1e10;
 enum { MOST_BATCHES = 60, BATCHES_FOR_A_STILL_CLOCK = 3 };
 
@@ -30,7 +33,9 @@ static enum calibrating conclude(struct calibration *calibration, const struct b
     bool slow = calibration->iterations == 1 && batch->elapsed > 2e7;
 
     calibration->reusable = slow;
-    calibration->warms_up = !slow || calibration->first_elapsed > 1.03 * batch->elapsed;
+    calibration->warm_ups = calibration->falls
+                                ? calibration->falls
+                                : !slow || calibration->first_elapsed > 1.03 * batch->elapsed;
     calibration->iterations = slow ? 1 : (uint64_t)wanted;
     return CALIBRATION_DONE;
 }
@@ -38,7 +43,9 @@ static enum calibrating conclude(struct calibration *calibration, const struct b
 enum calibrating tr_calibrate(struct calibration *calibration, const struct batch *batch)
 {
     double growth = shortfall(calibration, batch), iterations = (double)calibration->iterations;
+    bool fell = calibration->confirming && batch->elapsed < clear_fall * calibration->last_elapsed;
 
+    calibration->last_elapsed = batch->elapsed;
     if (calibration->batches++ == 0)
         calibration->first_elapsed = batch->elapsed;
     if (batch->elapsed == 0 && calibration->tick == 0) {
@@ -48,15 +55,17 @@ enum calibrating tr_calibrate(struct calibration *calibration, const struct batc
     }
     if (growth > 1.5 && iterations < most_iterations && calibration->batches < MOST_BATCHES) {
         calibration->confirming = false;
+        calibration->falls = 0;
         calibration->iterations = (uint64_t)ceil(iterations * fmin(growth, 10));
         return CALIBRATION_CONTINUES;
     }
     if (batch->elapsed == 0)
         return CALIBRATION_CLOCK_STOPPED;
     /* Lazy initialisation or a lost time slice makes one batch long, but seldom two in a row. */
-    if (calibration->confirming ||
-        (iterations == 1 && batch->elapsed >= 1e9 * calibration->patience))
+    if ((calibration->confirming && !(fell && calibration->batches < MOST_BATCHES)) ||
+        (iterations == 1 && batch->elapsed >= 1e9 * calibration->too_long))
         return conclude(calibration, batch, fmax(growth, calibration->growth));
+    calibration->falls += fell;
     calibration->confirming = true;
     calibration->growth = growth;
     return CALIBRATION_CONTINUES;

@@ -5,18 +5,19 @@
 #include "runner/worker.h"
 
 struct calibration {
-    /* The caller fills these. All but `patience` are in ns. */
+    /* The caller fills these. All but `too_long` are in ns. */
     double target;         /* how long a batch should be, given a good clock */
     double overhead, tick; /* of the clock */
-    double patience;       /* seconds: a first iteration this long is not run again to be sure */
+    double too_long;       /* seconds: an iteration this long is not run again to be sure */
 
     uint64_t iterations; /* of the next batch; at the end, the answer */
     size_t batches;
     bool confirming;
     double growth; /* what the batch being confirmed called for */
-    double first_elapsed;
-    bool reusable; /* the last batch had the answer's size, and can be a sample */
-    bool warms_up; /* a process's first batch is not to be trusted */
+    double first_elapsed, last_elapsed;
+    size_t falls;    /* how many batches in a row were clearly faster than the one before */
+    bool reusable;   /* the last batch had the answer's size, and can be a sample */
+    size_t warm_ups; /* how many of a process's first batches are not to be trusted */
 };
 
 enum calibrating { CALIBRATION_CONTINUES, CALIBRATION_DONE, CALIBRATION_CLOCK_STOPPED };

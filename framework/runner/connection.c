@@ -28,8 +28,8 @@ bool tr_connection_open(struct connection *connection, const char *const *words,
 {
     struct command command = {words, folder, TR_WORDS(TR_WORKER_VARIABLE "=3"), NULL};
 
-    *connection =
-        (struct connection){.channel.fd = -1, .options = options, .timeout = options->timeout};
+    *connection = (struct connection){
+        .channel.fd = -1, .account = -1, .options = options, .timeout = options->timeout};
     if (connection->timeout == 0)
         connection->timeout = default_timeout * (slow ? launcher_slowdown : 1);
     if (!words)

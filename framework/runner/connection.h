@@ -10,6 +10,7 @@
 struct connection {
     struct channel channel; /* put requests here */
     struct process process;
+    int account; /* see os/account.h; whoever opens it closes it */
     const struct run_options *options;
     double timeout, deadline;
     const char *step; /* what is awaited, for messages: "in set-up" */

@@ -1,8 +1,9 @@
-/* Runs cases under a launcher. No clock decides anything here, so that counts repeat exactly. */
+/* Runs cases under a launcher. No clock decides the samples, so that they repeat exactly. */
 #include "runner/count.h"
 
 #include "base/memory.h"
 #include "os/interrupt.h"
+#include "runner/assess.h"
 #include "runner/record.h"
 
 #include <math.h>
@@ -12,6 +13,13 @@ static const double target_count = 1e6;
 
 /* Each span is a costly reading. Two processes show whether counts repeat; if not, more follow. */
 enum { MOST_SPANS = 32, SAMPLES = 3, FEWEST_PROCESSES = 2, MOST_PROCESSES = 6 };
+enum { LONGEST_STRETCH = 256 }; /* batches */
+
+/* What all processes of a case run, on every side. */
+struct plan {
+    uint64_t iterations; /* in a batch; 0 until the first process has chosen */
+    double reach;        /* iterations in which to look for rare costs, or 0 */
+};
 
 static bool is_counting(const struct instrument_info *instrument)
 {
@@ -36,14 +44,31 @@ static double first_count(const struct worker *worker)
     return metric && metric->count ? metric->values[0] : NAN;
 }
 
+/* Untimed work would take a costly reading for every span. */
+static void stretch(struct worker *worker, const struct plan *plan, bool untimed)
+{
+    double batches = ceil(plan->reach / (double)plan->iterations);
+    uint64_t size = plan->iterations * (uint64_t)ceil(batches / LONGEST_STRETCH);
+
+    worker->reached = plan->reach > 0;
+    if (untimed || worker->the_case->program->options->samples ||
+        batches <= (double)worker->note_count)
+        return;
+    for (double done = 0;
+         done < plan->reach + (double)size && tr_worker_run(worker, size, true, NULL);
+         done += (double)size)
+        tr_worker_mark_stretch(worker, false);
+}
+
 /* Returns the first count, or NaN. Every process runs the same batches, so all see the same state.
  */
 static double count_once(struct case_state *the_case, const struct instrument_info *instrument,
-                         uint64_t *iterations)
+                         struct plan *plan)
 {
     const struct run_options *options = the_case->program->options;
     struct worker worker = {.the_case = the_case, .alone = instrument};
     struct batch batch = {0};
+    uint64_t *iterations = &plan->iterations;
 
     tr_worker_open(&worker);
     tr_worker_run(&worker, 2, false, &batch);
@@ -62,6 +87,7 @@ static double count_once(struct case_state *the_case, const struct instrument_in
         tr_worker_forget(&worker);
     for (uint64_t i = *iterations == 1; i < samples; i++)
         tr_worker_run(&worker, *iterations, true, NULL);
+    stretch(&worker, plan, batch.untimed);
 
     double count = tr_worker_finish(&worker) ? first_count(&worker) : NAN;
 
@@ -70,11 +96,25 @@ static double count_once(struct case_state *the_case, const struct instrument_in
     return count;
 }
 
-static void count_with(struct case_state *const *cases, size_t count, const char *id)
+static bool found_rare_cost(struct case_state *const *cases, size_t count, const char *id)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct result *result = cases[i]->result;
+
+        tr_assess(cases[i]);
+        for (size_t j = 0; j < result->metric_count; j++)
+            if (tr_same(result->metrics[j].instrument, id) &&
+                isfinite(result->metrics[j].amortised))
+                return true;
+    }
+    return false;
+}
+
+static void count_with(struct case_state *const *cases, size_t count, const char *id, double reach)
 {
     const struct run_options *options = cases[0]->program->options;
     double *firsts = tr_alloc(count, sizeof *firsts);
-    uint64_t iterations = options->iterations;
+    struct plan plan = {tr_case_iterations(cases[count - 1]), reach};
     size_t wanted = FEWEST_PROCESSES;
     bool ok = true;
 
@@ -83,9 +123,8 @@ static void count_with(struct case_state *const *cases, size_t count, const char
         for (size_t i = 0; ok && i < count; i++) {
             const struct instrument_info *instrument =
                 tr_counting_instrument(cases[i]->program, id);
-            double first = instrument && !tr_interrupted()
-                               ? count_once(cases[i], instrument, &iterations)
-                               : NAN;
+            double first =
+                instrument && !tr_interrupted() ? count_once(cases[i], instrument, &plan) : NAN;
 
             ok = !isnan(first);
             if (done == 0)
@@ -93,18 +132,23 @@ static void count_with(struct case_state *const *cases, size_t count, const char
             else if (fabs(first - firsts[i]) > 1e-5 * first)
                 wanted = MOST_PROCESSES;
         }
+        if (!found_rare_cost(cases, count, id))
+            plan.reach = 0;
     }
     free(firsts);
 }
 
-void tr_count(struct case_state *const *cases, size_t count)
+void tr_count(struct case_state *const *cases, size_t count, double reach)
 {
     const struct program *program = cases[0]->program;
+    double iterations = 0;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (cases[i]->over || cases[i]->processes == 0)
             return;
+        iterations = fmax(iterations, 1e9 * reach / fmax(cases[i]->pace, 0.1));
+    }
     for (size_t i = 0; i < program->instrument_count; i++)
         if (is_counting(&program->instruments[i]))
-            count_with(cases, count, program->instruments[i].id);
+            count_with(cases, count, program->instruments[i].id, iterations);
 }

@@ -2,11 +2,13 @@
 #include "runner/worker.h"
 
 #include "base/memory.h"
+#include "os/account.h"
 #include "os/clock.h"
+#include "os/code.h"
 #include "os/cpus.h"
-#include "os/probe.h"
 
 #include <math.h>
+#include <unistd.h>
 
 enum { MOST_METRICS = 4096 };
 
@@ -182,6 +184,9 @@ static void open_worker(struct worker *worker)
     worker->overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
     worker->tick = fmax(tr_got_number(&message, "tick"), 0);
+    worker->passes = tr_got_count(&message, "passes");
+    if (worker->purpose == FOR_TIMING && !worker->alone && connection->process.pid)
+        connection->account = tr_account_open(connection->process.pid);
     worker->live = worker->metric_count > 0 || tr_connection_reject(connection) || lost(worker);
 }
 
@@ -189,6 +194,7 @@ static void run_batch(struct worker *worker, uint64_t iterations, bool keep, str
 {
     struct connection *connection = worker->handle;
     struct message message;
+    struct account before = tr_account_read(connection->account);
     double start = tr_seconds();
 
     tr_put(&connection->channel, "run");
@@ -196,11 +202,17 @@ static void run_batch(struct worker *worker, uint64_t iterations, bool keep, str
     tr_connection_ask(connection, "in its loop");
     if (!await(worker, "batch", keep, &message))
         return;
+
+    double real = tr_seconds() - start;
+    struct account after = tr_account_read(connection->account);
+
     if (keep && tr_got_text(&message, "manual"))
         *TR_PUSH(worker->manual.values, worker->manual.count) = tr_got_number(&message, "manual");
     worker->threaded |= tr_got_count(&message, "threaded") != 0;
     *batch = (struct batch){.elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
-                            .real = tr_seconds() - start,
+                            .real = real,
+                            .running = after.running - before.running,
+                            .waiting = after.waiting - before.waiting,
                             .spans = tr_got_count(&message, "spans"),
                             .untimed = tr_got_count(&message, "untimed"),
                             .paused = tr_got_count(&message, "paused")};
@@ -216,6 +228,8 @@ static void finish_worker(struct worker *worker)
         tr_connection_ask(connection, "after its loop");
         await(worker, "done", false, &message);
     }
+    if (connection->account >= 0)
+        close(connection->account);
     tr_connection_abandon(connection);
     free(connection);
 }
@@ -225,13 +239,23 @@ static void hold_worker(struct worker *worker, bool held)
     tr_process_hold(&((struct connection *)worker->handle)->process, held);
 }
 
+static pid_t pid_of(const struct worker *worker)
+{
+    return ((const struct connection *)worker->handle)->process.pid;
+}
+
+static void separate_workers(struct worker *first, struct worker *second)
+{
+    tr_code_separate(pid_of(first), pid_of(second));
+}
+
 static void pin_workers(struct machine *machine, struct worker *workers, size_t count, bool pinned)
 {
     (void)machine;
     pinned ? tr_cpus_stay() : tr_cpus_roam();
     for (size_t i = 0; pinned && i < count; i++)
         if (workers[i].live)
-            tr_cpus_bring(((struct connection *)workers[i].handle)->process.pid);
+            tr_cpus_bring(pid_of(&workers[i]));
 }
 
 static double now(struct machine *machine)
@@ -240,12 +264,38 @@ static double now(struct machine *machine)
     return tr_seconds();
 }
 
-static void probe(struct machine *machine, double *speed, double *cycle)
+static void hop(struct machine *machine)
 {
     (void)machine;
-    *speed = tr_probe_speed();
-    *cycle = tr_probe_cycle();
+    tr_cpus_hop();
 }
 
-struct machine tr_real_machine = {open_worker, run_batch, finish_worker, hold_worker,
-                                  pin_workers, now,       probe};
+static size_t cpus(struct machine *machine)
+{
+    (void)machine;
+    return tr_cpus_count();
+}
+
+static struct probe probe(struct machine *machine)
+{
+    (void)machine;
+    return tr_probe();
+}
+
+static double probe_add(struct machine *machine)
+{
+    (void)machine;
+    return tr_probe_add();
+}
+
+struct machine tr_real_machine = {.open = open_worker,
+                                  .run = run_batch,
+                                  .finish = finish_worker,
+                                  .hold = hold_worker,
+                                  .separate = separate_workers,
+                                  .pin = pin_workers,
+                                  .hop = hop,
+                                  .cpus = cpus,
+                                  .now = now,
+                                  .probe = probe,
+                                  .probe_add = probe_add};

@@ -3,7 +3,8 @@
 #ifndef TR_RUNNER_MACHINE_H
 #define TR_RUNNER_MACHINE_H
 
-#include <tare/base.h>
+#include "os/probe.h"
+#include "runner/quiet.h"
 
 struct worker;
 struct batch;
@@ -17,11 +18,19 @@ struct machine {
     /* Stops or continues a live worker, with all that it started. */
     void (*hold)(struct worker *worker, bool held);
 
+    /* Gives two live workers their own copies of the code that they don't share. */
+    void (*separate)(struct worker *first, struct worker *second);
+
     /* Keeps the runner, the live workers and any opened later on one CPU; or frees the runner. */
     void (*pin)(struct machine *machine, struct worker *workers, size_t count, bool pinned);
+    void (*hop)(struct machine *machine);    /* moves the pinned runner alone to the next CPU */
+    size_t (*cpus)(struct machine *machine); /* that it may use; 0 if it can't pin */
 
-    double (*now)(struct machine *machine);                               /* in seconds */
-    void (*probe)(struct machine *machine, double *speed, double *cycle); /* see os/probe.h */
+    double (*now)(struct machine *machine); /* in seconds */
+    struct probe (*probe)(struct machine *machine);
+    double (*probe_add)(struct machine *machine);
+
+    struct quiet quiet; /* what the probes have shown so far */
 };
 
 extern struct machine tr_real_machine;

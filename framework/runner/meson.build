@@ -1,3 +1,4 @@
 library_sources += files('agreement.c', 'assess.c', 'calibrate.c', 'check.c', 'connection.c',
-                         'count.c', 'machine.c', 'program.c', 'record.c', 'round.c', 'schedule.c',
-                         'select.c', 'survey.c', 'unavailable.c', 'warnings.c', 'worker.c')
+                         'count.c', 'gather.c', 'machine.c', 'program.c', 'quiet.c', 'record.c',
+                         'round.c', 'sampling.c', 'schedule.c', 'select.c', 'sift.c', 'survey.c',
+                         'turns.c', 'unavailable.c', 'waiting.c', 'warnings.c', 'worker.c')

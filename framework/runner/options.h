@@ -17,6 +17,10 @@ struct run_options {
     bool thread_scope;
 
     double time, timeout;
+    struct patience {
+        bool given;
+        double seconds;
+    } patience;
     uint64_t iterations, samples, processes, seed;
     bool dry_run, in_process, cold, pinned;
 

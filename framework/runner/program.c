@@ -74,6 +74,10 @@ void tr_program_free(struct program *program)
         tr_result_free(&program->instruments[i].metrics);
         tr_strings_free(&program->instruments[i].launcher);
     }
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        tr_result_free(&program->cases[i].measured);
+        free(program->cases[i].notes);
+    }
     free(program->instruments);
     free(program->cases);
     tr_index_free(&program->names);
@@ -83,12 +87,26 @@ void tr_program_free(struct program *program)
 void tr_case_end(struct case_state *the_case, enum status status, const char *reason)
 {
     the_case->over = the_case->changed = true;
-    the_case->measured = 0;
+    tr_result_free(&the_case->measured);
     the_case->result->status = status;
     tr_replace(&the_case->result->reason, reason && *reason ? reason : "no reason was given");
     tr_replace(&the_case->result->output, NULL);
     tr_result_clear_metrics(the_case->result);
     tr_series_free(&the_case->result->probe);
+}
+
+double tr_case_time(const struct case_state *the_case)
+{
+    double given = the_case->program->options->time;
+
+    return given > 0 ? given : the_case->time;
+}
+
+uint64_t tr_case_iterations(const struct case_state *the_case)
+{
+    uint64_t given = the_case->program->options->iterations;
+
+    return given ? given : the_case->own_iterations;
 }
 
 char *tr_case_pattern(const struct case_state *the_case, size_t axis, size_t other_axis)

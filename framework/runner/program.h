@@ -13,23 +13,38 @@ struct instrument_info {
     struct strings launcher; /* empty unless it needs workers of its own */
 };
 
+struct process_note {
+    double idle;  /* the idle ratio if it kept only quiet batches, or else 0 */
+    double cycle; /* ns */
+};
+
 /* A case on its way to a result. */
 struct case_state {
     struct program *program;
     struct result *result;
     size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
     bool unoptimised;
+    double time; /* its own options, or 0 */
+    uint64_t own_iterations;
 
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
-    bool changed;     /* since it was last assessed */
-    size_t processes; /* timed so far */
-    size_t measured;  /* how many of the result's metrics are not derived */
+    bool changed;               /* since it was last assessed */
+    size_t processes;           /* timed so far */
+    struct result measured;     /* their metrics and probes, from which the result is made */
+    struct process_note *notes; /* one for each */
+    size_t trusted;             /* how many were quiet when it was last assessed */
+    size_t rising, falling;     /* how many had such a trend */
+    bool keeps_all;             /* the result must have every process, quiet or not */
+    bool seeks_quiet;           /* probes can vouch for it, and its last round tried that */
+    bool off_core;              /* its time is not the core's: it sleeps, or gives its own */
+    double waited;              /* seconds, for a quiet core */
     double bytes, items;
 
     /* From calibration. */
     uint64_t iterations;
-    bool warms_up;
+    size_t warm_ups;       /* batches */
+    double pace;           /* the fewest ns that an iteration has taken since */
     double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
     double cycle;          /* the shortest CPU cycle seen beside it, in ns, or 0 */
 };
@@ -67,6 +82,10 @@ void tr_program_free(struct program *program);
 
 /* Ends a case with any status but ok, dropping what it had measured. */
 void tr_case_end(struct case_state *the_case, enum status status, const char *reason);
+
+/* What --time and --iterations, or else the case's own options, ask for; or 0. */
+double tr_case_time(const struct case_state *the_case);
+uint64_t tr_case_iterations(const struct case_state *the_case);
 
 /* The name with "*" for the value on up to two axes. The caller frees it. */
 char *tr_case_pattern(const struct case_state *the_case, size_t axis, size_t other_axis);

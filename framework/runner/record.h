@@ -1,4 +1,4 @@
-/* Adds what a worker measured to its case's result. */
+/* Adds what a worker measured to its case. */
 #ifndef TR_RUNNER_RECORD_H
 #define TR_RUNNER_RECORD_H
 
@@ -7,8 +7,5 @@
 /* A finished worker adds one process to each metric. One that went wrong ends the case; or, if it
  * was for a launcher instrument, only gives that instrument's metrics a reason. */
 void tr_record(const struct worker *worker);
-
-/* Takes off the derived metrics, which are out of date once more is measured. */
-void tr_drop_derived(struct case_state *the_case);
 
 #endif

@@ -1,4 +1,4 @@
-/* Runs one round: start, calibrate or warm up, sample in random turns, finish. */
+/* Runs one round: start, calibrate or warm up, sample, finish. */
 #include "runner/round.h"
 
 #include "base/memory.h"
@@ -6,61 +6,42 @@
 #include "os/interrupt.h"
 #include "runner/calibrate.h"
 #include "runner/record.h"
-#include "stats/order.h"
+#include "runner/turns.h"
 
 #include <math.h>
 
-enum { MOST_SAMPLES = 1000, MOST_PROBES = 64, SAMPLES_PER_PROBE = 4 };
-
 static const double warm_up_per_setup = 2;
 
-struct round_state {
-    struct round *round;
-    const struct run_options *options;
-    struct worker *workers;
-    size_t *turns, count;
-    bool holding;   /* workers are stopped outside their turns, since pools may spin */
-    double warm_up; /* seconds */
-    size_t samples;
-    double probes[MOST_PROBES];
-    size_t probe_count;
-};
-
-static bool any_threaded(const struct round_state *state)
+/* An order that came from --seed would favour the same side in every run. */
+struct run_state tr_run_state(const struct run_options *options, size_t cases,
+                              double default_patience)
 {
-    bool threaded = false;
+    double patience = options->patience.given ? options->patience.seconds : default_patience;
 
-    for (size_t i = 0; i < state->count; i++)
-        threaded |= state->workers[i].the_case->threaded || state->workers[i].threaded;
-    return threaded;
-}
-
-/* A case with threads or children needs all its CPUs. */
-static void pin(const struct round_state *state, bool pinned)
-{
-    if (!pinned || !(any_threaded(state) || state->options->in_process))
-        state->options->machine->pin(state->options->machine, state->workers, state->count, pinned);
+    return (struct run_state){tr_random_stream(options->seed, (uint64_t)(1e9 * tr_now(options))),
+                              patience, patience * (double)cases};
 }
 
 static void calibrate_one(const struct round_state *state, struct worker *worker, bool *reusable)
 {
     struct case_state *the_case = worker->the_case;
+    uint64_t fixed = tr_case_iterations(the_case), ran = 0;
     struct calibration calibration = {.target = state->round->batch_target,
                                       .overhead = worker->overhead,
                                       .tick = worker->tick,
-                                      .patience = state->round->patience,
+                                      .too_long = state->round->too_long,
                                       .iterations = 1};
     enum calibrating progress = CALIBRATION_CONTINUES;
     struct batch batch;
 
-    if (state->options->iterations)
-        calibration =
-            (struct calibration){.iterations = state->options->iterations, .warms_up = true};
+    if (fixed)
+        calibration = (struct calibration){.iterations = fixed, .warm_ups = 1};
     while (progress == CALIBRATION_CONTINUES) {
         tr_worker_forget(worker);
-        if (!tr_worker_run(worker, calibration.iterations, true, &batch))
+        ran = calibration.iterations;
+        if (!tr_worker_run(worker, ran, true, &batch))
             return;
-        if (!state->options->iterations)
+        if (!fixed)
             progress = tr_calibrate(&calibration, &batch);
         else
             progress = batch.elapsed > 0 || worker->tick > 0 ? CALIBRATION_DONE
@@ -71,8 +52,10 @@ static void calibrate_one(const struct round_state *state, struct worker *worker
         return;
     }
     the_case->iterations = calibration.iterations;
-    the_case->warms_up = calibration.warms_up;
+    the_case->warm_ups = calibration.warm_ups;
+    the_case->pace = tr_pace_of(&batch, ran);
     the_case->threaded = worker->threaded;
+    the_case->off_core = worker->manual.count;
     if (batch.paused)
         the_case->overhead_share = worker->overhead * (double)batch.spans / batch.elapsed;
     *reusable &= calibration.reusable;
@@ -91,7 +74,8 @@ static void calibrate(struct round_state *state)
             fewest = worker->the_case->iterations;
     }
     for (size_t i = 0; i < state->count; i++) {
-        if (state->round->equal_batches)
+        /* Sides that each ask for a size get it. */
+        if (state->round->paired && !tr_case_iterations(state->workers[i].the_case))
             state->workers[i].the_case->iterations = fewest;
         if (!reusable)
             tr_worker_forget(&state->workers[i]);
@@ -99,111 +83,58 @@ static void calibrate(struct round_state *state)
     state->samples = reusable;
 }
 
-static bool take_turn(struct round_state *state, struct worker *worker, bool keep)
-{
-    uint64_t iterations = worker->the_case->iterations;
-
-    if (state->holding)
-        tr_worker_hold(worker, false);
-    /* The other workers have had the caches and the branch predictors since its last turn. */
-    if (keep && state->count > 1 && iterations >= 4 && !state->options->iterations)
-        tr_worker_run(worker, iterations / 4, false, NULL);
-    tr_worker_run(worker, iterations, keep, NULL);
-    if (state->holding)
-        tr_worker_hold(worker, true);
-    return worker->live;
-}
-
-/* False if there is no point in going on. */
-static bool take_turns(struct round_state *state, bool keep)
-{
-    size_t live = 0;
-
-    tr_shuffle(state->round->order, state->turns, state->count);
-    for (size_t i = 0; i < state->count; i++) {
-        struct worker *worker = &state->workers[state->turns[i]];
-
-        live += keep || worker->the_case->warms_up ? take_turn(state, worker, keep) : worker->live;
-    }
-    return state->round->equal_batches ? live == state->count : live > 0;
-}
-
-static void probe(struct round_state *state)
-{
-    double speed, cycle;
-
-    state->options->machine->probe(state->options->machine, &speed, &cycle);
-    if (isfinite(speed) && state->probe_count < MOST_PROBES)
-        state->probes[state->probe_count++] = speed;
-    for (size_t i = 0; i < state->count && isfinite(cycle); i++) {
-        struct case_state *the_case = state->workers[i].the_case;
-
-        if (the_case->cycle == 0 || cycle < the_case->cycle)
-            the_case->cycle = cycle;
-    }
-}
-
-/* Returns the seconds spent on all samples but one. */
-static double sample(struct round_state *state, double start)
-{
-    const struct round *round = state->round;
-    uint64_t wanted = state->options->samples;
-    double begin = tr_now(state->options), now = begin, step = 0;
-    double deadline =
-        fmax(start + round->seconds, begin + fmax(round->least_seconds, state->warm_up));
-    size_t before = state->samples;
-
-    while (wanted ? state->samples < wanted
-                  : state->samples == 0 ||
-                        (before == 0 && now + step < deadline && state->samples < MOST_SAMPLES)) {
-        if (!take_turns(state, true))
-            break;
-        if (state->samples++ % SAMPLES_PER_PROBE == 0)
-            probe(state);
-        now = tr_now(state->options);
-        step = (now - begin) / (double)(state->samples - before);
-    }
-    probe(state);
-    return now - begin - step;
-}
-
 /* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
  * more it touched, the longer it took and the longer that lasts. */
 static void warm_up(struct round_state *state, bool calibrated)
 {
-    double start = tr_now(state->options), setups = 0;
-    bool needed = false;
+    double setups = 0;
+    size_t batches = 0;
 
     for (size_t i = 0; i < state->count; i++) {
         setups += state->workers[i].setup;
-        needed |= state->workers[i].the_case->warms_up;
+        if (state->workers[i].the_case->warm_ups > batches)
+            batches = state->workers[i].the_case->warm_ups;
     }
-    if (needed && !state->options->samples && state->samples == 0)
+    if (batches && !state->options->samples && state->samples == 0)
         state->warm_up = fmin(warm_up_per_setup * setups, state->round->most_warm_up);
-    if (calibrated && !take_turns(state, false))
-        return;
-    for (size_t turns = 0; turns < MOST_SAMPLES && tr_now(state->options) - start < state->warm_up;
-         turns++)
-        if (!take_turns(state, false))
-            return;
+    tr_warm_up(state, calibrated ? batches : 0);
 }
 
-static void settle_in(struct round_state *state, bool calibrated)
+/* The copies would count as peak memory. */
+static void separate(struct round_state *state)
 {
+    struct worker *first = &state->workers[state->turns[0]],
+                  *second = &state->workers[state->turns[state->count - 1]];
+
+    if (state->round->paired && first != second && first->live && second->live &&
+        !tr_strings_has(&state->options->instruments, "rusage"))
+        state->machine->separate(first, second);
+}
+
+/* A first process shows whether its case has threads, so it can't be pinned from the start. */
+static void open_workers(struct round_state *state, bool calibrated)
+{
+    if (calibrated) {
+        tr_pin_round(state, true);
+        tr_look(state, 0);
+        tr_wait_for_quiet(state);
+    }
+    tr_shuffle(&state->round->run->order, state->turns, state->count);
+    for (size_t i = 0; i < state->count && !tr_interrupted(); i++)
+        tr_worker_open(&state->workers[state->turns[i]]);
+    state->opened = true;
+    separate(state);
     if (!calibrated)
         calibrate(state);
-    state->holding = state->count > 1 && any_threaded(state);
+    state->holding = state->count > 1 && tr_any_threaded(state);
     for (size_t i = 0; state->holding && i < state->count; i++)
         tr_worker_hold(&state->workers[i], true);
     if (!calibrated)
-        pin(state, true);
-    warm_up(state, calibrated);
+        tr_pin_round(state, true);
 }
 
 static void leave(struct round_state *state)
 {
-    double speed = tr_median(state->probes, state->probe_count);
-
     for (size_t i = 0; i < state->count; i++) {
         if (state->holding)
             tr_worker_hold(&state->workers[i], false);
@@ -215,20 +146,22 @@ static void leave(struct round_state *state)
 
         if (!tr_interrupted() && (state->samples || !worker->finished))
             tr_record(worker);
-        if (!tr_interrupted() && worker->finished && state->round->probe)
-            tr_series_add(&worker->the_case->result->probe, &speed, 1);
         worker->the_case->threaded |= worker->threaded;
+        worker->the_case->keeps_all = state->round->paired || state->options->processes;
         tr_worker_free(worker);
     }
 }
 
 void tr_round(struct case_state *const *cases, size_t count, struct round *round)
 {
+    const struct run_options *options = cases[0]->program->options;
     struct round_state state = {.round = round,
-                                .options = cases[0]->program->options,
+                                .options = options,
+                                .machine = options->machine,
                                 .workers = tr_alloc(count, sizeof(struct worker)),
-                                .turns = tr_alloc(count, sizeof(size_t))};
-    double start = tr_now(state.options);
+                                .turns = tr_alloc(count, sizeof(size_t)),
+                                .cpus = options->machine->cpus(options->machine),
+                                .start = tr_now(options)};
     bool calibrated = true;
 
     for (size_t i = 0; i < count; i++) {
@@ -238,18 +171,15 @@ void tr_round(struct case_state *const *cases, size_t count, struct round *round
             calibrated &= cases[i]->processes > 0;
         }
     }
-    if (calibrated)
-        pin(&state, true);
-    tr_shuffle(round->order, state.turns, state.count);
-    for (size_t i = 0; i < state.count && !tr_interrupted(); i++)
-        tr_worker_open(&state.workers[state.turns[i]]);
-    settle_in(&state, calibrated);
+    tr_quiet_survey(state.machine);
+    open_workers(&state, calibrated);
+    warm_up(&state, calibrated);
 
-    double spare = sample(&state, start);
+    double spare = tr_sample(&state);
 
-    pin(&state, false);
+    tr_pin_round(&state, false);
     leave(&state);
-    round->least_cost = tr_now(state.options) - start - spare;
+    round->least_cost = tr_now(options) - state.start - round->waited - spare;
     free(state.turns);
     free(state.workers);
 }

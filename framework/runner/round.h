@@ -4,18 +4,31 @@
 
 #include "runner/program.h"
 
+/* What the rounds of one run share. */
+struct run_state {
+    uint64_t order;  /* the random state that orders the turns */
+    double patience; /* the seconds that each case brought, to wait for a quiet core */
+    double pool;     /* what is left of them all */
+};
+
+struct run_state tr_run_state(const struct run_options *options, size_t cases,
+                              double default_patience);
+
 struct round {
+    struct run_state *run;
     size_t layout;
-    double seconds;       /* real time for all of it, set-up included */
+    double seconds;       /* real time for all of it, set-up included and waiting not */
     double least_seconds; /* for sampling, however long the set-up took */
+    bool brief;           /* enough quiet samples end it sooner than either */
+    double reach;         /* seconds of loop time in which to look for rare costs, or 0 */
     double most_warm_up;  /* seconds */
     double batch_target;  /* ns */
-    double patience;      /* see struct calibration */
-    bool equal_batches;
-    bool probe;      /* record the machine's speed beside the samples */
-    uint64_t *order; /* the random state that orders the turns */
+    double too_long;      /* see struct calibration */
+    bool paired;          /* two sides of one case, which get equal batches */
 
-    double least_cost; /* set to the seconds that it would have taken with one sample */
+    /* Set to seconds: for a quiet core, and for all else had it taken as few samples as it could.
+     */
+    double waited, least_cost;
 };
 
 /* Cases that are over are left out. Each of the others gains a process or comes to be over, unless

@@ -3,15 +3,27 @@
 
 #include "base/memory.h"
 #include "os/interrupt.h"
+#include "results/amortise.h"
+#include "runner/assess.h"
 #include "runner/check.h"
 #include "runner/count.h"
+#include "runner/gather.h"
 #include "runner/round.h"
+#include "stats/order.h"
 
 #include <math.h>
 
 /* Seconds for a case. Unless --time is given, a slow one may stretch to get enough processes. */
-static const double default_budget = 0.07, stretched_budget = 1;
+static const double default_budget = 0.07, stretched_budget = 1, default_patience = 0.3;
 enum { PROCESSES = 10, ENOUGH_PROCESSES = 6 };
+
+/* Enough quiet processes end a case if all but the extremes, and then all, lie within these. */
+static const double close_spread = 1.02, far_spread = 1.25;
+
+/* A process looks for rare costs over this share of the budget. By default only the first few do;
+ * if they find one, the rest look for longer, to size it. */
+static const double reach_per_budget = 1 / 35.0, sizing_reach = 0.02;
+enum { SIZING_PROCESSES = 5 };
 
 /* Short batches mostly fit between interruptions. Longer ones keep a long run's file small. */
 static const double shortest_batch = 2e5, longest_batch = 1e6, samples_wanted = 100;
@@ -20,6 +32,7 @@ static const double shortest_batch = 2e5, longest_batch = 1e6, samples_wanted = 
 struct case_group {
     struct case_state **members;
     size_t count, rounds;
+    size_t sizings; /* the rounds that sized a rare cost */
     double spent, least_cost;
 };
 
@@ -75,34 +88,99 @@ static void dry_run(const struct case_group *group)
     }
 }
 
-static double budget_of(const struct case_group *group, const struct run_options *options)
+/* The most that was asked for any of its cases, or 0. */
+static double time_of(const struct case_group *group)
 {
-    return (options->time > 0 ? options->time : default_budget) * (double)running(group);
+    double time = 0;
+
+    for (size_t i = 0; i < group->count; i++)
+        time = fmax(time, tr_case_time(group->members[i]));
+    return time;
 }
 
-static bool can_afford(const struct case_group *group, const struct run_options *options)
+static double budget_of(const struct case_group *group)
 {
-    double limit = budget_of(group, options);
-
-    if (options->time == 0 && group->rounds < ENOUGH_PROCESSES)
-        limit = stretched_budget * (double)running(group);
-    return options->processes || group->rounds == 0 || group->spent + group->least_cost <= limit;
+    return time_of(group) > 0 ? time_of(group) : default_budget;
 }
 
-static void run_round(struct case_group *group, size_t rounds, uint64_t *order)
+static bool agrees(const struct result *result)
+{
+    const struct metric *time = tr_result_time(result);
+    size_t count = time && result->quiet ? time->samples.processes : 0;
+
+    if (count < ENOUGH_PROCESSES)
+        return false;
+
+    double *medians = tr_series_medians(&time->samples), *sorted = tr_sorted(medians, count);
+    bool close = sorted[count - 2] <= close_spread * sorted[1] &&
+                 sorted[count - 1] <= far_spread * sorted[0];
+
+    free(medians);
+    free(sorted);
+    return close;
+}
+
+/* Whether at least so many of its results pass a test. */
+static bool holds_for(const struct case_group *group, bool (*test)(const struct result *),
+                      size_t least)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < group->count; i++) {
+        tr_assess(group->members[i]);
+        count += !group->members[i]->over && test(group->members[i]->result);
+    }
+    return count >= least;
+}
+
+static bool has_looked(const struct case_group *group)
+{
+    bool looked = group->rounds >= TR_ENOUGH_VOTES;
+
+    for (size_t i = 0; i < group->count; i++)
+        looked &= group->members[i]->over || tr_has_looked(group->members[i]);
+    return looked;
+}
+
+static bool is_sizing(const struct case_group *group)
+{
+    return time_of(group) == 0 && group->rounds >= TR_ENOUGH_VOTES &&
+           holds_for(group, tr_has_rare_cost, 1);
+}
+
+static bool wants_round(const struct case_group *group, const struct run_options *options)
+{
+    double each = time_of(group);
+
+    if (options->processes || group->rounds == 0)
+        return true;
+    if (each == 0 && (group->rounds < ENOUGH_PROCESSES ||
+                      (group->sizings < SIZING_PROCESSES && is_sizing(group))))
+        each = stretched_budget;
+    else if (each == 0 && !(has_looked(group) && holds_for(group, agrees, running(group))))
+        each = default_budget;
+    return group->spent + group->least_cost <= each * (double)running(group);
+}
+
+static void run_round(struct case_group *group, size_t rounds, struct run_state *run)
 {
     struct case_state *first = group->members[0];
     const struct run_options *options = first->program->options;
-    double start = tr_now(options), budget = budget_of(group, options);
-    double share = budget / (double)rounds, each = share / (double)running(group);
+    double start = tr_now(options), time = time_of(group), each = budget_of(group);
+    double budget = each * (double)running(group), share = budget / (double)rounds;
+    bool sizing = is_sizing(group), finding = time > 0 || options->samples || !has_looked(group);
     struct round round = {
+        .run = run,
         .seconds = (budget - group->spent) / (double)(rounds - group->rounds),
         .least_seconds = share / 3,
+        .brief = time == 0,
+        .reach = sizing    ? sizing_reach
+                 : finding ? reach_per_budget * each
+                           : 0,
         .most_warm_up = share / 2,
-        .batch_target = fmin(fmax(1e9 * each / samples_wanted, shortest_batch), longest_batch),
-        .patience = fmax(options->time / 2, 0.5),
-        .probe = true,
-        .order = order};
+        .batch_target =
+            fmin(fmax(1e9 * each / (double)rounds / samples_wanted, shortest_batch), longest_batch),
+        .too_long = fmax(time / 2, 0.5)};
 
     /* A variant is checked before it is timed. Any other case first shows whether it has anything
      * to check, which spares most a further set-up. */
@@ -112,8 +190,9 @@ static void run_round(struct case_group *group, size_t rounds, uint64_t *order)
         tr_round(group->members, group->count, &round);
     if (first->checkable && !first->checked)
         tr_check(first, NULL);
-    group->least_cost = round.least_cost + round.least_seconds / 2;
-    group->spent += tr_now(options) - start;
+    group->least_cost = round.least_cost;
+    group->spent += tr_now(options) - start - round.waited;
+    group->sizings += sizing;
     group->rounds++;
 }
 
@@ -127,7 +206,7 @@ void tr_run_suite(struct program *program)
                     : options->in_process ? 1
                                           : PROCESSES;
     size_t passes = rounds + (!options->dry_run && tr_counting_instrument(program, NULL));
-    uint64_t order = options->seed;
+    struct run_state run = tr_run_state(options, count, default_patience);
 
     for (size_t step = 0; step < passes * count && !tr_interrupted(); step++) {
         struct case_group *group = &groups[step % count];
@@ -138,9 +217,9 @@ void tr_run_suite(struct program *program)
             dry_run(group);
         else if (step >= rounds * count)
             for (size_t i = 0; i < group->count; i++)
-                tr_count(&group->members[i], 1);
-        else if (can_afford(group, options))
-            run_round(group, rounds, &order);
+                tr_count(&group->members[i], 1, reach_per_budget * budget_of(group));
+        else if (wants_round(group, options))
+            run_round(group, rounds, &run);
         if (options->after_step)
             options->after_step(options->context, group->members[0]->result->name,
                                 (double)(step + 1) / (double)(passes * count));

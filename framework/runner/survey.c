@@ -28,6 +28,8 @@ static bool hear_case(struct survey *survey, const struct message *message)
 
     the_case->row = (size_t)tr_got_count(message, "row");
     the_case->unoptimised = flags && tr_starts_with(flags, "unoptimised");
+    the_case->time = fmax(tr_got_number(message, "time"), 0);
+    the_case->own_iterations = tr_got_count(message, "iterations");
     result->family = tr_copy(tr_got_text(message, "family"));
     result->file = tr_copy(tr_got_text(message, "file"));
     result->line = (size_t)tr_got_count(message, "line");

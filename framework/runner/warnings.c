@@ -37,21 +37,50 @@ static void warn_of_work(const struct case_state *the_case)
                        "prepare the inputs with TARE_LOOP_FRESH");
 }
 
-static void warn_of_samples(struct result *result, const struct metric *time, bool in_process)
+/* A neighbour that comes and goes gives some processes a trend, but seldom most the same one. */
+static bool warn_of_trend(const struct case_state *the_case)
 {
+    size_t most = the_case->processes - the_case->processes / 4;
+
+    if (the_case->processes < ENOUGH_PROCESSES && !the_case->result->quiet)
+        return false;
+    if (the_case->rising >= most)
+        tr_result_warn(the_case->result, "growing",
+                       "it gets slower as it runs, so its time depends on how long it ran",
+                       "undo each iteration's effect, or prepare its input with TARE_LOOP_FRESH");
+    else if (the_case->falling >= most)
+        tr_result_warn(the_case->result, "warming-up", "it is still getting faster as it runs",
+                       "raise --time, or warm it up before the loop");
+    return the_case->rising >= most || the_case->falling >= most;
+}
+
+/* A trend or a rare cost explains a spread. That of a case that found no quiet is the machine's,
+ * which the run reports once. */
+static void warn_of_samples(const struct case_state *the_case, const struct metric *time)
+{
+    struct result *result = the_case->result;
     const struct series *samples = &time->samples;
+    bool trends = warn_of_trend(the_case);
     char message[160];
     double modes[2];
 
-    if ((samples->processes < ENOUGH_PROCESSES && !in_process) || samples->count < ENOUGH_SAMPLES) {
-        snprintf(message, sizeof message, "it has few samples: %zu in %zu process%s",
-                 samples->count, samples->processes, samples->processes == 1 ? "" : "es");
+    if ((samples->processes < ENOUGH_PROCESSES && !the_case->program->options->in_process) ||
+        samples->count < ENOUGH_SAMPLES) {
+        snprintf(message, sizeof message, "it has few %s: %zu sample%s in %zu process%s",
+                 samples->count < ENOUGH_SAMPLES ? "samples" : "processes", samples->count,
+                 samples->count == 1 ? "" : "s", samples->processes,
+                 samples->processes == 1 ? "" : "es");
         tr_result_warn(result, "few-samples", message, "raise --time, --processes or --samples");
+    } else if (trends || isfinite(time->amortised) || tr_is_disturbed(the_case)) {
+        return;
     } else if (tr_two_modes(samples->values, samples->count, modes)) {
         snprintf(message, sizeof message, "its samples have two modes, one %.0f%% above the other",
                  100 * (modes[1] / modes[0] - 1));
         tr_result_warn(result, "two-modes", message,
-                       "look for state that changes as it runs, or for other load on the core");
+                       result->quiet ? "look for state that changes as it runs, or for luck in its "
+                                       "addresses or shared caches"
+                                     : "look for state that changes as it runs, or for other load "
+                                       "on the core");
     } else if (time->summary.ci_high - time->summary.ci_low >
                most_relative_width * time->summary.median) {
         tr_result_warn(result, "noisy", "its processes disagree widely",
@@ -85,5 +114,5 @@ void tr_warn(struct case_state *the_case)
         warn_of_work(the_case);
     warn_of_baseline(the_case);
     if (time)
-        warn_of_samples(result, time, the_case->program->options->in_process);
+        warn_of_samples(the_case, time);
 }

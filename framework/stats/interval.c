@@ -55,7 +55,7 @@ static struct interval around(double estimate, double squared_error, double free
     return (struct interval){estimate, estimate - half, estimate + half};
 }
 
-static struct interval student_interval(const double *values, size_t count, double alpha)
+struct interval tr_mean_interval(const double *values, size_t count, double alpha)
 {
     return around(tr_mean(values, count), tr_variance(values, count) / (double)count,
                   (double)count - 1, alpha);
@@ -84,7 +84,7 @@ struct interval tr_median_interval(const double *values, size_t count, double al
         interval.low = sorted[rank - 1];
         interval.high = sorted[count - rank];
     } else if (count > 1) {
-        struct interval student = student_interval(sorted, count, alpha);
+        struct interval student = tr_mean_interval(sorted, count, alpha);
 
         interval.low = fmin(student.low, sorted[0]);
         interval.high = fmax(student.high, sorted[count - 1]);
@@ -132,7 +132,7 @@ struct interval tr_centre_interval(const double *values, size_t count, double al
     size_t rank = signed_rank(count, alpha);
     struct interval interval =
         rank ? (struct interval){centre, sorted[rank - 1], sorted[total - rank]}
-             : student_interval(values, count, alpha);
+             : tr_mean_interval(values, count, alpha);
 
     free(sorted);
     free(averages);

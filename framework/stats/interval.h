@@ -18,6 +18,9 @@ struct interval tr_median_interval(const double *values, size_t count, double al
  * for that (six or fewer at 98%), the interval is Student's. */
 struct interval tr_centre_interval(const double *values, size_t count, double alpha);
 
+/* The mean, with Student's interval. */
+struct interval tr_mean_interval(const double *values, size_t count, double alpha);
+
 /* The mean of b less that of a, each without its lowest and highest fifth; by Yuen's interval. */
 struct interval tr_difference_interval(const double *a, size_t a_count, const double *b,
                                        size_t b_count, double alpha);

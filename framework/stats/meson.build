@@ -1,1 +1,1 @@
-library_sources += files('interval.c', 'order.c', 'pairs.c', 'series.c', 'shape.c')
+library_sources += files('interval.c', 'order.c', 'pairs.c', 'series.c', 'shape.c', 'spikes.c')

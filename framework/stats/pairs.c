@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+static const double material_skew = 0.01;
+
 bool tr_are_paired(const struct series *a, const struct series *b)
 {
     return a->processes > 0 && a->processes == b->processes;
@@ -44,11 +46,25 @@ static double pair_value(const struct series *a, const struct series *b, size_t 
     return value;
 }
 
+/* Ranks pass over a change that falls on a few processes, which the user pays for all the same. So
+ * where the mean lies outside their interval, and `material` from their estimate, it has a say. */
+static struct interval allow_for_skew(struct interval ranks, struct interval mean, double material)
+{
+    if (mean.estimate > fmax(ranks.high, ranks.estimate + material))
+        return mean.low > ranks.estimate ? mean
+                                         : (struct interval){ranks.estimate, ranks.low, mean.high};
+    if (mean.estimate < fmin(ranks.low, ranks.estimate - material))
+        return mean.high < ranks.estimate ? mean
+                                          : (struct interval){ranks.estimate, mean.low, ranks.high};
+    return ranks;
+}
+
 static struct interval over_pairs(const struct series *a, const struct series *b, size_t layouts,
-                                  double alpha, double (*contrast)(double, double))
+                                  double alpha, double (*contrast)(double, double), double material)
 {
     size_t pairs = a->processes, units = layouts > 1 && layouts < pairs ? layouts : pairs;
     double *values = tr_alloc(units, sizeof *values), *within = tr_alloc(pairs, sizeof *within);
+    double *means = tr_alloc(units, sizeof *means);
     bool finite = true;
 
     for (size_t unit = 0; unit < units; unit++) {
@@ -59,11 +75,15 @@ static struct interval over_pairs(const struct series *a, const struct series *b
             finite &= isfinite(within[count++]) != 0;
         }
         values[unit] = tr_median(within, count);
+        means[unit] = tr_mean(within, count);
     }
 
-    struct interval interval =
-        finite ? tr_centre_interval(values, units, alpha) : (struct interval){NAN, NAN, NAN};
+    struct interval interval = finite
+                                   ? allow_for_skew(tr_centre_interval(values, units, alpha),
+                                                    tr_mean_interval(means, units, alpha), material)
+                                   : (struct interval){NAN, NAN, NAN};
 
+    free(means);
     free(within);
     free(values);
     return interval;
@@ -72,7 +92,7 @@ static struct interval over_pairs(const struct series *a, const struct series *b
 struct interval tr_paired_ratio(const struct series *a, const struct series *b, size_t layouts,
                                 double alpha)
 {
-    struct interval logs = over_pairs(a, b, layouts, alpha, log_ratio);
+    struct interval logs = over_pairs(a, b, layouts, alpha, log_ratio, material_skew);
 
     return (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
 }
@@ -80,5 +100,5 @@ struct interval tr_paired_ratio(const struct series *a, const struct series *b, 
 struct interval tr_paired_difference(const struct series *a, const struct series *b, size_t layouts,
                                      double alpha)
 {
-    return over_pairs(a, b, layouts, alpha, difference);
+    return over_pairs(a, b, layouts, alpha, difference, 0);
 }

@@ -1,4 +1,4 @@
-/* Finds two modes, and fits growth curves. */
+/* Finds two modes and trends, and fits growth curves. */
 #include "stats/shape.h"
 
 #include "base/memory.h"
@@ -45,6 +45,15 @@ bool tr_two_modes(const double *values, size_t count, double modes[2])
     modes[1] = tr_quantile(sorted + cut, count - cut, 0.5);
     free(sorted);
     return modes[1] > 1.2 * modes[0] && modes[1] - modes[0] > 4 * spread;
+}
+
+int tr_trend_of(const double *values, size_t count)
+{
+    const double clear = 1.1;
+    size_t third = count / 3;
+    double ratio = tr_median(values + count - third, third) / tr_median(values, third);
+
+    return third < 2 ? 0 : (ratio > clear) - (ratio < 1 / clear);
 }
 
 static const struct curve {

@@ -5,6 +5,7 @@
 #include "registry/registry.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static void put_case(struct channel *channel, const struct listed_case *listed)
@@ -24,6 +25,8 @@ static void put_case(struct channel *channel, const struct listed_case *listed)
     tr_put_text(channel, "baseline", baseline);
     tr_put_text(channel, "compiler", family->compiler);
     tr_put_text(channel, "flags", family->flags);
+    tr_put_number(channel, "time", family->time > 0 ? family->time : NAN);
+    tr_put_count(channel, "iterations", family->iterations);
     free(baseline);
     for (size_t i = 0; i < count; i++) {
         char number[24];

@@ -48,6 +48,7 @@ static void put_ready(struct job *job)
     tr_put_number(job->channel, "overhead", job->meter.metrics[0].overhead);
     tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
     tr_put_number(job->channel, "setup", round(1e9 * (tr_cpu_seconds() - job->cpu_at_start)));
+    tr_put_count(job->channel, "passes", job->meter.last_pass ? job->meter.last_pass + 1 : 0);
     job->ready = true;
 }
 

@@ -5,6 +5,7 @@
 #include "main/units.h"
 #include "os/clock.h"
 #include "os/input.h"
+#include "runner/machine.h"
 #include "stats/order.h"
 
 #include <math.h>
@@ -14,6 +15,9 @@
 #define CPU_FOLDER "/sys/devices/system/cpu/"
 
 enum { PERIODS = 10, TURNS = 100000 };
+
+/* With this share of quiet batches, the default patience is mostly enough. */
+static const double enough_quiet = 0.05;
 
 /* Independent sums keep a core's units full, so they feel a neighbour on the same core. */
 static double time_batch(void)
@@ -31,47 +35,100 @@ static double time_batch(void)
     return tr_seconds() - start;
 }
 
-static void show_variation(double seconds)
+struct noise {
+    double *times; /* of the batches */
+    size_t count;
+    double busy;             /* their sum */
+    double fastest, slowest; /* of the periods' medians */
+    double idle;
+    size_t watched, quiet; /* batches, since the idle ratio was last found to be lower */
+};
+
+static void watch(struct machine *machine, struct noise *noise, double seconds)
 {
-    double *times = NULL, medians[PERIODS], busy = 0, fastest = INFINITY, slowest = 0;
-    size_t count = 0;
+    size_t first = noise->count;
+    double end = tr_seconds() + seconds;
+    bool was_quiet = tr_quiet_look(machine, 0).quiet;
 
-    for (size_t period = 0; period < PERIODS; period++) {
-        size_t first = count;
-        double end = tr_seconds() + seconds / PERIODS;
+    do {
+        double time = time_batch();
+        bool quiet = tr_quiet_look(machine, time).quiet;
 
-        do {
-            double time = time_batch();
+        if (machine->quiet.idle > 0 && !tr_same_idle(machine->quiet.idle, noise->idle)) {
+            noise->idle = machine->quiet.idle;
+            noise->watched = noise->quiet = 0;
+        }
+        *TR_PUSH(noise->times, noise->count) = time;
+        noise->busy += time;
+        noise->watched++;
+        noise->quiet += was_quiet && quiet;
+        was_quiet = quiet;
+    } while (tr_seconds() < end);
 
-            *TR_PUSH(times, count) = time;
-            busy += time;
-        } while (tr_seconds() < end);
-        medians[period] = tr_median(times + first, count - first);
-        fastest = fmin(fastest, medians[period]);
-        slowest = fmax(slowest, medians[period]);
+    double median = tr_median(noise->times + first, noise->count - first);
+
+    noise->fastest = fmin(noise->fastest, median);
+    noise->slowest = fmax(noise->slowest, median);
+}
+
+/* Returns the share, or NaN if a run couldn't look for a quiet core here. */
+static double show_quiet(struct machine *machine, const struct noise *noise)
+{
+    double share = (double)noise->quiet / (double)noise->watched;
+
+    if (machine->cpus(machine) == 0 || machine->quiet.latency == 0) {
+        puts("  quiet   unknown: it needs Linux, on x86-64 or arm64, and a fine clock");
+        return NAN;
     }
+    printf("  quiet   %-7s of the batches had the core to themselves\n",
+           tr_show_percent(share).text);
+    return share;
+}
 
-    double *sorted = tr_sorted(times, count), median = tr_quantile(sorted, count, 0.5);
+static void show_variation(struct machine *machine, const struct noise *noise)
+{
+    size_t count = noise->count;
+    double *sorted = tr_sorted(noise->times, count), median = tr_quantile(sorted, count, 0.5);
     double jitter = (tr_quantile(sorted, count, 0.95) - tr_quantile(sorted, count, 0.05)) / median;
-    double drift = slowest / fastest - 1, lost = fmax(0, 1 - median * (double)count / busy);
+    double drift = noise->slowest / noise->fastest - 1;
+    double lost = fmax(0, 1 - median * (double)count / noise->busy);
 
-    printf("\nNoise, from %zu batches of the same work\n", count);
-    if (fastest > 0) {
-        printf("  jitter  %-7s from the 5th to the 95th percentile\n",
-               tr_show_percent(jitter).text);
-        printf("  drift   %-7s from the fastest tenth of the time to the slowest\n",
-               tr_show_percent(drift).text);
-        printf("  lost    %-7s of the time, to interruptions\n", tr_show_percent(lost).text);
-        puts(
-            jitter < 0.05 && drift < 0.02 && lost < 0.05
-                ? "  Steady just now."
-                : "  Noisy: stored runs will differ by that much. `tare diff` measures both sides\n"
-                  "  together, and --instruments callgrind counts exactly.");
-    } else {
-        puts("  The clock is too coarse to tell.");
-    }
     free(sorted);
-    free(times);
+    printf("  jitter  %-7s from the 5th to the 95th percentile\n", tr_show_percent(jitter).text);
+    printf("  drift   %-7s from the fastest tenth of the time to the slowest\n",
+           tr_show_percent(drift).text);
+    printf("  lost    %-7s of the time, to interruptions\n", tr_show_percent(lost).text);
+
+    double quiet = show_quiet(machine, noise);
+
+    if (jitter < 0.05 && drift < 0.02 && lost < 0.05)
+        puts("  Steady just now.");
+    else if (quiet >= enough_quiet)
+        puts("  Noisy, but with quiet moments enough for a run to keep to.");
+    else
+        printf("  Noisy: stored runs will differ by that much%s.\n"
+               "  `tare diff` measures both sides together, and --instruments callgrind counts "
+               "exactly.\n",
+               isnan(quiet) ? "" : ", unless you raise --patience");
+}
+
+static void show_noise(struct machine *machine, double seconds)
+{
+    struct noise noise = {.fastest = INFINITY};
+
+    tr_quiet_survey(machine);
+    machine->pin(machine, NULL, 0, true);
+    for (size_t period = 0; period < PERIODS; period++) {
+        watch(machine, &noise, seconds / PERIODS);
+        machine->hop(machine);
+    }
+    machine->pin(machine, NULL, 0, false);
+    printf("\nNoise, from %zu batches of the same work\n", noise.count);
+    if (noise.fastest > 0)
+        show_variation(machine, &noise);
+    else
+        puts("  The clock is too coarse to tell.");
+    free(noise.times);
 }
 
 /* Whether a file of the kernel's is there, and holds `value` or, if not `equal`, something else. */
@@ -93,7 +150,7 @@ void tr_doctor_noise(double seconds)
 {
     double load;
 
-    show_variation(seconds);
+    show_noise(&tr_real_machine, seconds);
     if (getloadavg(&load, 1) == 1 && load > 0.5 * (double)sysconf(_SC_NPROCESSORS_ONLN))
         printf("  The load is %.1f: stop other work.\n", load);
     if (setting_is(CPU_FOLDER "cpu0/cpufreq/scaling_governor", false, "performance"))

@@ -28,6 +28,8 @@ struct change {
     bool fails;    /* this row fails the gate */
     bool advisory; /* this row is shown but can't fail the gate */
     bool output_changed;
+    bool quiet;     /* both sides rest on undisturbed batches alone */
+    bool amortised; /* the values and the ratio include rare costs */
     double old_value, new_value;
     struct interval ratio; /* new over old; absent when old is 0, even with a verdict */
     double threshold;      /* 0.02 for 2% */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "stats/order.h"
 #include "stats/pairs.h"
+#include "tool/compare/allowance.h"
 #include "tool/compare/drift.h"
 
 #include <math.h>
@@ -85,16 +86,28 @@ static struct estimate from_medians(const struct metric *before, const struct me
     return from_difference(difference, before->summary.median);
 }
 
-/* `probes` is NULL for a count. */
+static double mean_of(const double *logs, size_t count)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sum += exp(logs[i]);
+    return sum / (double)count;
+}
+
+/* `probes` is NULL for a count. A slow process on a quiet core is the program's own doing, so there
+ * the interval reaches to the plain means' ratio. */
 static struct estimate from_runs(const struct metric *before, const struct metric *after,
-                                 const struct series *const *probes, double alpha)
+                                 const struct series *const *probes, bool quiet, double alpha)
 {
     size_t a_count = before->samples.processes, b_count = after->samples.processes;
 
     if (a_count == 0 || b_count == 0)
         return from_summaries(&before->summary, &after->summary, alpha);
 
-    double sign = tr_is_rate(after->unit) ? -1 : 1; /* a rate falls as the probe's time rises */
+    /* As the probe's time rises, a rate falls, and so do the cycles that a wait for memory takes.
+     */
+    double sign = tr_is_rate(after->unit) || after->estimated ? -1 : 1;
     double *a = logs_of(&before->samples, a_count, 1), *b = logs_of(&after->samples, b_count, 1);
     double *a_probes = probes ? logs_of(probes[0], a_count, sign) : NULL;
     double *b_probes = probes ? logs_of(probes[1], b_count, sign) : NULL;
@@ -107,6 +120,8 @@ static struct estimate from_runs(const struct metric *before, const struct metri
                    : tr_difference_interval(a, a_count, b, b_count, alpha);
 
         estimate.ratio = (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
+        if (quiet)
+            estimate.ratio = tr_reach_to(estimate.ratio, mean_of(b, b_count) / mean_of(a, a_count));
     } else {
         estimate = from_medians(before, after, alpha);
     }
@@ -120,7 +135,7 @@ static struct estimate from_runs(const struct metric *before, const struct metri
 struct estimate tr_estimate_counted(const struct metric *before, const struct metric *after,
                                     double alpha)
 {
-    return from_runs(before, after, NULL, alpha);
+    return from_runs(before, after, NULL, false, alpha);
 }
 
 struct estimate tr_estimate_timed(const struct result *old_case, const struct metric *before,
@@ -129,7 +144,13 @@ struct estimate tr_estimate_timed(const struct result *old_case, const struct me
 {
     const struct series *probes[] = {&old_case->probe, &new_case->probe};
 
-    return from_runs(before, after, probes, alpha);
+    return from_runs(before, after, probes, tr_both_quiet(old_case, new_case), alpha);
+}
+
+struct interval tr_reach_to(struct interval interval, double value)
+{
+    return (struct interval){interval.estimate, value < interval.low ? value : interval.low,
+                             value > interval.high ? value : interval.high};
 }
 
 double tr_drift(const struct result *before, const struct result *after)

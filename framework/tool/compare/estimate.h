@@ -22,6 +22,9 @@ struct estimate tr_estimate_timed(const struct result *old_case, const struct me
                                   const struct result *new_case, const struct metric *after,
                                   double alpha);
 
+/* The interval, widened to hold a value. Bounds that are absent stay so. */
+struct interval tr_reach_to(struct interval interval, double value);
+
 /* How far the machine's speed moved between two cases' runs, as a fraction; NaN if unknown. */
 double tr_drift(const struct result *before, const struct result *after);
 

@@ -2,7 +2,9 @@
 #include "tool/compare/judge.h"
 
 #include "base/memory.h"
-#include "tool/compare/estimate.h"
+#include "results/amortise.h"
+#include "tool/compare/allowance.h"
+#include "tool/compare/costs.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,11 +42,9 @@ bool tr_is_settled(const struct change *change)
     return change->ratio.low > 1 + change->threshold || change->ratio.high < 1 - change->threshold;
 }
 
-double tr_default_threshold(const char *unit, bool paired)
+double tr_default_threshold(bool timed, bool paired)
 {
-    return !tr_is_timed(unit) ? count_threshold
-           : paired           ? paired_time_threshold
-                              : stored_time_threshold;
+    return !timed ? count_threshold : paired ? paired_time_threshold : stored_time_threshold;
 }
 
 static bool both_have(const struct case_sides *sides, const char *metric)
@@ -117,32 +117,59 @@ static void remark_on_instructions(struct change *change, const struct case_side
 
         if (!before || !after)
             continue;
-        if (fabs(after->summary.median / before->summary.median - 1) <= same_instructions)
+        if (fabs(tr_metric_cost(after) / tr_metric_cost(before) - 1) <= same_instructions)
             remark(change, "time moved but the instruction count didn't: suspect layout, caches or "
                            "the machine");
         return;
     }
 }
 
-static bool warns_of(const struct result *result, const char *id)
-{
-    for (size_t i = 0; i < result->warning_count; i++)
-        if (tr_same(result->warnings[i].id, id))
-            return true;
-    return false;
-}
-
-static void remark_on_time(struct change *change, const struct case_sides *sides, double drift)
+static void remark_on_time(struct change *change, const struct case_sides *sides)
 {
     bool moved = change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
+    bool doubtful = change->verdict == VERDICT_INCONCLUSIVE && !sides->paired;
+    const struct result *quiet = doubtful ? tr_quieter(sides->before, sides->after) : NULL;
+    double drift = doubtful ? tr_drift(sides->before, sides->after) : NAN;
 
     if (moved)
         remark_on_instructions(change, sides);
-    if (change->verdict == VERDICT_INCONCLUSIVE && drift > change->threshold)
-        remark(change, "the machine's speed drifted by %.0f%%", 100 * drift);
-    if (change->verdict == VERDICT_IMPROVED && warns_of(sides->after, "optimised-away"))
+    if (quiet)
+        remark(change, "only the %s side had a quiet core", quiet == sides->after ? "new" : "old");
+    else if (drift > change->threshold)
+        remark(change,
+               change->quiet ? "the clock rate changed by %.0f%%"
+                             : "the machine's speed drifted by %.0f%%",
+               100 * drift);
+    if (change->verdict == VERDICT_IMPROVED && tr_result_warns(sides->after, "optimised-away"))
         remark(change,
                "the new side is about as fast as an empty loop: was the work optimised away?");
+    if (tr_result_warns(sides->before, "growing") || tr_result_warns(sides->after, "growing"))
+        remark(change, "it gets slower as it runs, so its time depends on how long it ran");
+}
+
+static double two_digits(uint64_t count)
+{
+    double scale = pow(10, fmax(floor(log10((double)count)) - 1, 0));
+
+    return round((double)count / scale) * scale;
+}
+
+static void remark_on_rare_cost(struct change *change, const struct metric *before,
+                                const struct metric *after, bool compared)
+{
+    const struct metric *rare = isfinite(after->amortised) ? after : before;
+    const char *who = !isfinite(rare->amortised)     ? "a side has"
+                      : !isfinite(before->amortised) ? "the new side has"
+                      : !isfinite(after->amortised)  ? "the old side has"
+                                                     : "both sides have";
+    char *when = isfinite(rare->amortised) && rare->period
+                     ? tr_format("about every %.0f iterations", two_digits(rare->period))
+                     : tr_copy("in only some batches");
+
+    remark(change, "%s a cost that comes %s, %s", who, when,
+           compared ? "and the values include it"
+                    : "which the other run didn't look far enough to see");
+    free(when);
 }
 
 static void judge_values(struct change *change, const struct rules *rules,
@@ -150,14 +177,15 @@ static void judge_values(struct change *change, const struct rules *rules,
                          const struct metric *after)
 {
     double limit = tr_rules_limit(rules, change->name, change->metric);
-    bool timed = tr_is_timed(after->unit);
-    double drift = timed && !sides->paired ? tr_drift(sides->before, sides->after) : NAN;
-    struct estimate estimate =
-        sides->paired ? tr_estimate_paired(before, after, sides->layouts, sides->alpha)
-        : timed       ? tr_estimate_timed(sides->before, before, sides->after, after, sides->alpha)
-                      : tr_estimate_counted(before, after, sides->alpha);
+    bool timed = tr_is_timed(after->unit) || after->estimated;
+    struct costs costs = tr_compare_costs(sides, before, after, timed);
+    struct estimate estimate = costs.estimate;
 
-    change->threshold = isfinite(limit) ? limit : tr_default_threshold(after->unit, sides->paired);
+    change->old_value = costs.before;
+    change->new_value = costs.after;
+    change->amortised = costs.amortised;
+    change->quiet = timed && tr_both_quiet(sides->before, sides->after);
+    change->threshold = isfinite(limit) ? limit : tr_default_threshold(timed, sides->paired);
     change->advisory = isinf(limit) || change->better == TARE_NEITHER;
     change->pairs = sides->paired ? after->samples.processes : 0;
     change->ratio = estimate.ratio;
@@ -173,8 +201,10 @@ static void judge_values(struct change *change, const struct rules *rules,
                                         : (estimate.ratio.high - estimate.ratio.low) / 2);
     if (change->better == TARE_NEITHER)
         remark(change, "it has no direction, so it can't gate");
+    if (costs.amortised || isfinite(before->amortised) || isfinite(after->amortised))
+        remark_on_rare_cost(change, before, after, costs.amortised);
     if (timed)
-        remark_on_time(change, sides, drift);
+        remark_on_time(change, sides);
 }
 
 static const char *why_unmeasured(const struct result *result, const char *full_name)

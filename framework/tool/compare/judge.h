@@ -12,7 +12,8 @@
 struct case_sides {
     const struct result *before, *after;
     bool paired;
-    bool counted; /* before it is measured: Callgrind is going to count it */
+    bool counted;   /* before it is measured: Callgrind is going to count it */
+    bool same_link; /* two stored runs are of one build */
     size_t layouts;
     double alpha;
     const char *output_change; /* how its output changed, or NULL */
@@ -24,7 +25,7 @@ enum verdict tr_verdict(struct interval ratio, double threshold, enum tare_bette
 bool tr_is_settled(const struct change *change);
 
 /* The threshold for a metric that the rules give none. */
-double tr_default_threshold(const char *unit, bool paired);
+double tr_default_threshold(bool timed, bool paired);
 
 /* How many intervals a case brings, each of which takes an equal share of TR_SUITE_ALPHA. A paired
  * case is counted before it is measured, so each metric that gates it is taken to be there. */

@@ -16,22 +16,33 @@
 #include <math.h>
 
 /* Seconds for a case. A doubtful one may take this many budgets, from what clear ones left over. */
-static const double default_budget = 1, most_budgets = 5;
+static const double default_budget = 1, most_budgets = 5, default_patience = 0.5;
 
 /* Processes differ more than one's samples do, so a pair samples only briefly. Batches are short so
  * that neighbours see the same machine. */
-static const double sampling_seconds = 0.006, batch_target = 1e5;
+static const double sampling_seconds = 0.008, batch_target = 1e5;
 
 /* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
 enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
+
+/* A cost that falls on one process in five shows in all but one in a thousand runs of this many. */
+enum { PAIRS_FOR_UNCHANGED = 32 };
+
+/* Unless its time was given, a doubtful case goes into overtime until it has this many. */
+enum { PAIRS_IN_OVERTIME = 64 };
+
+/* The first pairs look for rare costs over this share of the budget. If they find one that gates,
+ * all further pairs look, and for longer, to size it. */
+static const double reach_per_budget = 1 / 50.0, sizing_reaches = 3;
+enum { FINDING_PAIRS = 3 };
 
 /* One case on both sides. Either may be NULL. */
 struct paired_case {
     struct case_state *sides[2];
     size_t pairs;
-    double spent, last_cost, least_cost;
+    double spent, last_cost;
     double share; /* of the error rate, for the look that its verdict comes from */
-    bool finished;
+    bool sizing, in_overtime, finished;
     char *output_change;
 };
 
@@ -124,86 +135,140 @@ static void judge(const struct paired *paired, const struct paired_case *the_cas
     tr_judge_case(comparison, paired->rules, &sides);
 }
 
-static bool is_clear(const struct paired *paired, struct paired_case *the_case)
+/* A case's own .time is meant for a plain run, so here it can only add to the default. */
+static double budget_of(const struct paired *paired, const struct paired_case *the_case)
 {
-    double share = paired->after.options->processes ? 0 : tr_look_share(the_case->pairs);
+    double given = paired->after.options->time;
+
+    return given > 0 ? given
+                     : fmax(default_budget, the_case->sides[1] ? the_case->sides[1]->time : 0);
+}
+
+static bool is_clear(const struct paired *paired, struct paired_case *the_case, double share)
+{
+    double most_pairs = most_budgets * budget_of(paired, the_case) / the_case->last_cost;
+    bool may_miss = the_case->pairs < PAIRS_FOR_UNCHANGED && most_pairs >= PAIRS_FOR_UNCHANGED;
     struct comparison rows = {0};
-    bool clear = share > 0;
+    bool clear = share > 0 && !paired->after.options->processes, moved = false;
 
     if (clear)
         judge(paired, the_case, share, &rows);
-    for (size_t i = 0; i < rows.change_count; i++)
+    for (size_t i = 0; i < rows.change_count; i++) {
         clear &= tr_is_settled(&rows.changes[i]);
+        moved |= !rows.changes[i].advisory && rows.changes[i].verdict != VERDICT_UNCHANGED;
+    }
     tr_comparison_free(&rows);
+    clear &= moved || !may_miss;
     the_case->share = clear ? share : the_case->share;
     return clear;
 }
 
-static void run_pair(const struct run_options *options, struct paired_case *the_case, double budget,
-                     uint64_t *order)
+static bool has_rare_cost(const struct paired *paired, const struct paired_case *the_case)
 {
-    double start = tr_now(options);
-    struct round round = {.layout = the_case->pairs,
-                          .least_seconds = fmax(sampling_seconds, the_case->least_cost / 4),
+    struct comparison rows = {0};
+    bool found = false;
+
+    judge(paired, the_case, the_case->share, &rows);
+    for (size_t i = 0; i < rows.change_count; i++)
+        found |= rows.changes[i].amortised;
+    tr_comparison_free(&rows);
+    return found;
+}
+
+static void run_pair(const struct paired *paired, struct paired_case *the_case,
+                     struct run_state *run)
+{
+    const struct run_options *options = paired->after.options;
+    double start = tr_now(options), budget = budget_of(paired, the_case);
+    double reaches = the_case->sizing ? sizing_reaches : the_case->pairs < FINDING_PAIRS;
+    struct round round = {.run = run,
+                          .layout = the_case->pairs,
+                          .least_seconds = sampling_seconds,
+                          .reach = reaches * reach_per_budget * budget,
                           .most_warm_up = budget / 50,
                           .batch_target = batch_target,
-                          .patience = fmax(budget / 2, 0.5),
-                          .equal_batches = true,
-                          .order = order};
+                          .too_long = fmax(budget / 2, 0.5),
+                          .paired = true};
     struct case_state *after = the_case->sides[1];
 
     if (can_run(the_case))
         tr_round(the_case->sides, 2, &round);
-    the_case->last_cost = tr_now(options) - start;
-    the_case->least_cost = round.least_cost;
+    the_case->last_cost = tr_now(options) - start - round.waited;
     if (the_case->pairs++ == 0 && after &&
         (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
          after->result->baseline))
         check(the_case);
-    the_case->spent += tr_now(options) - start;
+    if (reaches > 0 && the_case->pairs >= FINDING_PAIRS)
+        the_case->sizing = has_rare_cost(paired, the_case);
+    the_case->spent += tr_now(options) - start - round.waited;
 }
 
 /* When a case runs out of time depends on the clock and on other cases, never on its own values. */
 static bool can_afford(const struct paired *paired, const struct paired_case *the_case,
-                       double budget, double spare)
+                       double spare)
 {
-    double after = the_case->spent + the_case->last_cost;
+    double budget = budget_of(paired, the_case), after = the_case->spent + the_case->last_cost;
 
     if (paired->after.options->processes)
         return the_case->pairs < paired->after.options->processes;
     return the_case->pairs < FEWEST_PAIRS ||
            (the_case->pairs < MOST_PAIRS && after <= most_budgets * budget &&
-            (after <= budget || the_case->last_cost <= spare));
+            (after <= budget || the_case->last_cost <= spare ||
+             (the_case->in_overtime && the_case->pairs < PAIRS_IN_OVERTIME)));
+}
+
+/* For a case that can't afford another pair: whether it is doubtful, and may have more. */
+static bool goes_into_overtime(const struct paired *paired, struct paired_case *the_case)
+{
+    if (paired->after.options->time > 0 || the_case->in_overtime)
+        return false;
+    the_case->in_overtime = true;
+    if (!can_afford(paired, the_case, 0) || is_clear(paired, the_case, TR_OVERTIME_LOOK_SHARE))
+        return false;
+    the_case->share -= TR_OVERTIME_LOOK_SHARE;
+    return true;
+}
+
+/* `spare` is the seconds that finished cases have left over. */
+static void step(const struct paired *paired, struct paired_case *the_case, struct run_state *run,
+                 double *spare)
+{
+    double budget = budget_of(paired, the_case), before = the_case->spent;
+
+    if (can_afford(paired, the_case, *spare) || goes_into_overtime(paired, the_case)) {
+        run_pair(paired, the_case, run);
+        *spare = fmax(*spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
+        the_case->finished =
+            !can_run(the_case) || is_clear(paired, the_case, tr_look_share(the_case->pairs));
+    } else {
+        the_case->finished = true;
+    }
+    if (the_case->finished && can_run(the_case))
+        tr_count(the_case->sides, 2, reach_per_budget * budget);
+    if (the_case->finished)
+        *spare += fmax(budget - the_case->spent, 0);
+}
+
+static double progress_of(const struct paired *paired, const struct paired_case *the_case)
+{
+    return the_case->finished ? 1 : fmin(the_case->spent / budget_of(paired, the_case), 0.9);
 }
 
 void tr_paired_run(struct paired *paired)
 {
     const struct run_options *options = paired->after.options;
-    double budget = options->time > 0 ? options->time : default_budget, spare = 0, done = 0;
-    uint64_t order = options->seed;
+    struct run_state run = tr_run_state(options, paired->case_count, default_patience);
+    double spare = 0, done = 0;
 
     for (size_t left = paired->case_count; left > 0 && !tr_interrupted();) {
         for (struct paired_case *the_case = paired->cases;
              the_case < paired->cases + paired->case_count && !tr_interrupted(); the_case++) {
             if (the_case->finished)
                 continue;
-
-            double before = the_case->spent;
-
-            if (can_afford(paired, the_case, budget, spare)) {
-                run_pair(options, the_case, budget, &order);
-                spare = fmax(spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
-                the_case->finished = !can_run(the_case) || is_clear(paired, the_case);
-            } else {
-                the_case->finished = true;
-            }
-            if (the_case->finished && can_run(the_case))
-                tr_count(the_case->sides, 2);
-            if (the_case->finished)
-                spare += fmax(budget - the_case->spent, 0);
+            done -= progress_of(paired, the_case);
+            step(paired, the_case, &run, &spare);
+            done += progress_of(paired, the_case);
             left -= the_case->finished;
-            done += (the_case->finished ? 1 : fmin(the_case->spent / budget, 0.9)) -
-                    fmin(before / budget, 0.9);
             if (options->after_step)
                 options->after_step(options->context, name_of(the_case),
                                     done / (double)paired->case_count);

@@ -56,6 +56,21 @@ static bool is_from(const struct results *before, const struct results *after, c
     return tr_same(before->source, source) || tr_same(after->source, source);
 }
 
+static bool is_one_link(const struct results *before, const struct results *after)
+{
+    const char *link = tr_json_text(before->context, "link");
+
+    return link && tr_same(link, tr_json_text(after->context, "link"));
+}
+
+static bool any_quiet(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (comparison->changes[i].quiet)
+            return true;
+    return false;
+}
+
 static void add_notes(struct comparison *comparison, const struct results *before,
                       const struct results *after)
 {
@@ -74,6 +89,10 @@ static void add_notes(struct comparison *comparison, const struct results *befor
         tr_strings_add(
             &comparison->notes,
             "A file has no machine-speed probe, so the drift between the runs is unknown.");
+    if (any_quiet(comparison) && !is_one_link(before, after))
+        tr_strings_add(&comparison->notes,
+                       "Two builds differ by the luck of their links. The intervals allow 3% and a "
+                       "cycle for that, and it can be more; `tare diff` averages it away.");
     if (tr_has_doubt(comparison))
         tr_strings_add(
             &comparison->notes,
@@ -97,6 +116,7 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
         const struct result *a = cases[i].before, *b = cases[i].after;
 
         cases[i].alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
+        cases[i].same_link = is_one_link(before, after);
         if (same_inputs && a && b && a->output && b->output && !tr_same(a->output, b->output))
             cases[i].output_change = "its output changed";
         tr_judge_case(comparison, rules, &cases[i]);

@@ -18,6 +18,8 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->fails = tr_read_flag(
         in, row, "fails", !passed && !change->advisory && change->verdict <= VERDICT_REGRESSED);
     change->output_changed = tr_read_flag(in, row, "output_changed", false);
+    change->quiet = tr_read_flag(in, row, "quiet", false);
+    change->amortised = tr_read_flag(in, row, "amortised", false);
     change->old_value = tr_read_number(in, row, "old");
     change->new_value = tr_read_number(in, row, "new");
     change->unit = tr_read_copy(in, row, "unit");

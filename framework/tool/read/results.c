@@ -45,6 +45,9 @@ static void convert_to_nanoseconds(struct reader *in, struct metric *metric, dou
 
     for (size_t i = 0; i < TR_STATISTICS; i++)
         overflow |= isinf(metric->summary.statistics[i] *= factor) != 0;
+    overflow |= isinf(metric->amortised *= factor) != 0;
+    for (size_t i = 0; i < metric->wholes.count; i++)
+        overflow |= isinf(metric->wholes.values[i] *= factor) != 0;
     for (size_t i = 0; i < metric->samples.count; i++)
         overflow |= isinf(metric->samples.values[i] *= factor) != 0;
     tr_replace(&metric->unit, "ns");
@@ -72,6 +75,10 @@ static void read_metric(struct reader *in, const json_t *object, struct metric *
     for (size_t i = 0; i < TR_STATISTICS; i++)
         metric->summary.statistics[i] = tr_read_number(in, object, tr_statistic_names[i]);
     read_series(in, object, "samples", &metric->samples);
+    metric->estimated = tr_read_flag(in, object, "estimated", false);
+    metric->amortised = tr_read_number(in, object, "amortised");
+    metric->period = tr_read_count(in, object, "period");
+    read_series(in, object, "amortised_samples", &metric->wholes);
 
     double factor = tr_nanoseconds_in(metric->unit);
 
@@ -155,6 +162,9 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
     result->line = tr_read_count(in, object, "line");
     result->shard = tr_read_count(in, object, "shard");
     result->iterations = tr_read_count(in, object, "iterations");
+    result->reach = tr_read_count(in, object, "reach");
+    result->quiet = tr_read_flag(in, object, "quiet", false);
+    result->idle = fmax(tr_read_number(in, object, "idle"), 0);
     result->threads = tr_read_count(in, object, "threads");
     result->scaling = tr_read_number(in, object, "scaling");
     result->baseline = tr_read_copy(in, object, "baseline");

@@ -15,6 +15,8 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put(row, "fails", json_boolean(change->fails));
     tr_json_put_flag(row, "advisory", change->advisory);
     tr_json_put_flag(row, "output_changed", change->output_changed);
+    tr_json_put_flag(row, "quiet", change->quiet);
+    tr_json_put_flag(row, "amortised", change->amortised);
     tr_json_put_number(row, "old", change->old_value);
     tr_json_put_number(row, "new", change->new_value);
     tr_json_put_text(row, "unit", change->unit);

@@ -31,12 +31,14 @@ const char *tr_interval_basis(const struct results *results, const struct metric
 static char *notes_of(const struct result *result, const struct metric *metric)
 {
     const char *reason = metric->reason ? metric->reason : result->reason;
+    char *marks = tr_describe_marks(metric);
     struct text text = {0};
 
     if (reason)
         tr_text_add(&text, reason);
-    if (metric->time_running < metric->time_enabled)
-        tr_text_add_item(&text, "; ", "scaled");
+    if (*marks)
+        tr_text_add_item(&text, "; ", "%s", marks);
+    free(marks);
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "%s", result->warnings[i].id);
     return tr_text_take(&text);
@@ -67,7 +69,7 @@ static void write_metric(FILE *stream, const struct results *results, const stru
 void tr_write_results_csv(FILE *stream, const void *data)
 {
     const struct results *results = data;
-    const struct metric none = {.summary = tr_summarise(&(struct series){0})};
+    const struct metric none = {.summary = tr_summarise(&(struct series){0}), .amortised = NAN};
 
     fputs("name,status,metric,unit,median,ci_low,ci_high,mean,stddev,mad,min,max,p05,p95,"
           "basis,groups,samples,notes\n",

@@ -83,8 +83,11 @@ static char *describe_case(const struct result *result)
 
         if (!isfinite(summary->median))
             continue;
-        tr_text_add_item(&text, "; ", "%s.%s %s", metric->instrument, metric->name,
-                         tr_show_value(summary->median, metric->unit).text);
+
+        char *value = tr_describe_median(metric);
+
+        tr_text_add_item(&text, "; ", "%s.%s %s", metric->instrument, metric->name, value);
+        free(value);
         if (isfinite(summary->ci_low + summary->ci_high))
             tr_text_addf(&text, " [%s, %s]", tr_show_value(summary->ci_low, metric->unit).text,
                          tr_show_value(summary->ci_high, metric->unit).text);

@@ -1,6 +1,8 @@
 /* JSON for the services that track results over time: Bencher and github-action-benchmark. */
 #include "tool/report/formats.h"
 
+#include "results/amortise.h"
+
 #include <math.h>
 
 static void write_whole(FILE *stream, json_t *value)
@@ -20,12 +22,13 @@ void tr_write_bencher(FILE *stream, const void *data)
         if (!time)
             continue;
 
+        struct interval cost = tr_metric_cost_interval(time);
         json_t *latency = tr_json_put(tr_json_put(cases, results->cases[i].name, json_object()),
                                       "latency", json_object());
 
-        tr_json_put_number(latency, "value", time->summary.median);
-        tr_json_put_number(latency, "lower_value", time->summary.ci_low);
-        tr_json_put_number(latency, "upper_value", time->summary.ci_high);
+        tr_json_put_number(latency, "value", cost.estimate);
+        tr_json_put_number(latency, "lower_value", cost.low);
+        tr_json_put_number(latency, "upper_value", cost.high);
     }
     write_whole(stream, cases);
 }
@@ -33,15 +36,15 @@ void tr_write_bencher(FILE *stream, const void *data)
 /* The action shows one range on both sides, so this is the wider. */
 static void put_range(json_t *row, const struct results *results, const struct metric *time)
 {
-    const struct summary *summary = &time->summary;
+    struct interval cost = tr_metric_cost_interval(time);
     const char *basis = tr_interval_basis(results, time);
-    double range = fmax(summary->ci_high - summary->median, summary->median - summary->ci_low);
+    double range = fmax(cost.high - cost.estimate, cost.estimate - cost.low);
 
-    if (!basis)
+    if (!basis || isnan(range))
         return;
     tr_json_put(row, "range", json_sprintf("\u00b1 %.3g", range));
     tr_json_put(row, "extra",
-                json_sprintf("median, with a 95%% interval from %s%s", basis,
+                json_sprintf("%s, with a 95%% interval from %s%s", isfinite(time->amortised) ? "amortised" : "median", basis,
                              results->source ? " within one process" : ""));
 }
 
@@ -59,7 +62,7 @@ void tr_write_github_action(FILE *stream, const void *data)
         json_t *row = tr_json_put(rows, NULL, json_object());
 
         tr_json_put_text(row, "name", results->cases[i].name);
-        tr_json_put_number(row, "value", time->summary.median);
+        tr_json_put_number(row, "value", tr_metric_cost(time));
         tr_json_put_text(row, "unit", "ns");
         put_range(row, results, time);
     }

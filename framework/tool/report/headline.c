@@ -130,3 +130,27 @@ const char *tr_results_basis(const struct results *results)
     return "Values are per iteration: the median over processes, with its 95% interval. A case "
            "that ran in one process has no interval.";
 }
+
+char *tr_describe_marks(const struct metric *metric)
+{
+    struct text text = {0};
+
+    if (metric->time_running < metric->time_enabled)
+        tr_text_add(&text, "scaled");
+    if (metric->estimated)
+        tr_text_add_item(&text, "; ", "estimated");
+    if (isfinite(metric->amortised))
+        tr_text_add_item(&text, "; ", "amortised %s",
+                         tr_show_value(metric->amortised, metric->unit).text);
+    return tr_text_take(&text);
+}
+
+char *tr_describe_median(const struct metric *metric)
+{
+    char *marks = tr_describe_marks(metric);
+    char *text = tr_format("%s%s%s%s", tr_show_value(metric->summary.median, metric->unit).text,
+                           *marks ? " (" : "", marks, *marks ? ")" : "");
+
+    free(marks);
+    return text;
+}

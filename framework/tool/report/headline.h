@@ -20,4 +20,10 @@ char *tr_results_headline(const struct results *results);
 /* A sentence on what the intervals of these results rest on. */
 const char *tr_results_basis(const struct results *results);
 
+/* What a reader must know beside a metric's median, as "scaled; amortised 12 ns"; or "". */
+char *tr_describe_marks(const struct metric *metric);
+
+/* The median, with those in brackets. */
+char *tr_describe_median(const struct metric *metric);
+
 #endif

@@ -2,6 +2,7 @@
 #include "tool/report/history.h"
 
 #include "base/memory.h"
+#include "results/amortise.h"
 #include "stats/order.h"
 #include "tool/compare/judge.h"
 #include "tool/report/headline.h"
@@ -44,15 +45,16 @@ static void add_point(struct history *history, const struct result *result)
     struct history_case *entry = &history->cases[position];
     struct history_point *point = TR_PUSH(entry->points, entry->point_count);
 
-    *point = (struct history_point){history->run_count - 1, result->status, {NAN, NAN, NAN}};
+    *point = (struct history_point){history->run_count - 1, result->status, {NAN, NAN, NAN},
+                                    result->quiet ? result->idle : 0, .looked = result->reach > 0};
     if (metric && !entry->unit) {
         entry->unit = tr_copy(metric->unit);
         entry->better = metric->better;
+        entry->timed = tr_is_timed(metric->unit) || metric->estimated;
     }
     if (metric && tr_same(metric->unit, entry->unit)) {
-        const struct summary *summary = &metric->summary;
-
-        point->value = (struct interval){summary->median, summary->ci_low, summary->ci_high};
+        point->value = tr_metric_cost_interval(metric);
+        entry->rare |= isfinite(metric->amortised) != 0;
         history->measured++;
     }
 }
@@ -64,8 +66,12 @@ void tr_history_add(struct history *history, const char *path, const struct resu
                               .basis = tr_results_basis(results),
                               .complete = results->complete,
                               .given = history->run_count,
-                              .date = seconds_of(tr_json_text(results->context, "date"))};
+                              .date = seconds_of(tr_json_text(results->context, "date")),
+                              .idle = INFINITY};
 
+    for (size_t i = 0; i < results->case_count; i++)
+        if (results->cases[i].quiet && results->cases[i].idle > 0)
+            run.idle = fmin(run.idle, results->cases[i].idle);
     *TR_PUSH(history->runs, history->run_count) = run;
     for (size_t i = 0; i < results->case_count; i++)
         add_point(history, &results->cases[i]);
@@ -104,32 +110,100 @@ static void sort_runs(struct history *history)
     free(places);
 }
 
-/* The thresholds are those of a comparison of stored files. */
-static void find_shifts(struct history_case *entry)
+/* A run that only ever saw a steadily busy sibling took too high a ratio for idle. */
+static void share_idle(struct history *history)
 {
-    double *values = tr_alloc(entry->point_count, sizeof *values);
-    double *errors = tr_alloc(entry->point_count, sizeof *errors);
-    size_t *runs = tr_alloc(entry->point_count, sizeof *runs), count = 0;
+    for (struct history_run *run = history->runs; run < history->runs + history->run_count; run++)
+        for (size_t i = 0; i < history->run_count; i++)
+            if (tr_same(tr_json_text(run->context, "cpu"),
+                        tr_json_text(history->runs[i].context, "cpu")))
+                run->idle = fmin(run->idle, history->runs[i].idle);
+}
+
+static void mark_rough(const struct history *history, struct history_case *entry)
+{
+    bool any_fine = false;
+
+    for (size_t i = 0; i < entry->point_count; i++) {
+        struct history_point *point = &entry->points[i];
+        bool quiet = tr_same_idle(point->idle, history->runs[point->run].idle);
+
+        point->rough = (entry->timed && !quiet) || (entry->rare && !point->looked);
+        any_fine |= !point->rough && isfinite(point->value.estimate);
+    }
+    for (size_t i = 0; i < entry->point_count; i++)
+        entry->points[i].rough &= any_fine;
+}
+
+/* The measured points of one kind. */
+struct level {
+    double *values, *errors;
+    size_t *runs, count;
+};
+
+static struct level level_of(const struct history_case *entry, bool rough)
+{
+    struct level level = {tr_alloc(entry->point_count, sizeof(double)),
+                          tr_alloc(entry->point_count, sizeof(double)),
+                          tr_alloc(entry->point_count, sizeof(size_t)), 0};
 
     for (size_t i = 0; i < entry->point_count; i++) {
         struct interval value = entry->points[i].value;
 
-        if (!(value.estimate > 0))
+        if (!(value.estimate > 0) || entry->points[i].rough != rough)
             continue;
         /* A 95% interval is about four standard errors wide. */
-        errors[count] = fmax(0, (value.high - value.low) / value.estimate / 4);
-        runs[count] = entry->points[i].run;
-        values[count++] = value.estimate;
+        level.errors[level.count] = fmax(0, (value.high - value.low) / value.estimate / 4);
+        level.runs[level.count] = entry->points[i].run;
+        level.values[level.count++] = value.estimate;
     }
-    entry->shifts = tr_find_shifts(values, count, tr_median(errors, count),
-                                   tr_default_threshold(entry->unit, false), &entry->shift_count);
-    for (size_t i = 0; i < entry->shift_count; i++) {
-        entry->shifts[i].from = runs[entry->shifts[i].from];
-        entry->shifts[i].to = runs[entry->shifts[i].to];
+    return level;
+}
+
+/* The thresholds are those of a comparison of stored files. Where `finer` has runs on both sides of
+ * a shift, it has the last word. */
+static void add_shifts(struct history_case *entry, const struct level *level,
+                       const struct level *finer)
+{
+    size_t count;
+    struct shift *shifts =
+        tr_find_shifts(level->values, level->count, tr_median(level->errors, level->count),
+                       tr_default_threshold(entry->timed, false), &count);
+
+    for (struct shift *shift = shifts; shift && shift < shifts + count; shift++) {
+        if (shift->kind == SHIFT_LAST_RUN && finer && finer->count &&
+            finer->runs[finer->count - 1] > level->runs[shift->to])
+            continue;
+        shift->from = level->runs[shift->from];
+        shift->to = level->runs[shift->to];
+        if (!finer || finer->count < TR_FEWEST_FOR_A_SHIFT || shift->to < finer->runs[0] ||
+            shift->from > finer->runs[finer->count - 1])
+            *TR_PUSH(entry->shifts, entry->shift_count) = *shift;
     }
-    free(values);
-    free(errors);
-    free(runs);
+    free(shifts);
+}
+
+static int by_start(const void *first, const void *second)
+{
+    const struct shift *a = first, *b = second;
+
+    return (a->from > b->from) - (a->from < b->from);
+}
+
+/* A change in how well a case was measured is no step, so each kind of point is searched apart. */
+static void find_shifts(struct history_case *entry)
+{
+    struct level levels[] = {level_of(entry, false), level_of(entry, true)};
+
+    add_shifts(entry, &levels[0], NULL);
+    add_shifts(entry, &levels[1], &levels[0]);
+    if (entry->shifts)
+        qsort(entry->shifts, entry->shift_count, sizeof *entry->shifts, by_start);
+    for (size_t i = 0; i < TR_COUNT(levels); i++) {
+        free(levels[i].values);
+        free(levels[i].errors);
+        free(levels[i].runs);
+    }
 }
 
 void tr_history_finish(struct history *history, bool keep_order)
@@ -139,8 +213,11 @@ void tr_history_finish(struct history *history, bool keep_order)
         history->by_date &= !isnan(history->runs[i].date);
     if (history->by_date)
         sort_runs(history);
-    for (size_t i = 0; i < history->case_count; i++)
+    share_idle(history);
+    for (size_t i = 0; i < history->case_count; i++) {
+        mark_rough(history, &history->cases[i]);
         find_shifts(&history->cases[i]);
+    }
 }
 
 void tr_history_free(struct history *history)

@@ -13,17 +13,22 @@ struct history_run {
     bool complete;
     size_t given; /* its place among the files */
     double date;  /* in seconds, or NaN */
+    double idle;  /* the lowest idle ratio in it; once finished, in any run on its kind of CPU */
 };
 
 struct history_point {
     size_t run;
     enum status status;
     struct interval value; /* absent unless it was measured */
+    double idle;           /* 0 unless it was quiet */
+    bool looked;           /* for rare costs */
+    bool rough;            /* once finished: it was measured less well than others of its case */
 };
 
 struct history_case {
     char *name, *unit; /* the unit is NULL until a run has measured it */
     enum tare_better better;
+    bool timed, rare; /* it follows the machine's speed; some run found a rare cost in it */
     struct history_point *points; /* for the runs that had the case, in their order */
     size_t point_count;
     struct shift *shifts; /* `from` and `to` are runs */

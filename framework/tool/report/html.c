@@ -77,6 +77,8 @@ static json_t *metric_json(const struct metric *metric, size_t dots)
     put_rounded(object, "high", metric->summary.ci_high);
     put_rounded(object, "min", metric->summary.min);
     put_rounded(object, "max", metric->summary.max);
+    put_rounded(object, "amortised", metric->amortised);
+    tr_json_put_flag(object, "estimated", metric->estimated);
     tr_json_put_count(object, "samples", metric->samples.count);
     tr_json_put_flag(object, "scaled", metric->time_running < metric->time_enabled);
     if (dots)
@@ -170,6 +172,7 @@ static json_t *trend_json(const struct history_case *entry)
         [SHIFT_STEP] = "step", [SHIFT_LAST_RUN] = "last run", [SHIFT_DRIFT] = "drift"};
     json_t *trend = json_object(), *shifts = tr_json_put(trend, "shifts", json_array());
     json_t *points = tr_json_put(trend, "points", json_array());
+    json_t *rough = tr_json_put(trend, "rough", json_array());
 
     tr_json_put_text(trend, "name", entry->name);
     tr_json_put_text(trend, "unit", entry->unit);
@@ -182,8 +185,11 @@ static json_t *trend_json(const struct history_case *entry)
         tr_json_put_number(shift, "to", (double)entry->shifts[i].to);
         put_rounded(shift, "ratio", entry->shifts[i].ratio);
     }
-    for (size_t i = 0; i < entry->point_count; i++)
+    for (size_t i = 0; i < entry->point_count; i++) {
         fill_point(tr_json_put(points, NULL, json_array()), &entry->points[i]);
+        if (entry->points[i].rough && isfinite(entry->points[i].value.estimate))
+            tr_json_put_number(rough, NULL, (double)entry->points[i].run);
+    }
     return trend;
 }
 

@@ -171,22 +171,22 @@ static void write_case(FILE *stream, const struct result *result)
     const struct metric *time = tr_result_time(result), *rate = throughput(result);
 
     cell(stream, result->name);
-    cell(stream, time ? tr_show_value(time->summary.median, time->unit).text : "");
+    owned_cell(stream, time ? tr_describe_median(time) : NULL);
     owned_cell(stream, time && isfinite(time->summary.ci_low + time->summary.ci_high)
                            ? tr_format("%s to %s", tr_show_value(time->summary.ci_low, "ns").text,
                                        tr_show_value(time->summary.ci_high, "ns").text)
                            : NULL);
-    cell(stream, rate ? tr_show_value(rate->summary.median, rate->unit).text : "");
+    owned_cell(stream, rate ? tr_describe_median(rate) : NULL);
 
     struct text others = {0};
 
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
+        char *value = tr_describe_median(metric);
 
         if (metric != time && metric != rate && isfinite(metric->summary.median))
-            tr_text_add_item(&others, ", ", "%s.%s %s%s", metric->instrument, metric->name,
-                             tr_show_value(metric->summary.median, metric->unit).text,
-                             metric->time_running < metric->time_enabled ? " (scaled)" : "");
+            tr_text_add_item(&others, ", ", "%s.%s %s", metric->instrument, metric->name, value);
+        free(value);
     }
     owned_cell(stream, tr_text_take(&others));
     owned_cell(stream, describe_case(result));

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { FEWEST_VALUES = 4, FEWEST_ON_A_SLOPE = 6 };
+enum { FEWEST_ON_A_SLOPE = 6 };
 
 /* Running sums, so that any piece is fitted in constant time. */
 struct sums {
@@ -106,7 +106,7 @@ struct shift *tr_find_shifts(const double *values, size_t count, double noise, d
     struct shift *shifts = NULL;
 
     *found = 0;
-    if (count < FEWEST_VALUES)
+    if (count < TR_FEWEST_FOR_A_SHIFT)
         return NULL;
 
     double *logs = tr_alloc(count, sizeof *logs), least = log1p(threshold);

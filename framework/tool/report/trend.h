@@ -17,9 +17,11 @@ struct shift {
     double ratio;
 };
 
+enum { TR_FEWEST_FOR_A_SHIFT = 4 };
+
 /* `values` are positive and in order. `noise` is the least relative standard deviation to assume,
  * and a shift of less than `threshold` (0.05 for 5%) is not reported. The caller frees the array,
- * which is in order. Fewer than four values give none. */
+ * which is in order. Too few values give none. */
 struct shift *tr_find_shifts(const double *values, size_t count, double noise, double threshold,
                              size_t *found);
 

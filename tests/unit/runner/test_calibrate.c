@@ -11,7 +11,7 @@ struct body {
 static struct calibration calibrate(struct body body, double tick, enum calibrating expected)
 {
     struct calibration calibration = {
-        .target = 2e5, .tick = tick, .patience = 0.5, .iterations = 1};
+        .target = 2e5, .tick = tick, .too_long = 0.5, .iterations = 1};
     enum calibrating state = CALIBRATION_CONTINUES;
 
     for (size_t number = 1; state == CALIBRATION_CONTINUES; number++) {
@@ -49,13 +49,13 @@ TEST(a_very_slow_iteration_is_run_once_and_kept)
 {
     struct calibration slow = calibrate((struct body){.each = 2e9}, 1, CALIBRATION_DONE);
 
-    assert_true(slow.batches == 1 && slow.reusable && !slow.warms_up);
+    assert_true(slow.batches == 1 && slow.reusable && !slow.warm_ups);
 }
 
 TEST(a_slow_case_warms_up_only_if_its_first_iteration_differs)
 {
-    assert_false(calibrate((struct body){.each = 1e8}, 1, CALIBRATION_DONE).warms_up);
-    assert_true(calibrate((struct body){.each = 1e8, .first = 5e7}, 1, CALIBRATION_DONE).warms_up);
+    assert_false(calibrate((struct body){.each = 1e8}, 1, CALIBRATION_DONE).warm_ups);
+    assert_true(calibrate((struct body){.each = 1e8, .first = 5e7}, 1, CALIBRATION_DONE).warm_ups);
 }
 
 TEST(untimed_work_limits_the_batch)

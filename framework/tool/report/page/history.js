@@ -1,4 +1,4 @@
-// The page for many runs. The steps and drift arrive with the data (stats/trend.c).
+// The page for many runs. The steps and drift arrive with the data (../trend.c).
 
 function runLabel({path, context}) {
   return context.commit ? String(context.commit).slice(0, 7) : path.replace(/^.*\/|\.json$/g, "");
@@ -52,6 +52,8 @@ function trendChart(item, runs, width) {
       runs.length > 60 ? 1.2 : 2.2),
     item.points.filter(point => !known(point[1])).map(([run,
       why]) => note("bad", run, box.bottom - 2, "×", why)),
+    item.rough.map(run => note("soft", run, box.bottom - 2, "~",
+                     "the core was not quiet, or rare costs were not looked for")),
     runs.map((run, i) =>
                run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))
   ]);
@@ -117,7 +119,9 @@ function describeTrend(item, runs) {
     high]) => ({run, median, low, high}));
   item.gone = lastRun < runs.length - 1 ? "not in the last run" : !known(lastValue) && lastValue;
   item.latest = item.gone ? undefined : lastValue;
-  item.overall = item.values.length > 1 ? item.latest / item.values[0].median : undefined;
+  const alike =
+    item.values.filter(({run}) => item.rough.includes(run) === item.rough.includes(lastRun));
+  item.overall = alike.length > 1 ? item.latest / alike[0].median : undefined;
   // Any change for the worse ranks above any other.
   item.weight = extent([
     0, ...item.shifts.map(({ratio}) => Math.abs(Math.log(ratio)) + 1000 * (harm(item, ratio) > 0))
@@ -149,6 +153,9 @@ function historyPage(data) {
     ],
     notices: [
       moved.slice(0, 3).map(run => notice("doubt", `◆ At ${run.label}:`, run.changes.join("; "))),
+      cases.some(item => item.rough.length) &&
+        notice("doubt", "~ Measured less well:",
+          "these points had no quiet core, or didn't look for rare costs. They are set only against each other."),
       partial.length > 0 &&
         notice("doubt", "Did not finish:", partial.map(run => run.path).join(", "))
     ],

@@ -8,8 +8,14 @@ function showMetric(metric) {
   if (!metric) return "";
   if (!known(metric.median)) return el("span.soft", {title: metric.reason}, "n/a");
   const text = showValue(metric.median, metric.unit);
-  return metric.scaled ? el("span", {title: "Scaled: counted for part of the time"}, `~${text}`) :
-                         text;
+  const doubt = metric.scaled ? "Scaled: counted for part of the time" :
+                                metric.estimated && "Estimated from the time";
+  return [
+    doubt ? el("span", {title: doubt}, `~${text}`) : text,
+    known(metric.amortised) &&
+      el("div.remark", {title: "With rare costs spread over all iterations"},
+        `amortised ${showValue(metric.amortised, metric.unit)}`)
+  ];
 }
 
 // The wider side of the interval, as a fraction of the median.
@@ -72,7 +78,7 @@ function caseDetail(item, noun) {
   const rows = item.metrics.map(metric => {
     const show = value => showValue(value, metric.unit.replace("items", ""));
     return [
-      metric.name, showMetric(metric),
+      metric.estimated ? `${metric.name} (estimated)` : metric.name, showMetric(metric),
       metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason) :
                       showRange(metric.low, metric.high, show),
       showRange(metric.min, metric.max, show)
@@ -81,6 +87,8 @@ function caseDetail(item, noun) {
   const facts = [
     item.file && `${item.file}:${item.line ?? ""}`, item.tags && `tags: ${item.tags.join(", ")}`,
     item.iterations && `${count(item.iterations, "iteration")} a sample`,
+    item.quiet && "on a quiet core",
+    item.reach && `rare costs looked for over ${count(item.reach, "iteration")}`,
     item.shard && `shard ${item.shard}`
   ];
   return [

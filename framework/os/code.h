@@ -1,0 +1,15 @@
+/* The code that a process has loaded. */
+#ifndef TR_OS_CODE_H
+#define TR_OS_CODE_H
+
+#include <sys/types.h>
+
+/* Names the links of this program and of its libraries; NULL if unknown. The caller frees it. */
+char *tr_code_digest(void);
+
+/* Gives each of two children its own copy of the code and constants that it doesn't share with the
+ * other. A file's pages stay at the same physical addresses from process to process, which is a
+ * luck that fresh processes would never average away. Where it is not allowed, nothing happens. */
+void tr_code_separate(pid_t first, pid_t second);
+
+#endif

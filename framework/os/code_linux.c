@@ -1,0 +1,117 @@
+/* Loaded code on Linux. */
+#include "os/code.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+#include "os/input.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Copying takes about a millisecond a megabyte, so a large program gets only its first part. */
+enum { MOST_COPIED = 4 << 20, CHUNK = 64 << 10, LONGEST_MAP = 16 << 20 };
+
+/* The segments' sizes, and the notes, among which is the linker's build id. */
+static int add_object(struct dl_phdr_info *object, size_t size, void *bytes)
+{
+    (void)size;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        tr_text_add_bytes(bytes, segment, sizeof *segment);
+        if (segment->p_type == PT_NOTE)
+            tr_text_add_bytes(bytes, (const void *)(object->dlpi_addr + segment->p_vaddr),
+                              segment->p_memsz);
+    }
+    return 0;
+}
+
+char *tr_code_digest(void)
+{
+    struct text bytes = {0};
+
+    dl_iterate_phdr(add_object, &bytes);
+
+    char *digest = tr_format("%016" PRIx64, tr_hash(TR_HASH_START, bytes.data, bytes.length));
+
+    tr_text_free(&bytes);
+    return digest;
+}
+
+static struct strings read_map(pid_t process)
+{
+    char *path = tr_format("/proc/%ld/maps", (long)process);
+    struct strings lines = {0};
+    struct text map;
+    struct error error;
+
+    if (tr_read_bytes(path, LONGEST_MAP, &map, &error)) {
+        tr_strings_split(&lines, map.data, "\n");
+        tr_text_free(&map);
+    }
+    free(path);
+    return lines;
+}
+
+/* A write to a private mapping makes the kernel copy the page, as for a debugger's breakpoint. */
+static void rewrite(int memory, off_t start, off_t end)
+{
+    char *chunk = tr_alloc(CHUNK, 1);
+
+    for (ssize_t size; start < end; start += size) {
+        size = pread(memory, chunk, (size_t)(end - start < CHUNK ? end - start : CHUNK), start);
+        if (size <= 0 || pwrite(memory, chunk, (size_t)size, start) != size)
+            break;
+    }
+    free(chunk);
+}
+
+/* A line of a map is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
+static void find_code_files(const struct strings *map, struct strings *files)
+{
+    for (size_t i = 0; i < map->count; i++)
+        if (strstr(map->items[i], " r-xp "))
+            tr_strings_add_once(files, strchr(map->items[i], '/'));
+}
+
+static void copy_unshared(pid_t process, const struct strings *map, const struct strings *other_map)
+{
+    char *path = tr_format("/proc/%ld/mem", (long)process);
+    int memory = open(path, O_RDWR | O_CLOEXEC);
+    struct strings files = {0}, other_files = {0};
+    off_t left = MOST_COPIED;
+
+    find_code_files(map, &files);
+    find_code_files(other_map, &other_files);
+    for (size_t i = 0; memory >= 0 && i < map->count; i++) {
+        char *rest = map->items[i], *file = strchr(rest, '/');
+        off_t start = (off_t)strtoull(rest, &rest, 16), end = (off_t)strtoull(rest + 1, &rest, 16);
+        off_t size = end - start < left ? end - start : left;
+
+        if (file && tr_strings_has(&files, file) && !tr_strings_has(&other_files, file) &&
+            (tr_starts_with(rest, " r-xp") || tr_starts_with(rest, " r--p"))) {
+            rewrite(memory, start, start + size);
+            left -= size;
+        }
+    }
+    if (memory >= 0)
+        close(memory);
+    tr_strings_free(&files);
+    tr_strings_free(&other_files);
+    free(path);
+}
+
+void tr_code_separate(pid_t first, pid_t second)
+{
+    struct strings first_map = read_map(first), second_map = read_map(second);
+
+    if (first_map.count && second_map.count) {
+        copy_unshared(first, &first_map, &second_map);
+        copy_unshared(second, &second_map, &first_map);
+    }
+    tr_strings_free(&first_map);
+    tr_strings_free(&second_map);
+}

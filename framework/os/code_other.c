@@ -1,0 +1,15 @@
+/* Loaded code on systems that don't show it. */
+#include "os/code.h"
+
+#include <stddef.h>
+
+char *tr_code_digest(void)
+{
+    return NULL;
+}
+
+void tr_code_separate(pid_t first, pid_t second)
+{
+    (void)first;
+    (void)second;
+}
