@@ -60,8 +60,10 @@ class Study:
         rows = run_json(self.theirs, "--benchmark_filter=/100$", "--benchmark_format=json")
         seconds["google"] = (time.monotonic() - start) / len(KERNELS)
         times["google"] = {kernel_of(row): row["real_time"] for row in rows["benchmarks"]}
-        quiet = {kernel_of(case): case.get("quiet", False)
-                 for case in json.loads(files["same"].read_text())["cases"]}
+        cases = json.loads(files["same"].read_text())["cases"]
+        quiet = {kernel_of(case): case.get("quiet", False) for case in cases}
+        times["in cycles"] = {kernel_of(case): case["instruments"]["wall"]["cycles"]["median"]
+                              for case in cases if case.get("quiet")}
         [chain] = run_json(self.ours["same"], "--filter", "cycles", "--json", "-")["cases"]
         cycles = chain["instruments"]["wall"].get("cycles", {}).get("median")
         self.recordings.append(
@@ -94,8 +96,9 @@ def by_kernels(title: str, cell: Callable[[list[str]], str]) -> list[str]:
 def report_kernels(study: Study) -> None:
     rows = [by_kernels(f"Two runs, {tool}", lambda names: spread([
         abs(new.times[tool][name] / old.times[tool][name] - 1)
-        for old, new in study.pairs() for name in names]))
-        for tool in ("same", "earlier", "google") if tool in study.recordings[0].times]
+        for old, new in study.pairs() for name in names
+        if name in old.times[tool] and name in new.times[tool]]))
+        for tool in ("same", "in cycles", "earlier", "google") if tool in study.recordings[0].times]
     rows.append(by_kernels("Cases with a quiet value", lambda names: share(
         [recording.quiet[name] for recording in study.recordings for name in names])))
     for old, new, counted in [

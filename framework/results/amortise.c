@@ -52,6 +52,7 @@ struct interval tr_metric_cost_interval(const struct metric *metric)
     const struct summary *usual = &metric->summary;
     struct interval whole = tr_median_interval(metric->wholes.values, metric->wholes.count, 0.05);
 
-    return isfinite(metric->amortised) ? (struct interval){metric->amortised, whole.low, whole.high}
-                                       : (struct interval){usual->median, usual->ci_low, usual->ci_high};
+    return isfinite(metric->amortised)
+               ? (struct interval){metric->amortised, whole.low, whole.high}
+               : (struct interval){usual->median, usual->ci_low, usual->ci_high};
 }

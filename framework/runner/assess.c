@@ -67,8 +67,8 @@ static void set_speedup(struct case_state *variant)
     const struct metric *own = tr_result_time(variant->result);
     const struct metric *reference = baseline ? tr_result_time(baseline->result) : NULL;
 
-    variant->result->speedup = own && reference ? speedup_of(own, reference)
-                                   : (struct interval){NAN, NAN, NAN};
+    variant->result->speedup =
+        own && reference ? speedup_of(own, reference) : (struct interval){NAN, NAN, NAN};
 }
 
 /* The timed cases that differ only on one axis. */

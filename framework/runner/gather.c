@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { ENOUGH_QUIET = 5 }; /* to do without the other processes */
+enum { ENOUGH_QUIET = 3 }; /* to do without the other processes */
 
 static bool was_quiet(const struct case_state *the_case, size_t process)
 {

@@ -7,6 +7,7 @@
 #include "runner/calibrate.h"
 #include "runner/record.h"
 #include "runner/turns.h"
+#include "stats/shape.h"
 
 #include <math.h>
 
@@ -133,6 +134,18 @@ static void open_workers(struct round_state *state, bool calibrated)
         tr_pin_round(state, true);
 }
 
+/* A branch predictor can take many batches to learn a loop, and a brief process would show only
+ * those. So later processes skip as many as this one spent getting faster. */
+static void learn_warm_up(const struct round_state *state, const struct worker *worker)
+{
+    struct case_state *the_case = worker->the_case;
+    size_t more = tr_falling_start(worker->metrics[0].values, worker->metrics[0].count);
+    double most = floor(state->round->most_warm_up / tr_shortest_batch(state));
+
+    if (!state->options->samples && (double)the_case->warm_ups < most)
+        the_case->warm_ups = (size_t)fmin((double)(the_case->warm_ups + more), most);
+}
+
 static void leave(struct round_state *state)
 {
     for (size_t i = 0; i < state->count; i++) {
@@ -146,6 +159,8 @@ static void leave(struct round_state *state)
 
         if (!tr_interrupted() && (state->samples || !worker->finished))
             tr_record(worker);
+        if (worker->finished)
+            learn_warm_up(state, worker);
         worker->the_case->threaded |= worker->threaded;
         worker->the_case->keeps_all = state->round->paired || state->options->processes;
         tr_worker_free(worker);

@@ -17,6 +17,10 @@
 static const double default_budget = 0.07, stretched_budget = 1, default_patience = 0.3;
 enum { PROCESSES = 10, ENOUGH_PROCESSES = 6 };
 
+/* Quiet processes that disagree do so by their own luck, which only more of them average away. */
+static const double disagreeing_budget = 0.14;
+enum { MOST_PROCESSES = 20 };
+
 /* Enough quiet processes end a case if all but the extremes, and then all, lie within these. */
 static const double close_spread = 1.02, far_spread = 1.25;
 
@@ -103,21 +107,32 @@ static double budget_of(const struct case_group *group)
     return time_of(group) > 0 ? time_of(group) : default_budget;
 }
 
-static bool agrees(const struct result *result)
+static bool processes_agree(const struct metric *metric)
 {
-    const struct metric *time = tr_result_time(result);
-    size_t count = time && result->quiet ? time->samples.processes : 0;
+    size_t count = metric ? metric->samples.processes : 0;
 
     if (count < ENOUGH_PROCESSES)
         return false;
 
-    double *medians = tr_series_medians(&time->samples), *sorted = tr_sorted(medians, count);
+    double *medians = tr_series_medians(&metric->samples), *sorted = tr_sorted(medians, count);
     bool close = sorted[count - 2] <= close_spread * sorted[1] &&
                  sorted[count - 1] <= far_spread * sorted[0];
 
     free(medians);
     free(sorted);
     return close;
+}
+
+static bool is_quiet(const struct result *result)
+{
+    return result->quiet;
+}
+
+/* More processes would not average away a clock rate that wanders. */
+static bool agrees(const struct result *result)
+{
+    return result->quiet && (processes_agree(tr_result_time(result)) ||
+                             processes_agree(tr_result_measured(result, "wall.cycles")));
 }
 
 /* Whether at least so many of its results pass a test. */
@@ -148,18 +163,24 @@ static bool is_sizing(const struct case_group *group)
            holds_for(group, tr_has_rare_cost, 1);
 }
 
+/* The seconds that each case may have taken by the end of another round; 0 if it has had enough. */
+static double allowed_time(const struct case_group *group)
+{
+    if (time_of(group) > 0)
+        return group->rounds < PROCESSES ? time_of(group) : 0;
+    if (group->rounds < ENOUGH_PROCESSES || (group->sizings < SIZING_PROCESSES && is_sizing(group)))
+        return stretched_budget;
+    if (holds_for(group, agrees, running(group)))
+        return has_looked(group) || group->rounds >= PROCESSES ? 0 : default_budget;
+    if (holds_for(group, is_quiet, running(group)) && group->sizings == 0)
+        return disagreeing_budget;
+    return group->rounds < PROCESSES ? default_budget : 0;
+}
+
 static bool wants_round(const struct case_group *group, const struct run_options *options)
 {
-    double each = time_of(group);
-
-    if (options->processes || group->rounds == 0)
-        return true;
-    if (each == 0 && (group->rounds < ENOUGH_PROCESSES ||
-                      (group->sizings < SIZING_PROCESSES && is_sizing(group))))
-        each = stretched_budget;
-    else if (each == 0 && !(has_looked(group) && holds_for(group, agrees, running(group))))
-        each = default_budget;
-    return group->spent + group->least_cost <= each * (double)running(group);
+    return options->processes || group->rounds == 0 ||
+           group->spent + group->least_cost <= allowed_time(group) * (double)running(group);
 }
 
 static void run_round(struct case_group *group, size_t rounds, struct run_state *run)
@@ -171,7 +192,8 @@ static void run_round(struct case_group *group, size_t rounds, struct run_state 
     bool sizing = is_sizing(group), finding = time > 0 || options->samples || !has_looked(group);
     struct round round = {
         .run = run,
-        .seconds = (budget - group->spent) / (double)(rounds - group->rounds),
+        .seconds =
+            group->rounds < rounds ? (budget - group->spent) / (double)(rounds - group->rounds) : 0,
         .least_seconds = share / 3,
         .brief = time == 0,
         .reach = sizing    ? sizing_reach
@@ -196,6 +218,14 @@ static void run_round(struct case_group *group, size_t rounds, struct run_state 
     group->rounds++;
 }
 
+/* Few cases need the steps from `usual` up to `timed`, so they are not counted. */
+static double progress_of(size_t done, size_t usual, size_t timed, size_t all)
+{
+    size_t spare = done < usual ? 0 : (done < timed ? done : timed) - usual;
+
+    return (double)(done - spare) / (double)(all - (timed - usual));
+}
+
 void tr_run_suite(struct program *program)
 {
     const struct run_options *options = program->options;
@@ -205,7 +235,9 @@ void tr_run_suite(struct program *program)
                     : options->processes  ? (size_t)options->processes
                     : options->in_process ? 1
                                           : PROCESSES;
-    size_t passes = rounds + (!options->dry_run && tr_counting_instrument(program, NULL));
+    size_t most =
+        rounds == PROCESSES && !options->processes && options->time == 0 ? MOST_PROCESSES : rounds;
+    size_t passes = most + (!options->dry_run && tr_counting_instrument(program, NULL));
     struct run_state run = tr_run_state(options, count, default_patience);
 
     for (size_t step = 0; step < passes * count && !tr_interrupted(); step++) {
@@ -215,14 +247,15 @@ void tr_run_suite(struct program *program)
             continue;
         if (options->dry_run)
             dry_run(group);
-        else if (step >= rounds * count)
+        else if (step >= most * count)
             for (size_t i = 0; i < group->count; i++)
                 tr_count(&group->members[i], 1, reach_per_budget * budget_of(group));
         else if (wants_round(group, options))
             run_round(group, rounds, &run);
         if (options->after_step)
-            options->after_step(options->context, group->members[0]->result->name,
-                                (double)(step + 1) / (double)(passes * count));
+            options->after_step(
+                options->context, group->members[0]->result->name,
+                progress_of(step + 1, rounds * count, most * count, passes * count));
     }
     program->results.dry_run = options->dry_run;
     program->results.complete = !tr_interrupted();

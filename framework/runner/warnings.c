@@ -64,14 +64,16 @@ static void warn_of_samples(const struct case_state *the_case, const struct metr
     char message[160];
     double modes[2];
 
-    if ((samples->processes < ENOUGH_PROCESSES && !the_case->program->options->in_process) ||
-        samples->count < ENOUGH_SAMPLES) {
+    if (samples->processes == the_case->processes &&
+        ((samples->processes < ENOUGH_PROCESSES && !the_case->program->options->in_process) ||
+         samples->count < ENOUGH_SAMPLES)) {
         snprintf(message, sizeof message, "it has few %s: %zu sample%s in %zu process%s",
                  samples->count < ENOUGH_SAMPLES ? "samples" : "processes", samples->count,
                  samples->count == 1 ? "" : "s", samples->processes,
                  samples->processes == 1 ? "" : "es");
         tr_result_warn(result, "few-samples", message, "raise --time, --processes or --samples");
-    } else if (trends || isfinite(time->amortised) || tr_is_disturbed(the_case)) {
+    } else if (trends || isfinite(time->amortised) || tr_is_disturbed(the_case) ||
+               samples->processes < ENOUGH_PROCESSES) {
         return;
     } else if (tr_two_modes(samples->values, samples->count, modes)) {
         snprintf(message, sizeof message, "its samples have two modes, one %.0f%% above the other",

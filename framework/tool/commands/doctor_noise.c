@@ -5,6 +5,7 @@
 #include "main/units.h"
 #include "os/clock.h"
 #include "os/input.h"
+#include "results/results.h"
 #include "runner/machine.h"
 #include "stats/order.h"
 

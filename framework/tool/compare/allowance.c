@@ -48,32 +48,33 @@ static double slowdown(const struct result *quiet, const struct result *other)
                         : fmin(slowdown_power * fmax(shown - probe_error, 0), log(most_slowdown));
 }
 
-static double luck(const struct result *result, bool same_link)
+static double luck_in_cycles(const struct result *result)
 {
     const struct metric *cycles = tr_result_measured(result, "wall.cycles");
 
-    if (same_link)
-        return page_luck;
-    return link_luck + (cycles ? log1p(link_luck_cycles / fmax(cycles->summary.median, 1)) : 0);
+    return cycles ? log1p(link_luck_cycles / fmax(cycles->summary.median, 1)) : 0;
 }
 
-struct interval tr_allow_for_state(struct interval ratio, const struct result *before,
-                                   const struct result *after, bool is_rate, bool same_link)
+double tr_link_luck(const struct case_sides *sides)
 {
-    const struct result *quiet = tr_quieter(before, after);
+    return sides->same_link
+               ? page_luck
+               : link_luck + fmax(luck_in_cycles(sides->before), luck_in_cycles(sides->after));
+}
 
-    if (tr_both_quiet(before, after)) {
-        double either = fmax(luck(before, same_link), luck(after, same_link));
+struct interval tr_allow_for_neighbour(struct interval ratio, const struct case_sides *sides,
+                                       bool is_rate)
+{
+    const struct result *quiet = tr_quieter(sides->before, sides->after);
 
-        return widen(ratio, either, either);
-    }
     if (!quiet)
         return ratio;
 
-    double lucky = luck(quiet, same_link);
-    double hidden = lucky + slowdown(quiet, quiet == after ? before : after);
+    bool is_new = quiet == sides->after;
+    double luck = tr_link_luck(sides);
+    double hidden = luck + slowdown(quiet, is_new ? sides->before : sides->after);
 
-    return (quiet == after) != is_rate ? widen(ratio, lucky, hidden) : widen(ratio, hidden, lucky);
+    return is_new != is_rate ? widen(ratio, luck, hidden) : widen(ratio, hidden, luck);
 }
 
 /* A window of a few periods is off by up to one of them. */

@@ -2,7 +2,7 @@
 #ifndef TR_COMPARE_ALLOWANCE_H
 #define TR_COMPARE_ALLOWANCE_H
 
-#include "results/results.h"
+#include "tool/compare/judge.h"
 
 /* Whether a case's two results rest on the same idle core. */
 bool tr_both_quiet(const struct result *before, const struct result *after);
@@ -10,10 +10,12 @@ bool tr_both_quiet(const struct result *before, const struct result *after);
 /* The side that is quiet while the other isn't, or was less so; or NULL. */
 const struct result *tr_quieter(const struct result *before, const struct result *after);
 
-/* Widens the ratio of a time, or of a rate, for a neighbour that only one side had; or, if neither
- * had, for the luck of their links. */
-struct interval tr_allow_for_state(struct interval ratio, const struct result *before,
-                                   const struct result *after, bool is_rate, bool same_link);
+/* The logarithm of what the same source may differ by, from where its code fell. */
+double tr_link_luck(const struct case_sides *sides);
+
+/* Widens the ratio of a time, or of a rate, for a neighbour that only one side had. */
+struct interval tr_allow_for_neighbour(struct interval ratio, const struct case_sides *sides,
+                                       bool is_rate);
 
 /* Widens a ratio of amortised costs for what a run can miss of them. */
 struct interval tr_allow_for_rare_costs(struct interval ratio, const struct result *old_case,

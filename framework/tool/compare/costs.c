@@ -84,8 +84,7 @@ static struct costs compare_stored(const struct case_sides *sides, const struct 
     struct metric a = amortised && isfinite(before->amortised) ? wholes_of(before) : *before;
     struct metric b = amortised && isfinite(after->amortised) ? wholes_of(after) : *after;
     struct estimate estimate =
-        timed ? tr_estimate_timed(sides->before, &a, sides->after, &b, sides->alpha)
-              : tr_estimate_counted(&a, &b, sides->alpha);
+        timed ? tr_estimate_timed(sides, &a, &b) : tr_estimate_counted(&a, &b, sides->alpha);
 
     if (amortised) {
         estimate.ratio =
@@ -96,9 +95,6 @@ static struct costs compare_stored(const struct case_sides *sides, const struct 
         estimate.ratio = tr_reach_to(estimate.ratio, old_cost ? new_cost / old_cost : NAN);
         estimate.difference = tr_reach_to(estimate.difference, new_cost - old_cost);
     }
-    if (timed)
-        estimate.ratio = tr_allow_for_state(estimate.ratio, sides->before, sides->after,
-                                            tr_is_rate(after->unit), sides->same_link);
     return (struct costs){a.summary.median, b.summary.median, amortised, estimate};
 }
 

@@ -7,20 +7,44 @@
 
 #include <math.h>
 
-struct interval tr_drifting_difference(struct run_logs a, struct run_logs b, double alpha)
+/* Quiet processes that spread by more than this are moved by something that no probe sees, such as
+ * a neighbour in a shared cache. A run is too short to see all that it can do. */
+static const double unexplained_spread = 0.1, unexplained_reach = 4;
+
+/* Not all drift shows in the probe. A run's processes share a few moments, so two runs may differ
+ * by as much as those processes do, however many there are. */
+static double spread_of(struct run_logs a, struct run_logs b)
 {
     const double mad_to_sigma = 1.4826;
-    struct interval interval = tr_difference_interval(a.values, a.count, b.values, b.count, alpha);
-    double drift =
-        a.probes && b.probes
-            ? tr_difference_interval(a.probes, a.count, b.probes, b.count, alpha).estimate
-            : 0;
 
-    /* Not all drift shows in the probe. A run's processes share a few moments, so two runs may
-     * differ by as much as those processes do, however many there are. */
-    double unseen = mad_to_sigma * fmax(tr_mad(a.values, a.count), tr_mad(b.values, b.count));
+    return mad_to_sigma * fmax(tr_mad(a.values, a.count), tr_mad(b.values, b.count));
+}
 
-    interval.low -= unseen + fmax(drift, 0);
-    interval.high += unseen + fmax(-drift, 0);
-    return interval;
+static struct interval allow_for_drift(double estimate, double margin, struct run_logs a,
+                                       struct run_logs b)
+{
+    double drift = a.probes && b.probes
+                       ? tr_difference_interval(a.probes, a.count, b.probes, b.count, 0.05).estimate
+                       : 0;
+
+    return (struct interval){estimate, estimate - margin - fmax(drift, 0),
+                             estimate + margin + fmax(-drift, 0)};
+}
+
+struct interval tr_drifting_difference(struct run_logs a, struct run_logs b, double alpha)
+{
+    struct interval plain = tr_difference_interval(a.values, a.count, b.values, b.count, alpha);
+
+    return allow_for_drift(plain.estimate, plain.high - plain.estimate + spread_of(a, b), a, b);
+}
+
+/* On a quiet core the three errors have separate causes, so they add as squares. */
+struct interval tr_quiet_difference(struct run_logs a, struct run_logs b, double luck, double alpha)
+{
+    struct interval plain = tr_difference_interval(a.values, a.count, b.values, b.count, alpha);
+    double spread = spread_of(a, b);
+    double unseen = spread > unexplained_spread ? unexplained_reach * spread : spread;
+
+    return allow_for_drift(plain.estimate, hypot(hypot(plain.high - plain.estimate, unseen), luck),
+                           a, b);
 }

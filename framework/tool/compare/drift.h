@@ -14,4 +14,8 @@ struct run_logs {
 /* The estimate is b less a as measured. The interval reaches to whatever drift could explain. */
 struct interval tr_drifting_difference(struct run_logs a, struct run_logs b, double alpha);
 
+/* The same for two quiet runs, whose links may differ by `luck`. */
+struct interval tr_quiet_difference(struct run_logs a, struct run_logs b, double luck,
+                                    double alpha);
+
 #endif

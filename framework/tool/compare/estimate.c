@@ -95,10 +95,25 @@ static double mean_of(const double *logs, size_t count)
     return sum / (double)count;
 }
 
-/* `probes` is NULL for a count. A slow process on a quiet core is the program's own doing, so there
- * the interval reaches to the plain means' ratio. */
+static struct interval ratio_of(struct interval logs)
+{
+    return (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
+}
+
+/* A slow process on a quiet core is the program's own doing, so there the interval reaches to the
+ * plain means' ratio. */
+static struct interval timed_ratio(const struct case_sides *sides, struct run_logs a,
+                                   struct run_logs b)
+{
+    if (!tr_both_quiet(sides->before, sides->after))
+        return ratio_of(tr_drifting_difference(a, b, sides->alpha));
+    return tr_reach_to(ratio_of(tr_quiet_difference(a, b, tr_link_luck(sides), sides->alpha)),
+                       mean_of(b.values, b.count) / mean_of(a.values, a.count));
+}
+
+/* `timed` is NULL for a count. */
 static struct estimate from_runs(const struct metric *before, const struct metric *after,
-                                 const struct series *const *probes, bool quiet, double alpha)
+                                 const struct case_sides *timed, double alpha)
 {
     size_t a_count = before->samples.processes, b_count = after->samples.processes;
 
@@ -109,22 +124,17 @@ static struct estimate from_runs(const struct metric *before, const struct metri
      */
     double sign = tr_is_rate(after->unit) || after->estimated ? -1 : 1;
     double *a = logs_of(&before->samples, a_count, 1), *b = logs_of(&after->samples, b_count, 1);
-    double *a_probes = probes ? logs_of(probes[0], a_count, sign) : NULL;
-    double *b_probes = probes ? logs_of(probes[1], b_count, sign) : NULL;
+    double *a_probes = timed ? logs_of(&timed->before->probe, a_count, sign) : NULL;
+    double *b_probes = timed ? logs_of(&timed->after->probe, b_count, sign) : NULL;
     struct estimate estimate = {absent, absent};
 
-    if (a && b) {
-        struct interval logs =
-            probes ? tr_drifting_difference((struct run_logs){a, a_probes, a_count},
-                                            (struct run_logs){b, b_probes, b_count}, alpha)
-                   : tr_difference_interval(a, a_count, b, b_count, alpha);
-
-        estimate.ratio = (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
-        if (quiet)
-            estimate.ratio = tr_reach_to(estimate.ratio, mean_of(b, b_count) / mean_of(a, a_count));
-    } else {
+    if (!a || !b)
         estimate = from_medians(before, after, alpha);
-    }
+    else if (timed)
+        estimate.ratio = timed_ratio(timed, (struct run_logs){a, a_probes, a_count},
+                                     (struct run_logs){b, b_probes, b_count});
+    else
+        estimate.ratio = ratio_of(tr_difference_interval(a, a_count, b, b_count, alpha));
     free(a);
     free(b);
     free(a_probes);
@@ -135,16 +145,16 @@ static struct estimate from_runs(const struct metric *before, const struct metri
 struct estimate tr_estimate_counted(const struct metric *before, const struct metric *after,
                                     double alpha)
 {
-    return from_runs(before, after, NULL, false, alpha);
+    return from_runs(before, after, NULL, alpha);
 }
 
-struct estimate tr_estimate_timed(const struct result *old_case, const struct metric *before,
-                                  const struct result *new_case, const struct metric *after,
-                                  double alpha)
+struct estimate tr_estimate_timed(const struct case_sides *sides, const struct metric *before,
+                                  const struct metric *after)
 {
-    const struct series *probes[] = {&old_case->probe, &new_case->probe};
+    struct estimate estimate = from_runs(before, after, sides, sides->alpha);
 
-    return from_runs(before, after, probes, tr_both_quiet(old_case, new_case), alpha);
+    estimate.ratio = tr_allow_for_neighbour(estimate.ratio, sides, tr_is_rate(after->unit));
+    return estimate;
 }
 
 struct interval tr_reach_to(struct interval interval, double value)

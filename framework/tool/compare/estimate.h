@@ -2,7 +2,7 @@
 #ifndef TR_COMPARE_ESTIMATE_H
 #define TR_COMPARE_ESTIMATE_H
 
-#include "results/results.h"
+#include "tool/compare/judge.h"
 
 struct estimate {
     struct interval ratio;      /* new over old; NaN if the old value is 0 */
@@ -18,9 +18,8 @@ struct estimate tr_estimate_counted(const struct metric *before, const struct me
                                     double alpha);
 
 /* From two separate runs, for a time or a rate, which drifts with the machine. */
-struct estimate tr_estimate_timed(const struct result *old_case, const struct metric *before,
-                                  const struct result *new_case, const struct metric *after,
-                                  double alpha);
+struct estimate tr_estimate_timed(const struct case_sides *sides, const struct metric *before,
+                                  const struct metric *after);
 
 /* The interval, widened to hold a value. Bounds that are absent stay so. */
 struct interval tr_reach_to(struct interval interval, double value);

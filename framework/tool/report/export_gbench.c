@@ -52,7 +52,8 @@ static void add_metrics(struct exported_case *exported, const struct metric *tim
         char *key = tr_gbench_key(metric);
         bool is_cpu_time = tr_same(key, "cpu_time");
 
-        if (metric == time || tr_same(key, "real_time") || !isfinite(metric->summary.median) || metric->estimated ||
+        if (metric == time || tr_same(key, "real_time") || !isfinite(metric->summary.median) ||
+            metric->estimated ||
             (is_cpu_time && metric->samples.processes != exported->repetitions)) {
             free(key);
             continue;

@@ -44,7 +44,8 @@ static void put_range(json_t *row, const struct results *results, const struct m
         return;
     tr_json_put(row, "range", json_sprintf("\u00b1 %.3g", range));
     tr_json_put(row, "extra",
-                json_sprintf("%s, with a 95%% interval from %s%s", isfinite(time->amortised) ? "amortised" : "median", basis,
+                json_sprintf("%s, with a 95%% interval from %s%s",
+                             isfinite(time->amortised) ? "amortised" : "median", basis,
                              results->source ? " within one process" : ""));
 }
 

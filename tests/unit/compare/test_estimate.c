@@ -53,10 +53,14 @@ TEST(swapping_the_sides_inverts_the_ratio)
 
         fill(&a, 3 + seed % 20, &random);
         fill(&b, 3 + seed % 20, &random);
+        a.quiet = seed & 1;
+        b.quiet = seed & 2;
+        a.idle = b.idle = 3;
         assert_inverse(tr_estimate_paired(a.metrics, b.metrics, seed % 5, 0.02),
                        tr_estimate_paired(b.metrics, a.metrics, seed % 5, 0.02));
-        assert_inverse(tr_estimate_timed(&a, a.metrics, &b, b.metrics, 0.02),
-                       tr_estimate_timed(&b, b.metrics, &a, a.metrics, 0.02));
+        assert_inverse(
+            tr_estimate_timed(&(struct case_sides){&a, &b, .alpha = 0.02}, a.metrics, b.metrics),
+            tr_estimate_timed(&(struct case_sides){&b, &a, .alpha = 0.02}, b.metrics, a.metrics));
         tr_result_free(&a);
         tr_result_free(&b);
     }
