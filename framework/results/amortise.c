@@ -42,6 +42,14 @@ bool tr_has_rare_cost(const struct result *result)
     return false;
 }
 
+bool tr_may_have_rare_cost(const struct result *result)
+{
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (2 * result->metrics[i].votes.above > tr_votes_cast(result->metrics[i].votes))
+            return true;
+    return false;
+}
+
 double tr_metric_cost(const struct metric *metric)
 {
     return isfinite(metric->amortised) ? metric->amortised : metric->summary.median;

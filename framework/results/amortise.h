@@ -14,7 +14,9 @@ size_t tr_votes_cast(struct votes votes);
 /* Fills the summary from the samples, and the amortised cost from the wholes and their votes. */
 void tr_metric_summarise(struct metric *metric);
 
-bool tr_has_rare_cost(const struct result *result); /* in any metric */
+/* Whether any metric has one; and whether most of the votes on some metric point to one. */
+bool tr_has_rare_cost(const struct result *result);
+bool tr_may_have_rare_cost(const struct result *result);
 
 /* What a verdict or a history rests on: the amortised cost if there is one, or else the median. */
 double tr_metric_cost(const struct metric *metric);

@@ -53,8 +53,12 @@ bool tr_is_disturbed(const struct case_state *the_case)
 static struct interval speedup_of(const struct metric *own, const struct metric *reference)
 {
     if ((isfinite(own->amortised) || isfinite(reference->amortised)) &&
-        tr_are_paired(&own->wholes, &reference->wholes))
-        return tr_paired_ratio(&own->wholes, &reference->wholes, 1, 0.05);
+        tr_are_paired(&own->wholes, &reference->wholes)) {
+        struct interval pairs = tr_paired_ratio(&own->wholes, &reference->wholes, 1, 0.05);
+
+        pairs.estimate = tr_metric_cost(reference) / tr_metric_cost(own);
+        return tr_reach_to(pairs, pairs.estimate);
+    }
     return tr_are_paired(&own->samples, &reference->samples)
                ? tr_paired_ratio(&own->samples, &reference->samples, 1, 0.05)
                : (struct interval){NAN, NAN, NAN};

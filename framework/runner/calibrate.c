@@ -10,7 +10,7 @@ static const double least_ticks = 50, least_overheads = 100;
 static const double untimed_allowance = 10;
 
 /* A batch that takes less than this share of the one before is still warming up. */
-static const double clear_fall = 0.9;
+static const double clear_fall = 0.95;
 
 static const double most_iterations = 1e10;
 enum { MOST_BATCHES = 60, BATCHES_FOR_A_STILL_CLOCK = 3 };

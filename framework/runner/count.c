@@ -16,7 +16,7 @@ enum { MOST_SPANS = 32, SAMPLES = 3, FEWEST_PROCESSES = 2, MOST_PROCESSES = 6 };
 enum { LONGEST_STRETCH = 256 }; /* batches */
 
 /* What all processes of a case run, on every side. */
-struct plan {
+struct counting_plan {
     uint64_t iterations; /* in a batch; 0 until the first process has chosen */
     double reach;        /* iterations in which to look for rare costs, or 0 */
 };
@@ -45,7 +45,7 @@ static double first_count(const struct worker *worker)
 }
 
 /* Untimed work would take a costly reading for every span. */
-static void stretch(struct worker *worker, const struct plan *plan, bool untimed)
+static void stretch(struct worker *worker, const struct counting_plan *plan, bool untimed)
 {
     double batches = ceil(plan->reach / (double)plan->iterations);
     uint64_t size = plan->iterations * (uint64_t)ceil(batches / LONGEST_STRETCH);
@@ -63,7 +63,7 @@ static void stretch(struct worker *worker, const struct plan *plan, bool untimed
 /* Returns the first count, or NaN. Every process runs the same batches, so all see the same state.
  */
 static double count_once(struct case_state *the_case, const struct instrument_info *instrument,
-                         struct plan *plan)
+                         struct counting_plan *plan)
 {
     const struct run_options *options = the_case->program->options;
     struct worker worker = {.the_case = the_case, .alone = instrument};
@@ -114,7 +114,7 @@ static void count_with(struct case_state *const *cases, size_t count, const char
 {
     const struct run_options *options = cases[0]->program->options;
     double *firsts = tr_alloc(count, sizeof *firsts);
-    struct plan plan = {tr_case_iterations(cases[count - 1]), reach};
+    struct counting_plan plan = {tr_case_iterations(cases[count - 1]), reach};
     size_t wanted = FEWEST_PROCESSES;
     bool ok = true;
 

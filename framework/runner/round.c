@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-static const double warm_up_per_setup = 2;
+static const double warm_up_per_setup = 2, reserved_share = 0.25;
 
 /* An order that came from --seed would favour the same side in every run. */
 struct run_state tr_run_state(const struct run_options *options, size_t cases,
@@ -20,7 +20,8 @@ struct run_state tr_run_state(const struct run_options *options, size_t cases,
     double patience = options->patience.given ? options->patience.seconds : default_patience;
 
     return (struct run_state){tr_random_stream(options->seed, (uint64_t)(1e9 * tr_now(options))),
-                              patience, patience * (double)cases};
+                              patience, reserved_share * patience,
+                              (1 - reserved_share) * patience * (double)cases};
 }
 
 static void calibrate_one(const struct round_state *state, struct worker *worker, bool *reusable)

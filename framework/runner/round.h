@@ -8,7 +8,8 @@
 struct run_state {
     uint64_t order;  /* the random state that orders the turns */
     double patience; /* the seconds that each case brought, to wait for a quiet core */
-    double pool;     /* what is left of them all */
+    double reserve;  /* the part of those that no other case can take */
+    double pool;     /* what is left of all the rest */
 };
 
 struct run_state tr_run_state(const struct run_options *options, size_t cases,

@@ -56,11 +56,11 @@ static bool take_sample(struct round_state *state)
 }
 
 /* One worker's first samples are its stretch, so nothing is waited for among them. */
-static bool sample_stretch(struct round_state *state, size_t length)
+static bool sample_stretch(struct round_state *state)
 {
     struct worker *worker = state->workers;
 
-    while (!tr_stretch_is_over(state, worker, 0, length)) {
+    while (!tr_stretch_is_over(state, worker, 0)) {
         if (!take_sample(state))
             return false;
         tr_worker_mark_stretch(worker, true);
@@ -118,7 +118,7 @@ double tr_sample(struct round_state *state)
         if (calibration_served && state->workers[i].note_count)
             state->workers[i].notes[0].look = state->look;
     if (!apart)
-        going = sample_stretch(state, length);
+        going = sample_stretch(state);
     if (going && state->samples == 0)
         going = take_sample(state);
 
@@ -132,7 +132,7 @@ double tr_sample(struct round_state *state)
     double spare = busy_time(state) - needed;
 
     if (apart)
-        tr_take_stretches(state, length);
+        tr_take_stretches(state);
     for (size_t i = 0; i < state->count; i++) {
         state->workers[i].the_case->seeks_quiet = tr_seeks_quiet(state);
         state->workers[i].idle = tr_seeks_quiet(state) && has_enough_quiet(state) ? state->idle : 0;

@@ -153,7 +153,10 @@ static bool has_looked(const struct case_group *group)
     bool looked = group->rounds >= TR_ENOUGH_VOTES;
 
     for (size_t i = 0; i < group->count; i++)
-        looked &= group->members[i]->over || tr_has_looked(group->members[i]);
+        looked &=
+            group->members[i]->over || (tr_has_looked(group->members[i]) &&
+                                        !(group->rounds < ENOUGH_PROCESSES &&
+                                          tr_may_have_rare_cost(&group->members[i]->measured)));
     return looked;
 }
 

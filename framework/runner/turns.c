@@ -52,7 +52,9 @@ static void set_held(const struct round_state *state, struct worker *worker, boo
         tr_worker_hold(worker, held);
 }
 
-static void take_turn(const struct round_state *state, struct worker *worker, bool keep)
+/* `jitter` varies the warm-up, or a cost with the period of a turn could always fall in it. */
+static void take_turn(const struct round_state *state, struct worker *worker, bool keep,
+                      uint64_t jitter)
 {
     struct case_state *the_case = worker->the_case;
     uint64_t iterations = the_case->iterations;
@@ -61,7 +63,7 @@ static void take_turn(const struct round_state *state, struct worker *worker, bo
     set_held(state, worker, false);
     /* The other workers have had the caches and the branch predictors since its last turn. */
     if (keep && state->count > 1 && iterations >= 4 && !tr_case_iterations(the_case))
-        tr_worker_run(worker, iterations / 4, false, NULL);
+        tr_worker_run(worker, iterations / 4 + jitter % (iterations / 8 + 2), false, NULL);
     if (tr_worker_run(worker, iterations, keep, &batch))
         the_case->pace = fmin(the_case->pace, tr_pace_of(&batch, iterations));
     set_held(state, worker, true);
@@ -86,13 +88,14 @@ bool tr_take_turns(struct round_state *state, bool keep)
     bool quiet = state->look.quiet;
     double unwatched = 0, idle = state->idle;
     size_t live = 0;
+    uint64_t jitter = tr_random(&state->round->run->order);
 
     tr_shuffle(&state->round->run->order, state->turns, state->count);
     for (size_t i = 0; i < state->count; i++) {
         struct worker *worker = &state->workers[state->turns[i]];
 
         if (keep || worker->the_case->warm_ups)
-            take_turn(state, worker, keep);
+            take_turn(state, worker, keep, jitter);
         live += worker->live;
         unwatched += batch_seconds(worker);
         if (keep && (i + 1 == state->count || unwatched > longest_unwatched)) {
@@ -137,12 +140,11 @@ size_t tr_stretch_length(const struct round_state *state)
                : (size_t)fmin(ceil(batches) + 1, LONGEST_STRETCH);
 }
 
-bool tr_stretch_is_over(const struct round_state *state, const struct worker *worker, size_t first,
-                        size_t length)
+bool tr_stretch_is_over(const struct round_state *state, const struct worker *worker, size_t first)
 {
     size_t done = worker->note_count - first;
 
-    return !worker->live || done >= length ||
+    return !worker->live || done >= tr_stretch_length(state) ||
            worker->loop_seconds + exchange_seconds * (double)done > most_reaches * reach_of(state);
 }
 
@@ -156,8 +158,10 @@ static uint64_t varied(const struct worker *worker, uint64_t *random)
     return iterations + tr_random(random) % (iterations / 8 + 1);
 }
 
-void tr_take_stretches(struct round_state *state, size_t length)
+void tr_take_stretches(struct round_state *state)
 {
+    if (tr_stretch_length(state) == 0)
+        return;
     tr_shuffle(&state->round->run->order, state->turns, state->count);
     for (size_t i = 0; i < state->count; i++) {
         struct worker *worker = &state->workers[state->turns[i]];
@@ -166,10 +170,9 @@ void tr_take_stretches(struct round_state *state, size_t length)
 
         set_held(state, worker, false);
         /* This one takes the cold caches, and the timers that ran out during the other turns. */
-        if (length)
-            tr_worker_run(worker, worker->the_case->iterations, false, NULL);
+        tr_worker_run(worker, worker->the_case->iterations, false, NULL);
         worker->loop_seconds = 0;
-        while (!tr_stretch_is_over(state, worker, first, length) &&
+        while (!tr_stretch_is_over(state, worker, first) &&
                tr_worker_run(worker, varied(worker, &random), true, NULL))
             tr_worker_mark_stretch(worker, false);
         set_held(state, worker, true);

@@ -33,13 +33,13 @@ bool tr_take_turns(struct round_state *state, bool keep);
 /* `batches` turns that aren't kept, and more until state->warm_up is over. */
 void tr_warm_up(struct round_state *state, size_t batches);
 
-/* How many batches in a row cover the round's reach, and whether those so far are enough. */
+/* How many batches in a row cover the round's reach at the best pace so far, and whether those
+ * from `first` on are enough. */
 size_t tr_stretch_length(const struct round_state *state);
-bool tr_stretch_is_over(const struct round_state *state, const struct worker *worker, size_t first,
-                        size_t length);
+bool tr_stretch_is_over(const struct round_state *state, const struct worker *worker, size_t first);
 
 /* Gives each worker that many batches in a row, which are not samples. */
-void tr_take_stretches(struct round_state *state, size_t length);
+void tr_take_stretches(struct round_state *state);
 
 /* waiting.c */
 bool tr_seeks_quiet(const struct round_state *state); /* whether probes can vouch for the cases */

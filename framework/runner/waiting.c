@@ -41,18 +41,24 @@ bool tr_seeks_quiet(const struct round_state *state)
     return seeks;
 }
 
+static double own_patience_left(const struct round_state *state)
+{
+    return fmax(state->round->run->reserve - state->workers[0].the_case->waited, 0);
+}
+
 double tr_patience_left(const struct round_state *state)
 {
     const struct run_state *run = state->round->run;
     double most = run->patience * (tr_any_threaded(state) ? 1 : most_patiences);
 
-    return fmin(run->pool, most - state->workers[0].the_case->waited);
+    return fmin(own_patience_left(state) + fmax(run->pool, 0),
+                most - state->workers[0].the_case->waited);
 }
 
 void tr_spend_patience(struct round_state *state, double seconds)
 {
     state->round->waited += seconds;
-    state->round->run->pool -= seconds;
+    state->round->run->pool -= fmax(seconds - own_patience_left(state), 0);
     for (size_t i = 0; i < state->count; i++)
         state->workers[i].the_case->waited += seconds;
 }

@@ -169,3 +169,9 @@ struct interval tr_difference_interval(const double *a, size_t a_count, const do
 
     return around(y.mean - x.mean, total, freedom, alpha);
 }
+
+struct interval tr_reach_to(struct interval interval, double value)
+{
+    return (struct interval){interval.estimate, value < interval.low ? value : interval.low,
+                             value > interval.high ? value : interval.high};
+}

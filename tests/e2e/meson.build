@@ -5,6 +5,7 @@ e2e_tests = [
   'flags',
   'paired',
   'stored',
+  'whole_cost',
   'compat',
   'reading',
   'import',

@@ -210,7 +210,7 @@ def test_doctor_covers_every_instrument_and_the_noise(tmp_path):
     headings = [line for line in report.splitlines() if line.isalpha()]
     assert headings == ["wall", "perf", "kperf", "callgrind", "rusage", "alloc"]
     assert "apt install valgrind" in report
-    assert "jitter" in report and "drift" in report
+    assert "jitter" in report and "drift" in report and "  quiet  " in report
 
 
 def test_doctor_refuses_bad_input():

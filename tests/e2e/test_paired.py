@@ -32,19 +32,20 @@ def compare(old, new, *flags, **options):
 @pytest.mark.parametrize("old, new, verdict, code", [
     (1000, 1000, "unchanged", 0), (1000, 1010, "unchanged", 0), (1000, 1030, "regressed", 1),
     (1000, 900, "improved", 0), (1, 3, "regressed", 1), (10**9, 11 * 10**8, "regressed", 1)])
-def test_a_clear_verdict_comes_at_the_first_look(side, old, new, verdict, code):
+def test_a_clear_verdict_comes_early(side, old, new, verdict, code):
     comparison = compare(side(COST=old), side(COST=new), "--time", 100, code=code)
     [row] = comparison["cases"]
-    assert (row["verdict"], row["pairs"], row["threshold"]) == (verdict, 12, 0.02)
+    assert (row["verdict"], row["pairs"], row["threshold"]) == (
+        verdict, 32 if verdict == "unchanged" else 16, 0.02)
     assert row["ratio"] == pytest.approx(new / old) and comparison["passed"] == (code == 0)
 
 
 def test_a_doubtful_case_gets_more_pairs_than_a_clear_one(side):
     rows = by_name(
-        compare(side(), side(SWING=12), "--filter", "side", "--filter", "reference", "--time", 100)
+        compare(side(), side(SWING=18), "--filter", "side", "--filter", "reference", "--time", 100)
     )
     assert rows["side"]["verdict"] == "unchanged"
-    assert rows["side"]["pairs"] > rows["reference"]["pairs"] == 12
+    assert rows["side"]["pairs"] > rows["reference"]["pairs"] == 32
 
 
 def test_too_little_data_is_inconclusive_and_says_what_it_could_have_seen(side):

@@ -154,6 +154,30 @@ def test_a_history_follows_any_metric_and_shows_a_failure_as_no_value(page):
     assert page.texts(".notice") == ["◆ At c3: cpu changed to new"]
 
 
+def test_a_history_marks_no_step_where_only_the_quiet_changed(page):
+    def is_quiet(run):
+        return run >= 8 and run not in (12, 13)
+
+    runs = history(lambda run: {name: level * (1 if is_quiet(run) else 1.8) for name, level in
+                                {"flat": 10, "early": 10 + 5 * (run >= 4),
+                                 "late": 10 + (run >= 16)}.items()})
+    for run, document in enumerate(runs):
+        for item in document["cases"] * (run >= 8):
+            item.update(quiet=True, idle=3 if is_quiet(run) else 4)
+    page.open(*runs)
+    assert page.texts("#steps-and-drift .pill") == ["step +50.0% at c4", "step +10.0% at c16"]
+    assert "Measured less well" in page.texts(".notice")[0]
+
+
+def test_estimates_and_amortised_costs_are_marked(page):
+    item = case("a", 100)
+    item["instruments"]["wall"]["time"]["amortised"] = 300
+    item["instruments"]["wall"]["cycles"] = {**metric([[250]], "count"), "estimated": True}
+    page.open(results(item))
+    assert page.texts("#cases tr.opens td:nth-child(2)") == ["100 nsamortised 300 ns"]
+    assert page.texts("#counters tbody td")[1] == "~250"
+
+
 @pytest.mark.parametrize("kind", ["run", "comparison", "history"])
 def test_names_are_only_text(page, kind):
     run = results(*(case(name, warnings=[name], family=name) for name in HOSTILE_NAMES),

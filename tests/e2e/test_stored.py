@@ -134,6 +134,56 @@ def test_drift_explains_a_change_of_its_own_size_and_no_more(compare):
     assert verdicts(compare(probed(100, 1300), probed(100, 1000))) == ["inconclusive"]
 
 
+def quiet(time, probe=1000, spread=TIGHT, idle=3, link=None):
+    return {"context": {"link": link} if link else {}, "cases": [case(
+        "a", time, spread, quiet=True, idle=idle, probe=[[probe]] * len(spread))]}
+
+
+def test_two_quiet_runs_allow_for_their_links_unless_those_are_one(compare):
+    done = compare(quiet(100), quiet(106), code=1)
+    [row] = done["cases"]
+    assert row["quiet"] and row["ci_low"] == pytest.approx(1.06 / 1.03, abs=0.003)
+    assert "luck of their links" in done["text"]
+    done = compare(quiet(100, link="f0"), quiet(103, link="f0"))
+    assert verdicts(done) == ["unchanged"] and done["cases"][0]["ci_high"] < 1.04
+    assert "luck" not in done["text"]
+
+
+def test_a_changed_clock_rate_is_no_verdict(compare):
+    for time, probe in (110, 1100), (90, 900), (100, 1100):
+        done = compare(quiet(100), quiet(time, probe))
+        assert verdicts(done) == ["inconclusive"] and "the clock rate changed" in done["text"]
+    assert verdicts(compare(quiet(100), quiet(121, 1100), code=1)) == ["regressed"]
+
+
+@pytest.mark.parametrize("disturbed", [
+    probed(200, 1300), [case("a", 200)], quiet(200, 1300, idle=3.9)],
+    ids=["busy", "no-probe", "steady-sibling"])
+def test_a_quiet_run_is_no_improvement_on_a_disturbed_one(compare, disturbed):
+    done = compare(disturbed, quiet(100))
+    assert verdicts(done) == ["inconclusive"] and "only the new side had a quiet" in done["text"]
+    assert verdicts(compare(quiet(100), disturbed)) == ["inconclusive"]
+    assert verdicts(compare(disturbed, quiet(230), code=1)) == ["regressed"]
+
+
+def test_quiet_processes_that_scatter_keep_a_wide_interval(compare):
+    scattered = [0.7, 0.8, 0.9, 1, 1, 1.1, 1.25, 1.4] * 2
+    assert verdicts(compare(quiet(100, spread=scattered), quiet(200))) == ["inconclusive"]
+
+
+def test_a_rare_cost_gates_only_against_a_run_that_looked_as_far(compare):
+    new = quiet(100)
+    new["cases"][0]["reach"] = 200000
+    new["cases"][0]["instruments"]["wall"]["time"].update(
+        amortised=300, period=20000, amortised_samples=[[300 * factor] for factor in TIGHT])
+    old = quiet(100)
+    done = compare(old, new)
+    assert verdicts(done) == ["inconclusive"] and "didn't look far enough" in done["text"]
+    old["cases"][0]["reach"] = 20000
+    [row] = compare(old, new, code=1)["cases"]
+    assert (row["new"], row["amortised"]) == (300, True)
+
+
 def test_one_sample_a_side_gives_a_ratio_and_no_claim(compare):
     [row] = compare([case("a", 100, [1])], [case("a", 300, [1])])["cases"]
     assert (

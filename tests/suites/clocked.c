@@ -112,6 +112,21 @@ BENCHMARK(paused, .args = TARE_ARGS(10, 1000))
     }
 }
 
+BENCHMARK(flushing)
+{
+    uint64_t count = 0;
+
+    mode = EXACT;
+    TARE_LOOP(state) {
+        spent += ++count % 2000 ? 1000 : 40001000;
+    }
+}
+
+BENCHMARK(own_batch, .time = 0.01, .iterations = 77)
+{
+    spend(state, EXACT, 1000);
+}
+
 /* How many processes have counted themselves in the file so far. */
 static long count_process(const char *path)
 {

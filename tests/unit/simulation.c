@@ -9,17 +9,52 @@
 
 #include <signal.h>
 
-static const double spawn_seconds = 1e-3, message_seconds = 1e-5;
+static const double spawn_seconds = 1e-3, message_seconds = 1e-5, probe_seconds = 1e-5;
+
+/* Neighbours come and go in spells of this many seconds. A stall takes this many ns. */
+static const double spell = 5e-3, stall = 3e6;
 
 struct simulated_worker {
     const struct simulated_case *in;
     double bias;
     bool held, crashes;
+    size_t cpu, batches;
+    uint64_t random, left; /* every process draws the same gaps between rare costs */
+    double due;
 };
 
 static struct simulation *simulation_of(const struct worker *worker)
 {
     return (struct simulation *)worker->the_case->program->options->machine;
+}
+
+static double uniform(uint64_t *random)
+{
+    return (double)(tr_random(random) >> 11) * 0x1p-53;
+}
+
+static bool is_shared(const struct simulation *simulation, size_t cpu, double time)
+{
+    uint64_t random =
+        tr_random_stream(simulation->options.seed, 2 * (uint64_t)(time / spell) + cpu);
+
+    return time < simulation->steady_until || uniform(&random) < simulation->busy[cpu];
+}
+
+/* The seconds that so many of work take from now on. */
+static double with_neighbour(const struct simulation *simulation, size_t cpu, double work)
+{
+    double time = simulation->clock;
+
+    if (simulation->busy[cpu] == 0 && simulation->steady_until == 0)
+        return work;
+    while (work > 0) {
+        double step = fmin(work, spell / 20);
+
+        time += step * (is_shared(simulation, cpu, time) ? SIMULATED_SLOWDOWN : 1);
+        work -= step;
+    }
+    return time - simulation->clock;
 }
 
 static double slowness(const struct simulation *simulation)
@@ -56,11 +91,18 @@ static void open_worker(struct worker *worker)
     size_t row = worker->the_case->row;
     const struct simulated_case *in = own->in = &simulation->cases[row];
 
-    own->bias = 1 + in->bias * ((double)(tr_random(&simulation->random) >> 11) * 0x1p-52 - 1);
+    own->bias = 1 + in->bias * (2 * uniform(&simulation->random) - 1);
+    own->bias *= in->unlucky > 0 && uniform(&simulation->random) < in->unlucky ? 3 : 1;
+    own->cpu = simulation->cpu;
+    own->left = in->period;
+    own->due = simulation->clock + in->timer;
     own->crashes = ++simulation->processes[row] == in->crashes;
     note(worker, (struct event_seen){.kind = OPENED}, spawn_seconds + in->setup);
     *TR_PUSH(worker->metrics, worker->metric_count) = (struct worker_metric){
         tr_copy("wall"), tr_copy("time"), tr_copy("ns"), .better = TARE_LOWER};
+    if (in->period || in->timer > 0)
+        *TR_PUSH(worker->metrics, worker->metric_count) = (struct worker_metric){
+            tr_copy("alloc"), tr_copy("allocations"), tr_copy("count"), .better = TARE_LOWER};
     worker->overhead = worker->tick = 20;
     worker->setup = in->setup;
     worker->live = true;
@@ -69,24 +111,64 @@ static void open_worker(struct worker *worker)
         end(worker, STATUS_SKIPPED, "it skips");
 }
 
+/* How many rare costs fall in the next iterations, which take so many seconds without them. */
+static size_t rare_costs(struct simulated_worker *own, uint64_t iterations, double now,
+                         double seconds)
+{
+    const struct simulated_case *in = own->in;
+    size_t count = 0;
+
+    for (; in->period && own->left <= iterations; count++) {
+        iterations -= own->left;
+        own->left =
+            in->at_random ? in->period / 2 + tr_random(&own->random) % in->period : in->period;
+    }
+    own->left -= in->period ? iterations : 0;
+    for (; in->timer > 0 && own->due < now + seconds; count++) {
+        own->due = fmax(own->due, now) + 1e-9 * in->rare + in->timer;
+        seconds += 1e-9 * in->rare;
+    }
+    return in->rare > 0 ? count : 0;
+}
+
+/* The ns that are taken from so many of running. */
+static double interruptions(struct simulation *simulation, double chance, double running)
+{
+    double lost = 0;
+
+    for (size_t ms = 0; chance > 0 && 1e6 * (double)ms < running; ms++)
+        lost +=
+            stall * (uniform(&simulation->random) < chance * fmin(running / 1e6 - (double)ms, 1));
+    return lost;
+}
+
 static void run_batch(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
 {
     struct simulation *simulation = simulation_of(worker);
-    const struct simulated_worker *own = worker->handle;
-    double each = own->in->cost * own->bias * slowness(simulation);
-    double elapsed = each * (double)iterations + worker->overhead;
+    struct simulated_worker *own = worker->handle;
+    const struct simulated_case *in = own->in;
+    double age = (double)own->batches++, count = (double)iterations;
+    double work = in->cost * own->bias * slowness(simulation) * count *
+                  (1 + in->cold * pow(0.7, age) + in->growth * age);
+    double rare = (double)rare_costs(own, iterations, simulation->clock, 1e-9 * work);
+    double running = 1e9 * with_neighbour(simulation, own->cpu, 1e-9 * (work + rare * in->rare));
+    double waiting = interruptions(simulation, simulation->preemption, running);
 
+    running += interruptions(simulation, simulation->stalls, running);
     assert_true(worker->live && !own->held && iterations > 0);
-    *batch = (struct batch){elapsed, 1e-9 * elapsed + message_seconds, .spans = 1};
+    *batch = (struct batch){running + waiting + worker->overhead,
+                            1e-9 * (running + waiting) + message_seconds, in->sleeps ? 0 : running,
+                            waiting, .spans = 1};
     note(worker,
          (struct event_seen){RAN, .iterations = iterations, .kept = keep,
                              .others_running = simulation->running - 1},
          batch->real);
-    worker->threaded = own->in->threaded;
+    worker->threaded = in->threaded;
     if (own->crashes)
         end(worker, STATUS_CRASHED, "it crashes");
-    else if (keep)
-        *TR_PUSH(worker->metrics->values, worker->metrics->count) = each;
+    for (size_t i = 0; worker->live && keep && i < worker->metric_count; i++)
+        *TR_PUSH(worker->metrics[i].values, worker->metrics[i].count) =
+            (i ? rare : running + waiting) / count;
 }
 
 static void finish_worker(struct worker *worker)
@@ -120,8 +202,31 @@ static void hold_worker(struct worker *worker, bool held)
 
 static void pin_workers(struct machine *machine, struct worker *workers, size_t count, bool pinned)
 {
-    (void)workers, (void)count;
-    ((struct simulation *)machine)->pinned = pinned;
+    struct simulation *simulation = (struct simulation *)machine;
+
+    simulation->pinned = pinned;
+    for (size_t i = 0; pinned && i < count; i++)
+        if (workers[i].live)
+            ((struct simulated_worker *)workers[i].handle)->cpu = simulation->cpu;
+}
+
+static void separate(struct worker *first, struct worker *second)
+{
+    assert_true(first->live && second->live && first != second);
+    note(first, (struct event_seen){.kind = SEPARATED}, 0);
+}
+
+static void hop(struct machine *machine)
+{
+    struct simulation *simulation = (struct simulation *)machine;
+
+    assert_true(simulation->pinned);
+    simulation->cpu = simulation->cpus ? (simulation->cpu + 1) % simulation->cpus : 0;
+}
+
+static size_t cpus(struct machine *machine)
+{
+    return ((struct simulation *)machine)->cpus;
 }
 
 static double now(struct machine *machine)
@@ -129,17 +234,39 @@ static double now(struct machine *machine)
     return ((struct simulation *)machine)->clock;
 }
 
-static void probe(struct machine *machine, double *speed, double *cycle)
+static double probe_add(struct machine *machine)
 {
-    *speed = 20000 * slowness((struct simulation *)machine);
-    *cycle = SIMULATED_CYCLE;
+    return SIMULATED_CYCLE * slowness((struct simulation *)machine);
+}
+
+static struct probe probe(struct machine *machine)
+{
+    struct simulation *simulation = (struct simulation *)machine;
+    double multiply = 3 * probe_add(machine), ratio = SIMULATED_IDLE;
+
+    if (is_shared(simulation, simulation->cpu, simulation->clock))
+        ratio *= simulation->clock < simulation->steady_until
+                     ? 1.5
+                     : 1.1 + 0.6 * uniform(&simulation->random);
+    simulation->clock += probe_seconds;
+    return (struct probe){TR_SPEED_TURNS * ratio * multiply, multiply};
 }
 
 void simulation_init(struct simulation *simulation)
 {
-    *simulation = (struct simulation){
-        {open_worker, run_batch, finish_worker, hold_worker, pin_workers, now, probe},
-        .options = {.seed = 1, .machine = &simulation->machine}};
+    *simulation = (struct simulation){{open_worker,
+                                       run_batch,
+                                       finish_worker,
+                                       hold_worker,
+                                       separate,
+                                       pin_workers,
+                                       hop,
+                                       cpus,
+                                       now,
+                                       probe,
+                                       probe_add,
+                                       {0}},
+                                      .options = {.seed = 1, .machine = &simulation->machine}};
     tr_strings_add(&simulation->executables, "bench");
     tr_catch_interrupts(false);
 }
@@ -163,6 +290,8 @@ void simulate(struct simulation *simulation, struct program *program,
 
         assert_true(simulation->case_count < TR_COUNT(simulation->cases));
         the_case->row = simulation->case_count;
+        the_case->time = cases->time;
+        the_case->own_iterations = cases->iterations;
         the_case->result->family = tr_copy(cases->name);
         the_case->result->baseline = tr_copy(cases->baseline);
         simulation->cases[simulation->case_count++] = *cases;

@@ -13,11 +13,22 @@ struct simulated_case {
     double bias;    /* a process is off by up to this fraction */
     int answer;     /* its declared output, or 0 for none */
     size_t crashes; /* in this process of its own, counted from 1 */
-    bool threaded, skips;
+    bool threaded, skips, sleeps;
+    double time; /* its own options */
+    uint64_t iterations;
+
+    double rare;     /* ns, with an allocation, that it pays now and then: */
+    uint64_t period; /* every so many iterations; about so many if `at_random` */
+    double timer;    /* or every so many seconds */
+    bool at_random;
+
+    double unlucky; /* the share of its processes that are three times slower */
+    double cold;    /* the first batch is slower by this fraction, and each later one by less */
+    double growth;  /* each batch is slower than the first by this fraction more */
 };
 
 struct event_seen {
-    enum { OPENED, RAN, FINISHED } kind;
+    enum { OPENED, SEPARATED, RAN, FINISHED } kind;
     const struct simulated_case *in;
     size_t layout;
     uint64_t iterations;
@@ -25,18 +36,23 @@ struct event_seen {
     size_t others_running; /* live workers that were not held meanwhile */
 };
 
-/* The caller may set the first three, after simulation_init. */
+/* The caller may set what follows `machine`, up to the gap, after simulation_init. */
 struct simulation {
     struct machine machine;
     uint64_t random;
     double drift;        /* the speed swings by this fraction, every quarter of a second */
     double interrupt_at; /* seconds, or 0 for never */
+    size_t cpus;         /* 0 if it can't pin, and so can't look for quiet */
+    double busy[2];      /* the share of time in which a neighbour slows each CPU */
+    double steady_until; /* seconds: till then one slows every CPU, and steadily */
+    double preemption;   /* the chance in each ms that another process takes the CPU for 3 ms */
+    double stalls;       /* the same for the host, which no account shows */
 
     struct run_options options;
     struct strings executables, arguments;
     double clock;
     bool pinned;
-    size_t running;
+    size_t cpu, running;
     struct simulated_case cases[16];
     size_t case_count, processes[16];
     struct event_seen *events;
@@ -44,9 +60,14 @@ struct simulation {
 };
 
 #define SIMULATED_CYCLE 0.5 /* ns */
+#define SIMULATED_IDLE 2.5
+#define SIMULATED_SLOWDOWN 1.8 /* by a neighbour */
 
 void simulation_init(struct simulation *simulation);
 void simulation_free(struct simulation *simulation);
+
+/* A test whose file has a set_up and a tear_down. */
+#define SIMULATED(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 /* Fills a program as a survey would. */
 #define SIMULATE(simulation, program, ...)                                                         \

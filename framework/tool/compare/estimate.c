@@ -157,12 +157,6 @@ struct estimate tr_estimate_timed(const struct case_sides *sides, const struct m
     return estimate;
 }
 
-struct interval tr_reach_to(struct interval interval, double value)
-{
-    return (struct interval){interval.estimate, value < interval.low ? value : interval.low,
-                             value > interval.high ? value : interval.high};
-}
-
 double tr_drift(const struct result *before, const struct result *after)
 {
     return expm1(fabs(log(tr_median(after->probe.values, after->probe.count) /

@@ -21,9 +21,6 @@ struct estimate tr_estimate_counted(const struct metric *before, const struct me
 struct estimate tr_estimate_timed(const struct case_sides *sides, const struct metric *before,
                                   const struct metric *after);
 
-/* The interval, widened to hold a value. Bounds that are absent stay so. */
-struct interval tr_reach_to(struct interval interval, double value);
-
 /* How far the machine's speed moved between two cases' runs, as a fraction; NaN if unknown. */
 double tr_drift(const struct result *before, const struct result *after);
 

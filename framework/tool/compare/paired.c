@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "os/interrupt.h"
+#include "results/amortise.h"
 #include "runner/assess.h"
 #include "runner/check.h"
 #include "runner/count.h"
@@ -31,10 +32,10 @@ enum { PAIRS_FOR_UNCHANGED = 32 };
 /* Unless its time was given, a doubtful case goes into overtime until it has this many. */
 enum { PAIRS_IN_OVERTIME = 64 };
 
-/* The first pairs look for rare costs over this share of the budget. If they find one that gates,
- * all further pairs look, and for longer, to size it. */
+/* The first pairs look for rare costs over this share of the budget, and a few more if those
+ * disagree. If they find one that gates, all further pairs look, and for longer, to size it. */
 static const double reach_per_budget = 1 / 50.0, sizing_reaches = 3;
-enum { FINDING_PAIRS = 3 };
+enum { FINDING_PAIRS = 3, MOST_FINDING_PAIRS = 8 };
 
 /* One case on both sides. Either may be NULL. */
 struct paired_case {
@@ -175,12 +176,21 @@ static bool has_rare_cost(const struct paired *paired, const struct paired_case 
     return found;
 }
 
+static bool is_finding(const struct paired_case *the_case)
+{
+    bool split = false;
+
+    for (size_t i = 0; i < 2; i++)
+        split |= the_case->sides[i] && tr_may_have_rare_cost(&the_case->sides[i]->measured);
+    return the_case->pairs < (split ? MOST_FINDING_PAIRS : FINDING_PAIRS);
+}
+
 static void run_pair(const struct paired *paired, struct paired_case *the_case,
                      struct run_state *run)
 {
     const struct run_options *options = paired->after.options;
     double start = tr_now(options), budget = budget_of(paired, the_case);
-    double reaches = the_case->sizing ? sizing_reaches : the_case->pairs < FINDING_PAIRS;
+    double reaches = the_case->sizing ? sizing_reaches : is_finding(the_case);
     struct round round = {.run = run,
                           .layout = the_case->pairs,
                           .least_seconds = sampling_seconds,

@@ -37,7 +37,23 @@ static const struct change *compare(void)
     return comparison.changes;
 }
 
-TEST(a_clear_case_ends_at_the_first_look_whatever_the_drift)
+static void start_over(uint64_t seed)
+{
+    tear_down(NULL);
+    set_up(NULL);
+    machine.random = machine.options.seed = seed;
+}
+
+static void disturb(uint64_t seed)
+{
+    start_over(seed);
+    machine.cpus = 2;
+    machine.busy[0] = machine.busy[1] = 0.5;
+    machine.preemption = 0.1;
+    machine.stalls = 0.01;
+}
+
+TEST(a_clear_case_ends_early_whatever_the_drift)
 {
     machine.drift = 0.3;
     OLD({"same", .cost = 100}, {"slower", .cost = 100});
@@ -49,7 +65,7 @@ TEST(a_clear_case_ends_at_the_first_look_whatever_the_drift)
     assert_int_equal(rows[1].verdict, VERDICT_REGRESSED);
     assert_near(rows[0].ratio.estimate, 1, 0.002);
     assert_near(rows[1].ratio.estimate, 1.1, 0.002);
-    assert_true(rows[0].pairs == 12 && rows[1].pairs == 12);
+    assert_true(rows[0].pairs == 32 && rows[1].pairs == 16);
     assert_int_equal(tr_comparison_outcome(&comparison), OUTCOME_REGRESSED);
 }
 
@@ -57,6 +73,7 @@ TEST(the_sides_take_equal_turns_in_either_order_on_one_cpu)
 {
     size_t firsts[2] = {0}, turns = 0, finished = 0;
 
+    machine.options.samples = 20;
     OLD({"a", .cost = 100});
     NEW({"a", .cost = 200});
     compare();
@@ -73,6 +90,100 @@ TEST(the_sides_take_equal_turns_in_either_order_on_one_cpu)
     }
     assert_true(turns > 200);
     assert_near((double)firsts[0] / (double)(firsts[0] + firsts[1]), 0.5, 0.1);
+}
+
+TEST(the_order_of_turns_differs_between_runs_with_one_seed)
+{
+    uint64_t orders[2] = {0};
+
+    for (size_t run = 0; run < 2; run++) {
+        start_over(1);
+        machine.clock = (double)run;
+        OLD({"a", .cost = 100});
+        NEW({"a", .cost = 100});
+        compare();
+        for (size_t i = 0; i < machine.event_count; i++)
+            if (machine.events[i].kind == OPENED)
+                orders[run] = 2 * orders[run] + (uint64_t)(machine.events[i].in - machine.cases);
+    }
+    assert_int_not_equal(orders[0], orders[1]);
+}
+
+TEST(each_pair_gets_its_own_code_pages_before_it_runs)
+{
+    size_t separated = 0;
+
+    OLD({"a", .cost = 100});
+    NEW({"a", .cost = 100});
+    compare();
+    for (size_t i = 0; i < machine.event_count; i++) {
+        separated += machine.events[i].kind == SEPARATED;
+        assert_true(machine.events[i].kind != SEPARATED || machine.events[i - 1].kind == OPENED);
+    }
+    assert_int_equal(separated, comparison.changes->pairs);
+}
+
+TEST(beside_a_neighbour_the_pairs_keep_to_quiet_moments)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        disturb(seed);
+        OLD({"short", .cost = 100});
+        NEW({"short", .cost = 101});
+
+        const struct change *rows = compare();
+
+        assert_true(rows[0].quiet && !rows[0].amortised);
+        assert_near(rows[0].old_value, 100, 0);
+        assert_near(rows[0].ratio.estimate, 1.01, 1e-4);
+        disturb(seed);
+        OLD({"long", .cost = 2e6});
+        NEW({"long", .cost = 2e6});
+        assert_int_equal(compare()->verdict, VERDICT_UNCHANGED);
+    }
+}
+
+TEST(a_rare_cost_of_a_fifth_regresses_and_the_same_one_on_both_sides_does_not)
+{
+    const struct simulated_case kinds[] = {
+        {"a", .cost = 100, .period = 190000, .rare = 3.8e6},
+        {"a", .cost = 100, .period = 50000, .at_random = true, .rare = 1e6},
+        {"a", .cost = 100, .period = 5000, .rare = 1e5},
+        {"a", .cost = 100, .timer = 0.015, .rare = 3e6}};
+
+    for (size_t kind = 0; kind < TR_COUNT(kinds); kind++) {
+        size_t caught = 0, flagged = 0;
+
+        for (uint64_t seed = 0; seed < 40; seed++) {
+            disturb(seed);
+            OLD({"a", .cost = 100});
+            NEW(kinds[kind]);
+            caught += compare()->verdict == VERDICT_REGRESSED && comparison.changes->amortised;
+            disturb(seed);
+            OLD(kinds[kind]);
+            NEW(kinds[kind]);
+            flagged += compare()->verdict == VERDICT_REGRESSED;
+        }
+        assert_in_range(caught, 38, 40);
+        assert_in_range(flagged, 0, 2);
+    }
+}
+
+/* The true change is the mean of the logarithms, which the ranks alone would miss. */
+TEST(a_change_in_one_process_of_five_is_never_unchanged_and_is_covered)
+{
+    size_t covered = 0;
+
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        start_over(seed);
+        OLD({"a", .cost = 100, .bias = 0.01});
+        NEW({"a", .cost = 100, .bias = 0.01, .unlucky = 0.2});
+
+        const struct change *row = compare();
+
+        assert_int_not_equal(row->verdict, VERDICT_UNCHANGED);
+        covered += row->ratio.low <= pow(3, 0.2) && pow(3, 0.2) <= row->ratio.high;
+    }
+    assert_in_range(covered, 94, 100);
 }
 
 TEST(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned)
@@ -105,7 +216,7 @@ TEST(a_doubtful_case_gets_the_time_that_clear_ones_leave)
 
     const struct change *rows = compare();
 
-    assert_int_equal(rows[0].pairs, 12);
+    assert_int_equal(rows[0].pairs, 32);
     assert_int_equal(rows[1].verdict, VERDICT_INCONCLUSIVE);
     assert_near(machine.clock, 2, 0.02);
 }
@@ -150,7 +261,7 @@ TEST(a_changed_output_is_noted_and_a_wrong_variant_fails)
 
 TEST(an_interrupted_comparison_is_never_a_pass)
 {
-    machine.interrupt_at = 0.05;
+    machine.interrupt_at = 0.15;
     OLD({"a", .cost = 100});
     NEW({"a", .cost = 100});
     compare();
@@ -185,9 +296,7 @@ TEST(the_same_code_is_flagged_no_more_often_than_the_confidence_allows)
     struct error error;
 
     for (uint64_t seed = 0; seed < 400; seed++) {
-        tear_down(NULL);
-        set_up(NULL);
-        machine.random = machine.options.seed = seed;
+        start_over(seed);
         machine.drift = 0.1;
         machine.options.time = 0.3;
         assert_true(tr_rules_add_threshold(&rules, "0", &error));
@@ -201,27 +310,22 @@ TEST(the_same_code_is_flagged_no_more_often_than_the_confidence_allows)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_clear_case_ends_at_the_first_look_whatever_the_drift,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(the_sides_take_equal_turns_in_either_order_on_one_cpu,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_slow_case_gets_five_pairs_past_its_budget, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_doubtful_case_gets_the_time_that_clear_ones_leave, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(pairs_go_through_the_layouts_in_step, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(only_a_crash_on_the_new_side_fails_the_gate, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_changed_output_is_noted_and_a_wrong_variant_fails, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(an_interrupted_comparison_is_never_a_pass, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(every_shard_counts_each_interval_of_the_whole_suite_once,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            the_same_code_is_flagged_no_more_often_than_the_confidence_allows, set_up, tear_down),
+        SIMULATED(a_clear_case_ends_early_whatever_the_drift),
+        SIMULATED(the_sides_take_equal_turns_in_either_order_on_one_cpu),
+        SIMULATED(the_order_of_turns_differs_between_runs_with_one_seed),
+        SIMULATED(each_pair_gets_its_own_code_pages_before_it_runs),
+        SIMULATED(beside_a_neighbour_the_pairs_keep_to_quiet_moments),
+        SIMULATED(a_rare_cost_of_a_fifth_regresses_and_the_same_one_on_both_sides_does_not),
+        SIMULATED(a_change_in_one_process_of_five_is_never_unchanged_and_is_covered),
+        SIMULATED(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned),
+        SIMULATED(a_slow_case_gets_five_pairs_past_its_budget),
+        SIMULATED(a_doubtful_case_gets_the_time_that_clear_ones_leave),
+        SIMULATED(pairs_go_through_the_layouts_in_step),
+        SIMULATED(only_a_crash_on_the_new_side_fails_the_gate),
+        SIMULATED(a_changed_output_is_noted_and_a_wrong_variant_fails),
+        SIMULATED(an_interrupted_comparison_is_never_a_pass),
+        SIMULATED(every_shard_counts_each_interval_of_the_whole_suite_once),
+        SIMULATED(the_same_code_is_flagged_no_more_often_than_the_confidence_allows),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,11 +96,11 @@ TEST(a_bad_rule_is_refused_with_its_line_and_cause)
 TEST(a_time_in_any_unit_and_a_rate_get_the_threshold_of_times)
 {
     for (const char *const *unit = TR_WORDS("ns", "ms", "\u00b5s", "bytes/s"); *unit; unit++) {
-        assert_near(tr_default_threshold(*unit, true), 0.02, 0);
-        assert_near(tr_default_threshold(*unit, false), 0.05, 0);
+        assert_near(tr_default_threshold(tr_is_timed(*unit), true), 0.02, 0);
+        assert_near(tr_default_threshold(tr_is_timed(*unit), false), 0.05, 0);
     }
     for (const char *const *unit = TR_WORDS("", "count", "bytes/sample"); *unit; unit++)
-        assert_near(tr_default_threshold(*unit, false), 0.01, 0);
+        assert_near(tr_default_threshold(tr_is_timed(*unit), false), 0.01, 0);
 }
 
 TEST(three_percent_fails_a_paired_gate)

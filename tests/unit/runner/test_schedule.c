@@ -1,41 +1,5 @@
 /* A plain run, on a simulated machine. */
-#include "../simulation.h"
-#include "../unit.h"
-
-#include "runner/assess.h"
-#include "runner/schedule.h"
-
-static struct simulation machine;
-static struct program program;
-
-static int set_up(__attribute__((unused)) void **unused)
-{
-    simulation_init(&machine);
-    return 0;
-}
-
-static int tear_down(__attribute__((unused)) void **unused)
-{
-    tr_program_free(&program);
-    simulation_free(&machine);
-    return 0;
-}
-
-#define RUN(...)                                                                                   \
-    (SIMULATE(&machine, &program, __VA_ARGS__), tr_run_suite(&program), tr_assess_all(&program))
-
-static const struct result *result(size_t index)
-{
-    return &program.results.cases[index];
-}
-
-static const struct metric *time_of(size_t index)
-{
-    const struct metric *time = tr_result_time(result(index));
-
-    assert_non_null(time);
-    return time;
-}
+#include "plain_run.h"
 
 TEST(each_case_gets_ten_processes_spread_over_the_run)
 {
@@ -77,7 +41,7 @@ TEST(a_slow_set_up_stretches_the_default_budget_to_six_processes)
 
 TEST(a_time_that_was_given_is_never_stretched)
 {
-    machine.options.time = 0.25;
+    machine.options.time = 0.3;
     RUN({"a", .cost = 100, .setup = 0.1});
     assert_int_equal(time_of(0)->samples.processes, 2);
 }
@@ -92,6 +56,33 @@ TEST(counts_that_were_given_are_exact_whatever_they_cost)
     assert_int_equal(time_of(0)->samples.count, 12);
     for (size_t i = 0; i < machine.event_count; i++)
         assert_true(machine.events[i].kind != RAN || machine.events[i].iterations == 5);
+}
+
+TEST(a_case_has_its_own_time_and_batch_unless_flags_give_them)
+{
+    RUN({"a", .cost = 100, .time = 1, .iterations = 7000});
+    assert_near(machine.clock, 1, 0.01);
+    assert_int_equal(result(0)->iterations, 7000);
+
+    start_over(1);
+    machine.options.time = 0.5;
+    machine.options.iterations = 3000;
+    RUN({"a", .cost = 100, .time = 1, .iterations = 7000});
+    assert_near(machine.clock, 0.5, 0.01);
+    assert_int_equal(result(0)->iterations, 3000);
+}
+
+TEST(a_set_up_that_outlasts_the_budget_still_gets_many_samples)
+{
+    RUN({"a", .cost = 100, .setup = 2});
+    assert_int_equal(time_of(0)->samples.processes, 1);
+    assert_true(time_of(0)->samples.count >= 500);
+}
+
+TEST(a_slow_case_reads_its_steady_state)
+{
+    RUN({"a", .cost = 5e6, .cold = 5});
+    assert_near(time_of(0)->summary.median, 5e6, 0.15 * 5e6);
 }
 
 TEST(a_late_crash_drops_the_cases_samples_and_spares_the_others)
@@ -163,28 +154,22 @@ TEST(a_dry_run_checks_each_case_once_and_times_nothing)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(each_case_gets_ten_processes_spread_over_the_run, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_case_takes_its_budget, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_longer_time_gives_longer_batches_in_as_many_processes,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_slow_set_up_stretches_the_default_budget_to_six_processes,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_time_that_was_given_is_never_stretched, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(counts_that_were_given_are_exact_whatever_they_cost, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_late_crash_drops_the_cases_samples_and_spares_the_others,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(turns_take_the_drift_out_of_a_speed_up, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_wrong_variant_fails_before_it_is_timed, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(only_a_case_without_threads_is_pinned, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(work_as_fast_as_an_empty_loop_is_warned_of, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(an_interrupt_keeps_whole_rounds_only, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_dry_run_checks_each_case_once_and_times_nothing, set_up,
-                                        tear_down),
+        SIMULATED(each_case_gets_ten_processes_spread_over_the_run),
+        SIMULATED(a_case_takes_its_budget),
+        SIMULATED(a_longer_time_gives_longer_batches_in_as_many_processes),
+        SIMULATED(a_slow_set_up_stretches_the_default_budget_to_six_processes),
+        SIMULATED(a_time_that_was_given_is_never_stretched),
+        SIMULATED(counts_that_were_given_are_exact_whatever_they_cost),
+        SIMULATED(a_case_has_its_own_time_and_batch_unless_flags_give_them),
+        SIMULATED(a_set_up_that_outlasts_the_budget_still_gets_many_samples),
+        SIMULATED(a_slow_case_reads_its_steady_state),
+        SIMULATED(a_late_crash_drops_the_cases_samples_and_spares_the_others),
+        SIMULATED(turns_take_the_drift_out_of_a_speed_up),
+        SIMULATED(a_wrong_variant_fails_before_it_is_timed),
+        SIMULATED(only_a_case_without_threads_is_pinned),
+        SIMULATED(work_as_fast_as_an_empty_loop_is_warned_of),
+        SIMULATED(an_interrupt_keeps_whole_rounds_only),
+        SIMULATED(a_dry_run_checks_each_case_once_and_times_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
