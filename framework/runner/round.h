@@ -22,6 +22,7 @@ struct round {
     double least_seconds; /* for sampling, however long the set-up took */
     bool brief;           /* enough quiet samples end it sooner than either */
     double reach;         /* seconds of loop time in which to look for rare costs, or 0 */
+    bool sizing;          /* one has been found already */
     double most_warm_up;  /* seconds */
     double batch_target;  /* ns */
     double too_long;      /* see struct calibration */

@@ -100,8 +100,8 @@ double tr_sample(struct round_state *state)
 {
     const struct round *round = state->round;
     size_t length = tr_stretch_length(state);
-    bool going = true,
-         apart = state->count > 1 || length > LONGEST_SAMPLED_STRETCH || state->samples;
+    bool going = true, apart = state->count > 1 || length > LONGEST_SAMPLED_STRETCH ||
+                               state->samples || tr_any_passes(state);
 
     tr_look(state, tr_shortest_batch(state));
     tr_wait_for_quiet(state);

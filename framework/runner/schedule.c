@@ -202,6 +202,7 @@ static void run_round(struct case_group *group, size_t rounds, struct run_state 
         .reach = sizing    ? sizing_reach
                  : finding ? reach_per_budget * each
                            : 0,
+        .sizing = sizing,
         .most_warm_up = share / 2,
         .batch_target =
             fmin(fmax(1e9 * each / (double)rounds / samples_wanted, shortest_batch), longest_batch),

@@ -122,13 +122,19 @@ void tr_warm_up(struct round_state *state, size_t batches)
             return;
 }
 
-static double reach_of(const struct round_state *state)
+bool tr_any_passes(const struct round_state *state)
 {
     bool passes = false;
 
     for (size_t i = 0; i < state->count; i++)
         passes |= state->workers[i].passes > 1;
-    return state->round->reach * (passes ? reaches_for_passes : 1);
+    return passes;
+}
+
+static double reach_of(const struct round_state *state)
+{
+    return state->round->reach *
+           (tr_any_passes(state) && !state->round->sizing ? reaches_for_passes : 1);
 }
 
 size_t tr_stretch_length(const struct round_state *state)
@@ -155,7 +161,7 @@ static uint64_t varied(const struct worker *worker, uint64_t *random)
 
     if (worker->passes <= 1 || tr_case_iterations(worker->the_case))
         return iterations;
-    return iterations + tr_random(random) % (iterations / 8 + 1);
+    return iterations + tr_random(random) % (iterations / 2 + 1);
 }
 
 void tr_take_stretches(struct round_state *state)

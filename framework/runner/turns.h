@@ -24,6 +24,7 @@ struct round_state {
 
 /* turns.c */
 bool tr_any_threaded(const struct round_state *state);
+bool tr_any_passes(const struct round_state *state); /* of each batch, for different instruments */
 void tr_pin_round(const struct round_state *state, bool pinned); /* unless a case has threads */
 double tr_shortest_batch(const struct round_state *state);       /* in seconds */
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const double material_skew = 0.01;
+static const double material_skew = 0.01, far_skews = 5, lopsided_share = 0.7;
 
 bool tr_are_paired(const struct series *a, const struct series *b)
 {
@@ -23,66 +23,93 @@ static double difference(double a, double b)
     return b - a;
 }
 
-/* Neighbours in time share the machine's state, so they are contrasted before anything is pooled.
+/* A pair's contrasts: their median, and their quartiles.
+ *
+ * Neighbours in time share the machine's state, so they are contrasted before anything is pooled.
  * If some samples are missing, or have no contrast, neighbours are unknown and medians serve. */
-static double pair_value(const struct series *a, const struct series *b, size_t pair,
-                         double (*contrast)(double, double))
+static struct interval pair_value(const struct series *a, const struct series *b, size_t pair,
+                                  double (*contrast)(double, double))
 {
-    size_t a_count, b_count;
-    const double *x = tr_series_process(a, pair, &a_count),
-                 *y = tr_series_process(b, pair, &b_count);
-    double *contrasts = tr_alloc(a_count, sizeof *contrasts);
-    bool aligned = a_count == b_count;
+    size_t count, b_count;
+    const double *x = tr_series_process(a, pair, &count), *y = tr_series_process(b, pair, &b_count);
+    double *contrasts = tr_alloc(count, sizeof *contrasts);
+    bool aligned = count == b_count;
 
-    for (size_t i = 0; aligned && i < a_count; i++) {
+    for (size_t i = 0; aligned && i < count; i++) {
         contrasts[i] = contrast(x[i], y[i]);
         aligned = isfinite(contrasts[i]);
     }
+    if (!aligned) {
+        contrasts[0] = contrast(tr_median(x, count), tr_median(y, b_count));
+        count = 1;
+    }
 
-    double value = aligned ? tr_median(contrasts, a_count)
-                           : contrast(tr_median(x, a_count), tr_median(y, b_count));
+    double *sorted = tr_sorted(contrasts, count);
+    struct interval value = {tr_quantile(sorted, count, 0.5), sorted[count / 4],
+                             sorted[count - 1 - count / 4]};
 
+    free(sorted);
     free(contrasts);
     return value;
 }
 
+/* How far the pairs lie from the centre on average, counting only what holds for most of a pair's
+ * batches, as a slow process does; or 0 if they lie on both sides, as a neighbour puts them. */
+static double firm_skew(const struct interval *pairs, size_t count, double centre, double material)
+{
+    double net = 0, gross = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        double gap = fmax(pairs[i].low - centre, 0) + fmin(pairs[i].high - centre, 0);
+
+        net += fabs(gap) > far_skews * material ? gap : 0;
+        gross += fabs(gap) > far_skews * material ? fabs(gap) : 0;
+    }
+    return fabs(net) > lopsided_share * gross ? net / (double)count : 0;
+}
+
 /* Ranks pass over a change that falls on a few processes, which the user pays for all the same. So
  * where the mean lies outside their interval, and `material` from their estimate, it has a say. */
-static struct interval allow_for_skew(struct interval ranks, struct interval mean, double material)
+static struct interval allow_for_skew(struct interval ranks, struct interval mean, double skew,
+                                      double material)
 {
-    if (mean.estimate > fmax(ranks.high, ranks.estimate + material))
-        return mean.low > ranks.estimate ? mean
-                                         : (struct interval){ranks.estimate, ranks.low, mean.high};
-    if (mean.estimate < fmin(ranks.low, ranks.estimate - material))
-        return mean.high < ranks.estimate ? mean
-                                          : (struct interval){ranks.estimate, mean.low, ranks.high};
-    return ranks;
+    bool above = mean.estimate > fmax(ranks.high, ranks.estimate + material);
+    bool below = mean.estimate < fmin(ranks.low, ranks.estimate - material);
+
+    if ((above && mean.low > ranks.estimate) || (below && mean.high < ranks.estimate))
+        return mean;
+    if (above && skew > material)
+        return tr_reach_to(ranks, mean.high);
+    return below && skew < -material ? tr_reach_to(ranks, mean.low) : ranks;
 }
 
 static struct interval over_pairs(const struct series *a, const struct series *b, size_t layouts,
                                   double alpha, double (*contrast)(double, double), double material)
 {
-    size_t pairs = a->processes, units = layouts > 1 && layouts < pairs ? layouts : pairs;
-    double *values = tr_alloc(units, sizeof *values), *within = tr_alloc(pairs, sizeof *within);
+    size_t count = a->processes, units = layouts > 1 && layouts < count ? layouts : count;
+    double *values = tr_alloc(units, sizeof *values), *within = tr_alloc(count, sizeof *within);
     double *means = tr_alloc(units, sizeof *means);
+    struct interval *pairs = tr_alloc(count, sizeof *pairs), interval = {NAN, NAN, NAN};
     bool finite = true;
 
     for (size_t unit = 0; unit < units; unit++) {
-        size_t count = 0;
+        size_t members = 0;
 
-        for (size_t pair = unit; pair < pairs; pair += units) {
-            within[count] = pair_value(a, b, pair, contrast);
-            finite &= isfinite(within[count++]) != 0;
+        for (size_t pair = unit; pair < count; pair += units) {
+            pairs[pair] = pair_value(a, b, pair, contrast);
+            within[members++] = pairs[pair].estimate;
+            finite &= isfinite(pairs[pair].estimate) != 0;
         }
-        values[unit] = tr_median(within, count);
-        means[unit] = tr_mean(within, count);
+        values[unit] = tr_median(within, members);
+        means[unit] = tr_mean(within, members);
     }
+    if (finite) {
+        struct interval ranks = tr_centre_interval(values, units, alpha);
 
-    struct interval interval = finite
-                                   ? allow_for_skew(tr_centre_interval(values, units, alpha),
-                                                    tr_mean_interval(means, units, alpha), material)
-                                   : (struct interval){NAN, NAN, NAN};
-
+        interval = allow_for_skew(ranks, tr_mean_interval(means, units, alpha),
+                                  firm_skew(pairs, count, ranks.estimate, material), material);
+    }
+    free(pairs);
     free(means);
     free(within);
     free(values);

@@ -47,11 +47,21 @@ bool tr_two_modes(const double *values, size_t count, double modes[2])
     return modes[1] > 1.2 * modes[0] && modes[1] - modes[0] > 4 * spread;
 }
 
+static double least_of(const double *values, size_t count)
+{
+    double least = INFINITY;
+
+    for (size_t i = 0; i < count; i++)
+        least = fmin(least, values[i]);
+    return least;
+}
+
+/* By the least of each third, which no spike can raise. */
 int tr_trend_of(const double *values, size_t count)
 {
     const double clear = 1.1;
     size_t third = count / 3;
-    double ratio = tr_median(values + count - third, third) / tr_median(values, third);
+    double ratio = least_of(values + count - third, third) / least_of(values, third);
 
     return third < 2 ? 0 : (ratio > clear) - (ratio < 1 / clear);
 }

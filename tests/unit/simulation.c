@@ -254,18 +254,8 @@ static struct probe probe(struct machine *machine)
 
 void simulation_init(struct simulation *simulation)
 {
-    *simulation = (struct simulation){{open_worker,
-                                       run_batch,
-                                       finish_worker,
-                                       hold_worker,
-                                       separate,
-                                       pin_workers,
-                                       hop,
-                                       cpus,
-                                       now,
-                                       probe,
-                                       probe_add,
-                                       {0}},
+    *simulation = (struct simulation){{open_worker, run_batch, finish_worker, hold_worker, separate,
+                                       pin_workers, hop, cpus, now, probe, .probe_add = probe_add},
                                       .options = {.seed = 1, .machine = &simulation->machine}};
     tr_strings_add(&simulation->executables, "bench");
     tr_catch_interrupts(false);

@@ -13,11 +13,18 @@ static const double unexplained_spread = 0.1, unexplained_reach = 4;
 
 /* Not all drift shows in the probe. A run's processes share a few moments, so two runs may differ
  * by as much as those processes do, however many there are. */
-static double spread_of(struct run_logs a, struct run_logs b)
+static double spread_of(struct run_logs run)
 {
     const double mad_to_sigma = 1.4826;
 
-    return mad_to_sigma * fmax(tr_mad(a.values, a.count), tr_mad(b.values, b.count));
+    return mad_to_sigma * tr_mad(run.values, run.count);
+}
+
+static double unseen_in(struct run_logs quiet)
+{
+    double spread = spread_of(quiet);
+
+    return spread > unexplained_spread && !quiet.amortised ? unexplained_reach * spread : spread;
 }
 
 static struct interval allow_for_drift(double estimate, double margin, struct run_logs a,
@@ -35,15 +42,15 @@ struct interval tr_drifting_difference(struct run_logs a, struct run_logs b, dou
 {
     struct interval plain = tr_difference_interval(a.values, a.count, b.values, b.count, alpha);
 
-    return allow_for_drift(plain.estimate, plain.high - plain.estimate + spread_of(a, b), a, b);
+    return allow_for_drift(plain.estimate,
+                           plain.high - plain.estimate + fmax(spread_of(a), spread_of(b)), a, b);
 }
 
 /* On a quiet core the three errors have separate causes, so they add as squares. */
 struct interval tr_quiet_difference(struct run_logs a, struct run_logs b, double luck, double alpha)
 {
     struct interval plain = tr_difference_interval(a.values, a.count, b.values, b.count, alpha);
-    double spread = spread_of(a, b);
-    double unseen = spread > unexplained_spread ? unexplained_reach * spread : spread;
+    double unseen = fmax(unseen_in(a), unseen_in(b));
 
     return allow_for_drift(plain.estimate, hypot(hypot(plain.high - plain.estimate, unseen), luck),
                            a, b);

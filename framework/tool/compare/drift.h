@@ -9,6 +9,7 @@ struct run_logs {
     const double *values;
     const double *probes; /* NULL if there are none */
     size_t count;
+    bool amortised; /* the values also spread by how many rare costs each process met */
 };
 
 /* The estimate is b less a as measured. The interval reaches to whatever drift could explain. */

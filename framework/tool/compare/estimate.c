@@ -131,8 +131,9 @@ static struct estimate from_runs(const struct metric *before, const struct metri
     if (!a || !b)
         estimate = from_medians(before, after, alpha);
     else if (timed)
-        estimate.ratio = timed_ratio(timed, (struct run_logs){a, a_probes, a_count},
-                                     (struct run_logs){b, b_probes, b_count});
+        estimate.ratio =
+            timed_ratio(timed, (struct run_logs){a, a_probes, a_count, isfinite(before->amortised)},
+                        (struct run_logs){b, b_probes, b_count, isfinite(after->amortised)});
     else
         estimate.ratio = ratio_of(tr_difference_interval(a, a_count, b, b_count, alpha));
     free(a);

@@ -124,6 +124,23 @@ static void remark_on_instructions(struct change *change, const struct case_side
     }
 }
 
+/* On a quiet core, that is the program's own doing, as with an unlucky hash seed. */
+static void remark_on_slow_processes(struct change *change, const struct result *result,
+                                     const char *side)
+{
+    const double far = 1.5;
+    const struct metric *time = tr_result_time(result);
+    double *medians = time ? tr_series_medians(&time->samples) : NULL;
+    size_t slow = 0;
+
+    for (size_t i = 0; time && i < time->samples.processes; i++)
+        slow += medians[i] > far * time->summary.median;
+    if (slow > 1)
+        remark(change, "%zu of the %s side's %zu processes took over %g times its median", slow,
+               side, time->samples.processes, far);
+    free(medians);
+}
+
 static void remark_on_time(struct change *change, const struct case_sides *sides)
 {
     bool moved = change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
@@ -140,6 +157,10 @@ static void remark_on_time(struct change *change, const struct case_sides *sides
                change->quiet ? "the clock rate changed by %.0f%%"
                              : "the machine's speed drifted by %.0f%%",
                100 * drift);
+    if (change->quiet && change->verdict != VERDICT_UNCHANGED) {
+        remark_on_slow_processes(change, sides->before, "old");
+        remark_on_slow_processes(change, sides->after, "new");
+    }
     if (change->verdict == VERDICT_IMPROVED && tr_result_warns(sides->after, "optimised-away"))
         remark(change,
                "the new side is about as fast as an empty loop: was the work optimised away?");

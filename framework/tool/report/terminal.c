@@ -1,6 +1,7 @@
 /* Prints a comparison: the verdict first, then every row from the worst, then what it rests on. */
 #include "tool/report/formats.h"
 
+#include "base/index.h"
 #include "base/memory.h"
 #include "base/unicode.h"
 #include "main/table.h"
@@ -40,6 +41,31 @@ static void add_change(struct grid *grid, const struct change *change, bool with
                  change->advisory ? " (not gating)" : "");
 }
 
+/* A case's metrics often have the same note, which is then printed once. */
+static void print_notes(FILE *stream, const struct change **ranked, size_t count)
+{
+    struct strings lines = {0};
+    struct index seen = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (!ranked[i]->note)
+            continue;
+
+        char *name = tr_printable(ranked[i]->name),
+             *line = tr_format("%s: %s", name, ranked[i]->note);
+
+        if (tr_index_find(&seen, line) == TR_ABSENT) {
+            tr_print_toned(stream, PLAIN, "%s%s\n", lines.count ? "" : "\n", line);
+            tr_strings_add(&lines, line);
+            tr_index_add(&seen, lines.items[lines.count - 1], i);
+        }
+        free(line);
+        free(name);
+    }
+    tr_index_free(&seen);
+    tr_strings_free(&lines);
+}
+
 static void print_rows(FILE *stream, const struct comparison *comparison)
 {
     static const char *const titles[] = {"case",   "metric",   "old",       "new",
@@ -47,7 +73,6 @@ static void print_rows(FILE *stream, const struct comparison *comparison)
     const struct change **ranked = tr_comparison_ranked(comparison);
     struct grid grid = {0};
     bool with_metric = false;
-    size_t notes = 0;
 
     for (size_t i = 0; i < comparison->change_count; i++)
         with_metric |= !tr_same(ranked[i]->metric, "wall.time");
@@ -59,13 +84,7 @@ static void print_rows(FILE *stream, const struct comparison *comparison)
     if (comparison->change_count)
         fputc('\n', stream);
     tr_grid_print(&grid, stream);
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        char *name = ranked[i]->note ? tr_printable(ranked[i]->name) : NULL;
-
-        if (name)
-            tr_print_toned(stream, PLAIN, "%s%s: %s\n", notes++ ? "" : "\n", name, ranked[i]->note);
-        free(name);
-    }
+    print_notes(stream, ranked, comparison->change_count);
     free(ranked);
 }
 
