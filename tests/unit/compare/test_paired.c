@@ -138,6 +138,7 @@ TEST(beside_a_neighbour_the_pairs_keep_to_quiet_moments)
         assert_near(rows[0].old_value, 100, 0);
         assert_near(rows[0].ratio.estimate, 1.01, 1e-4);
         disturb(seed);
+        machine.options.patience = (struct patience){true, 10};
         OLD({"long", .cost = 2e6});
         NEW({"long", .cost = 2e6});
         unchanged += compare()->verdict == VERDICT_UNCHANGED;
