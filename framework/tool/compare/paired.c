@@ -19,9 +19,9 @@
 /* Seconds for a case. A doubtful one may take this many budgets, from what clear ones left over. */
 static const double default_budget = 1, most_budgets = 5, default_patience = 0.5;
 
-/* Processes differ more than one's samples do, so a pair samples only briefly. Batches are short so
- * that neighbours see the same machine. */
-static const double sampling_seconds = 0.008, batch_target = 1e5;
+/* Processes differ more than one's samples do, so a pair samples only briefly, and less still if
+ * the first look left doubt. Batches are short so that neighbours see the same machine. */
+static const double sampling_seconds = 0.008, later_sampling_seconds = 0.004, batch_target = 1e5;
 
 /* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
 enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
@@ -29,8 +29,10 @@ enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
 /* A cost that falls on one process in five shows in all but one in a thousand runs of this many. */
 enum { PAIRS_FOR_UNCHANGED = 32 };
 
-/* Unless its time was given, a doubtful case goes into overtime until it has this many. */
+/* Unless its time was given, a doubtful case goes into overtime until it has this many; or more, if
+ * it can afford to narrow its intervals to this share of the threshold. */
 enum { PAIRS_IN_OVERTIME = 64 };
+static const double wanted_width = 0.6;
 
 /* The first pairs look for rare costs over this share of the budget, and a few more if those
  * disagree. If they find one that gates, all further pairs look, and for longer, to size it. */
@@ -42,8 +44,9 @@ struct paired_case {
     struct case_state *sides[2];
     size_t pairs;
     double spent, last_cost;
-    double share; /* of the error rate, for the look that its verdict comes from */
-    bool sizing, in_overtime, finished;
+    double share;    /* of the error rate, for the look that its verdict comes from */
+    size_t overtime; /* the pairs that it may have past its budget, once that is decided */
+    bool sizing, finished;
     char *output_change;
 };
 
@@ -193,7 +196,9 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
     double reaches = the_case->sizing ? sizing_reaches : is_finding(the_case);
     struct round round = {.run = run,
                           .layout = the_case->pairs,
-                          .least_seconds = sampling_seconds,
+                          .least_seconds = the_case->pairs < TR_FIRST_LOOK || the_case->sizing
+                                               ? sampling_seconds
+                                               : later_sampling_seconds,
                           .reach = reaches * reach_per_budget * budget,
                           .sizing = the_case->sizing,
                           .most_warm_up = budget / 50,
@@ -214,7 +219,8 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
     the_case->spent += tr_now(options) - start - round.waited;
 }
 
-/* When a case runs out of time depends on the clock and on other cases, never on its own values. */
+/* When a case runs out of time depends on the clock, on other cases and on its own spread; never on
+ * where its values lie. */
 static bool can_afford(const struct paired *paired, const struct paired_case *the_case,
                        double spare)
 {
@@ -225,15 +231,35 @@ static bool can_afford(const struct paired *paired, const struct paired_case *th
     return the_case->pairs < FEWEST_PAIRS ||
            (the_case->pairs < MOST_PAIRS && after <= most_budgets * budget &&
             (after <= budget || the_case->last_cost <= spare ||
-             (the_case->in_overtime && the_case->pairs < PAIRS_IN_OVERTIME)));
+             the_case->pairs < the_case->overtime));
+}
+
+static size_t pairs_in_overtime(const struct paired *paired, const struct paired_case *the_case)
+{
+    double pairs = (double)the_case->pairs, widths = 0;
+    double left = most_budgets * budget_of(paired, the_case) - the_case->spent;
+    struct comparison rows = {0};
+
+    judge(paired, the_case, the_case->share - TR_OVERTIME_LOOK_SHARE, &rows);
+    for (size_t i = 0; i < rows.change_count; i++) {
+        const struct change *row = &rows.changes[i];
+
+        if (!row->advisory)
+            widths = fmax(widths, log(row->ratio.high / row->ratio.low) / 2 / row->threshold);
+    }
+    tr_comparison_free(&rows);
+    /* So few pairs tell their spread only roughly, and a case gets the benefit of the doubt. */
+    if (!(pairs * widths * widths <= 2 * (pairs + left / the_case->last_cost)))
+        return PAIRS_IN_OVERTIME;
+    return (size_t)fmax(pairs * pow(widths / wanted_width, 2), PAIRS_IN_OVERTIME);
 }
 
 /* For a case that can't afford another pair: whether it is doubtful, and may have more. */
 static bool goes_into_overtime(const struct paired *paired, struct paired_case *the_case)
 {
-    if (paired->after.options->time > 0 || the_case->in_overtime)
+    if (paired->after.options->time > 0 || the_case->overtime)
         return false;
-    the_case->in_overtime = true;
+    the_case->overtime = pairs_in_overtime(paired, the_case);
     if (!can_afford(paired, the_case, 0) || is_clear(paired, the_case, TR_OVERTIME_LOOK_SHARE))
         return false;
     the_case->share -= TR_OVERTIME_LOOK_SHARE;

@@ -225,6 +225,19 @@ TEST(a_doubtful_case_gets_the_time_that_clear_ones_leave)
     assert_near(machine.clock, 2, 0.02);
 }
 
+TEST(a_doubtful_case_goes_into_overtime_only_if_that_can_settle_it)
+{
+    OLD({"a", .cost = 1e6, .bias = 0.08});
+    NEW({"a", .cost = 1e6, .bias = 0.08});
+    assert_int_equal(compare()->verdict, VERDICT_UNCHANGED);
+    assert_true(comparison.changes->pairs > 64 && machine.clock > 1 && machine.clock < 5);
+
+    start_over(1);
+    OLD({"a", .cost = 2e6, .bias = 0.5});
+    NEW({"a", .cost = 2e6, .bias = 0.5});
+    assert_int_equal(compare()->pairs, 64);
+}
+
 TEST(pairs_go_through_the_layouts_in_step)
 {
     size_t opened = 0;
@@ -324,6 +337,7 @@ int main(void)
         SIMULATED(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned),
         SIMULATED(a_slow_case_gets_five_pairs_past_its_budget),
         SIMULATED(a_doubtful_case_gets_the_time_that_clear_ones_leave),
+        SIMULATED(a_doubtful_case_goes_into_overtime_only_if_that_can_settle_it),
         SIMULATED(pairs_go_through_the_layouts_in_step),
         SIMULATED(only_a_crash_on_the_new_side_fails_the_gate),
         SIMULATED(a_changed_output_is_noted_and_a_wrong_variant_fails),
