@@ -132,7 +132,8 @@ def report(study: Study) -> None:
     for trial in study.trials[RARE_ADDED, "tare"]:
         ratios[trial.case].append(trial.ratio)
     print_table(["A rare cost of 20% reads", "least", "median", "most"], [
-        [case, *(f"{100 * (pick(values) - 1):.1f}%" for pick in (min, statistics.median, max))]
+        [case, *(f"{100 * (ratio - 1):.1f}%"
+                 for ratio in (min(values), statistics.median(values), max(values)))]
         for case, values in ratios.items()])
 
 

@@ -23,11 +23,11 @@ enum { SURVEYED_CPUS = 4, SURVEY_PROBES = 2 * TR_STEADY_PROBES };
 /* A sibling slows the adds more than the multiplies, so an idle core's votes count far more. */
 static void vote_on_latency(struct quiet *quiet, double latency, bool idle)
 {
-    size_t best = 0;
+    size_t best = 0, room = TR_COUNT(quiet->votes);
 
-    if (latency >= 1 && latency < TR_COUNT(quiet->votes))
+    if (latency >= 1 && latency < (double)room)
         quiet->votes[(size_t)latency] += idle ? 1 : 1e-6;
-    for (size_t i = 1; i < TR_COUNT(quiet->votes); i++)
+    for (size_t i = 1; i < room; i++)
         best = quiet->votes[i] > quiet->votes[best] ? i : best;
     quiet->latency = (double)best;
 }

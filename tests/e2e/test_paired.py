@@ -1,7 +1,9 @@
 """`tare compare` on two executables, whose times are exact on the `clocked` suite's own clock."""
+import ctypes
 import itertools
 import os
 import shlex
+import shutil
 
 import pytest
 
@@ -42,7 +44,7 @@ def test_a_clear_verdict_comes_early(side, old, new, verdict, code):
 
 def test_a_doubtful_case_gets_more_pairs_than_a_clear_one(side):
     rows = by_name(
-        compare(side(), side(SWING=18), "--filter", "side", "--filter", "reference", "--time", 100)
+        compare(side(), side(SWING=26), "--filter", "side", "--filter", "reference", "--time", 100)
     )
     assert rows["side"]["verdict"] == "unchanged"
     assert rows["side"]["pairs"] > rows["reference"]["pairs"] == 32
@@ -160,3 +162,37 @@ def test_a_foreign_or_newer_program_is_refused(side, tmp_path, script, words):
 def test_an_executable_is_not_compared_with_a_file(side):
     stored = SOURCE / "tests" / "compat" / "results-v1.json"
     assert "is an executable" in tare("compare", side(), stored, code=2).stderr
+
+
+def can_rewrite_code():
+    address = ctypes.cast(ctypes.CDLL(None).abs, ctypes.c_void_p).value
+    try:
+        with open("/proc/self/mem", "r+b", buffering=0) as memory:
+            return os.pwrite(memory.fileno(), ctypes.string_at(address, 1), address) == 1
+    except OSError:
+        return False
+
+
+@pytest.mark.skipif(not can_rewrite_code(), reason="this system doesn't let code pages be copied")
+def test_two_files_get_fresh_code_pages_and_one_file_keeps_its_own(tmp_path):
+    program = build(tmp_path, """#include <stdio.h>
+        #include <string.h>
+        #include <tare.h>
+        BENCHMARK(pages) {
+            TARE_LOOP(state) { tare_clobber(); }
+            FILE *map = fopen("/proc/self/smaps", "r");
+            double copied = -1;
+            char line[4096];
+            while (fgets(line, sizeof line, map) && !strstr(line, " r-xp ")) {}
+            while (fgets(line, sizeof line, map) && sscanf(line, "Anonymous: %lf", &copied) < 1) {}
+            tare_set_counter(state, "copied", copied, "kB", TARE_NEITHER);
+            fclose(map);
+        }""")
+
+    def copied(other):
+        [row] = compare(program, other, "--filter", "pages", "--processes", 1,
+                        "--metric", "user.copied")["cases"]
+        return row["old"], row["new"]
+
+    assert min(copied(shutil.copy(program, tmp_path / "copy"))) > 0
+    assert copied(program) == (0, 0)

@@ -261,6 +261,14 @@ void simulation_init(struct simulation *simulation)
     tr_catch_interrupts(false);
 }
 
+void simulation_disturb(struct simulation *simulation)
+{
+    simulation->cpus = 2;
+    simulation->busy[0] = simulation->busy[1] = 0.5;
+    simulation->preemption = 0.1;
+    simulation->stalls = 0.01;
+}
+
 void simulation_free(struct simulation *simulation)
 {
     assert_int_equal(simulation->running, 0);

@@ -11,16 +11,15 @@ struct simulated_case {
     double cost;    /* ns an iteration */
     double setup;   /* seconds in each process */
     double bias;    /* a process is off by up to this fraction */
-    int answer;     /* its declared output, or 0 for none */
     size_t crashes; /* in this process of its own, counted from 1 */
-    bool threaded, skips, sleeps;
+    int answer;     /* its declared output, or 0 for none */
+    bool threaded, skips, sleeps, at_random;
     double time; /* its own options */
     uint64_t iterations;
 
     double rare;     /* ns, with an allocation, that it pays now and then: */
     uint64_t period; /* every so many iterations; about so many if `at_random` */
     double timer;    /* or every so many seconds */
-    bool at_random;
 
     double unlucky; /* the share of its processes that are three times slower */
     double cold;    /* the first batch is slower by this fraction, and each later one by less */
@@ -64,6 +63,7 @@ struct simulation {
 #define SIMULATED_SLOWDOWN 1.8 /* by a neighbour */
 
 void simulation_init(struct simulation *simulation);
+void simulation_disturb(struct simulation *simulation); /* two CPUs, with every kind of noise */
 void simulation_free(struct simulation *simulation);
 
 /* A test whose file has a set_up and a tear_down. */

@@ -47,10 +47,7 @@ static void start_over(uint64_t seed)
 static void disturb(uint64_t seed)
 {
     start_over(seed);
-    machine.cpus = 2;
-    machine.busy[0] = machine.busy[1] = 0.5;
-    machine.preemption = 0.1;
-    machine.stalls = 0.01;
+    simulation_disturb(&machine);
 }
 
 TEST(a_clear_case_ends_early_whatever_the_drift)

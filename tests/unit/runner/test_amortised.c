@@ -4,10 +4,7 @@
 static void disturb(uint64_t seed)
 {
     start_over(seed);
-    machine.cpus = 2;
-    machine.busy[0] = machine.busy[1] = 0.4;
-    machine.preemption = 0.05;
-    machine.stalls = 0.01;
+    simulation_disturb(&machine);
 }
 
 TEST(a_cost_by_count_is_spread_over_all_iterations)
