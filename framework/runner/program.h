@@ -37,6 +37,7 @@ struct case_state {
     size_t rising, falling;     /* how many had such a trend */
     bool keeps_all;             /* the result must have every process, quiet or not */
     bool seeks_quiet;           /* probes can vouch for it, and its last round tried that */
+    bool short_batches;         /* it was given batches too short to look for rare costs in */
     bool off_core;              /* its time is not the core's: it sleeps, or gives its own */
     double waited;              /* seconds, for a quiet core */
     double bytes, items;

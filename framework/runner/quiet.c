@@ -13,6 +13,11 @@
 static const double steady_spread = 1.015;
 enum { STRAYS = 3, ADD_PROBES = 2 };
 
+/* On an idle core a multiply takes a whole number of adds, within this share, and a sibling spoils
+ * that. Some CPUs may never show it, so a ratio that holds steady this often is taken without. */
+static const double whole_tolerance = 0.015;
+enum { MOST_DOUBTS = 1500 };
+
 /* A busy thread pauses, so one probe proves little. Longer work gets a probe for each so many
  * seconds of it. An interrupt spoils a probe and says nothing of the sibling, so a few may fail. */
 enum { FEWEST_PROBES = 4, MOST_PROBES = 200, PROBES_PER_STRAY = 10 };
@@ -39,15 +44,20 @@ static void learn(struct machine *machine)
     double middle = ratios[TR_STEADY_PROBES / 2], add = INFINITY;
     bool steady = ratios[TR_STEADY_PROBES - 1 - STRAYS] < steady_spread * ratios[STRAYS];
 
-    if (steady && (quiet->idle == 0 || middle < quiet->idle)) {
+    for (size_t i = 0; i < ADD_PROBES; i++)
+        add = fmin(add, machine->probe_add(machine));
+
+    double adds = tr_median(quiet->multiplies, TR_STEADY_PROBES) / add;
+    bool whole = fabs(adds / round(adds) - 1) < whole_tolerance;
+
+    quiet->doubts += steady && !whole && quiet->idle == 0;
+    if (steady && (whole || quiet->doubts > MOST_DOUBTS) &&
+        (quiet->idle == 0 || middle < quiet->idle)) {
         if (!tr_same_idle(middle, quiet->idle))
             memset(quiet->votes, 0, sizeof quiet->votes);
         quiet->idle = middle;
     }
-    for (size_t i = 0; i < ADD_PROBES; i++)
-        add = fmin(add, machine->probe_add(machine));
-    vote_on_latency(quiet, round(tr_median(quiet->multiplies, TR_STEADY_PROBES) / add),
-                    steady && tr_same_idle(middle, quiet->idle));
+    vote_on_latency(quiet, round(adds), steady && tr_same_idle(middle, quiet->idle));
     quiet->count = 0;
     free(ratios);
 }

@@ -18,6 +18,7 @@ struct quiet {
     double votes[16]; /* for each latency */
     double ratios[TR_STEADY_PROBES], multiplies[TR_STEADY_PROBES];
     size_t count;
+    size_t doubts; /* how often a steady ratio was refused before any was taken */
     bool surveyed;
 };
 

@@ -65,7 +65,7 @@ static void calibrate_one(const struct round_state *state, struct worker *worker
 
 static void calibrate(struct round_state *state)
 {
-    uint64_t fewest = UINT64_MAX;
+    uint64_t fewest = UINT64_MAX, given = 0;
     bool reusable = true;
 
     for (size_t i = 0; i < state->count; i++) {
@@ -74,11 +74,12 @@ static void calibrate(struct round_state *state)
         calibrate_one(state, worker, &reusable);
         if (worker->live && worker->the_case->iterations < fewest)
             fewest = worker->the_case->iterations;
+        given = given ? given : tr_case_iterations(worker->the_case);
     }
     for (size_t i = 0; i < state->count; i++) {
         /* Sides that each ask for a size get it. */
         if (state->round->paired && !tr_case_iterations(state->workers[i].the_case))
-            state->workers[i].the_case->iterations = fewest;
+            state->workers[i].the_case->iterations = given ? given : fewest;
         if (!reusable)
             tr_worker_forget(&state->workers[i]);
     }

@@ -23,6 +23,7 @@ struct round {
     bool brief;           /* enough quiet samples end it sooner than either */
     double reach;         /* seconds of loop time in which to look for rare costs, or 0 */
     bool sizing;          /* one has been found already */
+    double cover;         /* seconds of loop time that the samples must span, or 0 */
     double most_warm_up;  /* seconds */
     double batch_target;  /* ns */
     double too_long;      /* see struct calibration */

@@ -15,6 +15,9 @@ enum { FEWEST_QUIET = 3, MOST_QUIET = 6 };
  * apart from the samples, which must be enough to show the costs that are too small for a spike. */
 enum { LONGEST_SAMPLED_STRETCH = 64, BATCHES_PER_QUIET_SAMPLE = 6 };
 
+/* A cost that is no spike, and comes once in more batches than this, adds too little to matter. */
+enum { MOST_COVERING = 80 };
+
 /* A process that was costly to start samples for at least this share of that time. */
 static const double share_of_start = 0.2;
 
@@ -71,7 +74,11 @@ static bool sample_stretch(struct round_state *state)
 /* Samples past the latest time only make up for disturbed ones, so they count as waiting. */
 static void sample_in_time(struct round_state *state, struct limits limits, double begin)
 {
-    size_t fewest = tr_shortest_batch(state) < long_batch ? FEWEST_SAMPLES : 1;
+    double covering = state->round->cover > 0
+                          ? fmin(state->round->cover / tr_shortest_batch(state) + 2, MOST_COVERING)
+                          : 0;
+    size_t fewest =
+        (size_t)fmax(tr_shortest_batch(state) < long_batch ? FEWEST_SAMPLES : 1, covering);
 
     while (state->samples < MOST_SAMPLES) {
         double now = busy_time(state), next = now + (now - begin) / fmax((double)state->samples, 1);
@@ -136,7 +143,8 @@ double tr_sample(struct round_state *state)
     for (size_t i = 0; i < state->count; i++) {
         state->workers[i].the_case->seeks_quiet = tr_seeks_quiet(state);
         state->workers[i].idle = tr_seeks_quiet(state) && has_enough_quiet(state) ? state->idle : 0;
-        state->workers[i].reached = round->reach > 0;
+        state->workers[i].reached = round->reach > 0 && !tr_has_short_batches(state);
+        state->workers[i].the_case->short_batches = tr_has_short_batches(state);
     }
     return spare;
 }

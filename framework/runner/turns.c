@@ -13,6 +13,10 @@ static const double longest_unwatched = 5e-4;
 /* A stretch is cut short at this many times its reach, counting so many seconds for an exchange. */
 static const double most_reaches = 5, exchange_seconds = 2e-5;
 
+/* In batches of fewer seconds, every interrupt is a spike, and a stretch would be mostly exchanges.
+ */
+static const double shortest_for_a_stretch = 1e-5;
+
 /* An instrument sees only its own pass of each batch, and so only some of the rare costs. */
 static const double reaches_for_passes = 4;
 
@@ -46,6 +50,15 @@ double tr_shortest_batch(const struct round_state *state)
     return isfinite(shortest) ? shortest : 0;
 }
 
+static bool has_given_batches(const struct round_state *state)
+{
+    bool given = false;
+
+    for (size_t i = 0; i < state->count; i++)
+        given |= tr_case_iterations(state->workers[i].the_case) > 0;
+    return given;
+}
+
 static void set_held(const struct round_state *state, struct worker *worker, bool held)
 {
     if (state->holding)
@@ -62,7 +75,7 @@ static void take_turn(const struct round_state *state, struct worker *worker, bo
 
     set_held(state, worker, false);
     /* The other workers have had the caches and the branch predictors since its last turn. */
-    if (keep && state->count > 1 && iterations >= 4 && !tr_case_iterations(the_case))
+    if (keep && state->count > 1 && iterations >= 4 && !has_given_batches(state))
         tr_worker_run(worker, iterations / 4 + jitter % (iterations / 8 + 2), false, NULL);
     if (tr_worker_run(worker, iterations, keep, &batch))
         the_case->pace = fmin(the_case->pace, tr_pace_of(&batch, iterations));
@@ -137,11 +150,17 @@ static double reach_of(const struct round_state *state)
            (tr_any_passes(state) && !state->round->sizing ? reaches_for_passes : 1);
 }
 
+bool tr_has_short_batches(const struct round_state *state)
+{
+    return has_given_batches(state) && !state->options->samples &&
+           tr_shortest_batch(state) < shortest_for_a_stretch;
+}
+
 size_t tr_stretch_length(const struct round_state *state)
 {
     double batches = reach_of(state) / tr_shortest_batch(state);
 
-    return state->options->samples || !(batches >= 1)
+    return state->options->samples || tr_has_short_batches(state) || !(batches >= 1)
                ? 0
                : (size_t)fmin(ceil(batches) + 1, LONGEST_STRETCH);
 }

@@ -34,6 +34,9 @@ bool tr_take_turns(struct round_state *state, bool keep);
 /* `batches` turns that aren't kept, and more until state->warm_up is over. */
 void tr_warm_up(struct round_state *state, size_t batches);
 
+/* Whether a given size of batch is too short to look for rare costs. */
+bool tr_has_short_batches(const struct round_state *state);
+
 /* How many batches in a row cover the round's reach at the best pace so far, and whether those
  * from `first` on are enough. */
 size_t tr_stretch_length(const struct round_state *state);

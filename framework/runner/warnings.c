@@ -115,6 +115,10 @@ void tr_warn(struct case_state *the_case)
     if (the_case->processes)
         warn_of_work(the_case);
     warn_of_baseline(the_case);
+    if (time && the_case->short_batches)
+        tr_result_warn(result, "short-batches",
+                       "its batches are too short to look for rare costs in",
+                       "raise its iterations until a batch takes 10 µs, or leave them to tare");
     if (time)
         warn_of_samples(the_case, time);
 }

@@ -60,3 +60,14 @@ struct spikes tr_find_spikes(const double *values, size_t count)
     free(usual);
     return spikes;
 }
+
+double tr_ordinary_excess(const double *values, size_t count)
+{
+    double median = tr_median(values, count), sum = 0, ordinary = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        sum += is_spike(values[i], median) ? 0 : values[i];
+        ordinary += !is_spike(values[i], median);
+    }
+    return sum / ordinary / median;
+}

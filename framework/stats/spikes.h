@@ -17,4 +17,7 @@ struct spikes {
 /* `values` are in the order of time, and there is one or more. */
 struct spikes tr_find_spikes(const double *values, size_t count);
 
+/* The mean of the values that are not TR_SPIKE times their median, over that median. */
+double tr_ordinary_excess(const double *values, size_t count);
+
 #endif

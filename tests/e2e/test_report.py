@@ -169,6 +169,15 @@ def test_a_history_marks_no_step_where_only_the_quiet_changed(page):
     assert "Measured less well" in page.texts(".notice")[0]
 
 
+def test_a_history_marks_a_regression_that_itself_ended_the_quiet(page):
+    runs = history(lambda run: {"a": 10 if run < 6 else 2000}, runs=12)
+    for document in runs[:6]:
+        document["cases"][0].update(quiet=True, idle=3)
+    page.open(*runs)
+    [step] = page.texts("#steps-and-drift .pill")
+    assert step.startswith("step 200") and step.endswith("at c6")
+
+
 def test_estimates_and_amortised_costs_are_marked(page):
     item = case("a", 100)
     item["instruments"]["wall"]["time"]["amortised"] = 300

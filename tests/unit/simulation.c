@@ -236,13 +236,16 @@ static double now(struct machine *machine)
 
 static double probe_add(struct machine *machine)
 {
-    return SIMULATED_CYCLE * slowness((struct simulation *)machine);
+    struct simulation *simulation = (struct simulation *)machine;
+
+    return SIMULATED_CYCLE * slowness(simulation) *
+           (1 + (simulation->clock < simulation->steady_until ? simulation->slow_adds : 0));
 }
 
 static struct probe probe(struct machine *machine)
 {
     struct simulation *simulation = (struct simulation *)machine;
-    double multiply = 3 * probe_add(machine), ratio = SIMULATED_IDLE;
+    double multiply = 3 * SIMULATED_CYCLE * slowness(simulation), ratio = SIMULATED_IDLE;
 
     if (is_shared(simulation, simulation->cpu, simulation->clock))
         ratio *= simulation->clock < simulation->steady_until

@@ -44,6 +44,7 @@ struct simulation {
     size_t cpus;         /* 0 if it can't pin, and so can't look for quiet */
     double busy[2];      /* the share of time in which a neighbour slows each CPU */
     double steady_until; /* seconds: till then one slows every CPU, and steadily */
+    double slow_adds;    /* by which fraction that one also slows a chain of adds */
     double preemption;   /* the chance in each ms that another process takes the CPU for 3 ms */
     double stalls;       /* the same for the host, which no account shows */
 

@@ -9,7 +9,7 @@
 
 /* A sibling slows some code far more than it slows the probe: up to this power of it, past what
  * two readings of the probe differ by anyway. */
-static const double slowdown_power = 4, probe_error = 0.02, most_slowdown = 3;
+static const double slowdown_power = 4, probe_error = 0.02;
 
 /* Where code falls moves a time by a few percent, and a short one by a cycle more. One link has the
  * luck of its physical pages still. */
@@ -44,8 +44,9 @@ static double slowdown(const struct result *quiet, const struct result *other)
                        tr_median(quiet->probe.values, quiet->probe.count));
 
     free(sorted);
-    return isnan(shown) ? log(most_slowdown)
-                        : fmin(slowdown_power * fmax(shown - probe_error, 0), log(most_slowdown));
+    return isnan(shown)
+               ? log(TR_MOST_SLOWDOWN)
+               : fmin(slowdown_power * fmax(shown - probe_error, 0), log(TR_MOST_SLOWDOWN));
 }
 
 static double luck_in_cycles(const struct result *result)

@@ -4,6 +4,9 @@
 
 #include "tool/compare/judge.h"
 
+/* The factor by which a neighbour on the core may slow a case. */
+#define TR_MOST_SLOWDOWN 3
+
 /* Whether a case's two results rest on the same idle core. */
 bool tr_both_quiet(const struct result *before, const struct result *after);
 

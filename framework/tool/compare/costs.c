@@ -62,10 +62,12 @@ static struct costs compare_paired(const struct case_sides *sides, const struct 
 
     tr_series_free(&a.samples);
     tr_series_free(&b.samples);
-    return (by_mean.low > by_median.high || by_mean.high < by_median.low) &&
-                   fabs(by_mean.estimate / by_median.estimate - 1) > material_gap
-               ? mean
-               : usual;
+    if (!(fabs(by_mean.estimate / by_median.estimate - 1) > material_gap))
+        return usual;
+    if (by_mean.low > by_median.high || by_mean.high < by_median.low)
+        return mean;
+    usual.estimate.ratio = tr_reach_to(by_median, by_mean.estimate);
+    return usual;
 }
 
 /* Whether a run with no rare cost would have seen the other run's. */

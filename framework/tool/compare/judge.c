@@ -224,6 +224,8 @@ static void judge_values(struct change *change, const struct rules *rules,
         remark(change, "it has no direction, so it can't gate");
     if (costs.amortised || isfinite(before->amortised) || isfinite(after->amortised))
         remark_on_rare_cost(change, before, after, costs.amortised);
+    if (tr_result_warns(sides->after, "short-batches"))
+        remark(change, "its iterations make batches too short to look for rare costs in");
     if (timed)
         remark_on_time(change, sides);
 }

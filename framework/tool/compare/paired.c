@@ -12,6 +12,7 @@
 #include "runner/select.h"
 #include "runner/unavailable.h"
 #include "tool/compare/looks.h"
+#include "tool/compare/reach.h"
 #include "tool/compare/whole.h"
 
 #include <math.h>
@@ -34,11 +35,6 @@ enum { PAIRS_FOR_UNCHANGED = 32 };
 enum { PAIRS_IN_OVERTIME = 64 };
 static const double wanted_width = 0.6;
 
-/* The first pairs look for rare costs over this share of the budget, and a few more if those
- * disagree. If they find one that gates, all further pairs look, and for longer, to size it. */
-static const double reach_per_budget = 1 / 50.0, sizing_reaches = 3;
-enum { FINDING_PAIRS = 3, MOST_FINDING_PAIRS = 8 };
-
 /* One case on both sides. Either may be NULL. */
 struct paired_case {
     struct case_state *sides[2];
@@ -46,7 +42,8 @@ struct paired_case {
     double spent, last_cost;
     double share;    /* of the error rate, for the look that its verdict comes from */
     size_t overtime; /* the pairs that it may have past its budget, once that is decided */
-    bool sizing, finished;
+    struct reach_state reach;
+    bool finished;
     char *output_change;
 };
 
@@ -179,43 +176,32 @@ static bool has_rare_cost(const struct paired *paired, const struct paired_case 
     return found;
 }
 
-static bool is_finding(const struct paired_case *the_case)
-{
-    bool split = false;
-
-    for (size_t i = 0; i < 2; i++)
-        split |= the_case->sides[i] && tr_may_have_rare_cost(&the_case->sides[i]->measured);
-    return the_case->pairs < (split ? MOST_FINDING_PAIRS : FINDING_PAIRS);
-}
-
 static void run_pair(const struct paired *paired, struct paired_case *the_case,
                      struct run_state *run)
 {
     const struct run_options *options = paired->after.options;
     double start = tr_now(options), budget = budget_of(paired, the_case);
-    double reaches = the_case->sizing ? sizing_reaches : is_finding(the_case);
+    bool early = the_case->pairs < TR_FIRST_LOOK || the_case->reach.sizing;
     struct round round = {.run = run,
                           .layout = the_case->pairs,
-                          .least_seconds = the_case->pairs < TR_FIRST_LOOK || the_case->sizing
-                                               ? sampling_seconds
-                                               : later_sampling_seconds,
-                          .reach = reaches * reach_per_budget * budget,
-                          .sizing = the_case->sizing,
+                          .least_seconds = early ? sampling_seconds : later_sampling_seconds,
                           .most_warm_up = budget / 50,
                           .batch_target = batch_target,
                           .too_long = fmax(budget / 2, 0.5),
                           .paired = true};
     struct case_state *after = the_case->sides[1];
 
-    if (can_run(the_case))
+    if (can_run(the_case)) {
+        tr_plan_reach(&the_case->reach, the_case->sides, the_case->pairs, budget, &round);
         tr_round(the_case->sides, 2, &round);
+    }
     the_case->last_cost = tr_now(options) - start - round.waited;
     if (the_case->pairs++ == 0 && after &&
         (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
          after->result->baseline))
         check(the_case);
-    if (reaches > 0 && the_case->pairs >= FINDING_PAIRS)
-        the_case->sizing = has_rare_cost(paired, the_case);
+    if (round.reach > 0 && the_case->pairs >= TR_ENOUGH_VOTES)
+        the_case->reach.sizing = has_rare_cost(paired, the_case);
     the_case->spent += tr_now(options) - start - round.waited;
 }
 
@@ -281,7 +267,7 @@ static void step(const struct paired *paired, struct paired_case *the_case, stru
         the_case->finished = true;
     }
     if (the_case->finished && can_run(the_case))
-        tr_count(the_case->sides, 2, reach_per_budget * budget);
+        tr_count(the_case->sides, 2, tr_paired_reach(budget));
     if (the_case->finished)
         *spare += fmax(budget - the_case->spent, 0);
 }

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "results/amortise.h"
 #include "stats/order.h"
-#include "tool/compare/judge.h"
+#include "tool/compare/allowance.h"
 #include "tool/report/headline.h"
 
 #include <math.h>
@@ -138,26 +138,27 @@ static void mark_rough(const struct history *history, struct history_case *entry
         entry->points[i].rough &= any_fine;
 }
 
-/* The measured points of one kind. */
+/* Some of a case's measured points. */
 struct level {
     double *values, *errors;
-    size_t *runs, count;
+    const struct history_point **points;
+    size_t count;
 };
 
-static struct level level_of(const struct history_case *entry, bool rough)
+static struct level level_of(const struct history_case *entry, bool fine, bool rough)
 {
     struct level level = {tr_alloc(entry->point_count, sizeof(double)),
                           tr_alloc(entry->point_count, sizeof(double)),
-                          tr_alloc(entry->point_count, sizeof(size_t)), 0};
+                          tr_alloc(entry->point_count, sizeof(struct history_point *)), 0};
 
     for (size_t i = 0; i < entry->point_count; i++) {
         struct interval value = entry->points[i].value;
 
-        if (!(value.estimate > 0) || entry->points[i].rough != rough)
+        if (!(value.estimate > 0) || !(entry->points[i].rough ? rough : fine))
             continue;
         /* A 95% interval is about four standard errors wide. */
         level.errors[level.count] = fmax(0, (value.high - value.low) / value.estimate / 4);
-        level.runs[level.count] = entry->points[i].run;
+        level.points[level.count] = &entry->points[i];
         level.values[level.count++] = value.estimate;
     }
     return level;
@@ -175,15 +176,48 @@ static void add_shifts(struct history_case *entry, const struct level *level,
 
     for (struct shift *shift = shifts; shift && shift < shifts + count; shift++) {
         if (shift->kind == SHIFT_LAST_RUN && finer && finer->count &&
-            finer->runs[finer->count - 1] > level->runs[shift->to])
+            finer->points[finer->count - 1]->run > level->points[shift->to]->run)
             continue;
-        shift->from = level->runs[shift->from];
-        shift->to = level->runs[shift->to];
-        if (!finer || finer->count < TR_FEWEST_FOR_A_SHIFT || shift->to < finer->runs[0] ||
-            shift->from > finer->runs[finer->count - 1])
+        shift->from = level->points[shift->from]->run;
+        shift->to = level->points[shift->to]->run;
+        if (!finer || finer->count < TR_FEWEST_FOR_A_SHIFT || shift->to < finer->points[0]->run ||
+            shift->from > finer->points[finer->count - 1]->run)
             *TR_PUSH(entry->shifts, entry->shift_count) = *shift;
     }
     free(shifts);
+}
+
+/* Whether a gap of over `factor` lies between the two values before `at` and the two from it on. */
+static bool is_leap(const struct level *all, size_t at, double factor)
+{
+    const double *v = all->values;
+    size_t earlier = at > 1 ? at - 2 : 0, later = at + 1 < all->count ? at + 1 : at;
+
+    return fmin(v[at], v[later]) > factor * fmax(v[at - 1], v[earlier]) ||
+           factor * fmax(v[at], v[later]) < fmin(v[at - 1], v[earlier]);
+}
+
+static bool is_marked(const struct history_case *entry, size_t from, size_t to)
+{
+    for (size_t i = 0; i < entry->shift_count; i++)
+        if (entry->shifts[i].from <= from && to <= entry->shifts[i].to)
+            return true;
+    return false;
+}
+
+/* A regression can itself end a case's quiet, by making it long or asleep. So between the two kinds
+ * of point, a step is marked if no neighbour could explain it. */
+static void add_leaps(struct history_case *entry, const struct level *all)
+{
+    for (size_t i = 1; all->count >= TR_FEWEST_FOR_A_SHIFT && i < all->count; i++) {
+        const struct history_point *before = all->points[i - 1], *after = all->points[i];
+
+        if (before->rough != after->rough && (!entry->rare || before->looked == after->looked) &&
+            is_leap(all, i, TR_MOST_SLOWDOWN) && !is_marked(entry, before->run, after->run))
+            *TR_PUSH(entry->shifts, entry->shift_count) =
+                (struct shift){i + 1 == all->count ? SHIFT_LAST_RUN : SHIFT_STEP, before->run,
+                               after->run, all->values[i] / all->values[i - 1]};
+    }
 }
 
 static int by_start(const void *first, const void *second)
@@ -196,16 +230,18 @@ static int by_start(const void *first, const void *second)
 /* A change in how well a case was measured is no step, so each kind of point is searched apart. */
 static void find_shifts(struct history_case *entry)
 {
-    struct level levels[] = {level_of(entry, false), level_of(entry, true)};
+    struct level levels[] = {level_of(entry, true, false), level_of(entry, false, true),
+                             level_of(entry, true, true)};
 
     add_shifts(entry, &levels[0], NULL);
     add_shifts(entry, &levels[1], &levels[0]);
+    add_leaps(entry, &levels[2]);
     if (entry->shifts)
         qsort(entry->shifts, entry->shift_count, sizeof *entry->shifts, by_start);
     for (size_t i = 0; i < TR_COUNT(levels); i++) {
         free(levels[i].values);
         free(levels[i].errors);
-        free(levels[i].runs);
+        free(levels[i].points);
     }
 }
 

@@ -170,11 +170,25 @@ TEST(a_rare_cost_of_a_fifth_regresses_and_the_same_one_on_both_sides_does_not)
 }
 
 /* The true change is the mean of the logarithms, which the ranks alone would miss. */
+TEST(a_cost_too_small_for_a_spike_is_found_past_a_pairs_few_samples)
+{
+    size_t caught = 0;
+
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        disturb(seed);
+        machine.busy[0] = machine.busy[1] = seed % 2 ? 0.3 : 0;
+        OLD({"a", .cost = 1.7e6});
+        NEW({"a", .cost = 1.7e6, .period = 10, .rare = 3.4e6});
+        caught += compare()->verdict == VERDICT_REGRESSED;
+    }
+    assert_in_range(caught, 36, 40);
+}
+
 TEST(a_change_in_one_process_of_five_is_never_unchanged_and_is_covered)
 {
     size_t covered = 0;
 
-    for (uint64_t seed = 0; seed < 100; seed++) {
+    for (uint64_t seed = 0; seed < 300; seed++) {
         start_over(seed);
         OLD({"a", .cost = 100, .bias = 0.01});
         NEW({"a", .cost = 100, .bias = 0.01, .unlucky = 0.2});
@@ -184,7 +198,19 @@ TEST(a_change_in_one_process_of_five_is_never_unchanged_and_is_covered)
         assert_int_not_equal(row->verdict, VERDICT_UNCHANGED);
         covered += row->ratio.low <= pow(3, 0.2) && pow(3, 0.2) <= row->ratio.high;
     }
-    assert_in_range(covered, 94, 100);
+    assert_in_range(covered, 282, 300);
+}
+
+TEST(a_batch_that_one_side_asks_for_is_run_by_both)
+{
+    OLD({"a", .cost = 100});
+    NEW({"a", .cost = 100, .iterations = 5000});
+    compare();
+    for (size_t i = 0, finished = 0; i < machine.event_count; i++) {
+        finished += machine.events[i].kind == FINISHED;
+        assert_true(!finished || machine.events[i].kind != RAN ||
+                    machine.events[i].iterations == 5000);
+    }
 }
 
 TEST(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned)
@@ -330,7 +356,9 @@ int main(void)
         SIMULATED(each_pair_gets_its_own_code_pages_before_it_runs),
         SIMULATED(beside_a_neighbour_the_pairs_keep_to_quiet_moments),
         SIMULATED(a_rare_cost_of_a_fifth_regresses_and_the_same_one_on_both_sides_does_not),
+        SIMULATED(a_cost_too_small_for_a_spike_is_found_past_a_pairs_few_samples),
         SIMULATED(a_change_in_one_process_of_five_is_never_unchanged_and_is_covered),
+        SIMULATED(a_batch_that_one_side_asks_for_is_run_by_both),
         SIMULATED(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned),
         SIMULATED(a_slow_case_gets_five_pairs_past_its_budget),
         SIMULATED(a_doubtful_case_gets_the_time_that_clear_ones_leave),

@@ -66,6 +66,13 @@ TEST(more_time_reaches_further_and_the_result_says_how_far)
     assert_true(result(0)->reach >= 2e9 / 35 / 100);
 }
 
+TEST(batches_too_short_to_look_in_are_warned_of)
+{
+    RUN({"a", .cost = 100, .iterations = 10, .period = 15000, .rare = 1.5e6});
+    assert_int_equal(result(0)->reach, 0);
+    assert_string_equal(result(0)->warnings->id, "short-batches");
+}
+
 TEST(a_variant_that_puts_its_work_off_is_no_faster_for_it)
 {
     machine.cpus = 2;
@@ -81,6 +88,7 @@ int main(void)
         SIMULATED(each_kind_is_found_and_sized_beside_a_neighbour),
         SIMULATED(interruptions_are_not_taken_for_the_programs_own),
         SIMULATED(more_time_reaches_further_and_the_result_says_how_far),
+        SIMULATED(batches_too_short_to_look_in_are_warned_of),
         SIMULATED(a_variant_that_puts_its_work_off_is_no_faster_for_it),
     };
 

@@ -96,6 +96,19 @@ TEST(one_that_stays_is_given_away_by_the_stored_ratio)
     assert_false(tr_same_idle(result(0)->idle, SIMULATED_IDLE));
 }
 
+TEST(one_that_slows_the_adds_is_not_taken_for_idle_unless_nothing_else_ever_shows)
+{
+    for (size_t patient = 0; patient < 2; patient++) {
+        start_over(1);
+        share_cores(0, 0);
+        machine.steady_until = 100;
+        machine.slow_adds = 0.04;
+        machine.options.patience = (struct patience){patient, 1};
+        RUN({"a", .cost = 100});
+        assert_int_equal(result(0)->quiet, patient);
+    }
+}
+
 TEST(the_choice_keeps_the_programs_own_slow_processes)
 {
     share_cores(0.5, 0.5);
@@ -188,6 +201,7 @@ int main(void)
         SIMULATED(a_case_may_wait_with_most_of_the_patience_of_the_others),
         SIMULATED(a_steadily_busy_sibling_is_found_out_when_it_leaves),
         SIMULATED(one_that_stays_is_given_away_by_the_stored_ratio),
+        SIMULATED(one_that_slows_the_adds_is_not_taken_for_idle_unless_nothing_else_ever_shows),
         SIMULATED(the_choice_keeps_the_programs_own_slow_processes),
         SIMULATED(processes_that_disagree_get_more_company),
         SIMULATED(cycles_hold_still_while_the_clock_rate_moves),
