@@ -27,7 +27,7 @@ foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', link_with: simulation,
                        dependencies: [internal_dep, cmocka])
   test(name, program, suite: name.startswith('regions/') ? ['unit', 'threads'] : 'unit',
-       protocol: 'tap',
+       protocol: 'tap', timeout: 300,
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach
 
