@@ -39,7 +39,7 @@ BENCHMARK(append)
 
 @pytest.fixture(scope="module")
 def flushing():
-    done = run(suite("clocked"), "--filter", "flushing", "--json", "-")
+    done = run(suite("clocked"), "--filter", "flushing", "--shard", "1/1", "--json", "-")
     return validate(done.stdout), done.stderr
 
 
@@ -58,6 +58,13 @@ def test_a_run_gives_the_amortised_cost_beside_the_median(flushing):
     assert 10000 < time["amortised"] < 23000
     assert results["cases"][0]["reach"] >= time["period"] == pytest.approx(2000, rel=0.1)
     assert "95% interval  amortised" in table
+
+
+def test_it_is_read_back_whole(flushing, tmp_path):
+    [case] = flushing[0]["cases"]
+    case = {**case, "quiet": True, "idle": 3.01}
+    path = save(tmp_path, {**flushing[0], "cases": [case]})
+    assert validate(tare("merge", path, "--json", "-").stdout)["cases"] == [{**case, "shard": 1}]
 
 
 def test_every_export_holds_it(flushing, tmp_path):

@@ -51,6 +51,7 @@ void tr_history_add(struct history *history, const char *path, const struct resu
 
 /* Sorts the runs by date, if every one has a date and not `keep_order`, and finds the shifts. */
 void tr_history_finish(struct history *history, bool keep_order);
+void tr_history_find_shifts(struct history *history); /* the last part of that */
 
 void tr_history_free(struct history *history);
 
