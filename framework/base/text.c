@@ -120,6 +120,14 @@ bool tr_strings_has(const struct strings *strings, const char *string)
     return tr_is_among(string, TR_WORDS_OF(*strings));
 }
 
+bool tr_strings_same_set(const struct strings *a, const struct strings *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (!tr_strings_has(b, a->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
 char *tr_strings_join(const struct strings *strings, const char *separator)
 {
     struct text text = {0};

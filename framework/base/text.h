@@ -36,6 +36,7 @@ void tr_strings_merge(struct strings *strings, const struct strings *others); /*
 void tr_strings_split(struct strings *strings, const char *list, const char *separators);
 void tr_split_words(const struct text *text, struct strings *words); /* zero-ended, as by git -z */
 bool tr_strings_has(const struct strings *strings, const char *string);
+bool tr_strings_same_set(const struct strings *a, const struct strings *b); /* with no repeats */
 char *tr_strings_join(const struct strings *strings, const char *separator);
 void tr_strings_free(struct strings *strings);
 

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <string.h>
+
 size_t tr_utf8_next(const char *text, uint32_t *code)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -34,14 +36,32 @@ static bool is_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
-static char *escape(const char *text, bool controls, bool line_breaks)
+static bool is_space(uint32_t code)
+{
+    return code == ' ' || code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
+           code == 0x202f || code == 0x205f || code == 0x3000;
+}
+
+/* GitHub obeys "::" as a line's first word, and "##[" anywhere; Azure and TeamCity "##NAME[". */
+static bool starts_command(const char *text, bool first_word)
+{
+    return (first_word && tr_starts_with(text, "::")) ||
+           (tr_starts_with(text, "##") &&
+            text[2 + strspn(text + 2, "abcdefghijklmnopqrstuvwxyz")] == '[');
+}
+
+enum { CONTROLS = 1, LINE_BREAKS = 2, COMMANDS = 4 };
+
+static char *escape(const char *text, int kinds)
 {
     struct text out = {0};
 
-    while (*text) {
+    for (bool first_word = true; *text;) {
         uint32_t code;
         size_t length = tr_utf8_next(text, &code);
-        bool unwanted = code == '\n' ? line_breaks : controls && is_control(code);
+        bool unwanted = code == '\n' ? kinds & LINE_BREAKS
+                                     : (kinds & CONTROLS && is_control(code)) ||
+                                           (kinds & COMMANDS && starts_command(text, first_word));
 
         if (length == 0 || (length == 1 && unwanted))
             tr_text_addf(&out, "\\x%02x", (unsigned char)*text);
@@ -49,6 +69,7 @@ static char *escape(const char *text, bool controls, bool line_breaks)
             tr_text_addf(&out, "\\u%04x", (unsigned)code);
         else
             tr_text_add_bytes(&out, text, length);
+        first_word = code == '\n' ? !unwanted : first_word && is_space(code);
         text += length ? length : 1;
     }
     return tr_text_take(&out);
@@ -56,17 +77,22 @@ static char *escape(const char *text, bool controls, bool line_breaks)
 
 char *tr_valid_utf8(const char *text)
 {
-    return escape(text, false, false);
+    return escape(text, 0);
+}
+
+char *tr_visible(const char *text)
+{
+    return escape(text, CONTROLS | LINE_BREAKS);
 }
 
 char *tr_printable(const char *text)
 {
-    return escape(text, true, true);
+    return escape(text, CONTROLS | LINE_BREAKS | COMMANDS);
 }
 
 char *tr_printable_lines(const char *text)
 {
-    return escape(text, true, false);
+    return escape(text, CONTROLS | COMMANDS);
 }
 
 /* wcwidth needs a UTF-8 locale, which CI machines often lack. These are the main blocks. */

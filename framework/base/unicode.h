@@ -10,7 +10,10 @@ size_t tr_utf8_next(const char *text, uint32_t *code);
 /* Spells each invalid byte as \xNN, so that different names stay different. */
 char *tr_valid_utf8(const char *text);
 
-/* Also spells out control and direction-changing characters, so a terminal only displays it.
+/* Also spells out control and direction-changing characters. */
+char *tr_visible(const char *text);
+
+/* And what a CI service would take for a command, so that a terminal or a log only displays it.
  * tr_printable_lines leaves line breaks, for messages. */
 char *tr_printable(const char *text);
 char *tr_printable_lines(const char *text);

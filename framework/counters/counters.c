@@ -42,7 +42,7 @@ tare_counters *tare_counters_open(const char *events, enum tare_scope scope, cha
                                   size_t why_size)
 {
     struct error error;
-    char *expanded = tr_choose_events(events ? events : TR_DEFAULT_EVENTS, &error);
+    char *expanded = tr_choose_events(events ? events : TR_DEFAULT_EVENTS, NULL, &error);
     tare_counters *counters = expanded ? open_set(expanded, scope, &error) : NULL;
 
     if (why)

@@ -34,6 +34,7 @@ static const struct shorthand {
 struct list {
     char names[TR_MAX_EVENTS][TR_EVENT_NAME_SIZE];
     size_t count;
+    struct strings *by_word; /* gets each word's own list; or NULL */
     char fault[2 * TR_EVENT_NAME_SIZE + 128];
 };
 
@@ -122,6 +123,24 @@ static bool add_word(struct list *list, const char *word)
     return add(list, events, suffix);
 }
 
+static char *join(const struct list *list)
+{
+    char *joined = malloc(list->count * TR_EVENT_NAME_SIZE), *end = joined;
+
+    for (size_t i = 0; joined && i < list->count; i++)
+        end = stpcpy(stpcpy(end, i ? "," : ""), list->names[i]);
+    return joined;
+}
+
+static void note_word(struct strings *by_word, const char *word)
+{
+    struct list alone = {0};
+    char *events = add_word(&alone, word) && alone.count ? join(&alone) : NULL;
+
+    tr_strings_add_once(by_word, events);
+    free(events);
+}
+
 /* Returns false with *at on the word at fault. */
 static bool add_words(struct list *list, const char **at)
 {
@@ -135,23 +154,16 @@ static bool add_words(struct list *list, const char **at)
             word[i] = (char)((*at)[i] >= 'A' && (*at)[i] <= 'Z' ? (*at)[i] - 'A' + 'a' : (*at)[i]);
         if (length && !add_word(list, word))
             return false;
+        if (length && list->by_word)
+            note_word(list->by_word, word);
         *at += length ? length : strcspn(*at, "\r\n");
     }
     return true;
 }
 
-static char *join(const struct list *list)
+char *tr_events_expand(const char *text, struct strings *by_word, char *why, size_t why_size)
 {
-    char *joined = malloc(list->count * TR_EVENT_NAME_SIZE), *end = joined;
-
-    for (size_t i = 0; joined && i < list->count; i++)
-        end = stpcpy(stpcpy(end, i ? "," : ""), list->names[i]);
-    return joined;
-}
-
-char *tr_events_expand(const char *text, char *why, size_t why_size)
-{
-    struct list list = {0};
+    struct list list = {.by_word = by_word};
     const char *at = text;
 
     if (!add_words(&list, &at)) {

@@ -7,18 +7,18 @@
 
 enum { LIST_LIMIT = 1 << 20 };
 
-char *tr_choose_events(const char *choice, struct error *error)
+char *tr_choose_events(const char *choice, struct strings *by_word, struct error *error)
 {
     struct text file;
     char why[512], *events = NULL;
 
     if (choice[0] != '@')
-        return tr_events_expand(choice, error->text, sizeof error->text);
+        return tr_events_expand(choice, by_word, error->text, sizeof error->text);
     if (!tr_read_text(choice + 1, LIST_LIMIT, &file, error))
         return NULL;
     if (strlen(file.data) != file.length)
         tr_error_set(error, "%s: holds zero bytes: save it as UTF-8", choice + 1);
-    else if (!(events = tr_events_expand(file.data, why, sizeof why)))
+    else if (!(events = tr_events_expand(file.data, by_word, why, sizeof why)))
         tr_error_set(error, "%s: %s", choice + 1, why);
     tr_text_free(&file);
     return events;

@@ -8,6 +8,7 @@
 #include "main/progress.h"
 #include "main/run_flags.h"
 #include "os/code.h"
+#include "os/cpus.h"
 #include "os/files.h"
 #include "os/git.h"
 #include "os/interrupt.h"
@@ -47,7 +48,12 @@ static const struct flag own_flags[] = {
 
 static void refresh(void *owner)
 {
-    tr_assess_all(&((struct bench *)owner)->program);
+    struct program *program = &((struct bench *)owner)->program;
+
+    tr_assess_all(program);
+    tr_strings_free(&program->results.missing);
+    tr_find_unavailable(program, &program->results.missing);
+    tr_strings_add_once(&program->results.missing, tr_why_abandoned());
 }
 
 static int choose(struct bench *bench)
@@ -56,7 +62,11 @@ static int choose(struct bench *bench)
     size_t count = program->results.case_count;
     struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
     bool *chosen = tr_alloc(count, sizeof *chosen);
+    struct strings remarks = {0};
 
+    tr_quote_filters(&bench->flags.options, &program->results);
+    tr_find_filter_remarks(program->options, &remarks);
+    tr_say_all(&remarks);
     for (size_t i = 0; i < count; i++)
         cases[i] = &program->cases[i];
 
@@ -83,16 +93,6 @@ static int list(const struct results *results)
     return EXIT_PASSED;
 }
 
-static size_t say_all(struct strings *messages)
-{
-    size_t count = messages->count;
-
-    for (size_t i = 0; i < count; i++)
-        tr_say("%s", messages->items[i]);
-    tr_strings_free(messages);
-    return count;
-}
-
 static void say_if_disturbed(const struct program *program)
 {
     size_t count = 0;
@@ -105,23 +105,36 @@ static void say_if_disturbed(const struct program *program)
                count, program->results.case_count);
 }
 
+static void say_if_throttled(const struct program *program)
+{
+    double quota = tr_json_number(program->results.context, "cpu_quota");
+    bool threaded = false;
+
+    for (size_t i = 0; i < program->results.case_count; i++)
+        threaded |= program->cases[i].threaded;
+    if (quota < (threaded ? (double)tr_cpus_allowed() : 1))
+        tr_say("a quota allows the time of only %g CPUs, so cases that want more are throttled",
+               quota);
+}
+
 static int conclude(struct bench *bench)
 {
     const struct results *results = &bench->program.results;
-    struct strings missing = {0};
     bool saved = tr_checkpoint_finish(&bench->checkpoint);
+    struct evidence evidence = tr_run_evidence(results);
 
     tr_print_results(stdout, results);
     fflush(stdout);
     say_if_disturbed(&bench->program);
-    tr_find_unavailable(&bench->program, &missing);
-
-    bool failed = say_all(&missing) > 0 || tr_any_case_failed(results);
-
-    if (!results->complete)
+    say_if_throttled(&bench->program);
+    for (size_t i = 0; i < results->missing.count; i++)
+        tr_say("%s", results->missing.items[i]);
+    if (!results->complete && !tr_why_abandoned())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted%s",
                                saved && bench->json ? "; the results so far are saved" : "");
-    return !saved ? EXIT_USAGE : failed ? EXIT_UNPROVEN : EXIT_PASSED;
+    if (tr_outcome(evidence) != OUTCOME_PASSED && !evidence.failed && !evidence.missing)
+        tr_say("no case was measured");
+    return saved ? tr_exit_code(tr_outcome(evidence)) : EXIT_USAGE;
 }
 
 /* From the checkout that holds the executable, or else from the working directory. */
@@ -153,7 +166,7 @@ static int measure(struct bench *bench)
         tr_context_put(program->results.context, "link", tr_code_digest());
     }
     tr_find_remarks(program, &remarks);
-    say_all(&remarks);
+    tr_say_all(&remarks);
     bench->checkpoint = (struct checkpoint){.path = bench->json,
                                             .writer = tr_write_results,
                                             .data = &program->results,
@@ -190,6 +203,8 @@ static int run(void *owner, const struct command_line *line)
             EXIT_USAGE,
             "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
             line->words.items[0]);
+    if (!options->in_process)
+        tr_cpus_unbind();
     if (!tr_run_flags_apply(&bench->flags, &error) ||
         (!options->in_process && !tr_own_command(&bench->executable, &bench->arguments, &error)))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
@@ -201,8 +216,11 @@ static int run(void *owner, const struct command_line *line)
         cases_are_running = true;
         atexit(catch_exit);
     }
-    bench->program = (struct program){
-        .executables = &bench->executable, .arguments = &bench->arguments, .options = options};
+    bench->program = (struct program){.executables = &bench->executable,
+                                      .arguments = &bench->arguments,
+                                      .folder = tr_start_folder(),
+                                      .options = options,
+                                      .is_self = true};
     tr_catch_interrupts(options->in_process);
 
     enum fault fault = tr_program_survey(&bench->program, NULL, &error);

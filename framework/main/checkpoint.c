@@ -3,44 +3,37 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "os/clock.h"
+#include "os/files.h"
+#include "os/interrupt.h"
 
 #include <unistd.h>
 
-/* Drafts take at most one part in this many of the run, so their cost grows as the run's does. */
-static const double run_per_draft = 40;
+/* Drafts take at most so many seconds, and this share of the run. */
+static const double free_seconds = 0.01, draft_share = 1 / 40.0;
 
-void tr_checkpoint_catch_up(struct checkpoint *checkpoint)
+void tr_checkpoint_changed(struct checkpoint *checkpoint)
 {
-    double start = tr_seconds();
+    double now = tr_unstopped_seconds();
 
-    if (!checkpoint->stale || !checkpoint->path || !tr_output_is_replaceable(checkpoint->path))
+    checkpoint->start = checkpoint->start > 0 ? checkpoint->start : now;
+    if (!checkpoint->path ||
+        checkpoint->spent > free_seconds + draft_share * (now - checkpoint->start) ||
+        !tr_output_is_replaceable(checkpoint->path))
         return;
     if (checkpoint->refresh)
         checkpoint->refresh(checkpoint->context);
     tr_output_draft(checkpoint->path, checkpoint->writer, checkpoint->data);
-    checkpoint->stale = false;
-    checkpoint->next = start + run_per_draft * (tr_seconds() - start);
-}
-
-void tr_checkpoint_changed(struct checkpoint *checkpoint)
-{
-    checkpoint->stale = true;
-    if (checkpoint->path && tr_seconds() >= checkpoint->next)
-        tr_checkpoint_catch_up(checkpoint);
+    checkpoint->spent += tr_unstopped_seconds() - now;
 }
 
 static void rescue(const struct checkpoint *checkpoint)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path = tr_format("%s/tare-XXXXXX", folder && *folder ? folder : "/tmp");
-    int fd = mkstemp(path);
+    char *path = tr_temporary_file();
     struct error error;
 
-    if (fd >= 0 && close(fd) == 0 &&
-        tr_output_write(path, checkpoint->writer, checkpoint->data, &error))
+    if (path && tr_output_write(path, checkpoint->writer, checkpoint->data, &error))
         tr_say("it was saved as %s instead", path);
-    else if (fd >= 0)
+    else if (path)
         unlink(path);
     free(path);
 }
@@ -51,7 +44,6 @@ bool tr_checkpoint_finish(struct checkpoint *checkpoint)
 
     if (checkpoint->refresh)
         checkpoint->refresh(checkpoint->context);
-    checkpoint->stale = false;
     if (!checkpoint->path ||
         tr_output_write(checkpoint->path, checkpoint->writer, checkpoint->data, &error))
         return true;

@@ -11,13 +11,11 @@ struct checkpoint {
     void (*refresh)(void *context); /* brings the data up to date; may be NULL */
     void *context;
 
-    bool stale;
-    double next; /* the time before which no draft is written */
+    double start, spent; /* seconds: when the first draft began, and what all have taken */
 };
 
-/* The data has changed: writes a draft if one is due. And writes one that was put off. */
+/* The data has changed: writes a draft if one is due. */
 void tr_checkpoint_changed(struct checkpoint *checkpoint);
-void tr_checkpoint_catch_up(struct checkpoint *checkpoint);
 
 /* False, after saying why and where a copy went, if the file can't be written. */
 bool tr_checkpoint_finish(struct checkpoint *checkpoint);

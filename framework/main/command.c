@@ -11,9 +11,25 @@
 
 int tr_report_fault(enum fault fault, const struct error *error)
 {
+    if (tr_why_abandoned())
+        return TR_REPORT_ERROR(EXIT_UNPROVEN, "%s", tr_why_abandoned());
     if (tr_interrupted())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted");
     return TR_REPORT_ERROR(fault == USAGE_FAULT ? EXIT_USAGE : EXIT_UNPROVEN, "%s", error->text);
+}
+
+int tr_exit_code(enum outcome outcome)
+{
+    return outcome == OUTCOME_PASSED      ? EXIT_PASSED
+           : outcome == OUTCOME_REGRESSED ? EXIT_REGRESSED
+                                          : EXIT_UNPROVEN;
+}
+
+void tr_say_all(struct strings *messages)
+{
+    for (size_t i = 0; i < messages->count; i++)
+        tr_say("%s", messages->items[i]);
+    tr_strings_free(messages);
 }
 
 int tr_run_command(const struct command_spec *spec, void *options, int argc, char **argv)

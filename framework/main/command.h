@@ -4,6 +4,7 @@
 
 #include "main/flags.h"
 #include "os/output.h"
+#include "results/outcome.h"
 
 enum exit_code {
     EXIT_PASSED = 0,
@@ -16,8 +17,13 @@ enum exit_code {
 /* Says the message and returns the code. */
 #define TR_REPORT_ERROR(code, ...) (tr_say(__VA_ARGS__), (code))
 
-/* The same for a fault. After an interrupt every step fails, so it says only that. */
+/* The same for a fault. After an interrupt every step fails, so it says only why that came. */
 int tr_report_fault(enum fault fault, const struct error *error);
+
+int tr_exit_code(enum outcome outcome);
+
+/* Says each, and frees them. */
+void tr_say_all(struct strings *messages);
 
 struct command_spec {
     const char *usage, *closing; /* what the help says before and after the flags */

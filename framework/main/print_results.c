@@ -66,6 +66,17 @@ static void add_text_cell(struct grid *grid, enum alignment alignment, enum tone
     tr_text_free(text);
 }
 
+static void add_interval(struct grid *grid, const struct summary *time)
+{
+    char *range = tr_show_range(time->ci_low, ", ", time->ci_high, "ns");
+
+    if (isfinite(time->ci_low))
+        tr_grid_cell(grid, RIGHT, DIM, "[%s]", range);
+    else
+        tr_grid_cell(grid, RIGHT, DIM, "%s", "");
+    free(range);
+}
+
 static void add_case(struct grid *grid, const struct result *result)
 {
     const struct metric *time = tr_result_time(result);
@@ -90,10 +101,7 @@ static void add_case(struct grid *grid, const struct result *result)
     }
     tr_grid_cell(grid, RIGHT, BOLD, "%s%s", tr_same(time->instrument, "manual") ? "manual " : "",
                  tr_show_value(time->summary.median, "ns").text);
-    if (isfinite(time->summary.ci_low))
-        tr_text_addf(&text, "[%s, %s]", tr_show_value(time->summary.ci_low, "ns").text,
-                     tr_show_value(time->summary.ci_high, "ns").text);
-    add_text_cell(grid, RIGHT, DIM, &text);
+    add_interval(grid, &time->summary);
     tr_grid_cell(grid, RIGHT, BOLD, "%s", tr_show_value(time->amortised, "ns").text);
     add_cycles(&text, result);
     add_text_cell(grid, LEFT, PLAIN, &text);
@@ -188,6 +196,7 @@ static void print_fits(FILE *stream, const struct results *results)
     tr_grid_cell(&grid, LEFT, BOLD, "sweep");
     tr_grid_cell(&grid, LEFT, BOLD, "growth");
     tr_grid_cell(&grid, RIGHT, BOLD, "coefficient");
+    tr_grid_cell(&grid, RIGHT, BOLD, "constant");
     tr_grid_cell(&grid, RIGHT, BOLD, "error");
     for (size_t i = 0; i < results->fit_count; i++) {
         const struct fit *fit = &results->fits[i];
@@ -196,6 +205,8 @@ static void print_fits(FILE *stream, const struct results *results)
         tr_grid_cell(&grid, LEFT, PLAIN, "%s", fit->name);
         tr_grid_cell(&grid, LEFT, PLAIN, "O(%s)", fit->complexity);
         tr_grid_cell(&grid, RIGHT, PLAIN, "%s", tr_show_value(fit->coefficient, "ns").text);
+        tr_grid_cell(&grid, RIGHT, PLAIN, "%s",
+                     tr_show_value(fit->constant > 0 ? fit->constant : NAN, "ns").text);
         tr_grid_cell(&grid, RIGHT, PLAIN, "%s", tr_show_percent(fit->error).text);
     }
     if (results->fit_count)

@@ -50,11 +50,6 @@ static void after_step(void *progress, const char *name, double fraction)
     tr_checkpoint_changed(((struct progress *)progress)->checkpoint);
 }
 
-static void while_waiting(void *progress)
-{
-    tr_checkpoint_catch_up(((struct progress *)progress)->checkpoint);
-}
-
 void tr_progress_begin(struct progress *progress, struct checkpoint *checkpoint,
                        struct run_options *options)
 {
@@ -62,7 +57,6 @@ void tr_progress_begin(struct progress *progress, struct checkpoint *checkpoint,
 
     *progress = (struct progress){checkpoint, terminal, false, tr_seconds()};
     options->after_step = after_step;
-    options->while_waiting = while_waiting;
     options->context = progress;
 }
 
@@ -71,5 +65,4 @@ void tr_progress_end(const struct progress *progress, struct run_options *option
     if (progress->showing)
         fputs("\r\033[K", stderr);
     options->after_step = NULL;
-    options->while_waiting = NULL;
 }

@@ -12,7 +12,7 @@ struct progress {
     double last;
 };
 
-/* Sets the callbacks in `options`, and takes them away again. */
+/* Sets the callback in `options`, and takes it away again. */
 void tr_progress_begin(struct progress *progress, struct checkpoint *checkpoint,
                        struct run_options *options);
 void tr_progress_end(const struct progress *progress, struct run_options *options);

@@ -104,14 +104,15 @@ static bool expand_events(struct run_flags *flags, struct error *error)
     bool ok = true;
 
     for (size_t i = 0; ok && i < flags->event_lists.count; i++) {
-        char *events = tr_choose_events(flags->event_lists.items[i], error);
+        char *events =
+            tr_choose_events(flags->event_lists.items[i], &flags->options.wanted_events, error);
 
         if ((ok = events != NULL))
             tr_text_addf(&all, "%s\n", events);
         free(events);
     }
     if (ok && all.length) {
-        flags->options.events = tr_events_expand(all.data, error->text, sizeof error->text);
+        flags->options.events = tr_events_expand(all.data, NULL, error->text, sizeof error->text);
         ok = flags->options.events != NULL;
     }
     tr_text_free(&all);
@@ -150,5 +151,6 @@ void tr_run_flags_free(struct run_flags *flags)
     tr_strings_free(&flags->options.instruments);
     tr_strings_free(&flags->options.plugins);
     tr_strings_free(&flags->event_lists);
+    tr_strings_free(&flags->options.wanted_events);
     free(flags->options.events);
 }

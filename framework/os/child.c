@@ -3,10 +3,13 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
+#include "os/cpus.h"
 #include "os/interrupt.h"
+#include "os/quota.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -35,40 +38,78 @@ static void add_variable(struct strings *variables, const char *variable, const 
         tr_strings_add(variables, variable);
 }
 
-int tr_spawn(const struct command *command, const int *outputs, bool new_session, pid_t *child)
+/* A Ctrl-Z can reach the child before it has left this process's group. It would then stop before
+ * its exec, out of the reach of `fg`, with this process waiting for it for good. So the child has
+ * that signal blocked, and a SIGCONT discards it. */
+int tr_spawn(const struct command *command, int input, const int *outputs, bool new_session,
+             pid_t *child)
 {
     struct strings variables = {0};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    sigset_t none;
+    sigset_t blocked;
 
     for (const char *const *setting = command->settings; setting && *setting; setting++)
         add_variable(&variables, *setting, setting + 1);
     for (char **variable = environ; variable && *variable; variable++)
         add_variable(&variables, *variable, command->settings);
-    sigemptyset(&none);
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTSTP);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSIGMASK |
                                  (new_session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP));
-    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
     posix_spawn_file_actions_init(&actions);
 
     int cause =
         command->folder ? posix_spawn_file_actions_addchdir_np(&actions, command->folder) : 0;
 
+    if (!cause && input >= 0)
+        cause = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     for (int i = 0; !cause && outputs[i] >= 0; i++)
         cause = posix_spawn_file_actions_adddup2(&actions, outputs[i], 1 + i);
-    if (!cause)
+    if (!cause && input < 0)
         cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!cause)
         cause = posix_spawnp(child, command->words[0], &actions, &attributes,
                              (char *const *)command->words,
                              variables.count ? variables.items : (char *[]){NULL});
+    if (!cause)
+        kill(*child, SIGCONT);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     tr_strings_free(&variables);
     return cause;
+}
+
+void tr_arm_lifeline(int reading_end, pid_t child, int signal)
+{
+    fcntl(reading_end, F_SETOWN, -child);
+#ifdef F_SETSIG
+    fcntl(reading_end, F_SETSIG, signal);
+#else
+    (void)signal;
+#endif
+    fcntl(reading_end, F_SETFL, O_ASYNC);
+}
+
+/* Commands share one pipe, which lasts as long as this process. Each needs a reading end that it
+ * shares with no other, which Linux gives by opening the pipe anew. Elsewhere this is -1. */
+static int open_lifeline(void)
+{
+    static int ends[2] = {-1, -1};
+
+    if (ends[0] < 0 && pipe(ends) == 0) {
+        fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+        fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    }
+
+    char *path = tr_format("/proc/self/fd/%d", ends[0]);
+    int own = open(path, O_RDONLY);
+
+    free(path);
+    return own;
 }
 
 /* A session of its own lets one signal reach all of a build, and makes a prompt for a password fail
@@ -82,10 +123,15 @@ static pid_t start(const struct command *command, int out)
     if (log < 0)
         return -1;
 
-    int cause = tr_spawn(command, (int[]){out >= 0 ? out : log, log, -1}, true, &child);
+    int lifeline = open_lifeline();
+    int cause = tr_spawn(command, -1, (int[]){out >= 0 ? out : log, log, -1}, true, &child);
 
     if (cause)
         dprintf(log, "can't run %s: %s\n", command->words[0], strerror(cause));
+    if (!cause && lifeline >= 0)
+        tr_arm_lifeline(lifeline, child, SIGTERM);
+    if (lifeline >= 0)
+        close(lifeline);
     close(log);
     return cause ? -1 : child;
 }
@@ -164,9 +210,7 @@ bool tr_child_run(const struct command *command, struct text *out)
 
 size_t tr_child_slots(void)
 {
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-
-    return count < 1 ? 1 : (size_t)count;
+    return (size_t)fmin((double)tr_cpus_allowed(), ceil(tr_cpu_quota("")));
 }
 
 bool tr_fail_with_log(struct error *error, const char *log)

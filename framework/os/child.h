@@ -15,8 +15,15 @@ struct command {
 };
 
 /* Every child of tare's starts here, as the leader of a new process group or of a new session. Its
- * input is empty. `outputs` has its descriptors from 1 on, up to a -1. Returns 0, or the cause. */
-int tr_spawn(const struct command *command, const int *outputs, bool new_session, pid_t *child);
+ * input is empty if that is -1. `outputs` has its descriptors from 1 on, up to a -1. Returns 0, or
+ * the cause. */
+int tr_spawn(const struct command *command, int input, const int *outputs, bool new_session,
+             pid_t *child);
+
+/* A lifeline is a pipe that only this process can write to, and whose other end the child holds.
+ * However this process dies, the pipe closes, and the child's group gets the signal; or on systems
+ * other than Linux, SIGIO. */
+void tr_arm_lifeline(int reading_end, pid_t child, int signal);
 
 /* Whether the command ran and exited 0. If `out` is given, it gets the standard output. */
 bool tr_child_run(const struct command *command, struct text *out);
@@ -25,7 +32,7 @@ bool tr_child_run(const struct command *command, struct text *out);
 pid_t tr_child_start(const struct command *command);
 bool tr_child_finish(pid_t child);
 
-size_t tr_child_slots(void); /* how many to run at once */
+size_t tr_child_slots(void); /* how many to run at once, within the CPUs and the quota allowed */
 
 /* Puts the end of a log below the error's message, and returns false. */
 bool tr_fail_with_log(struct error *error, const char *log);

@@ -2,10 +2,15 @@
 #ifndef TR_OS_CODE_H
 #define TR_OS_CODE_H
 
+#include "base/text.h"
+
 #include <sys/types.h>
 
 /* Names the links of this program and of its libraries; NULL if unknown. The caller frees it. */
 char *tr_code_digest(void);
+
+/* Adds the paths of the files that a child runs code from, if the system shows them. */
+void tr_code_files(pid_t process, struct strings *files);
 
 /* Gives each of two children its own copy of the code and constants that it doesn't share with the
  * other. A file's pages stay at the same physical addresses from process to process, which is a

@@ -77,6 +77,14 @@ static void find_code_files(const struct strings *map, struct strings *files)
             tr_strings_add_once(files, strchr(map->items[i], '/'));
 }
 
+void tr_code_files(pid_t process, struct strings *files)
+{
+    struct strings map = read_map(process);
+
+    find_code_files(&map, files);
+    tr_strings_free(&map);
+}
+
 static void copy_unshared(pid_t process, const struct strings *map, const struct strings *other_map)
 {
     char *path = tr_format("/proc/%ld/mem", (long)process);

@@ -8,6 +8,12 @@ char *tr_code_digest(void)
     return NULL;
 }
 
+void tr_code_files(pid_t process, struct strings *files)
+{
+    (void)process;
+    (void)files;
+}
+
 void tr_code_separate(pid_t first, pid_t second)
 {
     (void)first;

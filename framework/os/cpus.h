@@ -5,20 +5,36 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 /* Keeps this thread, and all that it starts, to a list such as "2" or "0-3,8". */
 bool tr_cpus_restrict(const char *list, struct error *error);
 
-/* Keeps this thread, and all that it starts, on the CPU where it is now; and frees it again. */
+/* An OpenMP runtime that binds threads does so to the first before `main`, and workers would then
+ * start with that one place. This gives the thread all of the runtime's places. */
+void tr_cpus_unbind(void);
+
+/* Keeps this thread, and all that it starts, on one CPU of the fastest kind that it may use: where
+ * it is now, if possible. And frees it again. */
 void tr_cpus_stay(void);
 void tr_cpus_roam(void);
 
-/* Moves a thread that stays to the next CPU that it was allowed. */
+/* Moves a thread that stays to the next such CPU. */
 void tr_cpus_hop(void);
 
-/* How many CPUs this thread has when it roams; 0 on a system that can't pin. */
+/* How many such CPUs there are, or 0 on a system that can't pin; and how many of any kind. */
 size_t tr_cpus_count(void);
+size_t tr_cpus_allowed(void);
+
+/* Their kind, "fastest" or "slower"; or NULL if the machine has only one. */
+const char *tr_cpus_kind(void);
+
+/* For tests: reads the kinds of CPU from below `root`, in place of /sys. */
+void tr_cpus_read_kinds(const char *root);
+
+/* Whether a process has more than one thread; false if that is unknown. */
+bool tr_has_threads(pid_t process);
 
 /* Moves a process's first thread to where this one may run. */
 void tr_cpus_bring(pid_t process);
@@ -26,18 +42,22 @@ void tr_cpus_bring(pid_t process);
 /* Gives each thread one of this thread's CPUs, in turn. */
 void tr_cpus_spread(const pthread_t *threads, size_t count);
 
-/* pthread_create, with a stack as large as a main thread's: some systems give far less. */
+/* pthread_create, with as much stack as a main thread may have: systems give far less. */
 static inline int tr_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
+    const size_t least = (size_t)8 << 20, most = (size_t)1 << 30;
+    struct rlimit limit = {0};
     pthread_attr_t attributes;
-    size_t size = 0, least = (size_t)8 << 20;
+    int cause;
 
+    getrlimit(RLIMIT_STACK, &limit);
     pthread_attr_init(&attributes);
-    pthread_attr_getstacksize(&attributes, &size);
-    pthread_attr_setstacksize(&attributes, size < least ? least : size);
-
-    int cause = pthread_create(thread, &attributes, run, argument);
-
+    for (size_t size = limit.rlim_cur < most ? (size_t)limit.rlim_cur : most;; size /= 2) {
+        pthread_attr_setstacksize(&attributes, size < least ? least : size >> 16 << 16);
+        cause = pthread_create(thread, &attributes, run, argument);
+        if (!cause || size < least)
+            break;
+    }
     pthread_attr_destroy(&attributes);
     return cause;
 }

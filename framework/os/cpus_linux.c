@@ -1,14 +1,26 @@
 /* CPU affinity on Linux. */
 #include "os/cpus.h"
 
+#include "base/memory.h"
 #include "base/number.h"
-#include "base/text.h"
+#include "os/input.h"
 
+#include <math.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-static cpu_set_t before_staying;
+/* Cores of one kind may differ a little in the clock rate that they reach. */
+static const double same_kind = 0.9;
+
+static cpu_set_t before_staying, places;
 static bool staying;
+
+/* Each CPU's speed, on any scale; all are 0 if the system doesn't say. */
+static double speeds[CPU_SETSIZE];
+static bool know_kinds;
 
 static bool add_range(cpu_set_t *cpus, const cpu_set_t *allowed, char *range, struct error *error)
 {
@@ -26,32 +38,136 @@ static bool add_range(cpu_set_t *cpus, const cpu_set_t *allowed, char *range, st
     return true;
 }
 
-bool tr_cpus_restrict(const char *list, struct error *error)
+static bool parse_list(const char *list, const cpu_set_t *allowed, cpu_set_t *cpus,
+                       struct error *error)
 {
     struct strings ranges = {0};
-    cpu_set_t allowed, cpus;
-    bool ok = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ||
-              TR_FAIL(error, "the system won't say which CPUs this process may use");
+    bool ok = true;
 
-    CPU_ZERO(&cpus);
+    CPU_ZERO(cpus);
     tr_strings_split(&ranges, list, ",");
     for (size_t i = 0; ok && i < ranges.count; i++)
-        ok = add_range(&cpus, &allowed, ranges.items[i], error);
+        ok = add_range(cpus, allowed, ranges.items[i], error);
     tr_strings_free(&ranges);
-    return ok && (sched_setaffinity(0, sizeof cpus, &cpus) == 0 ||
-                  TR_FAIL(error, "the system refused the list '%s'", list));
+    return ok;
+}
+
+bool tr_cpus_restrict(const char *list, struct error *error)
+{
+    cpu_set_t allowed, cpus;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return TR_FAIL(error, "the system won't say which CPUs this process may use");
+    return parse_list(list, &allowed, &cpus, error) &&
+           (sched_setaffinity(0, sizeof cpus, &cpus) == 0 ||
+            TR_FAIL(error, "the system refused the list '%s'", list));
+}
+
+/* The runtime is there only if the program is linked with one. */
+int omp_get_num_places(void) __attribute__((weak));
+int omp_get_place_num_procs(int place) __attribute__((weak));
+void omp_get_place_proc_ids(int place, int *ids) __attribute__((weak));
+
+void tr_cpus_unbind(void)
+{
+    bool binds = getenv("OMP_PROC_BIND") || getenv("OMP_PLACES") || getenv("GOMP_CPU_AFFINITY");
+    int ids[CPU_SETSIZE];
+    cpu_set_t all;
+
+    CPU_ZERO(&all);
+    for (int place = 0; binds && omp_get_num_places && place < omp_get_num_places(); place++) {
+        int count = omp_get_place_num_procs(place);
+
+        if (count > CPU_SETSIZE)
+            return;
+        omp_get_place_proc_ids(place, ids);
+        for (int i = 0; i < count; i++)
+            CPU_SET(ids[i], &all);
+    }
+    if (CPU_COUNT(&all))
+        sched_setaffinity(0, sizeof all, &all);
+}
+
+/* Intel's hybrid CPUs list their fast cores, and Arm's give each a capacity. */
+void tr_cpus_read_kinds(const char *root)
+{
+    char *path = tr_format("%s/sys/devices/cpu_core/cpus", root), *list = tr_read_setting(path);
+    long count = *root ? CPU_SETSIZE : sysconf(_SC_NPROCESSORS_CONF);
+    cpu_set_t any, fast;
+    struct error error;
+
+    memset(&any, 0xff, sizeof any);
+    memset(speeds, 0, sizeof speeds);
+    know_kinds = true;
+
+    bool listed = list && parse_list(list, &any, &fast, &error);
+
+    for (long cpu = 0; cpu < count && cpu < CPU_SETSIZE; cpu++) {
+        char *file = tr_format("%s/sys/devices/system/cpu/cpu%ld/cpu_capacity", root, cpu);
+        char *capacity = listed ? NULL : tr_read_setting(file);
+
+        speeds[cpu] = listed ? 1 + CPU_ISSET(cpu, &fast) : capacity ? strtod(capacity, NULL) : 0;
+        free(capacity);
+        free(file);
+    }
+    free(list);
+    free(path);
+}
+
+static cpu_set_t allowed_cpus(void)
+{
+    cpu_set_t ours = before_staying;
+
+    if (!staying && sched_getaffinity(0, sizeof ours, &ours) != 0)
+        CPU_ZERO(&ours);
+    return ours;
+}
+
+/* Of some CPUs, or with NULL of all. */
+static double top_speed(const cpu_set_t *cpus)
+{
+    double top = 0;
+
+    if (!know_kinds)
+        tr_cpus_read_kinds("");
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (speeds[cpu] > top && (!cpus || CPU_ISSET(cpu, cpus)))
+            top = speeds[cpu];
+    return top;
+}
+
+static cpu_set_t fastest_cpus(void)
+{
+    cpu_set_t cpus = allowed_cpus();
+    double least = same_kind * top_speed(&cpus);
+
+    for (int cpu = 0; least > 0 && cpu < CPU_SETSIZE; cpu++)
+        if (speeds[cpu] < least)
+            CPU_CLR(cpu, &cpus);
+    return cpus;
+}
+
+/* To the first of the places from that CPU on. */
+static bool move_to(int cpu)
+{
+    cpu_set_t one;
+
+    while (!CPU_ISSET(cpu % CPU_SETSIZE, &places))
+        cpu++;
+    CPU_ZERO(&one);
+    CPU_SET(cpu % CPU_SETSIZE, &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0;
 }
 
 void tr_cpus_stay(void)
 {
     int cpu = sched_getcpu();
-    cpu_set_t here;
 
-    if (staying || cpu < 0 || sched_getaffinity(0, sizeof before_staying, &before_staying) != 0)
+    if (staying || cpu < 0)
         return;
-    CPU_ZERO(&here);
-    CPU_SET(cpu, &here);
-    staying = sched_setaffinity(0, sizeof here, &here) == 0;
+    before_staying = allowed_cpus();
+    places = fastest_cpus();
+    staying = CPU_COUNT(&places) > 0 && move_to(cpu);
 }
 
 void tr_cpus_roam(void)
@@ -64,23 +180,45 @@ void tr_cpus_roam(void)
 void tr_cpus_hop(void)
 {
     int cpu = sched_getcpu();
-    cpu_set_t next;
 
-    if (!staying || cpu < 0)
-        return;
-    do
-        cpu = (cpu + 1) % CPU_SETSIZE;
-    while (!CPU_ISSET(cpu, &before_staying));
-    CPU_ZERO(&next);
-    CPU_SET(cpu, &next);
-    sched_setaffinity(0, sizeof next, &next);
+    if (staying && cpu >= 0)
+        move_to(cpu + 1);
 }
 
 size_t tr_cpus_count(void)
 {
-    cpu_set_t ours = before_staying;
+    cpu_set_t cpus = fastest_cpus();
 
-    return staying || sched_getaffinity(0, sizeof ours, &ours) == 0 ? (size_t)CPU_COUNT(&ours) : 0;
+    return (size_t)CPU_COUNT(&cpus);
+}
+
+size_t tr_cpus_allowed(void)
+{
+    cpu_set_t cpus = allowed_cpus();
+
+    return (size_t)fmax(CPU_COUNT(&cpus) ? CPU_COUNT(&cpus) : (double)sysconf(_SC_NPROCESSORS_ONLN),
+                        1);
+}
+
+const char *tr_cpus_kind(void)
+{
+    cpu_set_t cpus = allowed_cpus();
+    double least = same_kind * top_speed(NULL);
+    bool mixed = false;
+
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        mixed |= speeds[cpu] > 0 && speeds[cpu] < least;
+    return !mixed ? NULL : top_speed(&cpus) >= least ? "fastest" : "slower";
+}
+
+/* The folder of its threads has a link for each, and two of its own. */
+bool tr_has_threads(pid_t process)
+{
+    char path[48];
+    struct stat status;
+
+    snprintf(path, sizeof path, "/proc/%ld/task", (long)process);
+    return stat(path, &status) == 0 && status.st_nlink > 3;
 }
 
 void tr_cpus_bring(pid_t process)

@@ -46,6 +46,18 @@ bool tr_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+char *tr_temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = tr_format("%s/tare-XXXXXX", folder && *folder ? folder : "/tmp");
+    int fd = mkstemp(path);
+
+    if (fd >= 0 && close(fd) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
 static int is_not_dot(const struct dirent *entry)
 {
     return !tr_same(entry->d_name, ".") && !tr_same(entry->d_name, "..");

@@ -11,6 +11,9 @@ const char *tr_base_name(const char *path);
 bool tr_exists(const char *folder, const char *path);
 bool tr_same_file(const char *a, const char *b);
 
+/* Makes an empty file in $TMPDIR, and returns its path; or NULL. */
+char *tr_temporary_file(void);
+
 /* Adds the names, sorted. False, with errno, if the folder can't be read. */
 bool tr_list_folder(const char *folder, struct strings *names);
 

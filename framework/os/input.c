@@ -55,6 +55,17 @@ bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct erro
     return TR_FAIL(error, "%s: %s", path, strerror(cause));
 }
 
+char *tr_read_setting(const char *path)
+{
+    struct text text;
+    struct error error;
+
+    if (!tr_read_bytes(path, 1 << 16, &text, &error))
+        return NULL;
+    tr_trim(text.data);
+    return text.data;
+}
+
 /* Half a surrogate pair becomes U+FFFD, and a last odd byte is dropped. */
 static bool convert(struct text *text, const char *encoding)
 {

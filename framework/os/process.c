@@ -1,7 +1,4 @@
-/* Workers as processes, each leading a process group; or as threads, for debuggers.
- *
- * The lifeline is a pipe that only the runner can write to. However the runner dies, the pipe
- * closes, and the kernel signals the worker's whole group. */
+/* Workers as processes, each leading a process group; or as threads, for debuggers. */
 #include "os/process.h"
 
 #include "os/child.h"
@@ -41,25 +38,23 @@ static int lift_pair(int pair[2])
     return cause;
 }
 
-static int start_process(struct process *process, const struct command *command, int socket)
+static int start_process(struct process *process, const struct command *command, int input,
+                         int socket)
 {
-    int cause = pipe(process->lifeline) != 0 ? errno : lift_pair(process->lifeline);
+    int out = command->log ? open(command->log, O_WRONLY | O_APPEND | O_CLOEXEC) : STDERR_FILENO;
+    int cause = out < 0 || pipe(process->lifeline) != 0 ? errno : lift_pair(process->lifeline);
 
     if (!cause)
-        cause = tr_spawn(command,
-                         (int[]){STDERR_FILENO, STDERR_FILENO, socket, process->lifeline[0], -1},
-                         false, &process->pid);
-    if (cause)
-        return cause;
-    fcntl(process->lifeline[0], F_SETOWN, -process->pid);
-#ifdef F_SETSIG
-    fcntl(process->lifeline[0], F_SETSIG, SIGKILL);
-#endif
-    fcntl(process->lifeline[0], F_SETFL, O_ASYNC);
-    return 0;
+        cause = tr_spawn(command, input, (int[]){out, out, socket, process->lifeline[0], -1}, false,
+                         &process->pid);
+    if (!cause)
+        tr_arm_lifeline(process->lifeline[0], process->pid, SIGKILL);
+    if (command->log && out >= 0)
+        close(out);
+    return cause;
 }
 
-bool tr_process_start(struct process *process, const struct command *command,
+bool tr_process_start(struct process *process, const struct command *command, int input,
                       void *(*thread)(void *socket), int *socket, struct error *error)
 {
     int pair[2] = {-1, -1};
@@ -67,7 +62,7 @@ bool tr_process_start(struct process *process, const struct command *command,
 
     *process = (struct process){.lifeline = {-1, -1}};
     if (!cause && command->words)
-        cause = start_process(process, command, pair[1]);
+        cause = start_process(process, command, input, pair[1]);
     else if (!cause)
         cause = tr_thread_start(&process->thread, thread, (void *)(intptr_t)pair[1]);
     if (cause) {

@@ -15,9 +15,10 @@ struct process {
     bool running;
 };
 
-/* Runs the command with a socket as descriptor 3; or, if it has no words, `thread` with that
- * socket's number. Gives this side of it in *socket. */
-bool tr_process_start(struct process *process, const struct command *command,
+/* Runs the command with `input`, as for tr_spawn, and a socket as descriptor 3; or, if it has no
+ * words, `thread` with that socket's number. Gives this side of it in *socket. Without a log, what
+ * the command prints goes to standard error. */
+bool tr_process_start(struct process *process, const struct command *command, int input,
                       void *(*thread)(void *socket), int *socket, struct error *error);
 
 /* For the worker to call, so that its group ends when its runner does. */

@@ -26,7 +26,7 @@ static void read_events(struct region_settings *settings)
 
     if (choice && strcasecmp(choice, "none") == 0)
         return;
-    settings->events = tr_choose_events(choice ? choice : TR_DEFAULT_EVENTS, why);
+    settings->events = tr_choose_events(choice ? choice : TR_DEFAULT_EVENTS, NULL, why);
     if (settings->events)
         settings->supervisor = tr_system_open(settings->events, TARE_THREAD, TARE_SUPERVISOR, why);
     settings->event_count = tr_system_count(settings->supervisor, false);

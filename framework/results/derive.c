@@ -156,3 +156,13 @@ void tr_derive_metrics(struct result *result, double bytes, double items)
         }
     }
 }
+
+void tr_add_sources(const char *name, struct strings *sources)
+{
+    const struct rule *rule = rules;
+
+    while (rule < rules + TR_COUNT(rules) && !tr_same(rule->name, name))
+        rule++;
+    tr_strings_add_all(sources, rule < rules + TR_COUNT(rules) ? TR_WORDS(rule->top, rule->bottom)
+                                                               : TR_WORDS(name));
+}

@@ -9,4 +9,7 @@
  * zero, the metric has a reason and no value. One that is already there is left alone. */
 void tr_derive_metrics(struct result *result, double bytes, double items);
 
+/* Adds the metrics that one is made from; or itself, if it isn't derived. */
+void tr_add_sources(const char *name, struct strings *sources);
+
 #endif

@@ -78,8 +78,8 @@ static int collect(const char *bytes, size_t size, void *text)
     return 0;
 }
 
-/* Copies a string from its opening quote, and returns its end. jansson leaves '<' as it is, and the
- * controls from DEL to U+009F, which terminals obey. */
+/* Copies a string from its opening quote, and returns its end. jansson leaves '<' as it is; the
+ * controls from DEL to U+009F, which terminals obey; and "##", which CI services do. */
 static const char *put_string(FILE *stream, const char *text)
 {
     const unsigned char *at = (const unsigned char *)text;
@@ -87,7 +87,8 @@ static const char *put_string(FILE *stream, const char *text)
     do {
         if (*at == '\\')
             putc_unlocked(*at++, stream);
-        if (*at == '<' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0))
+        if (*at == '<' || *at == 0x7f || (*at == '#' && at[1] == '#') ||
+            (*at == 0xc2 && at[1] < 0xa0))
             fprintf(stream, "\\u%04x", *at == 0xc2 ? *++at : *at);
         else
             putc_unlocked(*at, stream);

@@ -84,14 +84,6 @@ const struct metric *tr_result_time(const struct result *result)
     return manual ? manual : tr_result_measured(result, "wall.time");
 }
 
-bool tr_any_case_failed(const struct results *results)
-{
-    for (size_t i = 0; i < results->case_count; i++)
-        if (results->cases[i].status > STATUS_SKIPPED)
-            return true;
-    return false;
-}
-
 double tr_nanoseconds_in(const char *unit)
 {
     if (tr_same(unit, "us") || tr_same(unit, "\u00b5s") || tr_same(unit, "\u03bcs"))
@@ -173,6 +165,7 @@ void tr_result_free(struct result *result)
     free(result->reason);
     free(result->baseline);
     free(result->output);
+    free(result->input);
     *result = (struct result){0};
 }
 
@@ -185,6 +178,7 @@ void tr_results_free(struct results *results)
         free(results->instruments[i].reason);
     }
     tr_results_clear_fits(results);
+    tr_strings_free(&results->missing);
     json_decref(results->context);
     json_decref(results->shard_contexts);
     free(results->shard.suite);

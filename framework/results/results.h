@@ -65,6 +65,8 @@ struct result {
     char *baseline;      /* the full name of the case that this one is a variant of */
     struct interval speedup; /* the baseline's time over this one's, measured in pairs */
     char *output;            /* a digest of what tare_output declared */
+    char *input;             /* a digest of the files that tare_arg_file gave it */
+    double bytes, items;     /* what it declared for one iteration, or 0 */
     struct series probe;     /* the machine-speed probe in ns, taken beside each process */
     bool quiet;              /* its time rests on undisturbed batches alone */
     double idle;             /* if so, the probes' ratio that was taken for an idle core; or 0 */
@@ -80,12 +82,13 @@ struct instrument_status {
     char *reason; /* NULL if it worked */
 };
 
-/* How the time of one sweep grows: about coefficient * f(n) ns. */
+/* How the time of one sweep grows: about constant + coefficient * f(n) ns. */
 struct fit {
     char *name;       /* the cases' names with * for the size: "sort/n=*" */
     char *complexity; /* "1", "log n", "n", "n log n", "n^2" or "n^3" */
     double coefficient;
     double error; /* root mean square of the relative residuals */
+    double constant;
 };
 
 /* Which part of a suite a file holds. All zero for a whole one. */
@@ -104,6 +107,7 @@ struct results {
     json_t *shard_contexts; /* in merged results, an array of each shard's own */
     struct instrument_status *instruments;
     size_t instrument_count;
+    struct strings missing; /* evidence that was wanted and is lacking: each fails the run */
     struct result *cases;
     size_t case_count;
     struct fit *fits;
@@ -134,8 +138,6 @@ const struct metric *tr_result_measured(const struct result *result, const char 
 
 /* manual.time if the case has it, or else wall.time, or else NULL. */
 const struct metric *tr_result_time(const struct result *result);
-
-bool tr_any_case_failed(const struct results *results); /* or crashed, or timed out */
 
 /* The ns in a unit such as "ms", or 0 if it is no time; and whether a unit ends in "/s". Times and
  * rates are timed: they follow the machine's speed. The unit may be NULL. */

@@ -121,6 +121,9 @@ json_t *tr_case_heading(const struct result *result)
     if (isfinite(result->speedup.estimate))
         tr_put_ratio(inner_object(object, "speedup"), result->speedup);
     tr_json_put_text(object, "output", result->output);
+    tr_json_put_text(object, "input", result->input);
+    tr_json_put_number(object, "bytes", result->bytes > 0 ? result->bytes : NAN);
+    tr_json_put_number(object, "items", result->items > 0 ? result->items : NAN);
     return object;
 }
 
@@ -153,6 +156,7 @@ json_t *tr_results_heading(const struct results *results)
     tr_json_put(heading, "complete", json_boolean(results->complete));
     tr_json_put_flag(heading, "dry_run", results->dry_run);
     tr_json_put_text(heading, "source", results->source);
+    tr_json_put_strings(heading, "missing", &results->missing);
     tr_put_context(heading, results->context);
     tr_put_shards(heading, &results->shard, results->shard_contexts);
 
@@ -173,6 +177,8 @@ json_t *tr_results_heading(const struct results *results)
         tr_json_put_text(fit, "name", results->fits[i].name);
         tr_json_put_text(fit, "complexity", results->fits[i].complexity);
         tr_json_put_number(fit, "coefficient", results->fits[i].coefficient);
+        if (results->fits[i].constant > 0)
+            tr_json_put_number(fit, "constant", results->fits[i].constant);
         tr_json_put_number(fit, "error", results->fits[i].error);
     }
     return heading;

@@ -41,7 +41,7 @@ void tr_assess(struct case_state *the_case)
     the_case->trusted = trusted;
     tr_gather(the_case);
     withdraw_unseen_time(result);
-    tr_derive_metrics(result, the_case->bytes, the_case->items);
+    tr_derive_metrics(result, result->bytes, result->items);
     tr_warn(the_case);
 }
 
@@ -116,10 +116,10 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
 /* Threads may each repeat the work or share it out. What they declared tells which. */
 static double work_rate(const struct sweep *sweep, size_t member)
 {
-    const struct case_state *the_case = sweep->members[member];
-    double work = the_case->bytes > 0   ? the_case->bytes
-                  : the_case->items > 0 ? the_case->items
-                                        : sweep->sizes[member];
+    const struct result *result = sweep->members[member]->result;
+    double work = result->bytes > 0   ? result->bytes
+                  : result->items > 0 ? result->items
+                                      : sweep->sizes[member];
 
     return work / sweep->times[member];
 }
@@ -139,8 +139,9 @@ static void add_fit(struct results *results, const struct sweep *sweep)
     struct growth growth = tr_fit_growth(sweep->sizes, sweep->times, sweep->count);
 
     if (sweep->count >= 3 && growth.complexity)
-        *TR_PUSH(results->fits, results->fit_count) = (struct fit){
-            tr_copy(sweep->pattern), tr_copy(growth.complexity), growth.coefficient, growth.error};
+        *TR_PUSH(results->fits, results->fit_count) =
+            (struct fit){tr_copy(sweep->pattern), tr_copy(growth.complexity), growth.coefficient,
+                         growth.error, growth.constant};
 }
 
 static void relate(struct program *program, bool by_threads)

@@ -15,6 +15,11 @@ static const double clear_fall = 0.95;
 static const double most_iterations = 1e10;
 enum { MOST_BATCHES = 60, BATCHES_FOR_A_STILL_CLOCK = 3 };
 
+double tr_least_batch(double overhead, double tick)
+{
+    return fmax(least_overheads * overhead, least_ticks * tick) / 4;
+}
+
 /* How many times longer the batch should be. */
 static double shortfall(const struct calibration *calibration, const struct batch *batch)
 {

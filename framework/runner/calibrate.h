@@ -22,6 +22,9 @@ struct calibration {
 
 enum calibrating { CALIBRATION_CONTINUES, CALIBRATION_DONE, CALIBRATION_CLOCK_STOPPED };
 
+/* The ns below which a batch is clearly distorted by a clock with that cost and step. */
+double tr_least_batch(double overhead, double tick);
+
 /* Start with `iterations` at 1, and call after each batch. */
 enum calibrating tr_calibrate(struct calibration *calibration, const struct batch *batch);
 

@@ -16,13 +16,15 @@ bool tr_check(struct case_state *the_case, struct outputs *outputs)
     tr_worker_open(&worker);
     tr_worker_run(&worker, 1, false, NULL);
 
-    bool ok = tr_worker_finish(&worker);
+    bool ok = tr_worker_finish(&worker) && !tr_interrupted();
 
     if (ok) {
         free(the_case->result->output);
         the_case->result->output = tr_outputs_digest(&worker.outputs);
+        free(the_case->result->input);
+        the_case->result->input = worker.input ? tr_format("%016" PRIx64, worker.input) : NULL;
         the_case->checked = the_case->changed = true;
-    } else if (worker.status != STATUS_OK) {
+    } else if (worker.status != STATUS_OK && !tr_interrupted()) {
         tr_case_end(the_case, worker.status, worker.reason);
     }
     if (ok && outputs) {

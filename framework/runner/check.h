@@ -5,8 +5,8 @@
 #include "runner/agreement.h"
 #include "runner/program.h"
 
-/* Stores the output's digest in the result, and the output itself in `outputs` unless that is NULL.
- * False if the case is now over, or the run was interrupted. */
+/* Stores the digests of input and output in the result, and the output itself in `outputs` unless
+ * that is NULL. False if the case is now over, or the run was interrupted. */
 bool tr_check(struct case_state *the_case, struct outputs *outputs);
 
 /* After both have been checked: fails a variant that disagrees with its baseline. */

@@ -1,7 +1,6 @@
 /* Talks to one worker, and works out what became of one that stops answering. */
 #include "runner/connection.h"
 
-#include "os/clock.h"
 #include "os/interrupt.h"
 #include "worker/serve.h"
 
@@ -10,10 +9,11 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* A worker's children may keep its socket open after it has died, so it is looked at this often. */
-enum { POLL_MS = 20, POLLS_BEFORE_IDLE = 25 };
+enum { POLL_MS = 20, LONGEST_LOG = 16 << 20 };
 
 static const double default_timeout = 60, launcher_slowdown = 10;
 
@@ -23,19 +23,26 @@ static void *serve_here(void *socket)
     return NULL;
 }
 
-bool tr_connection_open(struct connection *connection, const char *const *words, const char *folder,
-                        bool slow, const struct run_options *options)
+bool tr_connection_open(struct connection *connection, const struct command *command,
+                        struct worker_input input, bool slow, const struct run_options *options)
 {
-    struct command command = {words, folder, TR_WORDS(TR_WORKER_VARIABLE "=3"), NULL};
-
-    *connection = (struct connection){
-        .channel.fd = -1, .account = -1, .options = options, .timeout = options->timeout};
+    *connection = (struct connection){.channel.fd = -1,
+                                      .input = input,
+                                      .log = command->log,
+                                      .account = -1,
+                                      .options = options,
+                                      .timeout = options->timeout};
     if (connection->timeout == 0)
         connection->timeout = default_timeout * (slow ? launcher_slowdown : 1);
-    if (!words)
+    if (!command->words)
         connection->timeout = INFINITY;
-    if (!tr_process_start(&connection->process, &command, serve_here, &connection->channel.fd,
-                          &connection->error)) {
+
+    bool started = tr_process_start(&connection->process, command, input.fd, serve_here,
+                                    &connection->channel.fd, &connection->error);
+
+    if (!started || !input.is_bait)
+        tr_close_worker_input(&connection->input);
+    if (!started) {
         connection->status = STATUS_FAILED;
         return false;
     }
@@ -56,13 +63,24 @@ void tr_connection_put_options(struct connection *connection)
 void tr_connection_ask(struct connection *connection, const char *step)
 {
     connection->step = step;
-    connection->deadline = tr_seconds() + connection->timeout;
+    connection->deadline = tr_unstopped_seconds() + connection->timeout;
     tr_channel_flush(&connection->channel);
+}
+
+void tr_connection_check_input(struct connection *connection)
+{
+    if (tr_took_bait(connection->input))
+        tr_abandon_run(
+            "the program reads its standard input, and only a file can be given to every "
+            "worker anew\n  run it with < FILE, or with < /dev/null if it needs no input");
+    if (connection->input.is_bait)
+        tr_close_worker_input(&connection->input);
 }
 
 void tr_connection_abandon(struct connection *connection)
 {
     tr_process_end(&connection->process, false);
+    tr_connection_check_input(connection);
     tr_channel_close(&connection->channel);
 }
 
@@ -127,6 +145,13 @@ static bool explain_silence(struct connection *connection)
     return lose(connection, tr_interrupted() ? STATUS_OK : STATUS_CRASHED);
 }
 
+static bool has_filled_log(const struct connection *connection)
+{
+    struct stat status;
+
+    return connection->log && stat(connection->log, &status) == 0 && status.st_size > LONGEST_LOG;
+}
+
 enum wait_outcome { WAIT_READ, WAIT_ENDED, WAIT_GAVE_UP };
 
 static enum wait_outcome await_input(struct connection *connection)
@@ -142,8 +167,11 @@ static enum wait_outcome await_input(struct connection *connection)
             time_out(connection);
             return WAIT_GAVE_UP;
         }
-        if (polls == POLLS_BEFORE_IDLE && connection->options->while_waiting)
-            connection->options->while_waiting(connection->options->context);
+        if (has_filled_log(connection)) {
+            tr_error_set(&connection->error, "it only goes on printing");
+            lose(connection, STATUS_TIMEOUT);
+            return WAIT_GAVE_UP;
+        }
     }
     lose(connection, STATUS_OK);
     return WAIT_GAVE_UP;
@@ -157,7 +185,7 @@ static bool next_message(struct connection *connection, struct message *message)
         if (taken != TAKE_NOTHING_YET)
             return taken == TAKE_MESSAGE || tr_connection_reject(connection);
         /* Silence is timed by await_input. This is for a worker that talks and never finishes. */
-        if (tr_seconds() > connection->deadline + connection->timeout)
+        if (tr_unstopped_seconds() > connection->deadline + connection->timeout)
             return time_out(connection);
 
         enum wait_outcome waited = await_input(connection);
@@ -212,7 +240,7 @@ bool tr_connection_close(struct connection *connection)
     shutdown(connection->channel.fd, SHUT_WR);
     while ((waited = await_input(connection)) == WAIT_READ) {
         connection->channel.taken = connection->channel.in.length;
-        if (tr_seconds() > connection->deadline)
+        if (tr_unstopped_seconds() > connection->deadline)
             return time_out(connection);
     }
     if (waited == WAIT_GAVE_UP)

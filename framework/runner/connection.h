@@ -3,6 +3,7 @@
 #define TR_RUNNER_CONNECTION_H
 
 #include "os/process.h"
+#include "os/start.h"
 #include "protocol/channel.h"
 #include "results/results.h"
 #include "runner/options.h"
@@ -10,6 +11,8 @@
 struct connection {
     struct channel channel; /* put requests here */
     struct process process;
+    struct worker_input input;
+    const char *log;
     int account; /* see os/account.h; whoever opens it closes it */
     const struct run_options *options;
     double timeout, deadline;
@@ -22,10 +25,10 @@ struct connection {
     struct error error;
 };
 
-/* Starts the command, or a thread of this process if `words` is NULL, and puts the run's plugins.
- * One under a launcher is `slow`, and gets a longer timeout. */
-bool tr_connection_open(struct connection *connection, const char *const *words, const char *folder,
-                        bool slow, const struct run_options *options);
+/* Starts the command, or a thread of this process if it has no words, and puts the run's plugins.
+ * It takes over `input`. One under a launcher is `slow`, and gets a longer timeout. */
+bool tr_connection_open(struct connection *connection, const struct command *command,
+                        struct worker_input input, bool slow, const struct run_options *options);
 
 /* Puts the events and the scope on the line that has been begun. */
 void tr_connection_put_options(struct connection *connection);
@@ -36,6 +39,10 @@ bool tr_connection_hear(struct connection *connection, struct message *message);
 
 /* Ends a worker that broke the protocol. Returns false. */
 bool tr_connection_reject(struct connection *connection);
+
+/* Abandons the run if the worker has wanted input that it could not be given; and stops watching.
+ */
+void tr_connection_check_input(struct connection *connection);
 
 /* Waits for the worker to exit cleanly; or kills it. Either may follow a failure. */
 bool tr_connection_close(struct connection *connection);

@@ -91,7 +91,8 @@ static double count_once(struct case_state *the_case, const struct instrument_in
 
     double count = tr_worker_finish(&worker) ? first_count(&worker) : NAN;
 
-    tr_record(&worker);
+    if (!tr_interrupted())
+        tr_record(&worker);
     tr_worker_free(&worker);
     return count;
 }

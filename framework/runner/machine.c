@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/code.h"
 #include "os/cpus.h"
+#include "os/interrupt.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -100,6 +101,9 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
         return hear_case_metric(worker, message);
     if (tr_same(verb, "output") || tr_same(verb, "data"))
         return tr_outputs_hear(&worker->outputs, message);
+    if (tr_same(verb, "input"))
+        worker->input = tr_hash(worker->input ? worker->input : TR_HASH_START,
+                                &(uint64_t){tr_got_count(message, "digest")}, sizeof(uint64_t));
     if (tr_same(verb, "bytes"))
         worker->bytes = tr_got_number(message, "value");
     if (tr_same(verb, "items"))
@@ -171,16 +175,21 @@ static void put_open(const struct worker *worker, struct connection *connection)
 static void open_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
+    struct program *program = worker->the_case->program;
     struct message message;
+    bool ready = tr_program_connect(program, worker->layout, worker->alone, NULL, connection) ||
+                 lost(worker);
 
-    if (!tr_program_connect(worker->the_case->program, worker->layout, worker->alone, connection)) {
-        lost(worker);
-        return;
+    if (ready) {
+        put_open(worker, connection);
+        tr_connection_ask(connection, "before its loop");
+        ready = await(worker, "ready", false, &message);
     }
-    put_open(worker, connection);
-    tr_connection_ask(connection, "before its loop");
-    if (!await(worker, "ready", false, &message))
+    tr_identity_check(program, worker->layout);
+    if (!ready)
         return;
+    if (worker->the_case->processes == 0)
+        tr_identity_learn(program, connection->process.pid);
     worker->overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
     worker->tick = fmax(tr_got_number(&message, "tick"), 0);
@@ -209,6 +218,9 @@ static void run_batch(struct worker *worker, uint64_t iterations, bool keep, str
     if (keep && tr_got_text(&message, "manual"))
         *TR_PUSH(worker->manual.values, worker->manual.count) = tr_got_number(&message, "manual");
     worker->threaded |= tr_got_count(&message, "threaded") != 0;
+    /* A worker knows its threads by their CPU time, which one that has only just started lacks. */
+    if (!worker->threaded && worker->the_case->processes == 0 && connection->process.pid)
+        worker->threaded = tr_has_threads(connection->process.pid);
     *batch = (struct batch){.elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
                             .real = real,
                             .running = after.running - before.running,
@@ -261,7 +273,7 @@ static void pin_workers(struct machine *machine, struct worker *workers, size_t 
 static double now(struct machine *machine)
 {
     (void)machine;
-    return tr_seconds();
+    return tr_unstopped_seconds();
 }
 
 static void hop(struct machine *machine)

@@ -12,8 +12,9 @@ struct run_options {
     } shard;
 
     struct strings instruments, plugins;
-    char *events;             /* expanded */
-    bool default_instruments; /* also try the hardware counters and those linked in */
+    char *events;                 /* expanded */
+    struct strings wanted_events; /* lists, of each of which at least one event must count */
+    bool default_instruments;     /* also try the hardware counters and those linked in */
     bool thread_scope;
 
     double time, timeout;
@@ -26,10 +27,9 @@ struct run_options {
 
     struct machine *machine;
 
-    /* Told after each step, with the case that it was for and how much of the run is done; and now
-     * and then while a worker is slow to answer. Either may be NULL. */
+    /* Told between rounds, when no worker is alive, of the last case and how much of the run is
+     * done. It may be NULL. */
     void (*after_step)(void *context, const char *name, double fraction);
-    void (*while_waiting)(void *context);
     void *context;
 };
 

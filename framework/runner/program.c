@@ -2,8 +2,11 @@
 #include "runner/program.h"
 
 #include "base/memory.h"
+#include "os/files.h"
 
 #include <inttypes.h>
+
+static const char not_yet[] = "the run ended before this case was measured";
 
 struct case_state *tr_program_add(struct program *program, const char *name)
 {
@@ -12,28 +15,40 @@ struct case_state *tr_program_add(struct program *program, const char *name)
     struct case_state *the_case = TR_PUSH(program->cases, count);
 
     result->status = STATUS_SKIPPED;
-    result->reason = tr_copy("the run ended before this case was measured");
+    result->reason = tr_copy(not_yet);
     *the_case = (struct case_state){
         .program = program, .result = result, .fit_axis = TR_ABSENT, .thread_axis = TR_ABSENT};
     return the_case;
 }
 
 bool tr_program_connect(const struct program *program, size_t layout,
-                        const struct instrument_info *launcher, struct connection *connection)
+                        const struct instrument_info *launcher, const char *log,
+                        struct connection *connection)
 {
     const struct strings *paths = program->executables;
-    struct strings words = {0};
+    const char *path = paths->count ? paths->items[layout % paths->count] : NULL;
+    struct strings words = {0}, settings = {0};
+    struct worker_input input = {-1, false};
 
-    if (paths->count) {
+    tr_strings_add(&settings, TR_WORKER_VARIABLE "=3");
+    if (path) {
         tr_strings_add_all(&words, launcher ? TR_WORDS_OF(launcher->launcher) : NULL);
-        tr_strings_add(&words, paths->items[layout % paths->count]);
+        tr_strings_add(&words, path);
         tr_strings_add_all(&words, TR_WORDS_OF(*program->arguments));
+        input = tr_open_worker_input(program->is_self && connection == &program->supervisor);
+    }
+    if (path && program->library_path) {
+        char *beside = tr_parent(path);
+
+        tr_strings_addf(&settings, "LD_LIBRARY_PATH=%s:%s", beside, program->library_path);
+        free(beside);
     }
 
-    bool ok = tr_connection_open(connection, TR_WORDS_OF(words), program->folder, launcher,
-                                 program->options);
+    struct command command = {TR_WORDS_OF(words), program->folder, TR_WORDS_OF(settings), log};
+    bool ok = tr_connection_open(connection, &command, input, launcher, program->options);
 
     tr_strings_free(&words);
+    tr_strings_free(&settings);
     return ok;
 }
 
@@ -77,9 +92,13 @@ void tr_program_free(struct program *program)
     for (size_t i = 0; i < program->results.case_count; i++) {
         tr_result_free(&program->cases[i].measured);
         free(program->cases[i].notes);
+        free(program->cases[i].clash);
+        free(program->cases[i].long_name);
     }
     free(program->instruments);
     free(program->cases);
+    free(program->library_path);
+    tr_identity_free(&program->identity);
     tr_index_free(&program->names);
     tr_results_free(&program->results);
 }
@@ -91,8 +110,28 @@ void tr_case_end(struct case_state *the_case, enum status status, const char *re
     the_case->result->status = status;
     tr_replace(&the_case->result->reason, reason && *reason ? reason : "no reason was given");
     tr_replace(&the_case->result->output, NULL);
+    tr_replace(&the_case->result->input, NULL);
+    the_case->result->bytes = the_case->result->items = 0;
     tr_result_clear_metrics(the_case->result);
     tr_series_free(&the_case->result->probe);
+}
+
+void tr_case_restart(struct case_state *the_case)
+{
+    char *output = tr_copy(the_case->result->output), *input = tr_copy(the_case->result->input);
+
+    tr_case_end(the_case, STATUS_SKIPPED, not_yet);
+    the_case->result->output = output;
+    the_case->result->input = input;
+    free(the_case->notes);
+    the_case->notes = NULL;
+    the_case->over = false;
+    the_case->processes = the_case->rising = the_case->falling = 0;
+}
+
+const char *tr_case_name(const struct case_state *the_case)
+{
+    return the_case->long_name ? the_case->long_name : the_case->result->name;
 }
 
 double tr_case_time(const struct case_state *the_case)

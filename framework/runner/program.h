@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "runner/connection.h"
+#include "runner/identity.h"
 
 struct instrument_info {
     char *id;
@@ -22,6 +23,7 @@ struct process_note {
 struct case_state {
     struct program *program;
     struct result *result;
+    char *long_name; /* if another executable in its comparison has a case of its name; or NULL */
     size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
     bool unoptimised;
     double time; /* its own options, or 0 */
@@ -40,13 +42,14 @@ struct case_state {
     bool short_batches;         /* it was given batches too short to look for rare costs in */
     bool off_core;              /* its time is not the core's: it sleeps, or gives its own */
     double waited;              /* seconds, for a quiet core */
-    double bytes, items;
+    char *clash;                /* how it failed beside the others of its round, or NULL */
 
     /* From calibration. */
     uint64_t iterations;
     size_t warm_ups;       /* batches */
     double pace;           /* the fewest ns that an iteration has taken since */
     double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
+    double least_batch;    /* ns: in a shorter one, the clock itself would show */
     double cycle;          /* the shortest CPU cycle seen beside it, in ns, or 0 */
 };
 
@@ -55,7 +58,13 @@ struct program {
     const struct strings *executables, *arguments;
     const char *folder;
     const struct run_options *options;
+    bool is_self;  /* the runner is this program too, so its `main` has run here */
+    bool doubtful; /* nothing in its file shows that it is a benchmark */
+    /* Folders, between colons, to search for libraries after the executable's own, in place of
+     * LD_LIBRARY_PATH; or NULL. The program frees it. */
+    char *library_path;
 
+    struct identity identity;
     struct results results;
     struct case_state *cases; /* one for each of results.cases */
     struct index names;
@@ -74,15 +83,22 @@ struct case_state *tr_program_add(struct program *program, const char *name);
 /* Forgets the cases that are not kept, or with NULL none, and makes the rest ready for use. */
 void tr_program_keep(struct program *program, const bool *kept);
 
-/* Starts a worker, under the launcher of an instrument unless that is NULL. */
+/* Starts a worker, under the launcher of an instrument unless that is NULL. What it prints goes to
+ * `log`, or with NULL to standard error. */
 bool tr_program_connect(const struct program *program, size_t layout,
-                        const struct instrument_info *launcher, struct connection *connection);
+                        const struct instrument_info *launcher, const char *log,
+                        struct connection *connection);
 
 struct case_state *tr_program_find(const struct program *program, const char *name); /* or NULL */
 void tr_program_free(struct program *program);
 
 /* Ends a case with any status but ok, dropping what it had measured. */
 void tr_case_end(struct case_state *the_case, enum status status, const char *reason);
+
+/* Takes a case back to before its first timed process. What its check found stays. */
+void tr_case_restart(struct case_state *the_case);
+
+const char *tr_case_name(const struct case_state *the_case); /* as the user is to know it */
 
 /* What --time and --iterations, or else the case's own options, ask for; or 0. */
 double tr_case_time(const struct case_state *the_case);

@@ -145,8 +145,8 @@ static void add_timing(const struct worker *worker)
                  worker->items, &time, NULL);
     free(time.samples);
     add_note(worker, clock);
-    the_case->bytes = worker->bytes;
-    the_case->items = worker->items;
+    result->bytes = worker->bytes;
+    result->items = worker->items;
     the_case->checkable |= worker->checkable;
     result->iterations = the_case->iterations;
     result->status = STATUS_OK;

@@ -56,7 +56,8 @@ static void calibrate_one(const struct round_state *state, struct worker *worker
     the_case->iterations = calibration.iterations;
     the_case->warm_ups = calibration.warm_ups;
     the_case->pace = tr_pace_of(&batch, ran);
-    the_case->threaded = worker->threaded;
+    the_case->threaded |= worker->threaded;
+    the_case->least_batch = tr_least_batch(worker->overhead, worker->tick);
     the_case->off_core = worker->manual.count;
     if (batch.paused)
         the_case->overhead_share = worker->overhead * (double)batch.spans / batch.elapsed;
@@ -148,8 +149,11 @@ static void learn_warm_up(const struct round_state *state, const struct worker *
         the_case->warm_ups = (size_t)fmin((double)(the_case->warm_ups + more), most);
 }
 
-static void leave(struct round_state *state)
+/* False if nothing was recorded, as threads showed only after they had been kept to one CPU. */
+static bool leave(struct round_state *state)
 {
+    bool cramped = state->pinned && state->cpus > 1 && tr_any_threaded(state);
+
     for (size_t i = 0; i < state->count; i++) {
         if (state->holding)
             tr_worker_hold(&state->workers[i], false);
@@ -159,7 +163,7 @@ static void leave(struct round_state *state)
     for (size_t i = 0; i < state->count; i++) {
         struct worker *worker = &state->workers[i];
 
-        if (!tr_interrupted() && (state->samples || !worker->finished))
+        if (!tr_interrupted() && ((state->samples && !cramped) || !worker->finished))
             tr_record(worker);
         if (worker->finished)
             learn_warm_up(state, worker);
@@ -167,9 +171,10 @@ static void leave(struct round_state *state)
         worker->the_case->keeps_all = state->round->paired || state->options->processes;
         tr_worker_free(worker);
     }
+    return !cramped;
 }
 
-void tr_round(struct case_state *const *cases, size_t count, struct round *round)
+static bool try_round(struct case_state *const *cases, size_t count, struct round *round)
 {
     const struct run_options *options = cases[0]->program->options;
     struct round_state state = {.round = round,
@@ -195,8 +200,23 @@ void tr_round(struct case_state *const *cases, size_t count, struct round *round
     double spare = tr_sample(&state);
 
     tr_pin_round(&state, false);
-    leave(&state);
+
+    bool recorded = leave(&state);
+
     round->least_cost = tr_now(options) - state.start - round->waited - spare;
     free(state.turns);
     free(state.workers);
+    return recorded;
+}
+
+void tr_round(struct case_state *const *cases, size_t count, struct round *round)
+{
+    size_t running = 0;
+
+    if (try_round(cases, count, round))
+        return;
+    for (size_t i = 0; i < count; i++)
+        running += !cases[i]->over;
+    if (!tr_interrupted() && running >= (round->paired ? count : 1))
+        try_round(cases, count, round);
 }

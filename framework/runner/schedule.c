@@ -6,9 +6,9 @@
 #include "results/amortise.h"
 #include "runner/assess.h"
 #include "runner/check.h"
+#include "runner/clash.h"
 #include "runner/count.h"
 #include "runner/gather.h"
-#include "runner/round.h"
 #include "stats/order.h"
 
 #include <math.h>
@@ -212,8 +212,7 @@ static void run_round(struct case_group *group, size_t rounds, struct run_state 
      * to check, which spares most a further set-up. */
     if (group->rounds == 0 && group->count > 1)
         check_group(group);
-    if (running(group))
-        tr_round(group->members, group->count, &round);
+    tr_round_unless_clash(group->members, group->count, &round);
     if (first->checkable && !first->checked)
         tr_check(first, NULL);
     group->least_cost = round.least_cost;

@@ -13,14 +13,39 @@ static bool any_matches(const struct strings *globs, const char *name)
     return false;
 }
 
-bool tr_is_selected(const struct run_options *options, const struct result *result)
+void tr_quote_filters(struct run_options *options, const struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++) {
+        for (size_t j = 0; j < options->filters.count; j++)
+            tr_glob_quote_name(&options->filters.items[j], results->cases[i].name);
+        for (size_t j = 0; j < options->excludes.count; j++)
+            tr_glob_quote_name(&options->excludes.items[j], results->cases[i].name);
+    }
+}
+
+static void find_open_brackets(const char *flag, const struct strings *globs,
+                               struct strings *remarks)
+{
+    for (size_t i = 0; i < globs->count; i++)
+        if (tr_glob_has_open_bracket(globs->items[i]))
+            tr_strings_addf(remarks, "--%s '%s' has a [ with no ], so it is taken as plain text",
+                            flag, globs->items[i]);
+}
+
+void tr_find_filter_remarks(const struct run_options *options, struct strings *remarks)
+{
+    find_open_brackets("filter", &options->filters, remarks);
+    find_open_brackets("exclude", &options->excludes, remarks);
+}
+
+bool tr_is_selected(const struct run_options *options, const char *name, const struct strings *tags)
 {
     bool tagged = options->tags.count == 0;
 
     for (size_t i = 0; i < options->tags.count; i++)
-        tagged |= tr_strings_has(&result->tags, options->tags.items[i]);
-    return tagged && (!options->filters.count || any_matches(&options->filters, result->name)) &&
-           !any_matches(&options->excludes, result->name);
+        tagged |= tr_strings_has(tags, options->tags.items[i]);
+    return tagged && (!options->filters.count || any_matches(&options->filters, name)) &&
+           !any_matches(&options->excludes, name);
 }
 
 static void bring_baselines(struct case_state *const *cases, size_t count, bool *chosen)
@@ -87,11 +112,11 @@ size_t tr_select(const struct run_options *options, struct case_state *const *ca
     size_t total = 0;
 
     for (size_t i = 0; i < count; i++)
-        chosen[i] = tr_is_selected(options, cases[i]->result);
+        chosen[i] = tr_is_selected(options, tr_case_name(cases[i]), &cases[i]->result->tags);
     if (baselines)
         bring_baselines(cases, count, chosen);
     for (size_t i = 0; i < count; i++) {
-        const char *name = cases[i]->result->name;
+        const char *name = tr_case_name(cases[i]);
 
         digest = chosen[i] ? tr_hash(digest, name, strlen(name) + 1) : digest;
         total += chosen[i];

@@ -4,8 +4,15 @@
 
 #include "runner/program.h"
 
+/* Before choosing: a --filter or --exclude that names one of these cases is no pattern. */
+void tr_quote_filters(struct run_options *options, const struct results *results);
+
+/* After that: a line for each that looks mistyped. */
+void tr_find_filter_remarks(const struct run_options *options, struct strings *remarks);
+
 /* Whether a case passes --filter, --exclude and --tag. */
-bool tr_is_selected(const struct run_options *options, const struct result *result);
+bool tr_is_selected(const struct run_options *options, const char *name,
+                    const struct strings *tags);
 
 /* Chooses among `count` cases, setting chosen[i], and describes the shard if there is one. With
  * `baselines`, a chosen variant brings its baseline. Returns how many all shards have together. */

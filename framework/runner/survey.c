@@ -2,12 +2,17 @@
 #include "runner/program.h"
 
 #include "base/memory.h"
+#include "os/files.h"
 #include "os/interrupt.h"
 #include "registry/axis.h"
 
 #include <math.h>
+#include <unistd.h>
 
 enum { MOST_BUILDS = 16 }; /* the compilers, and the sets of flags, that a context names */
+
+/* Seconds for the survey: a short --timeout is meant for the cases. */
+static const double least_timeout = 10, doubtful_timeout = 5;
 
 struct survey {
     struct program *program;
@@ -125,6 +130,8 @@ static void record(struct survey *survey)
     set_joined(results->context, "compiler", &survey->compilers);
     set_joined(results->context, "flags", &survey->flags);
     tr_json_put_number(results->context, "seed", (double)program->options->seed);
+    tr_json_put_text(results->context, "scope",
+                     program->options->thread_scope ? "thread" : "process");
     tr_json_put_flag(results->context, "cold", program->options->cold);
     tr_json_put_flag(results->context, "in_process", program->options->in_process);
     for (size_t i = 0; i < program->instrument_count; i++) {
@@ -138,14 +145,8 @@ static void record(struct survey *survey)
     tr_program_keep(program, NULL);
 }
 
-static bool ask(struct program *program, struct error *error)
+static void put_survey(struct connection *connection, const struct run_options *options)
 {
-    const struct run_options *options = program->options;
-    struct connection *connection = &program->supervisor;
-    struct survey survey = {.program = program};
-
-    if (!tr_program_connect(program, 0, NULL, connection))
-        return TR_FAIL(error, "%s", connection->error.text);
     for (size_t i = 0; i < options->instruments.count; i++) {
         tr_put(&connection->channel, "instrument");
         tr_put_text(&connection->channel, "id", options->instruments.items[i]);
@@ -153,28 +154,57 @@ static bool ask(struct program *program, struct error *error)
     tr_put(&connection->channel, "survey");
     tr_put_count(&connection->channel, "defaults", options->default_instruments);
     tr_connection_put_options(connection);
-    connection->timeout =
-        fmax(connection->timeout, 10); /* a short --timeout is meant for the cases */
+}
+
+static bool ask(struct program *program, const char *log, struct error *error)
+{
+    const struct run_options *options = program->options;
+    struct connection *connection = &program->supervisor;
+    struct survey survey = {.program = program};
+
+    tr_identity_begin(program);
+    if (!tr_program_connect(program, 0, NULL, log, connection))
+        return TR_FAIL(error, "%s", connection->error.text);
+    put_survey(connection, options);
+    connection->timeout = program->doubtful ? fmax(options->timeout, doubtful_timeout)
+                                            : fmax(connection->timeout, least_timeout);
     tr_connection_ask(connection, "before listing its cases");
 
     bool ok = hear_survey(&survey);
 
+    connection->log = NULL;
+    tr_connection_check_input(connection);
     record(&survey);
-    if (ok)
+    if (ok) {
         tr_process_spare(&connection->process);
-    else if (connection->greeted || connection->refused || tr_interrupted())
+        tr_identity_learn(program, connection->process.pid);
+        return !tr_interrupted() || TR_FAIL(error, "interrupted");
+    }
+    if (connection->greeted || connection->refused || tr_interrupted())
         *error = connection->error;
     else
         tr_error_set(error,
                      "it didn't answer as a tare benchmark does: %s\n"
                      "  link it with tare-main, or call tare_main from its main",
                      connection->error.text);
+    return log && tr_fail_with_log(error, log);
+}
+
+/* A program that is no benchmark may print without end, so only the last of that is shown. */
+static bool ask_with_care(struct program *program, struct error *error)
+{
+    char *log = program->doubtful ? tr_temporary_file() : NULL;
+    bool ok = ask(program, log, error);
+
+    if (log)
+        unlink(log);
+    free(log);
     return ok;
 }
 
 enum fault tr_program_survey(struct program *program, const char *label, struct error *error)
 {
-    if (ask(program, error) &&
+    if (ask_with_care(program, error) &&
         (program->results.case_count ||
          TR_FAIL(error,
                  "nothing registered: no BENCHMARK is linked in\n"

@@ -29,10 +29,12 @@ bool tr_any_threaded(const struct round_state *state)
     return threaded;
 }
 
-void tr_pin_round(const struct round_state *state, bool pinned)
+void tr_pin_round(struct round_state *state, bool pinned)
 {
-    if (!pinned || !(tr_any_threaded(state) || state->options->in_process))
-        state->machine->pin(state->machine, state->workers, state->count, pinned);
+    if (pinned && (tr_any_threaded(state) || state->options->in_process))
+        return;
+    state->machine->pin(state->machine, state->workers, state->count, pinned);
+    state->pinned |= pinned;
 }
 
 static double batch_seconds(const struct worker *worker)

@@ -13,9 +13,9 @@ struct round_state {
     size_t *turns, count;
     size_t cpus;
     double start;
-    bool opened;
-    bool holding;   /* workers are stopped outside their turns, since pools may spin */
-    double warm_up; /* seconds */
+    bool opened, pinned; /* the second stays set once the workers have been kept to one CPU */
+    bool holding;        /* workers are stopped outside their turns, since pools may spin */
+    double warm_up;      /* seconds */
 
     size_t samples, quiet_samples; /* of each worker */
     double idle;                   /* the ratio by which those were found quiet */
@@ -25,8 +25,8 @@ struct round_state {
 /* turns.c */
 bool tr_any_threaded(const struct round_state *state);
 bool tr_any_passes(const struct round_state *state); /* of each batch, for different instruments */
-void tr_pin_round(const struct round_state *state, bool pinned); /* unless a case has threads */
-double tr_shortest_batch(const struct round_state *state);       /* in seconds */
+void tr_pin_round(struct round_state *state, bool pinned); /* unless a case has threads */
+double tr_shortest_batch(const struct round_state *state); /* in seconds */
 
 /* One batch for each worker. False if there is no point in going on. */
 bool tr_take_turns(struct round_state *state, bool keep);

@@ -16,10 +16,10 @@ void tr_find_remarks(const struct program *program, struct strings *remarks)
         if (instrument->optional && instrument->reason)
             tr_strings_addf(remarks, "%s unavailable: %.*s (see `tare doctor`)", instrument->id,
                             (int)strcspn(instrument->reason, "\n"), instrument->reason);
-        for (size_t i = 0; !program->options->events && i < instrument->metrics.metric_count; i++) {
+        for (size_t i = 0; i < instrument->metrics.metric_count; i++) {
             const struct metric *metric = &instrument->metrics.metrics[i];
 
-            if (metric->reason)
+            if (metric->reason && !tr_strings_has(&program->options->wanted_events, metric->name))
                 tr_strings_addf(remarks, "%s.%s unavailable: %.*s", instrument->id, metric->name,
                                 (int)strcspn(metric->reason, "\n"), metric->reason);
         }
@@ -51,27 +51,34 @@ static void find_lack(const struct program *program, const char *id, const char 
     }
 }
 
+/* `list` is an event that the user named, or a preset's, of which one is enough. */
 static void find_missing_events(const struct program *program,
-                                const struct instrument_info *instrument, struct strings *missing)
+                                const struct instrument_info *instrument, const char *list,
+                                struct strings *missing)
 {
-    struct strings events = {0};
+    struct strings events = {0}, lacking = {0};
 
-    tr_strings_split(&events, program->options->events, ",");
+    tr_strings_split(&events, list, ",");
     for (size_t i = 0; i < events.count; i++) {
         const struct metric *metric =
             tr_result_metric(&instrument->metrics, instrument->id, events.items[i]);
 
         if (metric && metric->reason)
-            tr_strings_addf(missing, "%s.%s unavailable: %s", instrument->id, metric->name,
+            tr_strings_addf(&lacking, "%s.%s unavailable: %s", instrument->id, metric->name,
                             metric->reason);
         else if (metric)
-            find_lack(program, instrument->id, metric->name, missing);
+            find_lack(program, instrument->id, metric->name, &lacking);
     }
+    if (lacking.count == events.count)
+        tr_strings_merge(missing, &lacking);
+    tr_strings_free(&lacking);
     tr_strings_free(&events);
 }
 
 void tr_find_unavailable(const struct program *program, struct strings *all)
 {
+    const struct strings *wanted = &program->options->wanted_events;
+
     for (size_t at = 0; at < program->instrument_count; at++) {
         const struct instrument_info *instrument = &program->instruments[at];
         struct strings missing = {0};
@@ -81,8 +88,8 @@ void tr_find_unavailable(const struct program *program, struct strings *all)
             continue;
         if (instrument->reason)
             tr_strings_addf(&missing, "%s unavailable: %s", instrument->id, instrument->reason);
-        else
-            find_missing_events(program, instrument, &missing);
+        for (size_t i = 0; !instrument->reason && i < wanted->count; i++)
+            find_missing_events(program, instrument, wanted->items[i], &missing);
         if (missing.count == 0)
             find_lack(program, instrument->id, NULL, &missing);
         tr_strings_merge(all, &missing); /* both sides of a comparison may lack the same */

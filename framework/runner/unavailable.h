@@ -4,8 +4,8 @@
 
 #include "runner/program.h"
 
-/* After the survey: a line for each optional instrument that is unavailable, and for a sanitizer.
- */
+/* After the survey: a line for each instrument or event that is unavailable and was not asked for
+ * by name, and for a sanitizer. */
 void tr_find_remarks(const struct program *program, struct strings *remarks);
 
 /* After the run: each instrument or event that the user named and didn't get, with the cure. */

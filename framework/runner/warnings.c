@@ -6,10 +6,14 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* An empty loop takes one cycle, or two when fetched badly or shared. A multiply takes three.
  */
 static const double empty_loop_cycles = 2.6;
+
+/* In ns, where no probe gave the cycle: few CPUs are slower. */
+static const double assumed_cycle = 0.4;
 
 static const double most_overhead_share = 0.25, most_relative_width = 0.4;
 enum { ENOUGH_PROCESSES = 3, ENOUGH_SAMPLES = 10 };
@@ -24,7 +28,8 @@ static void warn_of_work(const struct case_state *the_case)
                        "it was compiled without optimisation",
                        "build with -O2, or in a release configuration");
     if (wall && wall == tr_result_time(the_case->result) && the_case->overhead_share == 0 &&
-        wall->summary.p05 < empty_loop_cycles * the_case->cycle)
+        wall->summary.p05 <
+            empty_loop_cycles * (the_case->cycle > 0 ? the_case->cycle : assumed_cycle))
         tr_result_warn(the_case->result, "optimised-away",
                        "it is about as fast as an empty loop, so the work may be optimised away",
                        "pass its inputs and its result through TARE_KEEP inside the loop");
@@ -104,6 +109,24 @@ static void warn_of_baseline(const struct case_state *the_case)
                        "call tare_output in both, after the loop");
 }
 
+static void warn_of_clash(const struct case_state *the_case)
+{
+    char *message = tr_format("it can't run beside what it is compared with (%.*s), so they took "
+                              "turns as whole processes, which cancels less noise",
+                              (int)strcspn(the_case->clash, "\n"), the_case->clash);
+
+    tr_result_warn(the_case->result, "clash", message,
+                   "give each process a file or port of its own");
+    free(message);
+}
+
+/* Calibration sees to this, unless the iterations were given. */
+static bool is_mostly_clock(const struct case_state *the_case, const struct metric *time)
+{
+    return tr_case_iterations(the_case) && tr_same(time->instrument, "wall") &&
+           time->summary.median * (double)the_case->iterations < the_case->least_batch;
+}
+
 void tr_warn(struct case_state *the_case)
 {
     struct result *result = the_case->result;
@@ -115,7 +138,13 @@ void tr_warn(struct case_state *the_case)
     if (the_case->processes)
         warn_of_work(the_case);
     warn_of_baseline(the_case);
-    if (time && the_case->short_batches)
+    if (the_case->clash)
+        warn_of_clash(the_case);
+    if (time && is_mostly_clock(the_case, time))
+        tr_result_warn(result, "clock-dominates",
+                       "its batches are so short that reading the clock distorts its time",
+                       "raise its iterations until a batch takes 10 µs, or leave them to tare");
+    else if (time && the_case->short_batches)
         tr_result_warn(result, "short-batches",
                        "its batches are too short to look for rare costs in",
                        "raise its iterations until a batch takes 10 µs, or leave them to tare");

@@ -52,6 +52,7 @@ struct worker {
     uint64_t passes;     /* how many times it runs each batch, or 0 for once */
     struct strings unavailable; /* instruments that failed to open here, each followed by why */
     double bytes, items;
+    uint64_t input; /* when checking, a digest of the files that it was given; or 0 */
     struct outputs outputs;
     bool checkable, threaded;
 

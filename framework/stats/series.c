@@ -50,6 +50,11 @@ void tr_series_free(struct series *series)
     *series = (struct series){0};
 }
 
+double tr_positive_bound(double estimate, double low)
+{
+    return low <= 0 ? estimate * exp(low / estimate - 1) : low;
+}
+
 struct summary tr_summarise(const struct series *series)
 {
     size_t count = series->count;
@@ -61,7 +66,9 @@ struct summary tr_summarise(const struct series *series)
     struct interval interval = tr_median_interval(medians, series->processes, 0.05);
     struct summary summary = {
         .median = interval.estimate,
-        .ci_low = sorted[0] >= 0 && interval.low < 0 ? 0 : interval.low,
+        .ci_low = sorted[0] > 0 ? tr_positive_bound(interval.estimate, interval.low)
+                  : sorted[0] == 0 && interval.low < 0 ? 0
+                                                       : interval.low,
         .ci_high = interval.high,
         .mean = tr_mean(sorted, count),
         .stddev = sqrt(tr_variance(sorted, count)),

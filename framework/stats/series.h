@@ -34,4 +34,8 @@ extern const char *const tr_statistic_names[TR_STATISTICS];
 
 struct summary tr_summarise(const struct series *series);
 
+/* The low bound for a quantity that can't be negative. One that reaches 0 is taken in logarithms.
+ */
+double tr_positive_bound(double estimate, double low);
+
 #endif

@@ -87,26 +87,84 @@ static double curve_at(const struct curve *curve, double n)
     return pow(n, curve->power) * pow(log2(fmax(n, 2)), curve->log_power);
 }
 
-/* Fitted on logarithms: on the times themselves, the largest size alone would decide. */
-struct growth tr_fit_growth(const double *sizes, const double *times, size_t count)
+struct points {
+    const double *sizes, *times;
+    size_t count;
+};
+
+static struct growth with_error(const struct curve *curve, struct points points, double coefficient,
+                                double constant)
 {
-    struct growth best = {NULL, NAN, INFINITY};
+    double squares = 0;
+
+    for (size_t i = 0; i < points.count; i++)
+        squares += pow(
+            points.times[i] / (constant + coefficient * curve_at(curve, points.sizes[i])) - 1, 2);
+    return (struct growth){curve->name, coefficient, sqrt(squares / (double)points.count),
+                           constant};
+}
+
+/* On logarithms: on the times themselves, the largest size alone would decide. */
+static struct growth fit_plain(const struct curve *curve, struct points points)
+{
+    double logs = 0;
+
+    for (size_t i = 0; i < points.count; i++)
+        logs += log(points.times[i] / curve_at(curve, points.sizes[i]));
+    return with_error(curve, points, exp(logs / (double)points.count), 0);
+}
+
+/* Least squares, with each point weighted by its time for the same reason. A rise that is slight
+ * beside the constant shows no curve. */
+static struct growth fit_with_constant(const struct curve *curve, struct points points)
+{
+    const double least_rise = 0.25;
+    double a = 0, b = 0, aa = 0, ab = 0, bb = 0, most = 0;
+
+    for (size_t i = 0; i < points.count; i++) {
+        double value = curve_at(curve, points.sizes[i]), weight = 1 / points.times[i];
+
+        a += weight;
+        b += value * weight;
+        aa += weight * weight;
+        ab += value * weight * weight;
+        bb += value * value * weight * weight;
+        most = fmax(most, value);
+    }
+
+    double coefficient = (aa * b - ab * a) / (aa * bb - ab * ab),
+           constant = (a - coefficient * ab) / aa;
+
+    if (curve == curves || !(constant > 0 && coefficient * most >= least_rise * constant))
+        return (struct growth){NULL, NAN, INFINITY, 0};
+    return with_error(curve, points, coefficient, constant);
+}
+
+static struct growth best_fit(struct growth (*fit)(const struct curve *, struct points),
+                              struct points points)
+{
+    struct growth best = {NULL, NAN, INFINITY, 0};
 
     for (const struct curve *curve = curves; curve < curves + TR_COUNT(curves); curve++) {
-        double logs = 0, squares = 0;
+        struct growth next = fit(curve, points);
 
-        for (size_t i = 0; i < count; i++)
-            logs += log(times[i] / curve_at(curve, sizes[i]));
-
-        double coefficient = exp(logs / (double)count);
-
-        for (size_t i = 0; i < count; i++)
-            squares += pow(times[i] / (coefficient * curve_at(curve, sizes[i])) - 1, 2);
-
-        double error = sqrt(squares / (double)count);
-
-        if (error < best.error)
-            best = (struct growth){curve->name, coefficient, error};
+        best = next.error < best.error ? next : best;
     }
     return best;
+}
+
+/* A second term always fits somewhat better, and more so the fewer the points. */
+struct growth tr_fit_growth(const double *sizes, const double *times, size_t count)
+{
+    const double good_enough = 0.02, far_better = 2;
+    struct points points = {sizes, times, count};
+    struct growth plain = best_fit(fit_plain, points);
+
+    if (count < 3 || plain.error <= good_enough)
+        return plain;
+
+    struct growth shifted = best_fit(fit_with_constant, points);
+    double freedom = sqrt((double)(count - 1) / (double)(count - 2));
+
+    return far_better * freedom * shifted.error < plain.error ? shifted : plain;
 }

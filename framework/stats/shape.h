@@ -15,10 +15,11 @@ size_t tr_falling_start(const double *values, size_t count);
 
 struct growth {
     const char *complexity; /* "1", "log n", "n", "n log n", "n^2" or "n^3" */
-    double coefficient, error;
+    double coefficient, error, constant;
 };
 
-/* The curve with the least relative error. Sizes and times are positive. */
+/* The curve with the least relative error, which has a constant term only if that is far better.
+ * Sizes and times are positive. */
 struct growth tr_fit_growth(const double *sizes, const double *times, size_t count);
 
 #endif

@@ -1,6 +1,7 @@
 /* The calls that give a case its arguments, memory and random data. */
 #include "worker/state.h"
 
+#include "base/index.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "os/input.h"
@@ -53,6 +54,8 @@ static bool load_file(struct job *job, size_t axis, struct error *error)
 
     job->files[axis].bytes = bytes ? memcpy(bytes, contents.data, contents.length + 1) : NULL;
     job->files[axis].size = contents.length;
+    if (job->checking)
+        job->files[axis].digest = tr_hash(TR_HASH_START, contents.data, contents.length);
     tr_text_free(&contents);
     return bytes || TR_FAIL(error, "no memory for %s", job->texts[axis]);
 }
@@ -75,6 +78,16 @@ const void *tare_arg_file(tare_state *state, size_t axis, size_t *size)
     if (size)
         *size = job->files[axis].size;
     return job->files[axis].bytes;
+}
+
+void tr_inputs_put(struct job *job)
+{
+    for (size_t axis = 0; job->checking && axis < job->cell_count; axis++) {
+        if (job->files[axis].bytes) {
+            tr_put(job->channel, "input");
+            tr_put_count(job->channel, "digest", job->files[axis].digest);
+        }
+    }
 }
 
 void *tare_data(tare_state *state)

@@ -158,6 +158,7 @@ static void end_job(struct job *job, bool with_data)
     for (size_t i = 0; i < job->team.size; i++)
         checkable |= job->states[i].declared_output;
     tr_case_metrics_put(job);
+    tr_inputs_put(job);
     tr_outputs_put(job, with_data);
     put_done(job->channel, job->mark, job->reason);
     tr_put_count(job->channel, "checkable", checkable);

@@ -58,6 +58,7 @@ struct job {
     struct {
         void *bytes;
         size_t size;
+        uint64_t digest; /* only when checking */
     } files[TR_MOST_AXES];
 
     pthread_mutex_t lock; /* for the mark and the arguments' texts and files */
@@ -85,6 +86,9 @@ void tr_loop_leave(tare_state *state);
 
 /* Copies the outputs that were declared before the loop. */
 void tr_outputs_capture(tare_state *state);
+
+/* Puts a digest of each file that tare_arg_file read, when checking. */
+void tr_inputs_put(struct job *job);
 
 /* Put what all threads said of their work, and free it. */
 void tr_case_metrics_put(struct job *job);

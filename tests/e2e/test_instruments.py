@@ -104,6 +104,18 @@ def test_kperf_is_restored_after_a_worker_is_killed(tmp_path):
     assert state.read_bytes().startswith(before)
 
 
+@pytest.mark.parametrize("events, fails", [("llc", False), ("llc,LLC-loads", True), ("software", True)])
+def test_a_preset_fails_only_if_none_of_its_events_count(tmp_path, events, fails):
+    state = tmp_path / "state"
+    state.write_bytes(bytes(4096))
+    done = run(suite("on_fake_mac"), "--instruments", "fake", "--filter", "work", *ONE_PROCESS,
+               "--events", events, "--json", "-", code=None,
+               env={"FAKE_KPERF": BUILD / "tests/unit/instruments/libfake-kperf.so",
+                    "FAKE_KPERF_STATE": state})
+    missing = [line for line in strict_json(done.stdout).get("missing", []) if line[:4] == "fake"]
+    assert bool(missing) == fails and " unavailable: " in done.stderr
+
+
 def test_rusage_tells_work_from_waiting_and_sees_peak_memory():
     read = count("rusage", ["faults", "sleep", "large", "child"], "--iterations", 5)
     faults, sleep, large = (medians(read[case]) for case in ("faults", "sleep", "large"))

@@ -8,8 +8,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char why[256], *text = tr_copy_bytes(data, size);
-    char *list = tr_events_expand(text, why, sizeof why);
-    char *again = list ? tr_events_expand(list, why, sizeof why) : NULL;
+    char *list = tr_events_expand(text, NULL, why, sizeof why);
+    char *again = list ? tr_events_expand(list, NULL, why, sizeof why) : NULL;
     struct event_request request;
     size_t count = 0;
 

@@ -16,12 +16,13 @@
 static const uint8_t *script;
 static size_t script_size;
 
-bool tr_process_start(struct process *process, const struct command *command,
+bool tr_process_start(struct process *process, const struct command *command, int input,
                       void *(*thread)(void *socket), int *socket, struct error *error)
 {
     int pair[2];
 
     (void)command;
+    (void)input;
     (void)thread;
     (void)error;
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);

@@ -8,6 +8,7 @@ unit_tests = [
   'compare/test_rules',
   'counters/test_counters',
   'counters/test_event_list',
+  'os/test_cpus',
   'protocol/test_channel',
   'read/test_document',
   'regions/test_ledger',
@@ -19,6 +20,7 @@ unit_tests = [
   'runner/test_quiet',
   'runner/test_schedule',
   'stats/test_coverage',
+  'stats/test_growth',
   'stats/test_summary',
 ]
 simulation = static_library('simulation', 'simulation.c', dependencies: [internal_dep, cmocka])

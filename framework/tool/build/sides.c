@@ -246,9 +246,9 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
 
 struct side_program tr_side_program(const struct built_side *side)
 {
-    return (struct side_program){side->label, &side->layouts.executables,
-                                 tr_exists(side->site.here, "") ? side->site.here
-                                                                : side->site.project,
+    return (struct side_program){side->label, .executables = &side->layouts.executables,
+                                 .folder = tr_exists(side->site.here, "") ? side->site.here
+                                                                          : side->site.project,
                                  side->commit, side->dirty};
 }
 

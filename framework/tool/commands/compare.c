@@ -1,5 +1,6 @@
 /* `tare compare`: tells executables from files, and compares either kind. */
 #include "base/memory.h"
+#include "os/child.h"
 #include "os/interrupt.h"
 #include "tool/build/tree.h"
 #include "tool/commands/commands.h"
@@ -9,27 +10,72 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The libraries that an executable finds by itself. Without ldd, none are known. */
+static void list_libraries(const char *executable, struct strings *paths)
+{
+    struct command ldd = {TR_WORDS("ldd", executable), .settings = TR_WORDS("LD_LIBRARY_PATH=")};
+    struct strings lines = {0};
+    struct text out = {0};
+
+    tr_child_run(&ldd, &out);
+    tr_strings_split(&lines, out.data, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *path = strstr(lines.items[i], " => /"), *address = strrchr(lines.items[i], '(');
+
+        if (path && address > path)
+            tr_strings_addf(paths, "%.*s", (int)(address - path) - 5, path + 4);
+    }
+    tr_strings_free(&lines);
+    tr_text_free(&out);
+}
+
+/* LD_LIBRARY_PATH comes before an executable's own search path, and could give both sides one copy
+ * of a library of which each has its own. */
+static void find_own_libraries(const struct strings paths[2], struct strings own[2])
+{
+    const char *given = getenv("LD_LIBRARY_PATH");
+    struct strings found[2] = {{0}};
+
+    for (size_t i = 0; given && *given && i < 2; i++)
+        list_libraries(paths[i].items[0], &found[i]);
+    for (size_t i = 0; i < found[0].count; i++) {
+        for (size_t j = 0; j < found[1].count; j++) {
+            const char *a = found[0].items[i], *b = found[1].items[j];
+
+            if (tr_same(tr_base_name(a), tr_base_name(b)) && !tr_same_file(a, b)) {
+                tr_strings_add(&own[0], a);
+                tr_strings_add(&own[1], b);
+            }
+        }
+    }
+    tr_strings_free(&found[0]);
+    tr_strings_free(&found[1]);
+}
+
 static int compare_programs(struct gate *gate, const struct command_line *line)
 {
-    struct strings paths[2] = {{0}};
+    char *const *given = line->words.items;
+    struct strings paths[2] = {{0}}, libraries[2] = {{0}};
     struct side_program sides[2];
-    int code = EXIT_PASSED;
+
+    for (size_t i = 0; i < 2; i++)
+        if (access(given[i], X_OK) != 0)
+            return TR_REPORT_ERROR(EXIT_USAGE, "%s may not be run\n  allow it with: chmod +x %s",
+                                   given[i], given[i]);
+    for (size_t i = 0; i < 2; i++)
+        tr_strings_addf(&paths[i], "%s%s", strchr(given[i], '/') ? "" : "./", given[i]);
+    tr_catch_interrupts(false);
+    find_own_libraries(paths, libraries);
+    for (size_t i = 0; i < 2; i++)
+        sides[i] = (struct side_program){
+            .label = given[i], .executables = &paths[i], .libraries = TR_WORDS_OF(libraries[i])};
+
+    int code = tr_gate_run(gate, &sides, 1, &line->rest);
 
     for (size_t i = 0; i < 2; i++) {
-        const char *given = line->words.items[i];
-
-        if (code == EXIT_PASSED && access(given, X_OK) != 0)
-            code = TR_REPORT_ERROR(EXIT_USAGE, "%s may not be run\n  allow it with: chmod +x %s",
-                                   given, given);
-        tr_strings_addf(&paths[i], "%s%s", strchr(given, '/') ? "" : "./", given);
-        sides[i] = (struct side_program){.label = given, .executables = &paths[i]};
+        tr_strings_free(&paths[i]);
+        tr_strings_free(&libraries[i]);
     }
-    if (code == EXIT_PASSED) {
-        tr_catch_interrupts(false);
-        code = tr_gate_run(gate, sides, &line->rest);
-    }
-    tr_strings_free(&paths[0]);
-    tr_strings_free(&paths[1]);
     return code;
 }
 

@@ -61,9 +61,9 @@ static int run(void *given, const struct command_line *line)
         code = tr_report_fault(fault, &error);
     else
         code = tr_gate_run(&diff->gate,
-                           (struct side_program[]){tr_side_program(&sides.old_side),
-                                                   tr_side_program(&sides.new_side)},
-                           &line->rest);
+                           (struct side_program[][2]){{tr_side_program(&sides.old_side),
+                                                       tr_side_program(&sides.new_side)}},
+                           1, &line->rest);
     tr_sides_free(&sides);
     return code;
 }

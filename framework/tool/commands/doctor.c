@@ -111,7 +111,7 @@ static int diagnose(void *given, const struct command_line *line)
         return TR_REPORT_ERROR(EXIT_USAGE, "doctor takes only flags: --help lists them");
 
     struct error error;
-    char *events = options->events ? tr_choose_events(options->events, &error) : all_events();
+    char *events = options->events ? tr_choose_events(options->events, NULL, &error) : all_events();
 
     if (!events)
         return TR_REPORT_ERROR(EXIT_USAGE, "--events: %s", error.text);

@@ -4,7 +4,9 @@
 #include "base/memory.h"
 #include "main/units.h"
 #include "os/clock.h"
+#include "os/cpus.h"
 #include "os/input.h"
+#include "os/quota.h"
 #include "results/results.h"
 #include "runner/machine.h"
 #include "stats/order.h"
@@ -135,25 +137,26 @@ static void show_noise(struct machine *machine, double seconds)
 /* Whether a file of the kernel's is there, and holds `value` or, if not `equal`, something else. */
 static bool setting_is(const char *path, bool equal, const char *value)
 {
-    struct text text;
-    struct error error;
+    char *setting = tr_read_setting(path);
+    bool is = setting && tr_same(setting, value) == equal;
 
-    if (!tr_read_bytes(path, 4096, &text, &error))
-        return false;
-
-    bool same = tr_same(tr_trim(text.data), value);
-
-    tr_text_free(&text);
-    return same == equal;
+    free(setting);
+    return is;
 }
 
 void tr_doctor_noise(double seconds)
 {
-    double load;
+    double load, quota = tr_cpu_quota("");
 
     show_noise(&tr_real_machine, seconds);
     if (getloadavg(&load, 1) == 1 && load > 0.5 * (double)sysconf(_SC_NPROCESSORS_ONLN))
         printf("  The load is %.1f: stop other work.\n", load);
+    if (quota < (double)tr_cpus_allowed())
+        printf("  A quota allows the time of %g of the %zu CPUs: a case that wants more is "
+               "throttled.\n",
+               quota, tr_cpus_allowed());
+    if (tr_cpus_kind())
+        printf("  There are two kinds of core: single threads keep to the %s.\n", tr_cpus_kind());
     if (setting_is(CPU_FOLDER "cpu0/cpufreq/scaling_governor", false, "performance"))
         puts("  The clock speed follows demand: sudo cpupower frequency-set -g performance");
     if (setting_is(CPU_FOLDER "intel_pstate/no_turbo", true, "0"))

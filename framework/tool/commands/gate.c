@@ -2,8 +2,13 @@
 #include "tool/commands/gate.h"
 
 #include "base/memory.h"
+#include "counters/system.h"
 #include "main/command.h"
 #include "os/input.h"
+#include "os/interrupt.h"
+#include "results/derive.h"
+#include "runner/select.h"
+#include "tool/build/tree.h"
 #include "tool/compare/stored.h"
 #include "tool/read/document.h"
 #include "tool/report/formats.h"
@@ -52,6 +57,7 @@ void tr_gate_free(struct gate *gate)
     tr_run_flags_free(&gate->flags);
     tr_rules_free(&gate->flag_rules);
     tr_rules_free(&gate->rules);
+    tr_rules_free(&gate->old_rules);
     tr_comparison_free(&gate->comparison);
 }
 
@@ -65,21 +71,67 @@ void tr_gate_init(struct gate *gate, struct flag_group *groups)
     groups[3] = (struct flag_group){"Measuring", tr_measuring_flags, &gate->flags};
 }
 
-static bool read_rules(struct gate *gate, struct error *error)
+static bool read_rules(const struct gate *gate, const char *path, bool needed, struct rules *rules,
+                       struct error *error)
 {
-    const char *path = gate->rules_path ? gate->rules_path : default_rules;
     struct text text = {0};
-    bool ok =
-        (!gate->rules_path && access(path, F_OK) != 0) || tr_read_text(path, 1 << 20, &text, error);
+    bool ok = (!needed && access(path, F_OK) != 0) || tr_read_text(path, 1 << 20, &text, error);
 
     if (ok && text.data && strlen(text.data) != text.length)
         ok = TR_FAIL(error, "%s: it has a zero byte, so it is not text\n  save it as UTF-8", path);
     if (ok && text.data)
-        ok = tr_rules_parse(&gate->rules, text.data, error) ||
-             TR_FAIL(error, "%s: %s", path, error->text);
+        ok = tr_rules_parse(rules, text.data, error) || TR_FAIL(error, "%s: %s", path, error->text);
     tr_text_free(&text);
-    tr_rules_overlay(&gate->rules, &gate->flag_rules);
+    tr_rules_overlay(rules, &gate->flag_rules);
     return ok;
+}
+
+static const char *rules_path(const struct gate *gate)
+{
+    return gate->rules_path ? gate->rules_path : default_rules;
+}
+
+/* A commit can loosen the rules that judge it. Of a faulty old file, what can be read counts. */
+static struct rules *read_old_rules(struct gate *gate, const struct side_program *sides)
+{
+    const char *name = rules_path(gate);
+    struct error error;
+
+    if (!sides[0].folder || !(tr_exists(sides[0].folder, name) || tr_exists(sides[1].folder, name)))
+        return NULL;
+
+    char *path = tr_path(sides[0].folder, name);
+
+    read_rules(gate, path, false, &gate->old_rules, &error);
+    free(path);
+    return tr_rules_equal(&gate->old_rules, &gate->rules) ? NULL : &gate->old_rules;
+}
+
+/* A counter's metric that gates brings its events, unless the default ones have them all. */
+static void imply_events(struct gate *gate)
+{
+    struct strings metrics = {0}, sources = {0}, events = {0}, usual = {0};
+    bool needed = gate->flags.event_lists.count > 0;
+    char why[128];
+
+    tr_rules_metrics(&gate->rules, NULL, &metrics);
+    for (size_t i = 0; i < metrics.count; i++) {
+        char *name = metrics.items[i];
+
+        if (tr_same(strsep(&name, "."), tr_system_counters->instrument->id))
+            tr_add_sources(name, &sources);
+    }
+    for (size_t i = 0; i < sources.count; i++)
+        free(tr_events_expand(sources.items[i], &events, why, sizeof why));
+    tr_strings_split(&usual, TR_DEFAULT_EVENTS, ",");
+    for (size_t i = 0; i < events.count; i++)
+        needed |= !tr_strings_has(&usual, events.items[i]);
+    if (needed)
+        tr_strings_merge(&gate->flags.event_lists, &events);
+    tr_strings_free(&usual);
+    tr_strings_free(&events);
+    tr_strings_free(&sources);
+    tr_strings_free(&metrics);
 }
 
 bool tr_gate_prepare(struct gate *gate, struct error *error)
@@ -91,18 +143,12 @@ bool tr_gate_prepare(struct gate *gate, struct error *error)
     gate->checkpoint.path = gate->json;
     if (tr_same(gate->json, "-") || tr_same(gate->markdown, "-"))
         tr_output_reserve_stdout();
-    return read_rules(gate, error) && tr_run_flags_apply(&gate->flags, error) &&
+    if (!read_rules(gate, rules_path(gate), gate->rules_path, &gate->rules, error))
+        return false;
+    imply_events(gate);
+    return tr_run_flags_apply(&gate->flags, error) &&
            (!gate->json || tr_output_check(gate->json, ROOM, error)) &&
            (!gate->markdown || tr_output_check(gate->markdown, ROOM, error));
-}
-
-int tr_exit_code_of(const struct comparison *comparison)
-{
-    enum outcome outcome = tr_comparison_outcome(comparison);
-
-    return outcome == OUTCOME_PASSED      ? EXIT_PASSED
-           : outcome == OUTCOME_REGRESSED ? EXIT_REGRESSED
-                                          : EXIT_UNPROVEN;
 }
 
 static int conclude(struct gate *gate)
@@ -114,9 +160,9 @@ static int conclude(struct gate *gate)
 
     saved &= tr_checkpoint_finish(&markdown);
     tr_write_comparison_terminal(stdout, comparison);
-    if (!comparison->complete)
+    if (!comparison->complete && !tr_why_abandoned())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted");
-    return saved ? tr_exit_code_of(comparison) : EXIT_USAGE;
+    return saved ? tr_exit_code(tr_comparison_outcome(comparison)) : EXIT_USAGE;
 }
 
 static void refresh(void *owner)
@@ -126,18 +172,37 @@ static void refresh(void *owner)
     tr_paired_judge(&gate->paired, &gate->comparison);
 }
 
-int tr_gate_run(struct gate *gate, const struct side_program *sides,
+static void say_filter_remarks(const struct gate *gate)
+{
+    struct strings remarks = {0};
+
+    tr_find_filter_remarks(&gate->flags.options, &remarks);
+    tr_say_all(&remarks);
+}
+
+static bool looks_like_benchmark(const struct strings *executables)
+{
+    return !executables->count || tr_file_holds(executables->items[0], "tare_main") ||
+           tr_file_holds(executables->items[0], "--in-process");
+}
+
+int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count,
                 const struct strings *arguments)
 {
     struct error error;
 
     gate->checkpoint.refresh = refresh;
     gate->checkpoint.context = gate;
-    gate->paired = (struct paired){.rules = &gate->rules};
+    gate->paired =
+        (struct paired){.rules = &gate->rules, .old_rules = read_old_rules(gate, sides[0])};
+    for (size_t i = 0; i < 2 * count; i++)
+        sides[i / 2][i % 2].doubtful = !looks_like_benchmark(sides[i / 2][i % 2].executables);
 
     enum fault fault =
-        tr_paired_open(&gate->paired, sides, arguments, &gate->flags.options, &error);
+        tr_paired_open(&gate->paired, sides, count, arguments, &gate->flags.options, &error);
 
+    if (gate->paired.programs[count - 1].sides[1].results.case_count)
+        say_filter_remarks(gate);
     if (!fault) {
         struct progress progress;
 
@@ -161,6 +226,13 @@ static bool read_side(const char *path, struct results *results, struct error *e
                     path));
 }
 
+static void quote_names(struct gate *gate, const struct results *results)
+{
+    tr_quote_filters(&gate->flags.options, results);
+    for (size_t i = 0; i < results->case_count; i++)
+        tr_rules_quote_name(&gate->rules, results->cases[i].name);
+}
+
 int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
 {
     const struct run_options *options = &gate->flags.options;
@@ -171,11 +243,16 @@ int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
     if (options->shard.count)
         return TR_REPORT_ERROR(EXIT_USAGE, "--shard splits measuring, and stored files need none");
     if (options->time > 0 || options->processes || options->samples || options->iterations ||
-        options->instruments.count || options->cold)
+        !options->default_instruments || options->cold)
         tr_say("the flags for measuring have no effect on stored files");
     if (read_side(old_path, &before, &error) && read_side(new_path, &after, &error)) {
         gate->comparison.old_side.label = tr_copy(old_path);
         gate->comparison.new_side.label = tr_copy(new_path);
+        quote_names(gate, &before);
+        quote_names(gate, &after);
+        say_filter_remarks(gate);
+        if (tr_same_file(old_path, new_path))
+            tr_strings_add(&gate->comparison.warnings, "both sides are the same file");
         tr_compare_stored(&gate->comparison, &gate->rules, options, &before, &after);
         code = conclude(gate);
     } else {

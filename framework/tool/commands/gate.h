@@ -8,7 +8,7 @@
 
 struct gate {
     struct run_flags flags;
-    struct rules flag_rules, rules;
+    struct rules flag_rules, rules, old_rules;
     const char *rules_path, *json, *markdown;
 
     struct paired paired;
@@ -24,15 +24,13 @@ void tr_gate_free(struct gate *gate);
 /* After parsing and before any work: reads the gate's rules and checks the output paths. */
 bool tr_gate_prepare(struct gate *gate, struct error *error);
 
-/* Measures the old and the new side against each other, passing `arguments` to their executables.
- * It prints and writes the outcome, and returns the exit code. The caller has called
+/* Measures the old and the new side of `count` programs against each other, passing `arguments` to
+ * them. It prints and writes the outcome, and returns the exit code. The caller has called
  * tr_catch_interrupts. */
-int tr_gate_run(struct gate *gate, const struct side_program *sides,
+int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count,
                 const struct strings *arguments);
 
 /* The same for two stored files. */
 int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path);
-
-int tr_exit_code_of(const struct comparison *comparison);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "results/write.h"
 #include "tool/commands/commands.h"
-#include "tool/commands/gate.h"
 #include "tool/report/formats.h"
 #include "tool/report/headline.h"
 
@@ -11,18 +10,16 @@ struct merge_options {
     const char *json;
 };
 
-static int code_of(const struct document *document)
+static enum outcome outcome_of(const struct document *document)
 {
-    const struct results *results = &document->results;
-
-    if (document->is_comparison)
-        return tr_exit_code_of(&document->comparison);
-    return results->complete && results->case_count && !tr_any_case_failed(results) ? EXIT_PASSED
-                                                                                    : EXIT_UNPROVEN;
+    return document->is_comparison ? tr_comparison_outcome(&document->comparison)
+                                   : tr_outcome(tr_run_evidence(&document->results));
 }
 
 static int finish(const char *path, const struct document *merged, size_t shards)
 {
+    const struct strings *missing =
+        merged->is_comparison ? &merged->comparison.missing : &merged->results.missing;
     struct error error;
 
     if (merged->is_comparison
@@ -35,7 +32,9 @@ static int finish(const char *path, const struct document *merged, size_t shards
 
     tr_say("merged %zu shard%s. %s", shards, shards > 1 ? "s" : "", headline);
     free(headline);
-    return code_of(merged);
+    for (size_t i = 0; i < missing->count; i++)
+        tr_say("%s", missing->items[i]);
+    return tr_exit_code(outcome_of(merged));
 }
 
 static int run(void *given, const struct command_line *line)
@@ -73,7 +72,7 @@ int tr_merge_command(int argc, char **argv)
         "Joins the files that a run or a comparison wrote with --shard I/N, and keeps each one's\n"
         "context. A missing or doubled shard is refused with exit 2. Otherwise the exit code is "
         "the\n"
-        "whole's: 1 for a regression, and 3 if a case failed or a shard did not finish.\n",
+        "whole's: 1 for a regression, and 3 if a case failed or evidence is missing.\n",
         "\nExamples:\n"
         "  parallel -j1 ./bench --shard {}/4 --json shard-{}.json ::: 1 2 3 4\n"
         "  tare merge shard-*.json --json run.json\n",

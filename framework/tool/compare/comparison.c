@@ -33,18 +33,56 @@ void tr_comparison_add_difference(struct comparison *comparison, const char *key
                 json_pack("{ss* ss* ss*}", "key", key, "old", before, "new", after));
 }
 
+void tr_remark(struct change *change, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = tr_vformat(format, args);
+    va_end(args);
+
+    char *joined =
+        tr_format("%s%s%s", change->note ? change->note : "", change->note ? "; " : "", text);
+
+    free(change->note);
+    free(text);
+    change->note = joined;
+}
+
+bool tr_has_moved(const struct change *change)
+{
+    return change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
+}
+
+bool tr_was_compared(const struct change *change)
+{
+    return isfinite(change->ratio.estimate) ||
+           (isfinite(change->old_value) && isfinite(change->new_value));
+}
+
+bool tr_any_can_gate(const struct change *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tr_was_compared(&changes[i]) &&
+            (!changes[i].advisory || changes[i].better != TARE_NEITHER))
+            return true;
+    return false;
+}
+
 enum outcome tr_comparison_outcome(const struct comparison *comparison)
 {
-    bool unproven = !comparison->complete || comparison->missing.count;
+    struct evidence evidence = {comparison->complete, comparison->shard.count > 0,
+                                .missing = comparison->missing.count};
 
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
 
-        if (change->fails && change->verdict != VERDICT_FAILED)
-            return OUTCOME_REGRESSED;
-        unproven |= change->fails;
+        evidence.measured +=
+            tr_was_compared(change) || tr_has_moved(change) || change->verdict == VERDICT_UNCHANGED;
+        evidence.regressed += change->fails && change->verdict != VERDICT_FAILED;
+        evidence.failed += change->fails && change->verdict == VERDICT_FAILED;
     }
-    return unproven ? OUTCOME_UNPROVEN : OUTCOME_PASSED;
+    return tr_outcome(evidence);
 }
 
 /* How far a row moved the wrong way; or for an improvement, the right way. */
@@ -52,11 +90,16 @@ static double weight(const struct change *change)
 {
     double size = log(change->ratio.estimate);
 
-    if (change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED)
+    if (tr_has_moved(change))
         return isnan(size) ? INFINITY : fabs(size);
     if (isnan(size))
         return -INFINITY;
     return change->better == TARE_HIGHER ? -size : size;
+}
+
+static bool is_minor(const struct change *change)
+{
+    return change->advisory && change->verdict != VERDICT_REGRESSED;
 }
 
 static int worst_first(const void *first, const void *second)
@@ -66,8 +109,8 @@ static int worst_first(const void *first, const void *second)
 
     if (a->fails != b->fails)
         return a->fails ? -1 : 1;
-    if (a->advisory != b->advisory)
-        return a->advisory ? 1 : -1;
+    if (is_minor(a) != is_minor(b))
+        return is_minor(a) ? 1 : -1;
     if (a->verdict != b->verdict)
         return a->verdict < b->verdict ? -1 : 1;
     if (weight(a) != weight(b))
@@ -115,6 +158,8 @@ struct tally tr_comparison_tally(const struct comparison *comparison)
 
         tally.verdicts[change->verdict] += !change->advisory;
         tally.outputs_changed += change->output_changed;
+        tally.advisory += change->advisory;
+        tally.worse += change->advisory && change->verdict == VERDICT_REGRESSED;
     }
     return tally;
 }
@@ -136,19 +181,24 @@ double tr_comparison_geomean(const struct comparison *comparison, size_t *count)
     return *count ? exp(sum / (double)*count) : NAN;
 }
 
+void tr_change_free(struct change *change)
+{
+    free(change->name);
+    free(change->metric);
+    free(change->unit);
+    free(change->note);
+}
+
 void tr_comparison_free(struct comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        free(comparison->changes[i].name);
-        free(comparison->changes[i].metric);
-        free(comparison->changes[i].unit);
-        free(comparison->changes[i].note);
-    }
+    for (size_t i = 0; i < comparison->change_count; i++)
+        tr_change_free(&comparison->changes[i]);
     json_decref(comparison->old_side.context);
     json_decref(comparison->new_side.context);
     tr_strings_free(&comparison->fail_on);
     tr_strings_free(&comparison->wanted);
     tr_strings_free(&comparison->missing);
+    tr_strings_free(&comparison->warnings);
     tr_strings_free(&comparison->notes);
     free(comparison->old_side.label);
     free(comparison->new_side.label);

@@ -2,7 +2,7 @@
 #ifndef TR_COMPARE_COMPARISON_H
 #define TR_COMPARE_COMPARISON_H
 
-#include "results/results.h"
+#include "results/outcome.h"
 
 /* From the worst to the most harmless, which is the order that reports use. */
 enum verdict {
@@ -27,7 +27,7 @@ struct change {
     enum verdict verdict;
     bool fails;    /* this row fails the gate */
     bool advisory; /* this row is shown but can't fail the gate */
-    bool output_changed;
+    bool output_changed, input_changed;
     bool quiet;     /* both sides rest on undisturbed batches alone */
     bool amortised; /* the values and the ratio include rare costs */
     double old_value, new_value;
@@ -52,9 +52,10 @@ struct comparison {
     struct shard shard;
     json_t *shard_contexts; /* in a merged comparison, each shard's new side */
     struct strings fail_on;
-    struct strings wanted;  /* in a shard, the metrics named: some shard must compare each */
-    struct strings missing; /* evidence that was wanted and is lacking: each fails the gate */
-    struct strings notes;   /* what the intervals rest on, and advice */
+    struct strings wanted;   /* in a shard, the metrics named: some shard must compare each */
+    struct strings missing;  /* evidence that was wanted and is lacking: each fails the gate */
+    struct strings warnings; /* why the rows may not mean what they seem to; shown first */
+    struct strings notes;    /* what the intervals rest on, and advice */
     json_t *differences; /* the facts that the sides don't share: objects with key, old and new */
     struct change *changes; /* in the suite's order */
     size_t change_count;
@@ -67,8 +68,15 @@ struct change *tr_comparison_add(struct comparison *comparison, const char *name
 void tr_comparison_add_difference(struct comparison *comparison, const char *key,
                                   const char *before, const char *after);
 
-/* A regression is reported as one even if other evidence is missing. */
-enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
+/* Adds to a row's note. */
+void tr_remark(struct change *change, const char *format, ...) TARE_PRINTF_(2, 3);
+
+bool tr_has_moved(const struct change *change);    /* it regressed or improved */
+bool tr_was_compared(const struct change *change); /* it has a value on both sides */
+
+/* Whether any row was compared and has a direction, even if its threshold is off. */
+bool tr_any_can_gate(const struct change *changes, size_t count);
+
 enum outcome tr_comparison_outcome(const struct comparison *comparison);
 
 /* The rows, worst first. The caller frees the array. */
@@ -82,12 +90,14 @@ const struct change *tr_comparison_worst(const struct comparison *comparison);
 struct tally {
     size_t verdicts[VERDICT_COUNT];
     size_t outputs_changed;
+    size_t advisory, worse; /* the other rows, and how many of those regressed */
 };
 struct tally tr_comparison_tally(const struct comparison *comparison);
 
 /* The geometric mean of the time ratios, over *count compared cases. NaN if there are none. */
 double tr_comparison_geomean(const struct comparison *comparison, size_t *count);
 
+void tr_change_free(struct change *change);
 void tr_comparison_free(struct comparison *comparison);
 
 #endif

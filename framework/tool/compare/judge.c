@@ -2,9 +2,9 @@
 #include "tool/compare/judge.h"
 
 #include "base/memory.h"
-#include "results/amortise.h"
 #include "tool/compare/allowance.h"
 #include "tool/compare/costs.h"
+#include "tool/compare/remarks.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,8 +12,13 @@
 static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
                     count_threshold = 0.01;
 
-/* Instruction counts within this of each other count as the same. */
-static const double same_instructions = 0.002;
+/* With few processes or none to give an interval, a change by this factor is still taken as real.
+ */
+static const double plain_factor = 4;
+enum { FEW_PROCESSES = 5 };
+
+/* Amounts of bytes or items within this of each other count as the same. */
+static const double same_amount = 0.001;
 
 static enum verdict direction(bool rose, enum tare_better better)
 {
@@ -62,7 +67,7 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
     }
-    tr_rules_metrics(rules, sides->after->name, metrics);
+    tr_rules_metrics(rules, sides->name, metrics);
 }
 
 size_t tr_count_intervals(const struct rules *rules, const struct case_sides *sides)
@@ -78,22 +83,6 @@ size_t tr_count_intervals(const struct rules *rules, const struct case_sides *si
     return count;
 }
 
-TARE_PRINTF_(2, 3) static void remark(struct change *change, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    char *text = tr_vformat(format, args);
-    va_end(args);
-
-    char *joined =
-        tr_format("%s%s%s", change->note ? change->note : "", change->note ? "; " : "", text);
-
-    free(change->note);
-    free(text);
-    change->note = joined;
-}
-
 static void judge_from_zero(struct change *change, struct interval difference)
 {
     if (difference.low == 0 && difference.high == 0) {
@@ -101,96 +90,67 @@ static void judge_from_zero(struct change *change, struct interval difference)
         change->verdict = VERDICT_UNCHANGED;
         return;
     }
-    if (difference.low > 0 || difference.high < 0)
-        change->verdict = direction(difference.low > 0, change->better);
-    remark(change, "it was 0, so there is no ratio");
+    if (difference.low > 0 || difference.high < 0 ||
+        (isnan(difference.low) && fabs(difference.estimate) > 0))
+        change->verdict = direction(difference.estimate > 0, change->better);
+    tr_remark(change, "it was 0, so there is no ratio");
 }
 
-static void remark_on_instructions(struct change *change, const struct case_sides *sides)
+/* From the least of its processes' medians to the greatest. */
+static struct interval extent_of(const struct metric *metric)
 {
-    static const char *const counts[] = {"callgrind.instructions", "perf.instructions",
-                                         "kperf.instructions"};
+    double *medians = tr_series_medians(&metric->samples), middle = metric->summary.median;
+    struct interval extent = {middle, middle, middle};
 
-    for (size_t i = 0; i < TR_COUNT(counts); i++) {
-        const struct metric *before = tr_result_measured(sides->before, counts[i]);
-        const struct metric *after = tr_result_measured(sides->after, counts[i]);
-
-        if (!before || !after)
-            continue;
-        if (fabs(tr_metric_cost(after) / tr_metric_cost(before) - 1) <= same_instructions)
-            remark(change, "time moved but the instruction count didn't: suspect layout, caches or "
-                           "the machine");
-        return;
-    }
-}
-
-/* On a quiet core, that is the program's own doing, as with an unlucky hash seed. */
-static void remark_on_slow_processes(struct change *change, const struct result *result,
-                                     const char *side)
-{
-    const double far = 1.5;
-    const struct metric *time = tr_result_time(result);
-    double *medians = time ? tr_series_medians(&time->samples) : NULL;
-    size_t slow = 0;
-
-    for (size_t i = 0; time && i < time->samples.processes; i++)
-        slow += medians[i] > far * time->summary.median;
-    if (slow > 1)
-        remark(change, "%zu of the %s side's %zu processes took over %g times its median", slow,
-               side, time->samples.processes, far);
+    for (size_t i = 0; i < metric->samples.processes; i++)
+        extent = tr_reach_to(extent, medians[i]);
     free(medians);
+    return extent;
 }
 
-static void remark_on_time(struct change *change, const struct case_sides *sides)
+static bool is_plain(const struct change *change, const struct metric *before,
+                     const struct metric *after)
 {
-    bool moved = change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
-    bool doubtful = change->verdict == VERDICT_INCONCLUSIVE && !sides->paired;
-    const struct result *quiet = doubtful ? tr_quieter(sides->before, sides->after) : NULL;
-    double drift = doubtful ? tr_drift(sides->before, sides->after) : NAN;
+    struct interval a = extent_of(before), b = extent_of(after);
+    struct interval less = change->ratio.estimate > 1 ? a : b,
+                    more = change->ratio.estimate > 1 ? b : a;
 
-    if (moved)
-        remark_on_instructions(change, sides);
-    if (quiet)
-        remark(change, "only the %s side had a quiet core", quiet == sides->after ? "new" : "old");
-    else if (drift > change->threshold)
-        remark(change,
-               change->quiet ? "the clock rate changed by %.0f%%"
-                             : "the machine's speed drifted by %.0f%%",
-               100 * drift);
-    if (change->quiet && change->verdict != VERDICT_UNCHANGED) {
-        remark_on_slow_processes(change, sides->before, "old");
-        remark_on_slow_processes(change, sides->after, "new");
+    return less.low >= 0 && more.low > 0 && more.low >= plain_factor * less.high &&
+           (before->samples.processes <= FEW_PROCESSES ||
+            after->samples.processes <= FEW_PROCESSES);
+}
+
+/* A change by this much, either way, would have put the interval clear of 1. */
+static double detectable(struct interval ratio)
+{
+    return fmax(ratio.low > 0
+                    ? fmax(ratio.estimate / ratio.low - 1, 1 - ratio.estimate / ratio.high)
+                    : fmax((ratio.high - ratio.low) / 2, fabs(ratio.estimate - 1)),
+                0);
+}
+
+static void judge_doubt(struct change *change, const struct metric *before,
+                        const struct metric *after)
+{
+    if (change->better != TARE_NEITHER && is_plain(change, before, after)) {
+        change->verdict = direction(change->ratio.estimate > 1, change->better);
+        change->ratio.low = change->ratio.high = NAN;
+        tr_remark(change, "there are too few processes for an interval, but the change is plain");
+    } else if (isnan(change->ratio.low)) {
+        tr_remark(change, "one process a side gives no interval");
+    } else if (change->better != TARE_NEITHER) {
+        change->detectable = fmax(change->threshold, detectable(change->ratio));
     }
-    if (change->verdict == VERDICT_IMPROVED && tr_result_warns(sides->after, "optimised-away"))
-        remark(change,
-               "the new side is about as fast as an empty loop: was the work optimised away?");
-    if (tr_result_warns(sides->before, "growing") || tr_result_warns(sides->after, "growing"))
-        remark(change, "it gets slower as it runs, so its time depends on how long it ran");
 }
 
-static double two_digits(uint64_t count)
+/* Neighbouring batches give a steadier ratio than two medians do, so the new value follows it. */
+static double new_value_of(const struct costs *costs, bool paired)
 {
-    double scale = pow(10, fmax(floor(log10((double)count)) - 1, 0));
+    const double rounding = 0.001;
+    double value = costs->before * costs->estimate.ratio.estimate;
 
-    return round((double)count / scale) * scale;
-}
-
-static void remark_on_rare_cost(struct change *change, const struct metric *before,
-                                const struct metric *after, bool compared)
-{
-    const struct metric *rare = isfinite(after->amortised) ? after : before;
-    const char *who = !isfinite(rare->amortised)     ? "a side has"
-                      : !isfinite(before->amortised) ? "the new side has"
-                      : !isfinite(after->amortised)  ? "the old side has"
-                                                     : "both sides have";
-    char *when = isfinite(rare->amortised) && rare->period
-                     ? tr_format("about every %.0f iterations", two_digits(rare->period))
-                     : tr_copy("in only some batches");
-
-    remark(change, "%s a cost that comes %s, %s", who, when,
-           compared ? "and the values include it"
-                    : "which the other run didn't look far enough to see");
-    free(when);
+    return paired && costs->before > 0 && fabs(value / costs->after - 1) > rounding ? value
+                                                                                    : costs->after;
 }
 
 static void judge_values(struct change *change, const struct rules *rules,
@@ -200,34 +160,29 @@ static void judge_values(struct change *change, const struct rules *rules,
     double limit = tr_rules_limit(rules, change->name, change->metric);
     bool timed = tr_is_timed(after->unit) || after->estimated;
     struct costs costs = tr_compare_costs(sides, before, after, timed);
-    struct estimate estimate = costs.estimate;
 
     change->old_value = costs.before;
-    change->new_value = costs.after;
+    change->new_value = new_value_of(&costs, sides->paired);
     change->amortised = costs.amortised;
     change->quiet = timed && tr_both_quiet(sides->before, sides->after);
     change->threshold = isfinite(limit) ? limit : tr_default_threshold(timed, sides->paired);
     change->advisory = isinf(limit) || change->better == TARE_NEITHER;
     change->pairs = sides->paired ? after->samples.processes : 0;
-    change->ratio = estimate.ratio;
-    change->verdict = tr_verdict(estimate.ratio, change->threshold, change->better);
-    if (isnan(estimate.ratio.estimate))
-        judge_from_zero(change, estimate.difference);
-    else if (isnan(estimate.ratio.low))
-        remark(change, "one process a side gives no interval");
-    else if (change->verdict == VERDICT_INCONCLUSIVE && change->better != TARE_NEITHER)
-        change->detectable =
-            fmax(change->threshold, estimate.ratio.low > 0
-                                        ? sqrt(estimate.ratio.high / estimate.ratio.low) - 1
-                                        : (estimate.ratio.high - estimate.ratio.low) / 2);
-    if (change->better == TARE_NEITHER)
-        remark(change, "it has no direction, so it can't gate");
-    if (costs.amortised || isfinite(before->amortised) || isfinite(after->amortised))
-        remark_on_rare_cost(change, before, after, costs.amortised);
-    if (tr_result_warns(sides->after, "short-batches"))
-        remark(change, "its iterations make batches too short to look for rare costs in");
-    if (timed)
-        remark_on_time(change, sides);
+    change->ratio = costs.estimate.ratio;
+    if (change->ratio.low < 0 && extent_of(before).low >= 0 && extent_of(after).low >= 0)
+        change->ratio =
+            (struct interval){fmax(change->ratio.estimate, 0), 0, fmax(change->ratio.high, 0)};
+    change->verdict = tr_verdict(change->ratio, change->threshold, change->better);
+    if (isnan(change->ratio.estimate))
+        judge_from_zero(change, costs.estimate.difference);
+    else if (change->verdict == VERDICT_INCONCLUSIVE)
+        judge_doubt(change, before, after);
+    tr_add_remarks(change, sides, before, after, timed);
+}
+
+static bool follows_scope(const struct metric *metric)
+{
+    return !tr_is_among(metric->instrument, TR_WORDS("wall", "manual", "user"));
 }
 
 static const char *why_unmeasured(const struct result *result, const char *full_name)
@@ -248,52 +203,77 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
     if (!before && !after)
         return;
 
-    struct change *change =
-        tr_comparison_add(comparison, sides->after->name, name, VERDICT_INCONCLUSIVE);
+    struct change *change = tr_comparison_add(comparison, sides->name, name, VERDICT_INCONCLUSIVE);
 
     change->unit = tr_copy((after ? after : before)->unit);
-    change->better = (after ? after : before)->better;
+    change->better =
+        (!after || (before && before->better != TARE_NEITHER) ? before : after)->better;
     change->old_value = before ? before->summary.median : NAN;
     change->new_value = after ? after->summary.median : NAN;
     if (!after) {
         change->verdict = VERDICT_FAILED;
         change->fails = true;
-        remark(change, "the new side lacks it: %s", why_unmeasured(sides->after, name));
+        tr_remark(change, "the new side lacks it: %s", why_unmeasured(sides->after, name));
     } else if (!before) {
         change->verdict = VERDICT_ADDED;
-        remark(change, "the old side lacks it: %s", why_unmeasured(sides->before, name));
+        tr_remark(change, "the old side lacks it: %s", why_unmeasured(sides->before, name));
     } else if (!tr_same(before->unit, after->unit)) {
         change->old_value = NAN;
-        remark(change, "its unit changed from '%s' to '%s'", before->unit, after->unit);
+        tr_remark(change, "its unit changed from '%s' to '%s'", before->unit, after->unit);
+    } else if (sides->two_scopes && follows_scope(after)) {
+        change->old_value = NAN;
+        tr_remark(change, "the sides counted it with different scopes");
     } else {
         judge_values(change, rules, sides, before, after);
     }
 }
 
-static void add_unmatched(struct comparison *comparison, const struct result *result,
-                          enum verdict verdict)
+/* For a case that only one side measured. */
+static void keep_time(struct change *change, const struct result *result, bool is_old)
 {
     const struct metric *time = result->status == STATUS_OK ? tr_result_time(result) : NULL;
-    struct change *change = tr_comparison_add(comparison, result->name, "wall.time", verdict);
 
     if (time) {
         change->unit = tr_copy(time->unit);
         change->better = time->better;
-        *(verdict == VERDICT_ADDED ? &change->new_value : &change->old_value) =
-            time->summary.median;
+        *(is_old ? &change->old_value : &change->new_value) = time->summary.median;
     }
 }
 
 /* A failure on the old side alone doesn't fail the gate, or no commit could ever mend it. */
-static void add_unmeasured(struct comparison *comparison, const struct result *result, bool is_new)
+static void add_unmeasured(struct comparison *comparison, const char *name,
+                           const struct result *result, bool is_new)
 {
     bool skipped = result->status == STATUS_SKIPPED;
-    struct change *change = tr_comparison_add(comparison, result->name, "wall.time",
+    struct change *change = tr_comparison_add(comparison, name, "wall.time",
                                               skipped ? VERDICT_SKIPPED : VERDICT_FAILED);
 
     change->fails = is_new && !skipped;
-    remark(change, "%s on the %s side: %s", tr_status_names[result->status], is_new ? "new" : "old",
-           result->reason ? result->reason : "no reason was given");
+    tr_remark(change, "%s on the %s side: %s", tr_status_names[result->status],
+              is_new ? "new" : "old", result->reason ? result->reason : "no reason was given");
+}
+
+/* The time, and a counter that has a direction, get a row if they moved though they don't gate. */
+static void add_advisory_rows(struct comparison *comparison, const struct rules *rules,
+                              const struct case_sides *sides, const struct strings *gating)
+{
+    for (size_t i = 0; i < sides->after->metric_count; i++) {
+        const struct metric *metric = &sides->after->metrics[i];
+        char *name = tr_format("%s.%s", metric->instrument, metric->name);
+
+        if ((metric == tr_result_time(sides->after) ||
+             (tr_same(metric->instrument, "user") && metric->better != TARE_NEITHER)) &&
+            !tr_strings_has(gating, name) && both_have(sides, name)) {
+            judge_metric(comparison, rules, sides, name);
+
+            struct change *change = &comparison->changes[comparison->change_count - 1];
+
+            change->advisory = true;
+            if (!tr_has_moved(change))
+                tr_change_free(&comparison->changes[--comparison->change_count]);
+        }
+        free(name);
+    }
 }
 
 static void add_rows(struct comparison *comparison, const struct rules *rules,
@@ -304,23 +284,49 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
     size_t first = comparison->change_count;
 
     if (after && after->status > STATUS_SKIPPED) {
-        add_unmeasured(comparison, after, true);
+        add_unmeasured(comparison, sides->name, after, true);
     } else if (!before || !after) {
         if (before || after)
-            add_unmatched(comparison, after ? after : before,
-                          after ? VERDICT_ADDED : VERDICT_REMOVED);
+            keep_time(tr_comparison_add(comparison, sides->name, "wall.time",
+                                        after ? VERDICT_ADDED : VERDICT_REMOVED),
+                      after ? after : before, !after);
     } else if (before->status != STATUS_OK || after->status != STATUS_OK) {
-        add_unmeasured(comparison, before->status > after->status ? before : after,
+        add_unmeasured(comparison, sides->name, before->status > after->status ? before : after,
                        before->status <= after->status);
+        if (before->status == STATUS_OK)
+            keep_time(&comparison->changes[first], before, true);
     } else {
         add_gating_metrics(rules, sides, &metrics);
         for (size_t i = 0; i < metrics.count; i++)
             judge_metric(comparison, rules, sides, metrics.items[i]);
         if (comparison->change_count == first)
-            remark(tr_comparison_add(comparison, after->name, metrics.items[0], VERDICT_SKIPPED),
-                   "neither side has it: %s", why_unmeasured(after, metrics.items[0]));
+            tr_remark(tr_comparison_add(comparison, sides->name, metrics.items[0], VERDICT_SKIPPED),
+                      "neither side has it: %s", why_unmeasured(after, metrics.items[0]));
+        if (tr_any_can_gate(comparison->changes + first, comparison->change_count - first))
+            add_advisory_rows(comparison, rules, sides, &metrics);
     }
     tr_strings_free(&metrics);
+}
+
+static bool differ(double a, double b)
+{
+    return a > 0 && b > 0 && fabs(b / a - 1) > same_amount;
+}
+
+static void compare_inputs(struct change *change, const struct result *before,
+                           const struct result *after)
+{
+    change->input_changed = true;
+    if (differ(before->bytes, after->bytes))
+        tr_remark(change, "its input changed from %.10g bytes to %.10g", before->bytes,
+                  after->bytes);
+    else if (differ(before->items, after->items))
+        tr_remark(change, "its input changed from %.10g items to %.10g", before->items,
+                  after->items);
+    else if (before->input && after->input && !tr_same(before->input, after->input))
+        tr_remark(change, "its input file changed");
+    else
+        change->input_changed = false;
 }
 
 void tr_judge_case(struct comparison *comparison, const struct rules *rules,
@@ -336,9 +342,11 @@ void tr_judge_case(struct comparison *comparison, const struct rules *rules,
                          (change->verdict == VERDICT_REGRESSED ||
                           tr_strings_has(&rules->fail_on, tr_verdict_names[change->verdict]));
     }
+    if (sides->before && sides->after)
+        compare_inputs(&comparison->changes[first], sides->before, sides->after);
     if (sides->output_change) {
         comparison->changes[first].output_changed = true;
         comparison->changes[first].fails |= tr_strings_has(&rules->fail_on, "output-changed");
-        remark(&comparison->changes[first], "%s", sides->output_change);
+        tr_remark(&comparison->changes[first], "%s", sides->output_change);
     }
 }

@@ -10,10 +10,12 @@
 
 /* One case on two sides. Either result may be NULL. */
 struct case_sides {
+    const char *name;
     const struct result *before, *after;
     bool paired;
-    bool counted;   /* before it is measured: Callgrind is going to count it */
-    bool same_link; /* two stored runs are of one build */
+    bool counted;    /* before it is measured: Callgrind is going to count it */
+    bool same_link;  /* two stored runs are of one build */
+    bool two_scopes; /* one run counted a thread, and the other its whole process */
     size_t layouts;
     double alpha;
     const char *output_change; /* how its output changed, or NULL */

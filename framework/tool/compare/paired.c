@@ -1,19 +1,14 @@
 /* The schedule of a paired comparison: fresh pairs of workers, case after case, round after round.
  */
-#include "tool/compare/paired.h"
+#include "tool/compare/paired_case.h"
 
 #include "base/memory.h"
 #include "os/interrupt.h"
 #include "results/amortise.h"
-#include "runner/assess.h"
 #include "runner/check.h"
+#include "runner/clash.h"
 #include "runner/count.h"
-#include "runner/round.h"
-#include "runner/select.h"
-#include "runner/unavailable.h"
 #include "tool/compare/looks.h"
-#include "tool/compare/reach.h"
-#include "tool/compare/whole.h"
 
 #include <math.h>
 
@@ -25,7 +20,7 @@ static const double default_budget = 1, most_budgets = 5, default_patience = 0.5
 static const double sampling_seconds = 0.008, later_sampling_seconds = 0.004, batch_target = 1e5;
 
 /* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
-enum { FEWEST_PAIRS = 5, MOST_PAIRS = 1000 };
+enum { FEWEST_PAIRS = 5 };
 
 /* A cost that falls on one process in five shows in all but one in a thousand runs of this many. */
 enum { PAIRS_FOR_UNCHANGED = 32 };
@@ -34,69 +29,6 @@ enum { PAIRS_FOR_UNCHANGED = 32 };
  * it can afford to narrow its intervals to this share of the threshold. */
 enum { PAIRS_IN_OVERTIME = 64 };
 static const double wanted_width = 0.6;
-
-/* One case on both sides. Either may be NULL. */
-struct paired_case {
-    struct case_state *sides[2];
-    size_t pairs;
-    double spent, last_cost;
-    double share;    /* of the error rate, for the look that its verdict comes from */
-    size_t overtime; /* the pairs that it may have past its budget, once that is decided */
-    struct reach_state reach;
-    bool finished;
-    char *output_change;
-};
-
-static const char *name_of(const struct paired_case *the_case)
-{
-    return the_case->sides[the_case->sides[1] != NULL]->result->name;
-}
-
-static struct case_sides sides_of(const struct paired *paired, const struct paired_case *the_case)
-{
-    return (struct case_sides){.before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
-                               .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
-                               .paired = true,
-                               .layouts = paired->after.executables->count,
-                               .output_change = the_case->output_change};
-}
-
-size_t tr_paired_choose(struct paired *paired)
-{
-    const struct run_options *options = paired->after.options;
-    struct case_state **all = NULL;
-    size_t count = 0, intervals = 0;
-    bool counted = tr_counting_instrument(&paired->after, "callgrind");
-
-    for (size_t i = 0; i < paired->after.results.case_count; i++)
-        *TR_PUSH(all, count) = &paired->after.cases[i];
-    for (size_t i = 0; i < paired->before.results.case_count; i++)
-        if (!tr_program_find(&paired->after, paired->before.results.cases[i].name))
-            *TR_PUSH(all, count) = &paired->before.cases[i];
-
-    bool *chosen = tr_alloc(count, sizeof *chosen);
-    size_t total = tr_select(options, all, count, false, chosen, &paired->shard);
-
-    for (size_t i = 0; i < count; i++) {
-        struct paired_case the_case = {
-            .sides = {tr_program_find(&paired->before, all[i]->result->name),
-                      tr_program_find(&paired->after, all[i]->result->name)},
-            .share = options->processes ? 1 : TR_LAST_LOOK_SHARE};
-        struct case_sides sides = sides_of(paired, &the_case);
-
-        sides.counted = counted;
-        /* In whichever shard it falls. */
-        if (tr_is_selected(options, all[i]->result))
-            intervals += tr_count_intervals(paired->rules, &sides);
-        if (chosen[i])
-            *TR_PUSH(paired->cases, paired->case_count) = the_case;
-    }
-    paired->in_common = intervals > 0;
-    paired->alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
-    free(chosen);
-    free(all);
-    return total;
-}
 
 static bool can_run(const struct paired_case *the_case)
 {
@@ -115,8 +47,8 @@ static void check(struct paired_case *the_case)
     if (tr_check(after, &new_outputs) && baseline &&
         (tr_check(baseline, &reference) || baseline->over))
         tr_check_variant(after, &new_outputs, baseline, &reference);
-    if (can_run(the_case) && new_outputs.count && before->checkable &&
-        tr_check(before, &old_outputs) && old_outputs.count &&
+    if (can_run(the_case) && before->checkable && tr_check(before, &old_outputs) &&
+        old_outputs.count && new_outputs.count &&
         !tr_outputs_agree(&old_outputs, &new_outputs, &error))
         the_case->output_change = tr_format("its output changed %s", error.text);
     tr_outputs_free(&old_outputs);
@@ -124,22 +56,10 @@ static void check(struct paired_case *the_case)
     tr_outputs_free(&reference);
 }
 
-static void judge(const struct paired *paired, const struct paired_case *the_case, double share,
-                  struct comparison *comparison)
-{
-    struct case_sides sides = sides_of(paired, the_case);
-
-    for (size_t i = 0; i < 2; i++)
-        if (the_case->sides[i])
-            tr_assess(the_case->sides[i]);
-    sides.alpha = share * paired->alpha;
-    tr_judge_case(comparison, paired->rules, &sides);
-}
-
 /* A case's own .time is meant for a plain run, so here it can only add to the default. */
 static double budget_of(const struct paired *paired, const struct paired_case *the_case)
 {
-    double given = paired->after.options->time;
+    double given = paired->options->time;
 
     return given > 0 ? given
                      : fmax(default_budget, the_case->sides[1] ? the_case->sides[1]->time : 0);
@@ -150,10 +70,12 @@ static bool is_clear(const struct paired *paired, struct paired_case *the_case, 
     double most_pairs = most_budgets * budget_of(paired, the_case) / the_case->last_cost;
     bool may_miss = the_case->pairs < PAIRS_FOR_UNCHANGED && most_pairs >= PAIRS_FOR_UNCHANGED;
     struct comparison rows = {0};
-    bool clear = share > 0 && !paired->after.options->processes, moved = false;
+    bool clear = share > 0 && !paired->options->processes, moved = false;
 
     if (clear)
-        judge(paired, the_case, share, &rows);
+        tr_judge_pair(paired, paired->rules, the_case, share, &rows);
+    if (clear && paired->old_rules)
+        tr_judge_pair(paired, paired->old_rules, the_case, share, &rows);
     for (size_t i = 0; i < rows.change_count; i++) {
         clear &= tr_is_settled(&rows.changes[i]);
         moved |= !rows.changes[i].advisory && rows.changes[i].verdict != VERDICT_UNCHANGED;
@@ -169,7 +91,7 @@ static bool has_rare_cost(const struct paired *paired, const struct paired_case 
     struct comparison rows = {0};
     bool found = false;
 
-    judge(paired, the_case, the_case->share, &rows);
+    tr_judge_pair(paired, paired->rules, the_case, the_case->share, &rows);
     for (size_t i = 0; i < rows.change_count; i++)
         found |= rows.changes[i].amortised;
     tr_comparison_free(&rows);
@@ -179,7 +101,7 @@ static bool has_rare_cost(const struct paired *paired, const struct paired_case 
 static void run_pair(const struct paired *paired, struct paired_case *the_case,
                      struct run_state *run)
 {
-    const struct run_options *options = paired->after.options;
+    const struct run_options *options = paired->options;
     double start = tr_now(options), budget = budget_of(paired, the_case);
     bool early = the_case->pairs < TR_FIRST_LOOK || the_case->reach.sizing;
     struct round round = {.run = run,
@@ -193,7 +115,7 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
 
     if (can_run(the_case)) {
         tr_plan_reach(&the_case->reach, the_case->sides, the_case->pairs, budget, &round);
-        tr_round(the_case->sides, 2, &round);
+        tr_round_unless_clash(the_case->sides, 2, &round);
     }
     the_case->last_cost = tr_now(options) - start - round.waited;
     if (the_case->pairs++ == 0 && after &&
@@ -212,10 +134,10 @@ static bool can_afford(const struct paired *paired, const struct paired_case *th
 {
     double budget = budget_of(paired, the_case), after = the_case->spent + the_case->last_cost;
 
-    if (paired->after.options->processes)
-        return the_case->pairs < paired->after.options->processes;
+    if (paired->options->processes)
+        return the_case->pairs < paired->options->processes;
     return the_case->pairs < FEWEST_PAIRS ||
-           (the_case->pairs < MOST_PAIRS && after <= most_budgets * budget &&
+           (the_case->pairs < TR_MOST_PAIRS && after <= most_budgets * budget &&
             (after <= budget || the_case->last_cost <= spare ||
              the_case->pairs < the_case->overtime));
 }
@@ -226,7 +148,7 @@ static size_t pairs_in_overtime(const struct paired *paired, const struct paired
     double left = most_budgets * budget_of(paired, the_case) - the_case->spent;
     struct comparison rows = {0};
 
-    judge(paired, the_case, the_case->share - TR_OVERTIME_LOOK_SHARE, &rows);
+    tr_judge_pair(paired, paired->rules, the_case, the_case->share - TR_OVERTIME_LOOK_SHARE, &rows);
     for (size_t i = 0; i < rows.change_count; i++) {
         const struct change *row = &rows.changes[i];
 
@@ -243,7 +165,7 @@ static size_t pairs_in_overtime(const struct paired *paired, const struct paired
 /* For a case that can't afford another pair: whether it is doubtful, and may have more. */
 static bool goes_into_overtime(const struct paired *paired, struct paired_case *the_case)
 {
-    if (paired->after.options->time > 0 || the_case->overtime)
+    if (paired->options->time > 0 || the_case->overtime)
         return false;
     the_case->overtime = pairs_in_overtime(paired, the_case);
     if (!can_afford(paired, the_case, 0) || is_clear(paired, the_case, TR_OVERTIME_LOOK_SHARE))
@@ -279,7 +201,7 @@ static double progress_of(const struct paired *paired, const struct paired_case 
 
 void tr_paired_run(struct paired *paired)
 {
-    const struct run_options *options = paired->after.options;
+    const struct run_options *options = paired->options;
     struct run_state run = tr_run_state(options, paired->case_count, default_patience);
     double spare = 0, done = 0;
 
@@ -293,45 +215,9 @@ void tr_paired_run(struct paired *paired)
             done += progress_of(paired, the_case);
             left -= the_case->finished;
             if (options->after_step)
-                options->after_step(options->context, name_of(the_case),
+                options->after_step(options->context, tr_sides_of(the_case).name,
                                     done / (double)paired->case_count);
         }
     }
     paired->complete = !tr_interrupted();
-}
-
-void tr_paired_judge(struct paired *paired, struct comparison *comparison)
-{
-    tr_comparison_free(comparison);
-    comparison->old_side.label = tr_copy(paired->labels[0]);
-    comparison->new_side.label = tr_copy(paired->labels[1]);
-    for (size_t i = 0; i < paired->case_count; i++)
-        judge(paired, &paired->cases[i], paired->cases[i].share, comparison);
-    comparison->method = tr_copy("paired");
-    comparison->complete = paired->complete;
-    comparison->shard =
-        (struct shard){paired->shard.index, paired->shard.count, tr_copy(paired->shard.suite)};
-    tr_find_unavailable(&paired->before, &comparison->missing);
-    tr_find_unavailable(&paired->after, &comparison->missing);
-    if (paired->before.results.case_count == 0)
-        tr_strings_add(&comparison->missing,
-                       "the old side has no benchmarks, so there is nothing to compare with\n"
-                       "  the next comparison will have a baseline, once these are merged");
-    else if (paired->shard.count && !paired->in_common)
-        tr_strings_add(&comparison->missing, "the two sides have no case in common");
-    tr_judge_whole(comparison, paired->rules, &paired->before.results, &paired->after.results);
-    if (tr_has_doubt(comparison))
-        tr_strings_add(&comparison->notes, "For a finer answer, raise --time, or count "
-                                           "instructions with --instruments callgrind.");
-}
-
-void tr_paired_free(struct paired *paired)
-{
-    for (size_t i = 0; i < paired->case_count; i++)
-        free(paired->cases[i].output_change);
-    free(paired->cases);
-    free(paired->shard.suite);
-    /* In reverse, so that each restores the state that it found. */
-    tr_program_free(&paired->after);
-    tr_program_free(&paired->before);
 }

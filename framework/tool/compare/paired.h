@@ -1,4 +1,4 @@
-/* Compares two programs by running them side by side. It prints nothing, and may be used often. */
+/* Compares programs by running them side by side. It prints nothing, and may be used often. */
 #ifndef TR_COMPARE_PAIRED_H
 #define TR_COMPARE_PAIRED_H
 
@@ -8,19 +8,33 @@
 /* What to run for one side. All is borrowed. */
 struct side_program {
     const char *label; /* for people: a path or a revision */
+    const char *name;  /* of the executable, unique among those compared */
     /* The same program in one or more layouts. Both sides have equally many, except that an old
-     * side with no benchmarks has none. */
+     * side that lacks the program has none. */
     const struct strings *executables;
-    const char *folder; /* where its workers run, or NULL for here */
-    const char *commit; /* or NULL if unknown */
+    const char *const *libraries; /* the paths of its own shared libraries; or NULL */
+    const char *folder;           /* where its workers run, or NULL for here */
+    const char *commit;           /* or NULL if unknown */
     bool dirty;
+    bool doubtful; /* as in struct program */
+    /* Given `owner`, it may put a better cause in the error of a failed survey. Or NULL. */
+    void (*explain)(const void *owner, struct error *error);
+    const void *owner;
+};
+
+/* One benchmark executable, old and new. */
+struct program_pair {
+    struct side_program given[2];
+    struct program sides[2];
 };
 
 /* Starts zeroed, but for the rules. */
 struct paired {
-    const struct rules *rules;
-    const char *labels[2];
-    struct program before, after;
+    struct rules *rules;
+    struct rules *old_rules; /* the old side's own, if they differ; or NULL */
+    const struct run_options *options;
+    struct program_pair *programs;
+    size_t program_count;
 
     struct paired_case *cases;
     size_t case_count;
@@ -29,9 +43,9 @@ struct paired {
     bool in_common, complete;
 };
 
-/* Surveys the old and the new side, which get `arguments`, and picks the cases. It adds to
- * `options` the instruments that the rules need. Free `paired` either way. */
-enum fault tr_paired_open(struct paired *paired, const struct side_program *sides,
+/* Surveys the old and the new side of `count` programs, which get `arguments`, and picks the cases.
+ * It adds to `options` the instruments that the rules need. Free `paired` either way. */
+enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2], size_t count,
                           const struct strings *arguments, struct run_options *options,
                           struct error *error);
 

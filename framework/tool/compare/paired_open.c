@@ -1,7 +1,12 @@
-/* Gets the two programs of a paired comparison ready. */
+/* Gets the programs and the cases of a paired comparison ready. */
 #include "base/memory.h"
-#include "tool/compare/paired.h"
+#include "runner/count.h"
+#include "runner/select.h"
+#include "tool/compare/libraries.h"
+#include "tool/compare/looks.h"
+#include "tool/compare/paired_case.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A metric that gates brings its instrument. */
@@ -20,26 +25,140 @@ static void imply_instruments(const struct rules *rules, struct strings *instrum
     tr_strings_free(&metrics);
 }
 
-enum fault tr_paired_open(struct paired *paired, const struct side_program *sides,
+static enum fault open_side(struct program *program, const struct side_program *side,
+                            const struct strings *arguments, const struct run_options *options,
+                            struct error *error)
+{
+    enum fault fault = NO_FAULT;
+
+    *program = (struct program){side->executables,
+                                arguments,
+                                side->folder,
+                                options,
+                                .doubtful = side->doubtful,
+                                .library_path = tr_library_path(side)};
+    if (side->executables->count == 0)
+        program->results.context = json_object();
+    else
+        fault = tr_program_survey(program, side->label, error);
+    if (fault && side->explain)
+        side->explain(side->owner, error);
+    tr_context_put_commit(program->results.context, side->commit, side->dirty);
+    return fault ? fault : tr_loads_its_own(program, side, error) ? NO_FAULT : WORK_FAULT;
+}
+
+static bool is_elsewhere(const struct paired *paired, size_t own, const char *name)
+{
+    for (size_t i = 0; i < paired->program_count; i++)
+        if (i != own && (tr_program_find(&paired->programs[i].sides[0], name) ||
+                         tr_program_find(&paired->programs[i].sides[1], name)))
+            return true;
+    return false;
+}
+
+static void settle_names(struct paired *paired, size_t own, struct program *program)
+{
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        const char *name = program->results.cases[i].name;
+
+        if (is_elsewhere(paired, own, name))
+            program->cases[i].long_name =
+                tr_format("%s/bench=%s", name, paired->programs[own].given[1].name);
+        tr_rules_quote_name(paired->rules, name);
+        if (paired->old_rules)
+            tr_rules_quote_name(paired->old_rules, name);
+    }
+}
+
+enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2], size_t count,
                           const struct strings *arguments, struct run_options *options,
                           struct error *error)
 {
     imply_instruments(paired->rules, &options->instruments);
-    for (size_t i = 0; i < 2; i++) {
-        struct program *program = i ? &paired->after : &paired->before;
-        enum fault fault;
+    paired->options = options;
+    paired->programs = tr_alloc(count, sizeof *paired->programs);
+    for (size_t i = 0; i < 2 * count; i++) {
+        struct program_pair *pair = &paired->programs[i / 2];
 
-        paired->labels[i] = sides[i].label;
-        *program =
-            (struct program){sides[i].executables, arguments, sides[i].folder, .options = options};
-        if (sides[i].executables->count == 0)
-            program->results.context = json_object();
-        else if ((fault = tr_program_survey(program, sides[i].label, error)))
+        paired->program_count = i / 2 + 1;
+        pair->given[i % 2] = sides[i / 2][i % 2];
+
+        enum fault fault =
+            open_side(&pair->sides[i % 2], &pair->given[i % 2], arguments, options, error);
+
+        if (fault)
             return fault;
-        tr_context_put_commit(program->results.context, sides[i].commit, sides[i].dirty);
+        tr_quote_filters(options, &pair->sides[i % 2].results);
     }
+    for (size_t i = 0; i < 2 * count; i++)
+        settle_names(paired, i / 2, &paired->programs[i / 2].sides[i % 2]);
     return tr_paired_choose(paired)
                ? NO_FAULT
                : TR_FAULT(WORK_FAULT, error,
                           "no case matches\n  a benchmark's --list shows their names");
+}
+
+/* The new side's cases in their order, then the removed ones. A tag on either side counts. */
+static void match(struct program_pair *pair, struct paired_case **cases, size_t *count)
+{
+    struct program *before = &pair->sides[0], *after = &pair->sides[1];
+
+    for (size_t i = 0; i < after->results.case_count; i++) {
+        struct case_state *old = tr_program_find(before, after->results.cases[i].name);
+
+        *TR_PUSH(*cases, *count) = (struct paired_case){.sides = {old, &after->cases[i]}};
+        if (old)
+            tr_strings_merge(&after->results.cases[i].tags, &old->result->tags);
+    }
+    for (size_t i = 0; i < before->results.case_count; i++)
+        if (!tr_program_find(after, before->results.cases[i].name))
+            *TR_PUSH(*cases, *count) = (struct paired_case){.sides = {&before->cases[i]}};
+}
+
+size_t tr_paired_choose(struct paired *paired)
+{
+    const struct run_options *options = paired->options;
+    struct paired_case *all = NULL;
+    size_t count = 0, intervals = 0;
+
+    for (size_t i = 0; i < paired->program_count; i++)
+        match(&paired->programs[i], &all, &count);
+
+    struct case_state **latest = tr_alloc(count, sizeof(struct case_state *));
+    bool *chosen = tr_alloc(count, sizeof *chosen);
+
+    for (size_t i = 0; i < count; i++)
+        latest[i] = all[i].sides[all[i].sides[1] != NULL];
+
+    size_t total = tr_select(options, latest, count, false, chosen, &paired->shard);
+
+    for (size_t i = 0; i < count; i++) {
+        struct case_sides sides = tr_sides_of(&all[i]);
+
+        sides.counted = tr_counting_instrument(latest[i]->program, "callgrind");
+        all[i].share = options->processes ? 1 : TR_LAST_LOOK_SHARE;
+        /* In whichever shard it falls. */
+        if (tr_is_selected(options, sides.name, &latest[i]->result->tags))
+            intervals += tr_count_intervals(paired->rules, &sides);
+        if (chosen[i])
+            *TR_PUSH(paired->cases, paired->case_count) = all[i];
+    }
+    paired->in_common = intervals > 0;
+    paired->alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
+    free(chosen);
+    free(latest);
+    free(all);
+    return total;
+}
+
+void tr_paired_free(struct paired *paired)
+{
+    for (size_t i = 0; i < paired->case_count; i++)
+        free(paired->cases[i].output_change);
+    free(paired->cases);
+    free(paired->shard.suite);
+    /* In reverse, so that each restores the state that it found. */
+    for (size_t i = 2 * paired->program_count; i-- > 0;)
+        tr_program_free(&paired->programs[i / 2].sides[i % 2]);
+    free(paired->programs);
 }

@@ -158,6 +158,26 @@ void tr_rules_overlay(struct rules *rules, const struct rules *later)
     }
 }
 
+void tr_rules_quote_name(struct rules *rules, const char *name)
+{
+    for (size_t i = 0; i < rules->threshold_count; i++)
+        if (rules->thresholds[i].glob)
+            tr_glob_quote_name(&rules->thresholds[i].glob, name);
+}
+
+bool tr_rules_equal(const struct rules *a, const struct rules *b)
+{
+    bool equal = a->threshold_count == b->threshold_count &&
+                 tr_strings_same_set(&a->metrics, &b->metrics) &&
+                 tr_strings_same_set(&a->fail_on, &b->fail_on);
+
+    for (size_t i = 0; equal && i < a->threshold_count; i++)
+        equal = tr_same(a->thresholds[i].metric, b->thresholds[i].metric) &&
+                tr_same(a->thresholds[i].glob, b->thresholds[i].glob) &&
+                a->thresholds[i].limit == b->thresholds[i].limit;
+    return equal;
+}
+
 static bool covers(const struct threshold *rule, const char *name)
 {
     return !rule->glob || !name || tr_glob_matches(rule->glob, name);

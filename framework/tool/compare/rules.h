@@ -28,6 +28,11 @@ bool tr_rules_parse(struct rules *rules, const char *text, struct error *error);
 /* Adds `later` on top, as flags go on top of a file. Its metrics, if any, replace the others. */
 void tr_rules_overlay(struct rules *rules, const struct rules *later);
 
+/* A pattern that names a case is no pattern: call this with each case's name before judging. */
+void tr_rules_quote_name(struct rules *rules, const char *name);
+
+bool tr_rules_equal(const struct rules *a, const struct rules *b);
+
 /* The threshold that the rules give, or NaN if they give none. */
 double tr_rules_limit(const struct rules *rules, const char *name, const char *metric);
 

@@ -7,6 +7,7 @@
 #include "tool/compare/whole.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The new side's cases in their order, then the removed ones. */
 static struct case_sides *match(const struct run_options *options, const struct results *before,
@@ -20,17 +21,20 @@ static struct case_sides *match(const struct run_options *options, const struct 
     for (size_t i = 0; i < before->case_count; i++)
         tr_index_add(&old_names, before->cases[i].name, i);
     for (size_t i = 0; i < after->case_count; i++) {
-        size_t old = tr_index_find(&old_names, after->cases[i].name);
+        const char *name = after->cases[i].name;
+        size_t old = tr_index_find(&old_names, name);
 
         if (old != TR_ABSENT)
             matched[old] = true;
-        if (tr_is_selected(options, &after->cases[i]))
+        if (tr_is_selected(options, name, &after->cases[i].tags) ||
+            (old != TR_ABSENT && tr_is_selected(options, name, &before->cases[old].tags)))
             *TR_PUSH(cases, *count) = (struct case_sides){
-                .before = old == TR_ABSENT ? NULL : &before->cases[old], .after = &after->cases[i]};
+                name, old == TR_ABSENT ? NULL : &before->cases[old], .after = &after->cases[i]};
     }
     for (size_t i = 0; i < before->case_count; i++)
-        if (!matched[i] && tr_is_selected(options, &before->cases[i]))
-            *TR_PUSH(cases, *count) = (struct case_sides){.before = &before->cases[i]};
+        if (!matched[i] && tr_is_selected(options, before->cases[i].name, &before->cases[i].tags))
+            *TR_PUSH(cases, *count) =
+                (struct case_sides){before->cases[i].name, .before = &before->cases[i]};
     free(matched);
     tr_index_free(&old_names);
     return cases;
@@ -41,6 +45,10 @@ static void require_complete(struct comparison *comparison, const struct results
 {
     if (!results->complete)
         tr_strings_addf(&comparison->missing, "%s is from a run that didn't finish", label);
+    for (size_t i = 0; results->complete && i < results->missing.count; i++)
+        tr_strings_addf(&comparison->warnings, "%s is from a run that lacked something: %.*s",
+                        label, (int)strcspn(results->missing.items[i], "\n"),
+                        results->missing.items[i]);
 }
 
 static bool has_probe(const struct results *results)
@@ -108,6 +116,8 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
     struct case_sides *cases = match(options, before, after, &count);
     double old_seed = tr_json_number(before->context, "seed"),
            new_seed = tr_json_number(after->context, "seed");
+    const char *old_scope = tr_json_text(before->context, "scope"),
+               *new_scope = tr_json_text(after->context, "scope");
     bool same_inputs = !islessgreater(old_seed, new_seed);
 
     for (size_t i = 0; i < count; i++)
@@ -117,6 +127,7 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
 
         cases[i].alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
         cases[i].same_link = is_one_link(before, after);
+        cases[i].two_scopes = old_scope && new_scope && !tr_same(old_scope, new_scope);
         if (same_inputs && a && b && a->output && b->output && !tr_same(a->output, b->output))
             cases[i].output_change = "its output changed";
         tr_judge_case(comparison, rules, &cases[i]);

@@ -20,9 +20,11 @@ static void name_differences(struct comparison *comparison)
     static const struct {
         const char *key;
         bool is_flag;
-    } facts[] = {{"cpu", false},   {"cpus", false}, {"arch", false},     {"compiler", false},
-                 {"flags", false}, {"libc", false}, {"kernel", false},   {"governor", false},
-                 {"seed", false},  {"cold", true},  {"in_process", true}};
+    } facts[] = {{"cpu", false},      {"cpus", false},      {"arch", false},
+                 {"compiler", false}, {"flags", false},     {"libc", false},
+                 {"kernel", false},   {"governor", false},  {"seed", false},
+                 {"cold", true},      {"in_process", true}, {"scope", false},
+                 {"cores", false},    {"cpu_quota", false}, {"library_version", false}};
 
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
         char *before = fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);
@@ -55,46 +57,95 @@ static char *measured_metrics(const struct results *results)
     return list;
 }
 
-/* Whether any case has `metric`, or with NULL any metric, on both sides. */
-static bool was_compared(const struct comparison *comparison, const char *metric)
+static void find_missing_metric(struct comparison *comparison, const char *metric,
+                                const struct results *after)
 {
+    const char *cause = NULL;
+
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
 
-        if ((isfinite(change->ratio.estimate) ||
-             (isfinite(change->old_value) && isfinite(change->new_value))) &&
-            (!metric || tr_same(change->metric, metric)))
-            return true;
+        if (tr_same(change->metric, metric) && tr_was_compared(change))
+            return;
+        if (tr_same(change->metric, metric) && change->verdict == VERDICT_INCONCLUSIVE)
+            cause = change->note;
     }
-    return false;
+
+    char *known = after ? measured_metrics(after) : NULL;
+
+    if (cause)
+        tr_strings_addf(&comparison->missing, "%s can't be compared: %s", metric, cause);
+    else
+        tr_strings_addf(&comparison->missing, "no case has %s on both sides%s%s", metric,
+                        known ? "\n  the new side has: " : "", known ? known : "");
+    free(known);
 }
 
 void tr_find_missing(struct comparison *comparison, const struct strings *wanted,
                      const struct results *after)
 {
-    bool any_in_common = false;
+    bool any_in_common = false, any_compared = false;
 
     for (size_t i = 0; i < comparison->change_count; i++) {
-        enum verdict verdict = comparison->changes[i].verdict;
+        const struct change *change = &comparison->changes[i];
 
-        any_in_common |=
-            verdict != VERDICT_REMOVED && (verdict != VERDICT_ADDED || comparison->changes[i].note);
+        any_in_common |= change->verdict != VERDICT_REMOVED &&
+                         (change->verdict != VERDICT_ADDED || change->note);
+        any_compared |= tr_was_compared(change);
     }
-    for (size_t i = 0; any_in_common && i < wanted->count; i++) {
-        if (was_compared(comparison, wanted->items[i]))
-            continue;
+    for (size_t i = 0; any_in_common && i < wanted->count; i++)
+        find_missing_metric(comparison, wanted->items[i], after);
+    if (!tr_any_can_gate(comparison->changes, comparison->change_count) &&
+        comparison->missing.count == 0)
+        tr_strings_add(&comparison->missing,
+                       comparison->change_count == 0 ? "no case matches"
+                       : any_compared
+                           ? "no metric that was compared has a direction, so none can gate"
+                       : any_in_common ? "no case was measured on both sides"
+                                       : "the two sides have no case in common");
+}
 
-        char *known = after ? measured_metrics(after) : NULL;
+char *tr_name_some(const struct strings *names)
+{
+    enum { MOST_NAMED = 3 };
+    struct text text = {0};
 
-        tr_strings_addf(&comparison->missing, "no case has %s on both sides%s%s", wanted->items[i],
-                        known ? "\n  the new side has: " : "", known ? known : "");
-        free(known);
+    for (size_t i = 0; i < names->count && i < MOST_NAMED; i++)
+        tr_text_add_item(&text, ", ", "%s", names->items[i]);
+    if (names->count > MOST_NAMED)
+        tr_text_addf(&text, " and %zu more", names->count - MOST_NAMED);
+    return tr_text_take(&text);
+}
+
+/* Frees the names. */
+static void warn_of_cases(struct comparison *comparison, const char *what, struct strings *names)
+{
+    char *list = tr_name_some(names);
+
+    if (names->count)
+        tr_strings_addf(&comparison->warnings, "%s: %s", what, list);
+    free(list);
+    tr_strings_free(names);
+}
+
+static void add_warnings(struct comparison *comparison)
+{
+    struct strings other_input = {0}, newly_skipped = {0};
+
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+
+        if (change->input_changed)
+            tr_strings_add(&other_input, change->name);
+        if (change->verdict == VERDICT_SKIPPED && isfinite(change->old_value))
+            tr_strings_add(&newly_skipped, change->name);
     }
-    if (!was_compared(comparison, NULL) && comparison->missing.count == 0)
-        tr_strings_add(&comparison->missing, comparison->change_count == 0 ? "no case matches"
-                                             : any_in_common
-                                                 ? "no case was measured on both sides"
-                                                 : "the two sides have no case in common");
+    warn_of_cases(comparison, "the sides had different input, so a change may not be the code's",
+                  &other_input);
+    if (comparison->complete)
+        warn_of_cases(comparison, "the new side skipped what the old side measured",
+                      &newly_skipped);
+    tr_strings_free(&newly_skipped);
 }
 
 static bool any_case_matches(const struct comparison *comparison, const char *glob)
@@ -113,6 +164,7 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
     comparison->new_side.context = json_incref(after->context);
     tr_strings_add_all(&comparison->fail_on, TR_WORDS_OF(rules->fail_on));
     name_differences(comparison);
+    add_warnings(comparison);
     /* A metric named only for cases that a filter left out is not missed. */
     for (size_t i = 0; i < comparison->change_count; i++)
         tr_rules_metrics(rules, comparison->changes[i].name, &comparison->wanted);

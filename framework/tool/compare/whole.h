@@ -14,6 +14,9 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
 void tr_find_missing(struct comparison *comparison, const struct strings *wanted,
                      const struct results *after);
 
+/* "a, b, c and 2 more". The caller frees it. */
+char *tr_name_some(const struct strings *names);
+
 /* Whether a row that gates is inconclusive. */
 bool tr_has_doubt(const struct comparison *comparison);
 

@@ -18,6 +18,7 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->fails = tr_read_flag(
         in, row, "fails", !passed && !change->advisory && change->verdict <= VERDICT_REGRESSED);
     change->output_changed = tr_read_flag(in, row, "output_changed", false);
+    change->input_changed = tr_read_flag(in, row, "input_changed", false);
     change->quiet = tr_read_flag(in, row, "quiet", false);
     change->amortised = tr_read_flag(in, row, "amortised", false);
     change->old_value = tr_read_number(in, row, "old");
@@ -75,6 +76,7 @@ void tr_read_comparison_json(struct reader *in, const json_t *file, struct compa
     comparison->fail_on = tr_read_strings(in, file, "fail_on");
     comparison->wanted = tr_read_strings(in, file, "wanted");
     comparison->missing = tr_read_strings(in, file, "missing");
+    comparison->warnings = tr_read_strings(in, file, "warnings");
     comparison->notes = tr_read_strings(in, file, "notes");
     comparison->old_side = read_side(in, file, "old");
     comparison->new_side = read_side(in, file, "new");

@@ -87,6 +87,18 @@ static void fail_at(struct reader *in, const struct text *text, const char *plac
     "\n  it should be what a tare benchmark writes with --json, or Google Benchmark with "         \
     "--benchmark_out"
 
+/* Those whose files people bring by mistake; or NULL. */
+static const char *other_tool(const json_t *file)
+{
+    const json_t *first = json_array_get(json_object_get(file, "results"), 0);
+
+    return json_object_get(first, "command")
+               ? "this is hyperfine's JSON, which tare doesn't read" WANTED
+           : json_object_get(first, "median(elapsed)")
+               ? "this is nanobench's JSON, which tare doesn't read" WANTED
+               : NULL;
+}
+
 static void check_found(struct reader *in, const struct text *text, const struct found *found)
 {
     const struct loaded *loaded = &found->loaded;
@@ -103,6 +115,8 @@ static void check_found(struct reader *in, const struct text *text, const struct
     else if (!loaded->tree)
         fail_at(in, text, loaded->stop,
                 *loaded->stop ? loaded->error.text : "a zero byte is in the JSON");
+    else if (found->format == FOREIGN && other_tool(loaded->tree))
+        fail_at(in, text, found->start, other_tool(loaded->tree));
     else if (found->format == FOREIGN)
         fail_at(in, text, found->start,
                 "this JSON has neither \"format\": \"tare-results\" nor \"benchmarks\"" WANTED);

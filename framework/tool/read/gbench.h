@@ -13,7 +13,7 @@ struct gbench_row {
     const char *reason, *big_o;
     enum status status;
     bool typed; /* it has a run_type, as rows have since 1.5 */
-    uint64_t family, instance, repetitions, iterations;
+    uint64_t family, instance, repetitions, iterations, threads;
     double coefficient;
     double nanoseconds; /* in its unit of time */
     json_t *values;     /* its two times and its counters, by key; null if one wasn't finite */
@@ -22,6 +22,9 @@ struct gbench_row {
 /* Adds a case for each benchmark, and a fit for each complexity. */
 void tr_gbench_gather(struct reader *in, const struct gbench_row *rows, size_t count,
                       struct results *results);
+
+/* Brings a row on several threads to what Google Benchmark has written since 1.9.5. */
+void tr_gbench_convert_threads(struct gbench_row *row, const json_t *context);
 
 /* Whether `key` is part of a row's bookkeeping. */
 bool tr_gbench_is_row_key(const char *key);

@@ -199,8 +199,8 @@ static void add_fit(struct gathering *gathering, const struct gbench_row *row)
         if (!tr_same(row->big_o, names[i][0]))
             continue;
         tr_index_add(&gathering->fits, row->name, results->fit_count);
-        *TR_PUSH(results->fits, results->fit_count) =
-            (struct fit){tr_format("%s/*", row->name), tr_copy(names[i][1]), row->coefficient, NAN};
+        *TR_PUSH(results->fits, results->fit_count) = (struct fit){
+            tr_format("%s/*", row->name), tr_copy(names[i][1]), row->coefficient, NAN, 0};
     }
 }
 
@@ -219,7 +219,8 @@ static void summarise_aggregates(struct summary *summary, double count, double t
     summary->ci_low = summary->median - margin;
     summary->ci_high = summary->median + margin;
     if (summary->median >= 0 && summary->ci_low < 0)
-        summary->ci_low = 0;
+        summary->ci_low =
+            summary->median > 0 ? tr_positive_bound(summary->median, summary->ci_low) : 0;
 }
 
 static void finish(struct result *result, uint64_t repetitions)

@@ -72,6 +72,7 @@ static void read_row(struct reader *in, const json_t *own, struct gbench_row *ro
     row->instance = tr_read_count(in, own, "per_family_instance_index");
     row->repetitions = tr_read_count(in, own, "repetitions");
     row->iterations = tr_read_count(in, own, "iterations");
+    row->threads = tr_read_count(in, own, "threads");
     row->nanoseconds = unit ? tr_nanoseconds_in(unit) : 1;
     row->coefficient = row->nanoseconds * tr_read_number(in, own, "real_coefficient");
     if (row->nanoseconds == 0)
@@ -175,6 +176,8 @@ void tr_read_gbench_json(struct reader *in, const json_t *file, struct results *
     }
     if (!in->failed) {
         find_old_aggregates(rows, count);
+        for (size_t i = 0; i < count; i++)
+            tr_gbench_convert_threads(&rows[i], results->context);
         tr_gbench_gather(in, rows, count, results);
     }
     for (size_t i = 0; i < count; i++) {

@@ -32,14 +32,6 @@ static bool differ(const char *a, const char *b)
     return a && b && !tr_same(a, b);
 }
 
-static bool same_set(const struct strings *a, const struct strings *b)
-{
-    for (size_t i = 0; i < a->count; i++)
-        if (!tr_strings_has(b, a->items[i]))
-            return false;
-    return a->count == b->count;
-}
-
 /* What sets two shards apart that must not, or NULL. */
 static const char *mismatch(const struct part *a, const struct part *b)
 {
@@ -59,7 +51,7 @@ static const char *mismatch(const struct part *a, const struct part *b)
     if (!tr_same(x->results.source, y->results.source) ||
         !tr_same(x->comparison.method, y->comparison.method))
         return "they were measured in different ways";
-    if (!same_set(&x->comparison.fail_on, &y->comparison.fail_on))
+    if (!tr_strings_same_set(&x->comparison.fail_on, &y->comparison.fail_on))
         return "they were gated with different --fail-on lists";
     return NULL;
 }
@@ -216,6 +208,7 @@ static void join_results(const struct part *parts, size_t count, struct results 
         struct results *part = &parts[i].document->results;
 
         merged->complete &= part->complete;
+        tr_strings_merge(&merged->missing, &part->missing);
         for (size_t j = 0; j < part->instrument_count; j++)
             add_instrument(merged, &instruments, &part->instruments[j], i + 1);
         for (size_t j = 0; j < part->case_count; j++) {
@@ -260,6 +253,7 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
         /* Each shard widens its intervals for the whole suite's cases, not just its own. */
         merged->confidence = fmin(merged->confidence, part->confidence);
         tr_strings_merge(&merged->missing, &part->missing);
+        tr_strings_merge(&merged->warnings, &part->warnings);
         tr_strings_merge(&merged->notes, &part->notes);
         tr_strings_merge(&wanted, &part->wanted);
         for (size_t j = 0; j < json_array_size(part->differences); j++)

@@ -1,2 +1,3 @@
-tool_sources += files('comparison.c', 'document.c', 'gbench_cases.c', 'gbench_rows.c', 'merge.c',
+tool_sources += files('comparison.c', 'document.c', 'gbench_cases.c', 'gbench_rows.c',
+                      'gbench_threads.c', 'merge.c',
                       'reader.c', 'repair.c', 'results.c')

@@ -169,6 +169,9 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
     result->scaling = tr_read_number(in, object, "scaling");
     result->baseline = tr_read_copy(in, object, "baseline");
     result->output = tr_read_copy(in, object, "output");
+    result->input = tr_read_copy(in, object, "input");
+    result->bytes = fmax(tr_read_number(in, object, "bytes"), 0);
+    result->items = fmax(tr_read_number(in, object, "items"), 0);
     for (size_t i = 0; i < json_array_size(warnings); i++)
         *TR_PUSH(result->warnings, result->warning_count) =
             read_warning(in, json_array_get(warnings, i));
@@ -199,6 +202,7 @@ void tr_read_results_json(struct reader *in, const json_t *file, struct results 
     results->complete = tr_read_flag(in, file, "complete", true);
     results->dry_run = tr_read_flag(in, file, "dry_run", false);
     results->source = tr_read_copy(in, file, "source");
+    results->missing = tr_read_strings(in, file, "missing");
     results->context = tr_read_context(in, file);
     results->shard_contexts = tr_read_shards(in, file, &results->shard);
     TR_READ_EACH(item, in, file, "instruments", JSON_OBJECT) {
@@ -220,7 +224,7 @@ void tr_read_results_json(struct reader *in, const json_t *file, struct results 
         tr_read_require(in, item, TR_WORDS("complexity"));
         *TR_PUSH(results->fits, results->fit_count) = (struct fit){
             name, tr_read_copy(in, item, "complexity"), tr_read_number(in, item, "coefficient"),
-            tr_read_number(in, item, "error")};
+            tr_read_number(in, item, "error"), fmax(tr_read_number(in, item, "constant"), 0)};
         in->kind = NULL;
     }
     TR_READ_EACH(item, in, file, "cases", JSON_OBJECT) {

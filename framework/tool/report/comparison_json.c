@@ -15,6 +15,7 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put(row, "fails", json_boolean(change->fails));
     tr_json_put_flag(row, "advisory", change->advisory);
     tr_json_put_flag(row, "output_changed", change->output_changed);
+    tr_json_put_flag(row, "input_changed", change->input_changed);
     tr_json_put_flag(row, "quiet", change->quiet);
     tr_json_put_flag(row, "amortised", change->amortised);
     tr_json_put_number(row, "old", change->old_value);
@@ -62,6 +63,7 @@ json_t *tr_comparison_heading(const struct comparison *comparison)
     tr_json_put_strings(heading, "fail_on", &comparison->fail_on);
     tr_json_put_strings(heading, "wanted", &comparison->wanted);
     tr_json_put_strings(heading, "missing", &comparison->missing);
+    tr_json_put_strings(heading, "warnings", &comparison->warnings);
     tr_json_put_strings(heading, "notes", &comparison->notes);
     fill_side(tr_json_put(heading, "old", json_object()), &comparison->old_side);
     fill_side(tr_json_put(heading, "new", json_object()), &comparison->new_side);

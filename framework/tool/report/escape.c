@@ -21,7 +21,7 @@ static char *one_line(const char *text)
     }
     tr_text_add(&joined, text);
 
-    char *line = tr_printable(joined.data);
+    char *line = tr_visible(joined.data);
 
     tr_text_free(&joined);
     return line;
@@ -67,7 +67,7 @@ void tr_put_xml(FILE *stream, const char *text)
     char *line = one_line(text);
 
     for (const char *at = line; *at; at++) {
-        if (strchr("<>&\"'", *at))
+        if (strchr("<>&\"'", *at) || tr_starts_with(at, "##"))
             fprintf(stream, "&#%d;", *at);
         else
             fputc(*at, stream);
@@ -75,12 +75,13 @@ void tr_put_xml(FILE *stream, const char *text)
     free(line);
 }
 
-/* A spreadsheet runs a field that starts like a formula, quoted or not; an apostrophe stops it. */
+/* A spreadsheet runs a field that starts like a formula, quoted or not; an apostrophe stops it.
+ * Quotes keep a line from starting with "::", which is a command in a CI log. */
 void tr_put_csv(FILE *stream, const char *text)
 {
     char *line = one_line(text);
     char first = line[strspn(line, " ")];
-    bool quoted = strpbrk(line, ",;\" ");
+    bool quoted = strpbrk(line, ",;\" ") || strstr(line, "::");
 
     if (quoted)
         fputc('"', stream);

@@ -85,16 +85,31 @@ static char *describe_case(const struct result *result)
             continue;
 
         char *value = tr_describe_median(metric);
+        char *range = tr_show_range(summary->ci_low, ", ", summary->ci_high, metric->unit);
 
         tr_text_add_item(&text, "; ", "%s.%s %s", metric->instrument, metric->name, value);
-        free(value);
         if (isfinite(summary->ci_low + summary->ci_high))
-            tr_text_addf(&text, " [%s, %s]", tr_show_value(summary->ci_low, metric->unit).text,
-                         tr_show_value(summary->ci_high, metric->unit).text);
+            tr_text_addf(&text, " [%s]", range);
+        free(range);
+        free(value);
     }
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "warning: %s", result->warnings[i].message);
     return tr_text_take(&text);
+}
+
+/* For an outcome that no case's own test shows. */
+static void add_evidence(struct suite *suite, const struct strings *missing, enum outcome outcome)
+{
+    bool shown = outcome == OUTCOME_PASSED;
+
+    for (size_t i = 0; i < suite->count; i++)
+        shown |= suite->tests[i].ending == FAILURE || suite->tests[i].ending == ERROR;
+    if (missing->count || !shown)
+        add(suite, (struct test){"tare", "evidence", ERROR,
+                                 missing->count ? tr_strings_join(missing, "; ")
+                                                : tr_copy("nothing was measured"),
+                                 NAN});
 }
 
 void tr_write_results_junit(FILE *stream, const void *data)
@@ -117,6 +132,7 @@ void tr_write_results_junit(FILE *stream, const void *data)
     }
     if (!results->complete)
         add(&suite, (struct test){"tare", "whole run", ERROR, tr_copy("it did not finish"), NAN});
+    add_evidence(&suite, &results->missing, tr_outcome(tr_run_evidence(results)));
     write_suite(stream, &suite, tr_results_basis(results));
 }
 
@@ -145,18 +161,21 @@ static struct test test_of(const struct change *change)
 void tr_write_comparison_junit(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
-    char *missing = tr_strings_join(&comparison->missing, "; ");
-    char *notes = tr_strings_join(&comparison->notes, "; ");
+    struct strings remarks = {0};
     struct suite suite = {0};
 
     for (size_t i = 0; i < comparison->change_count; i++)
         add(&suite, test_of(&comparison->changes[i]));
-    if (comparison->missing.count)
-        add(&suite, (struct test){"tare", "evidence", ERROR, tr_copy(missing), NAN});
     if (!comparison->complete)
         add(&suite,
             (struct test){"tare", "whole comparison", ERROR, tr_copy("it did not finish"), NAN});
+    add_evidence(&suite, &comparison->missing, tr_comparison_outcome(comparison));
+    tr_strings_merge(&remarks, &comparison->warnings);
+    tr_strings_merge(&remarks, &comparison->notes);
+
+    char *notes = tr_strings_join(&remarks, "; ");
+
     write_suite(stream, &suite, notes);
-    free(missing);
+    tr_strings_free(&remarks);
     free(notes);
 }

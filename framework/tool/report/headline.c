@@ -9,23 +9,41 @@
 
 char *tr_describe_ratio(struct interval ratio)
 {
-    if (!isfinite(ratio.estimate) || !isfinite(ratio.low) || !isfinite(ratio.high))
-        return tr_copy(tr_show_change(ratio.estimate).text);
-    return tr_format("%s [%s, %s]", tr_show_change(ratio.estimate).text,
-                     tr_show_change(ratio.low).text, tr_show_change(ratio.high).text);
+    struct shown_ratio shown = tr_show_ratio(ratio);
+
+    return tr_format("%s%s%s", shown.estimate.text, *shown.bounds.text ? " " : "",
+                     shown.bounds.text);
+}
+
+char *tr_describe_doubt(const struct change *change, bool briefly)
+{
+    const double hopeless = 9;
+    double least = change->detectable;
+    struct label size = least < 1 ? tr_show_percent(least) : tr_show_change(1 + least);
+
+    if (change->verdict != VERDICT_INCONCLUSIVE || !isfinite(least))
+        return tr_copy("");
+    if (least <= change->threshold || least < fabs(change->ratio.estimate - 1) ||
+        tr_same(size.text, tr_show_percent(change->threshold).text))
+        return tr_copy(briefly ? "near the threshold" : "its interval crosses the threshold");
+    if (least > hopeless)
+        return tr_copy(briefly ? "too noisy" : "it is too noisy to show a change");
+    return briefly ? tr_format("could see %s", size.text)
+                   : tr_format("a change under %s would not show", size.text);
 }
 
 char *tr_describe_remarks(const struct change *change)
 {
+    char *doubt = tr_describe_doubt(change, false);
     struct text text = {0};
 
     if (change->note)
         tr_text_add(&text, change->note);
     if (change->output_changed && !(change->note && strstr(change->note, "output")))
         tr_text_add_item(&text, "; ", "its output changed");
-    if (change->verdict == VERDICT_INCONCLUSIVE && isfinite(change->detectable))
-        tr_text_add_item(&text, "; ", "a change under %s would not show",
-                         tr_show_percent(change->detectable).text);
+    if (*doubt)
+        tr_text_add_item(&text, "; ", "%s", doubt);
+    free(doubt);
     return tr_text_take(&text);
 }
 
@@ -50,28 +68,42 @@ static void add_worst(struct text *text, const struct change *worst)
     free(ratio);
 }
 
+const char *tr_comparison_standing(const struct comparison *comparison)
+{
+    enum outcome outcome = tr_comparison_outcome(comparison);
+    struct tally tally = tr_comparison_tally(comparison);
+    const size_t *count = tally.verdicts;
+
+    if (outcome != OUTCOME_PASSED)
+        return outcome == OUTCOME_REGRESSED ? "Failed" : "Not proven";
+    if (count[VERDICT_UNCHANGED] + count[VERDICT_IMPROVED] == 0)
+        return "Nothing was decided";
+    if (comparison->warnings.count)
+        return "Passed, with a warning";
+    return count[VERDICT_INCONCLUSIVE] || count[VERDICT_FAILED] ? "Passed, with doubt" : "Passed";
+}
+
 char *tr_comparison_headline(const struct comparison *comparison)
 {
-    static const char *const outcomes[] = {[OUTCOME_PASSED] = "Passed",
-                                           [OUTCOME_REGRESSED] = "Failed",
-                                           [OUTCOME_UNPROVEN] = "Not proven"};
     const struct change *worst = tr_comparison_worst(comparison);
     struct tally tally = tr_comparison_tally(comparison);
     const char *separator = ": ";
     struct text text = {0};
 
-    tr_text_add(&text, outcomes[tr_comparison_outcome(comparison)]);
+    tr_text_add(&text, tr_comparison_standing(comparison));
     for (size_t i = 0; i < VERDICT_COUNT; i++) {
         if (!tally.verdicts[i])
             continue;
         tr_text_addf(&text, "%s%zu %s", separator, tally.verdicts[i], tr_verdict_names[i]);
         separator = ", ";
     }
-    if (*separator == ':')
-        tr_text_add(&text, ": nothing was compared");
+    if (tally.worse)
+        tr_text_addf(&text, "%s%zu worse but not gated", separator, tally.worse);
+    else if (*separator == ':')
+        tr_text_add(&text, tally.advisory ? ": no row gates" : ": nothing was compared");
     if (tally.outputs_changed)
         tr_text_addf(&text, ", %zu with changed output", tally.outputs_changed);
-    if (worst)
+    if (worst && worst->fails)
         add_worst(&text, worst);
     if (!comparison->complete)
         tr_text_add(&text, "; the comparison did not finish");
@@ -101,6 +133,8 @@ char *tr_results_headline(const struct results *results)
         tr_text_add(&text, "; a dry run, which measures nothing");
     if (!results->complete)
         tr_text_add(&text, "; the run did not finish");
+    else if (results->missing.count)
+        tr_text_add(&text, "; evidence is missing");
     return tr_text_take(&text);
 }
 

@@ -8,8 +8,14 @@
 /* "Failed: 2 regressed, 17 unchanged; worst is sort/1024 +12.0% [+10.5%, +13.4%]" */
 char *tr_comparison_headline(const struct comparison *comparison);
 
+/* Its first words, which are "Passed" only if nothing leaves doubt. Not to be freed. */
+const char *tr_comparison_standing(const struct comparison *comparison);
+
 /* "+12.0% [+10.5%, +13.4%]", as much of it as is known; "" without a ratio. */
 char *tr_describe_ratio(struct interval ratio);
+
+/* What an inconclusive row could have seen; or "". */
+char *tr_describe_doubt(const struct change *change, bool briefly);
 
 /* What a row has to say beyond its figures: its note, a changed output, what it could have seen. */
 char *tr_describe_remarks(const struct change *change);

@@ -50,30 +50,37 @@ static void write_change(FILE *stream, const struct change *change)
     fputs("|\n", stream);
 }
 
-static bool is_notable(const struct change *change)
+/* Findings are shown, and the other two groups are folded into a line each. */
+enum row_group { FINDINGS, DOUBTS, THE_REST, GROUP_COUNT };
+
+static enum row_group group_of(const struct change *change)
 {
-    return change->fails || change->output_changed ||
-           (!change->advisory && change->verdict != VERDICT_UNCHANGED &&
-            change->verdict != VERDICT_SKIPPED);
+    if (change->fails || change->output_changed || change->input_changed ||
+        change->verdict == VERDICT_REGRESSED)
+        return FINDINGS;
+    if (change->advisory || change->verdict == VERDICT_UNCHANGED ||
+        change->verdict == VERDICT_SKIPPED)
+        return THE_REST;
+    return change->verdict == VERDICT_INCONCLUSIVE ? DOUBTS : FINDINGS;
 }
 
-/* Writes the notable rows, or the others folded away. */
-static void write_changes(FILE *stream, const struct change **ranked, size_t count, bool notable)
+static void write_changes(FILE *stream, const struct change **ranked, size_t count,
+                          enum row_group group)
 {
     size_t total = 0, shown = 0;
 
     for (size_t i = 0; i < count; i++)
-        total += is_notable(ranked[i]) == notable;
+        total += group_of(ranked[i]) == group;
     if (!total)
         return;
-    if (!notable)
-        fprintf(stream, "\n<details><summary>%zu unchanged, skipped or not gated</summary>\n",
-                total);
+    if (group != FINDINGS)
+        fprintf(stream, "\n<details><summary>%zu %s</summary>\n", total,
+                group == DOUBTS ? "inconclusive" : "unchanged, skipped or not gated");
     fputs("\n| Case | Metric | Verdict | Change | Old | New | Threshold | Notes |\n"
           "|:--|:--|:--|--:|--:|--:|--:|:--|\n",
           stream);
     for (size_t i = 0; i < count && shown < MOST_ROWS; i++) {
-        if (is_notable(ranked[i]) == notable) {
+        if (group_of(ranked[i]) == group) {
             write_change(stream, ranked[i]);
             shown++;
         }
@@ -81,7 +88,7 @@ static void write_changes(FILE *stream, const struct change **ranked, size_t cou
     if (shown < total)
         fprintf(stream, "\nAnd %zu more, which the JSON and the HTML report hold.\n",
                 total - shown);
-    if (!notable)
+    if (group != FINDINGS)
         fputs("\n</details>\n", stream);
 }
 
@@ -116,8 +123,10 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
     const struct change **ranked = tr_comparison_ranked(comparison);
 
     wrap(stream, "### ", tr_comparison_headline(comparison), "\n");
-    if (comparison->missing.count || comparison->differences)
+    if (comparison->warnings.count || comparison->missing.count || comparison->differences)
         fputc('\n', stream);
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        wrap(stream, "- **Warning:** ", tr_copy(comparison->warnings.items[i]), "\n");
     for (size_t i = 0; i < comparison->missing.count; i++)
         wrap(stream, "- **Missing:** ", tr_copy(comparison->missing.items[i]), "\n");
     for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
@@ -129,8 +138,8 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
                        or_unknown(tr_json_text(fact, "new"))),
              "\n");
     }
-    write_changes(stream, ranked, comparison->change_count, true);
-    write_changes(stream, ranked, comparison->change_count, false);
+    for (enum row_group group = FINDINGS; group < GROUP_COUNT; group++)
+        write_changes(stream, ranked, comparison->change_count, group);
     write_method(stream, comparison);
     for (size_t i = 0; i < comparison->notes.count; i++)
         wrap(stream, i ? "- " : "\n- ", tr_copy(comparison->notes.items[i]), "\n");
@@ -172,10 +181,10 @@ static void write_case(FILE *stream, const struct result *result)
 
     cell(stream, result->name);
     owned_cell(stream, time ? tr_describe_median(time) : NULL);
-    owned_cell(stream, time && isfinite(time->summary.ci_low + time->summary.ci_high)
-                           ? tr_format("%s to %s", tr_show_value(time->summary.ci_low, "ns").text,
-                                       tr_show_value(time->summary.ci_high, "ns").text)
-                           : NULL);
+    owned_cell(stream,
+               time && isfinite(time->summary.ci_low + time->summary.ci_high)
+                   ? tr_show_range(time->summary.ci_low, " to ", time->summary.ci_high, "ns")
+                   : NULL);
     owned_cell(stream, rate ? tr_describe_median(rate) : NULL);
 
     struct text others = {0};
@@ -205,6 +214,8 @@ void tr_write_results_markdown(FILE *stream, const void *data)
     for (size_t i = 0; i < results->case_count; i++)
         write_case(stream, &results->cases[i]);
     fprintf(stream, "\n%s\n\n", tr_results_basis(results));
+    for (size_t i = 0; i < results->missing.count; i++)
+        wrap(stream, "- **Missing:** ", tr_copy(results->missing.items[i]), "\n");
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
         const char *fact = tr_json_text(results->context, facts[i]);
 

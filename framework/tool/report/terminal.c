@@ -21,24 +21,21 @@ static enum tone tone_of(const struct change *change)
 
 static void add_change(struct grid *grid, const struct change *change, bool with_metric)
 {
-    bool bounded = isfinite(change->ratio.low), doubtful = isfinite(change->detectable);
+    struct shown_ratio ratio = tr_show_ratio(change->ratio);
+    char *doubt = tr_describe_doubt(change, true);
 
     tr_grid_row(grid);
     tr_grid_cell(grid, LEFT, PLAIN, "%s", change->name);
     tr_grid_cell(grid, LEFT, PLAIN, "%s", with_metric && change->unit ? change->metric : "");
     tr_grid_cell(grid, RIGHT, PLAIN, "%s", tr_show_value(change->old_value, change->unit).text);
     tr_grid_cell(grid, RIGHT, PLAIN, "%s", tr_show_value(change->new_value, change->unit).text);
-    tr_grid_cell(grid, RIGHT, BOLD, "%s", tr_show_change(change->ratio.estimate).text);
-    if (bounded)
-        tr_grid_cell(grid, RIGHT, DIM, "[%s, %s]", tr_show_change(change->ratio.low).text,
-                     tr_show_change(change->ratio.high).text);
-    else
-        tr_grid_cell(grid, RIGHT, DIM, "%s", "");
+    tr_grid_cell(grid, RIGHT, BOLD, "%s", ratio.estimate.text);
+    tr_grid_cell(grid, RIGHT, DIM, "%s", ratio.bounds.text);
     tr_grid_cell(grid, RIGHT, DIM, "%s", tr_show_percent(change->threshold).text);
     tr_grid_cell(grid, LEFT, tone_of(change), "%s%s%s%s%s", tr_verdict_names[change->verdict],
-                 doubtful ? ", could see " : "", tr_show_percent(change->detectable).text,
-                 change->output_changed ? ", output changed" : "",
+                 *doubt ? ", " : "", doubt, change->output_changed ? ", output changed" : "",
                  change->advisory ? " (not gating)" : "");
+    free(doubt);
 }
 
 /* A case's metrics often have the same note, which is then printed once. */
@@ -120,9 +117,16 @@ void tr_write_comparison_terminal(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
     char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
+    enum tone tone = tr_same(tr_comparison_standing(comparison), "Passed") ? GREEN : YELLOW;
 
-    tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? GREEN : RED,
-                   "%s\n", safe);
+    tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? tone : RED, "%s\n",
+                   safe);
+    for (size_t i = 0; i < comparison->warnings.count; i++) {
+        char *warning = tr_printable(comparison->warnings.items[i]);
+
+        tr_print_toned(stream, YELLOW, "Warning: %s.\n", warning);
+        free(warning);
+    }
     print_rows(stream, comparison);
     print_basis(stream, comparison);
     free(safe);

@@ -58,9 +58,10 @@ TEST(swapping_the_sides_inverts_the_ratio)
         a.idle = b.idle = 3;
         assert_inverse(tr_estimate_paired(a.metrics, b.metrics, seed % 5, 0.02),
                        tr_estimate_paired(b.metrics, a.metrics, seed % 5, 0.02));
-        assert_inverse(
-            tr_estimate_timed(&(struct case_sides){&a, &b, .alpha = 0.02}, a.metrics, b.metrics),
-            tr_estimate_timed(&(struct case_sides){&b, &a, .alpha = 0.02}, b.metrics, a.metrics));
+        assert_inverse(tr_estimate_timed(&(struct case_sides){"x", &a, &b, .alpha = 0.02},
+                                         a.metrics, b.metrics),
+                       tr_estimate_timed(&(struct case_sides){"x", &b, &a, .alpha = 0.02},
+                                         b.metrics, a.metrics));
         tr_result_free(&a);
         tr_result_free(&b);
     }

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "tool/compare/paired.h"
 
+#include <string.h>
+
 static struct simulation machine;
 static struct rules rules;
 static struct paired paired;
@@ -13,7 +15,10 @@ static struct comparison comparison;
 static int set_up(__attribute__((unused)) void **unused)
 {
     simulation_init(&machine);
-    paired = (struct paired){.rules = &rules};
+    paired = (struct paired){.rules = &rules,
+                             .options = &machine.options,
+                             .programs = tr_alloc(1, sizeof *paired.programs),
+                             .program_count = 1};
     return 0;
 }
 
@@ -26,8 +31,8 @@ static int tear_down(__attribute__((unused)) void **unused)
     return 0;
 }
 
-#define OLD(...) SIMULATE(&machine, &paired.before, __VA_ARGS__)
-#define NEW(...) SIMULATE(&machine, &paired.after, __VA_ARGS__)
+#define OLD(...) SIMULATE(&machine, &paired.programs->sides[0], __VA_ARGS__)
+#define NEW(...) SIMULATE(&machine, &paired.programs->sides[1], __VA_ARGS__)
 
 static const struct change *compare(void)
 {
@@ -306,8 +311,8 @@ TEST(an_interrupted_comparison_is_never_a_pass)
     NEW({"a", .cost = 100});
     compare();
     assert_int_equal(tr_comparison_outcome(&comparison), OUTCOME_UNPROVEN);
-    assert_int_equal(tr_result_time(paired.before.results.cases)->samples.processes,
-                     tr_result_time(paired.after.results.cases)->samples.processes);
+    assert_int_equal(tr_result_time(paired.programs->sides[0].results.cases)->samples.processes,
+                     tr_result_time(paired.programs->sides[1].results.cases)->samples.processes);
 }
 
 TEST(every_shard_counts_each_interval_of_the_whole_suite_once)
@@ -319,7 +324,7 @@ TEST(every_shard_counts_each_interval_of_the_whole_suite_once)
     NEW({.name = "a"}, {.name = "b"});
 
     struct instrument_info *callgrind =
-        TR_PUSH(paired.after.instruments, paired.after.instrument_count);
+        TR_PUSH(paired.programs->sides[1].instruments, paired.programs->sides[1].instrument_count);
 
     callgrind->id = tr_copy("callgrind");
     tr_strings_add(&callgrind->launcher, "valgrind");
@@ -347,10 +352,35 @@ TEST(the_same_code_is_flagged_no_more_often_than_the_confidence_allows)
     assert_in_range(flagged, 0, 16);
 }
 
+TEST(the_advised_time_settles_a_doubtful_case)
+{
+    size_t advised = 0, settled = 0;
+
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        double seconds = 0.3;
+
+        for (int attempt = 0; attempt < 2 && seconds > 0; attempt++) {
+            start_over(seed + 100 * (uint64_t)attempt);
+            machine.options.time = seconds;
+            OLD({"noisy", .cost = 100, .bias = 0.05});
+            NEW({"noisy", .cost = 100, .bias = 0.05});
+
+            bool doubtful = compare()->verdict == VERDICT_INCONCLUSIVE;
+            const char *advice = doubtful ? strstr(comparison.notes.items[0], "--time ") : NULL;
+
+            seconds = advice ? strtod(advice + strlen("--time "), NULL) : 0;
+            advised += (size_t)attempt;
+            settled += attempt && !doubtful;
+        }
+    }
+    assert_true(advised >= 10 && settled >= advised * 4 / 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SIMULATED(a_clear_case_ends_early_whatever_the_drift),
+        SIMULATED(the_advised_time_settles_a_doubtful_case),
         SIMULATED(the_sides_take_equal_turns_in_either_order_on_one_cpu),
         SIMULATED(the_order_of_turns_differs_between_runs_with_one_seed),
         SIMULATED(each_pair_gets_its_own_code_pages_before_it_runs),

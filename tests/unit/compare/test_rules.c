@@ -51,7 +51,8 @@ static void measure(const char *instrument, const char *name, const char *unit, 
 static enum outcome judge(bool paired)
 {
     tr_judge_case(&comparison, &rules,
-                  &(struct case_sides){sides[0].cases, sides[1].cases, paired, .alpha = 0.02});
+                  &(struct case_sides){sides[1].cases->name, sides[0].cases, sides[1].cases, paired,
+                                       .alpha = 0.02});
     tr_judge_whole(&comparison, &rules, &sides[0], &sides[1]);
     return tr_comparison_outcome(&comparison);
 }
@@ -151,7 +152,8 @@ TEST(a_named_metric_that_nothing_has_is_missing_and_has_no_interval)
     parse("metric wall.time, user.typo");
     measure("wall", "time", "ns", 100, 100);
     assert_int_equal(
-        tr_count_intervals(&rules, &(struct case_sides){sides[0].cases, .after = sides[1].cases}),
+        tr_count_intervals(&rules, &(struct case_sides){sides[1].cases->name, sides[0].cases,
+                                                        .after = sides[1].cases}),
         1);
     assert_int_equal(judge(false), OUTCOME_UNPROVEN);
     assert_string_equal(comparison.missing.items[0],

@@ -8,7 +8,7 @@
 
 static void expands(const char *text, const char *expected)
 {
-    char why[512], *list = tr_events_expand(text, why, sizeof why);
+    char why[512], *list = tr_events_expand(text, NULL, why, sizeof why);
 
     assert_string_equal(list ? list : why, expected);
     free(list);

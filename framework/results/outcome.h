@@ -1,0 +1,21 @@
+/* Decides how a run, a comparison or a merge of either ends. */
+#ifndef TR_RESULTS_OUTCOME_H
+#define TR_RESULTS_OUTCOME_H
+
+#include "results/results.h"
+
+enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
+
+/* The counts are of cases or of rows. */
+struct evidence {
+    bool complete;
+    bool is_shard; /* so other shards may have what it lacks */
+    size_t measured, regressed, failed, missing;
+};
+
+/* A regression is reported as one even if other evidence is missing. */
+enum outcome tr_outcome(struct evidence evidence);
+
+struct evidence tr_run_evidence(const struct results *results);
+
+#endif

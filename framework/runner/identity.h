@@ -1,0 +1,30 @@
+/* Holds a program to the files that it started with, so that no result mixes two builds. */
+#ifndef TR_RUNNER_IDENTITY_H
+#define TR_RUNNER_IDENTITY_H
+
+#include "base/text.h"
+
+#include <sys/types.h>
+
+/* Starts zeroed. */
+struct identity {
+    double since;
+    uint64_t *executables; /* a digest for each layout */
+    struct strings loaded; /* the files that its processes run code from */
+    uint64_t *digests;     /* for each of those */
+};
+
+struct program;
+
+/* Before the program's first process. */
+void tr_identity_begin(struct program *program);
+
+/* Adds what a live process has loaded. */
+void tr_identity_learn(struct program *program, pid_t process);
+
+/* After a worker has started, or failed to: abandons the run if any of its files has changed. */
+void tr_identity_check(const struct program *program, size_t layout);
+
+void tr_identity_free(struct identity *identity);
+
+#endif

@@ -1,0 +1,27 @@
+/* One case of a paired comparison, as its schedule and its verdict share it. */
+#ifndef TR_COMPARE_PAIRED_CASE_H
+#define TR_COMPARE_PAIRED_CASE_H
+
+#include "tool/compare/paired.h"
+#include "tool/compare/reach.h"
+
+enum { TR_MOST_PAIRS = 1000 }; /* unless --processes asks for more */
+
+struct paired_case {
+    struct case_state *sides[2]; /* either may be NULL */
+    size_t pairs;
+    double spent, last_cost;
+    double share;    /* of the error rate, for the look that its verdict comes from */
+    size_t overtime; /* the pairs that it may have past its budget, once that is decided */
+    struct reach_state reach;
+    bool finished;
+    char *output_change;
+};
+
+struct case_sides tr_sides_of(const struct paired_case *the_case);
+
+/* Adds its rows under those rules, for a look with that share of the error rate. */
+void tr_judge_pair(const struct paired *paired, const struct rules *rules,
+                   const struct paired_case *the_case, double share, struct comparison *comparison);
+
+#endif

@@ -1,0 +1,173 @@
+/* Makes a comparison of what a paired run has measured. */
+#include "base/memory.h"
+#include "os/interrupt.h"
+#include "runner/assess.h"
+#include "runner/unavailable.h"
+#include "tool/compare/libraries.h"
+#include "tool/compare/paired_case.h"
+#include "tool/compare/whole.h"
+
+#include <math.h>
+
+struct case_sides tr_sides_of(const struct paired_case *the_case)
+{
+    const struct case_state *latest = the_case->sides[the_case->sides[1] != NULL];
+
+    return (struct case_sides){.name = tr_case_name(latest),
+                               .before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
+                               .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
+                               .paired = true,
+                               .layouts = latest->program->executables->count,
+                               .output_change = the_case->output_change};
+}
+
+void tr_judge_pair(const struct paired *paired, const struct rules *rules,
+                   const struct paired_case *the_case, double share, struct comparison *comparison)
+{
+    struct case_sides sides = tr_sides_of(the_case);
+
+    for (size_t i = 0; i < 2; i++)
+        if (the_case->sides[i])
+            tr_assess(the_case->sides[i]);
+    sides.alpha = share * paired->alpha;
+    tr_judge_case(comparison, rules, &sides);
+}
+
+/* How many times its pairs a doubtful row needs. Its interval narrows by their root, and must come
+ * inside the threshold or clear of no change. The estimate may yet move, so there is a margin. */
+static double shortfall(const struct change *row)
+{
+    const double margin = 1.5, least_room = 1 / 3.0;
+    double width = log(row->ratio.high / row->ratio.low) / 2, size = fabs(log(row->ratio.estimate));
+    double room =
+        size > row->threshold ? size : fmax(row->threshold - size, least_room * row->threshold);
+
+    return fmax(margin * pow(width / room, 2), 2);
+}
+
+struct advice {
+    size_t doubtful, within_reach;
+    double seconds, pairs; /* for the neediest of those within reach */
+};
+
+static void weigh(const struct paired_case *the_case, const struct change *row,
+                  struct advice *advice)
+{
+    const double longest = 600;
+    double times = shortfall(row), pairs = times * (double)the_case->pairs;
+
+    if (row->advisory || row->verdict != VERDICT_INCONCLUSIVE || !isfinite(row->detectable))
+        return;
+    advice->doubtful++;
+    if (!(row->ratio.low > 0) || pairs > TR_MOST_PAIRS || times * the_case->spent > longest)
+        return;
+    advice->within_reach++;
+    advice->seconds = fmax(advice->seconds, times * the_case->spent);
+    advice->pairs = fmax(advice->pairs, pairs);
+}
+
+static double round_up(double value)
+{
+    double step = pow(10, floor(log10(value)));
+
+    return ceil(value / step) * step;
+}
+
+static void advise(const struct paired *paired, struct advice advice, struct strings *notes)
+{
+    bool by_pairs = paired->options->processes;
+    size_t beyond = advice.doubtful - advice.within_reach;
+
+    if (advice.within_reach)
+        tr_strings_addf(notes, "About --%s %g should settle %zu inconclusive row%s.",
+                        by_pairs ? "processes" : "time",
+                        round_up(by_pairs ? advice.pairs : advice.seconds), advice.within_reach,
+                        advice.within_reach > 1 ? "s" : "");
+    if (beyond)
+        tr_strings_addf(notes,
+                        "%zu inconclusive row%s too noisy for more time to settle: widen the "
+                        "threshold, or count instructions with --instruments callgrind.",
+                        beyond, beyond > 1 ? "s are" : " is");
+}
+
+static bool has_failure(const struct change *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].fails)
+            return true;
+    return false;
+}
+
+static void warn_of_rules(const struct strings *spared, struct strings *warnings)
+{
+    char *list = tr_name_some(spared);
+
+    tr_strings_addf(warnings, "the rules differ from the old side's, which would fail %s",
+                    spared->count ? list : "nothing more of what was measured");
+    free(list);
+}
+
+static void add_cases(const struct paired *paired, struct comparison *comparison)
+{
+    struct advice advice = {0};
+    struct strings spared = {0};
+
+    for (const struct paired_case *the_case = paired->cases;
+         the_case < paired->cases + paired->case_count; the_case++) {
+        size_t first = comparison->change_count;
+        struct comparison former = {0};
+
+        tr_judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
+        for (size_t i = first; i < comparison->change_count; i++)
+            weigh(the_case, &comparison->changes[i], &advice);
+        if (paired->old_rules &&
+            !has_failure(comparison->changes + first, comparison->change_count - first))
+            tr_judge_pair(paired, paired->old_rules, the_case, the_case->share, &former);
+        if (has_failure(former.changes, former.change_count))
+            tr_strings_add(&spared, tr_sides_of(the_case).name);
+        tr_comparison_free(&former);
+    }
+    if (paired->complete)
+        advise(paired, advice, &comparison->notes);
+    if (paired->old_rules)
+        warn_of_rules(&spared, &comparison->warnings);
+    tr_strings_free(&spared);
+}
+
+static void check_programs(const struct program_pair *pair, struct comparison *comparison)
+{
+    struct error error;
+
+    for (size_t i = 0; i < 2; i++) {
+        tr_find_unavailable(&pair->sides[i], &comparison->missing);
+        if (!tr_loads_its_own(&pair->sides[i], &pair->given[i], &error))
+            tr_strings_add_once(&comparison->missing, error.text);
+    }
+    tr_find_shared_libraries(pair, &comparison->warnings);
+}
+
+void tr_paired_judge(struct paired *paired, struct comparison *comparison)
+{
+    const struct program_pair *first = paired->programs;
+
+    tr_comparison_free(comparison);
+    add_cases(paired, comparison);
+    for (size_t i = 0; i < paired->program_count; i++) {
+        check_programs(&paired->programs[i], comparison);
+        first = first->sides[0].results.case_count ? first : &paired->programs[i];
+    }
+    comparison->old_side.label = tr_copy(first->given[0].label);
+    comparison->new_side.label = tr_copy(first->given[1].label);
+    comparison->method = tr_copy("paired");
+    comparison->complete = paired->complete;
+    comparison->shard =
+        (struct shard){paired->shard.index, paired->shard.count, tr_copy(paired->shard.suite)};
+    tr_strings_add_once(&comparison->missing, tr_why_abandoned());
+    if (first->sides[0].results.case_count == 0)
+        tr_strings_add(&comparison->missing,
+                       "the old side has no benchmarks, so there is nothing to compare with\n"
+                       "  the next comparison will have a baseline, once these are merged");
+    else if (paired->shard.count && !paired->in_common)
+        tr_strings_add(&comparison->missing, "the two sides have no case in common");
+    tr_judge_whole(comparison, paired->rules, &first->sides[0].results, &first->sides[1].results);
+}

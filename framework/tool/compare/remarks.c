@@ -1,0 +1,141 @@
+/* Finds what may explain a row, or cast doubt on it. */
+#include "tool/compare/remarks.h"
+
+#include "base/memory.h"
+#include "results/amortise.h"
+#include "tool/compare/allowance.h"
+#include "tool/compare/estimate.h"
+
+#include <math.h>
+
+/* Instruction counts within the first count as the same, and those beyond the second as changed. */
+static const double same_instructions = 0.002, other_instructions = 0.01;
+
+static void remark_on_instructions(struct change *change, const struct case_sides *sides)
+{
+    static const char *const counts[] = {"callgrind.instructions", "perf.instructions",
+                                         "kperf.instructions"};
+
+    for (size_t i = 0; i < TR_COUNT(counts); i++) {
+        const struct metric *before = tr_result_measured(sides->before, counts[i]);
+        const struct metric *after = tr_result_measured(sides->after, counts[i]);
+
+        if (!before || !after)
+            continue;
+
+        double count = tr_metric_cost(after) / tr_metric_cost(before) - 1;
+        double time = (change->better == TARE_HIGHER ? -1 : 1) * (change->ratio.estimate - 1);
+
+        if (fabs(count) > other_instructions && count * time < 0 && fabs(time) > change->threshold)
+            tr_remark(change,
+                      "the time %s while the instruction count %s by %.0f%%: instructions "
+                      "differ in cost, so their count can't settle this",
+                      time > 0 ? "rose" : "fell", time > 0 ? "fell" : "rose", 100 * fabs(count));
+        else if (fabs(count) <= same_instructions && tr_has_moved(change))
+            tr_remark(change,
+                      "time moved but the instruction count didn't: suspect layout, caches or "
+                      "the machine");
+        return;
+    }
+}
+
+/* On a quiet core, that is the program's own doing, as with an unlucky hash seed. */
+static void remark_on_slow_processes(struct change *change, const struct result *result,
+                                     const char *side)
+{
+    const double far = 1.5;
+    const struct metric *time = tr_result_time(result);
+    double *medians = time ? tr_series_medians(&time->samples) : NULL;
+    size_t slow = 0;
+
+    for (size_t i = 0; time && i < time->samples.processes; i++)
+        slow += medians[i] > far * time->summary.median;
+    if (slow > 1)
+        tr_remark(change, "%zu of the %s side's %zu processes took over %g times its median", slow,
+                  side, time->samples.processes, far);
+    free(medians);
+}
+
+static void remark_on_time(struct change *change, const struct case_sides *sides)
+{
+    bool doubtful = change->verdict == VERDICT_INCONCLUSIVE && !sides->paired;
+    const struct result *quiet = doubtful ? tr_quieter(sides->before, sides->after) : NULL;
+    double drift = doubtful ? tr_drift(sides->before, sides->after) : NAN;
+
+    remark_on_instructions(change, sides);
+    if (quiet)
+        tr_remark(change, "only the %s side had a quiet core",
+                  quiet == sides->after ? "new" : "old");
+    else if (drift > change->threshold)
+        tr_remark(change,
+                  change->quiet ? "the clock rate changed by %.0f%%"
+                                : "the machine's speed drifted by %.0f%%",
+                  100 * drift);
+    if (change->quiet && change->verdict != VERDICT_UNCHANGED) {
+        remark_on_slow_processes(change, sides->before, "old");
+        remark_on_slow_processes(change, sides->after, "new");
+    }
+    if (change->verdict == VERDICT_IMPROVED && tr_result_warns(sides->after, "optimised-away"))
+        tr_remark(change,
+                  "the new side is about as fast as an empty loop: was the work optimised away?");
+    if (tr_result_warns(sides->before, "growing") || tr_result_warns(sides->after, "growing"))
+        tr_remark(change, "it gets slower as it runs, so its time depends on how long it ran");
+}
+
+static double two_digits(uint64_t count)
+{
+    double scale = pow(10, fmax(floor(log10((double)count)) - 1, 0));
+
+    return round((double)count / scale) * scale;
+}
+
+static void remark_on_rare_cost(struct change *change, const struct metric *before,
+                                const struct metric *after, bool compared)
+{
+    const struct metric *rare = isfinite(after->amortised) ? after : before;
+    const char *who = !isfinite(rare->amortised)     ? "a side has"
+                      : !isfinite(before->amortised) ? "the new side has"
+                      : !isfinite(after->amortised)  ? "the old side has"
+                                                     : "both sides have";
+    char *when = isfinite(rare->amortised) && rare->period
+                     ? tr_format("about every %.0f iterations", two_digits(rare->period))
+                     : tr_copy("in only some batches");
+
+    tr_remark(change, "%s a cost that comes %s, %s", who, when,
+              compared ? "and the values include it"
+                       : "which the other run didn't look far enough to see");
+    free(when);
+}
+
+/* A stored run's change is of trimmed means, which can part from the medians. */
+static void remark_on_medians(struct change *change)
+{
+    double shown = change->new_value / change->old_value - 1, estimate = change->ratio.estimate - 1;
+
+    if (change->old_value > 0 && shown * estimate < 0 &&
+        fabs(shown - estimate) > change->threshold / 5)
+        tr_remark(change,
+                  "the medians moved the other way: the change is of the processes' trimmed means");
+}
+
+void tr_add_remarks(struct change *change, const struct case_sides *sides,
+                    const struct metric *before, const struct metric *after, bool timed)
+{
+    if (change->better == TARE_NEITHER)
+        tr_remark(change, "it has no direction, so it can't gate");
+    else if (before->better != after->better && before->better != TARE_NEITHER)
+        tr_remark(change, "the new side changed its direction, and the old one counts");
+    if (change->amortised || isfinite(before->amortised) || isfinite(after->amortised))
+        remark_on_rare_cost(change, before, after, change->amortised);
+    if (tr_result_warns(sides->after, "clock-dominates"))
+        tr_remark(change, "its iterations make batches so short that the clock distorts its time");
+    else if (tr_result_warns(sides->after, "short-batches"))
+        tr_remark(change, "its iterations make batches too short to look for rare costs in");
+    if (sides->paired && tr_result_warns(sides->after, "clash"))
+        tr_remark(change,
+                  "the sides can't run at once, as with a shared file or port, so they took "
+                  "turns as whole processes, which cancels less noise");
+    remark_on_medians(change);
+    if (timed)
+        remark_on_time(change, sides);
+}

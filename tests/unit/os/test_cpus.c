@@ -1,0 +1,101 @@
+/* CPU quotas and kinds of core, from a made-up /proc and /sys. */
+#include "../unit.h"
+#include "base/memory.h"
+#include "os/cpus.h"
+#include "os/quota.h"
+#include "tool/build/tree.h"
+
+#include <sched.h>
+
+static char *root;
+
+static int set_up(__attribute__((unused)) void **unused)
+{
+    root = tr_temporary_file();
+    tr_remove_tree(root);
+    return 0;
+}
+
+static int tear_down(__attribute__((unused)) void **unused)
+{
+    tr_remove_tree(root);
+    free(root);
+    return 0;
+}
+
+static void put(const char *name, const char *text)
+{
+    char *path = tr_path(root, name), *folder = tr_parent(path);
+    struct error error;
+
+    assert_true(tr_make_folder(folder, &error) && tr_write_file(path, text, 0644, &error));
+    free(folder);
+    free(path);
+}
+
+TEST(the_least_quota_of_a_group_and_those_above_it_counts)
+{
+    assert_true(isinf(tr_cpu_quota(root)));
+    put("proc/self/cgroup", "0::/jobs/one\n");
+    put("sys/fs/cgroup/jobs/one/cpu.max", "max 100000\n");
+    assert_true(isinf(tr_cpu_quota(root)));
+    put("sys/fs/cgroup/jobs/cpu.max", "150000 100000\n");
+    put("sys/fs/cgroup/cpu.max", "400000 100000\n");
+    assert_near(tr_cpu_quota(root), 1.5, 0);
+}
+
+TEST(a_container_has_its_first_version_group_at_the_top)
+{
+    put("proc/self/cgroup", "5:cpuset:/docker/a\n4:cpu,cpuacct:/docker/a\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    assert_true(isinf(tr_cpu_quota(root)));
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+    assert_near(tr_cpu_quota(root), 0.5, 0);
+}
+
+#ifdef __linux__
+static void assert_keeps_to(int cpu)
+{
+    tr_cpus_read_kinds(root);
+    tr_cpus_stay();
+    for (int hop = 0; hop < 3; hop++, tr_cpus_hop())
+        assert_int_equal(sched_getcpu(), cpu);
+    assert_string_equal(tr_cpus_kind(), "fastest");
+    tr_cpus_roam();
+}
+#endif
+
+TEST(a_thread_keeps_to_the_fastest_kind_of_core)
+{
+    struct error error;
+
+    if (!tr_cpus_restrict("0-1", &error)) {
+        print_message("# this needs CPUs 0 and 1: %s\n", error.text);
+        skip();
+    }
+#ifdef __linux__
+    tr_cpus_read_kinds(root);
+    assert_null(tr_cpus_kind());
+    put("sys/devices/system/cpu/cpu0/cpu_capacity", "1024\n");
+    put("sys/devices/system/cpu/cpu1/cpu_capacity", "446\n");
+    assert_keeps_to(0);
+    put("sys/devices/cpu_core/cpus", "1,4-7\n");
+    assert_keeps_to(1);
+    assert_true(tr_cpus_allowed() == 2 && tr_cpus_restrict("0", &error));
+    assert_string_equal(tr_cpus_kind(), "slower");
+#endif
+}
+
+#define WITH_ROOT(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_ROOT(the_least_quota_of_a_group_and_those_above_it_counts),
+        WITH_ROOT(a_container_has_its_first_version_group_at_the_top),
+        WITH_ROOT(a_thread_keeps_to_the_fastest_kind_of_core),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
