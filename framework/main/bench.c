@@ -117,11 +117,19 @@ static void say_if_throttled(const struct program *program)
                quota);
 }
 
+static bool any_measured(const struct results *results)
+{
+    for (size_t i = 0; i < results->case_count; i++)
+        for (size_t j = 0; j < results->cases[i].metric_count; j++)
+            if (!results->cases[i].metrics[j].reason)
+                return true;
+    return false;
+}
+
 static int conclude(struct bench *bench)
 {
     const struct results *results = &bench->program.results;
     bool saved = tr_checkpoint_finish(&bench->checkpoint);
-    struct evidence evidence = tr_run_evidence(results);
 
     tr_print_results(stdout, results);
     fflush(stdout);
@@ -132,9 +140,9 @@ static int conclude(struct bench *bench)
     if (!results->complete && !tr_why_abandoned())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted%s",
                                saved && bench->json ? "; the results so far are saved" : "");
-    if (tr_outcome(evidence) != OUTCOME_PASSED && !evidence.failed && !evidence.missing)
+    if (results->case_count && !results->dry_run && !any_measured(results))
         tr_say("no case was measured");
-    return saved ? tr_exit_code(tr_outcome(evidence)) : EXIT_USAGE;
+    return saved ? tr_exit_code(tr_run_outcome(results)) : EXIT_USAGE;
 }
 
 /* From the checkout that holds the executable, or else from the working directory. */

@@ -1,36 +1,23 @@
-/* A pass needs something measured, and nothing that is lacking. */
+/* A pass needs evidence, and nothing that is lacking. */
 #include "results/outcome.h"
-
-#include <math.h>
 
 enum outcome tr_outcome(struct evidence evidence)
 {
     if (evidence.regressed)
         return OUTCOME_REGRESSED;
     return evidence.complete && !evidence.failed && !evidence.missing &&
-                   (evidence.measured || evidence.is_shard)
+                   (evidence.found || evidence.is_shard)
                ? OUTCOME_PASSED
                : OUTCOME_UNPROVEN;
 }
 
-static bool has_value(const struct result *result)
-{
-    for (size_t i = 0; i < result->metric_count; i++)
-        if (isfinite(result->metrics[i].summary.median))
-            return true;
-    return false;
-}
-
-struct evidence tr_run_evidence(const struct results *results)
+/* A run judges no code, so a case that chose to skip is accounted for. */
+enum outcome tr_run_outcome(const struct results *results)
 {
     struct evidence evidence = {results->complete, results->shard.count > 1,
-                                .missing = results->missing.count};
+                                .found = results->case_count, .missing = results->missing.count};
 
-    for (size_t i = 0; i < results->case_count; i++) {
-        const struct result *result = &results->cases[i];
-
-        evidence.measured += result->status == STATUS_OK && (results->dry_run || has_value(result));
-        evidence.failed += result->status > STATUS_SKIPPED;
-    }
-    return evidence;
+    for (size_t i = 0; i < results->case_count; i++)
+        evidence.failed += results->cases[i].status > STATUS_SKIPPED;
+    return tr_outcome(evidence);
 }

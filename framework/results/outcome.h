@@ -6,16 +6,16 @@
 
 enum outcome { OUTCOME_PASSED, OUTCOME_REGRESSED, OUTCOME_UNPROVEN };
 
-/* The counts are of cases or of rows. */
 struct evidence {
     bool complete;
     bool is_shard; /* so other shards may have what it lacks */
-    size_t measured, regressed, failed, missing;
+    size_t found;  /* a run's cases, or the rows that a comparison has values for */
+    size_t regressed, failed, missing;
 };
 
 /* A regression is reported as one even if other evidence is missing. */
 enum outcome tr_outcome(struct evidence evidence);
 
-struct evidence tr_run_evidence(const struct results *results);
+enum outcome tr_run_outcome(const struct results *results);
 
 #endif

@@ -200,20 +200,20 @@ def bench(tmp_path_factory):
     return build(tmp_path_factory.mktemp("evidence"), SUITE)
 
 
-def test_a_run_that_measured_nothing_is_no_pass(bench, tmp_path):
+def test_a_run_that_skipped_everything_says_so_and_passes_no_gate(bench, tmp_path):
     path = tmp_path / "run.json"
-    assert "no case was measured" in run(bench, "--json", path, env={"SKIP": 1}, code=3).stderr
-    assert 'errors="1"' in tare("export", path, "--format", "junit").stdout
+    assert "no case was measured" in run(bench, "--json", path, env={"SKIP": 1}).stderr
+    tare("compare", path, path, code=3)
+    tare("compare", bench, bench, env={"SKIP": 1}, code=3)
 
 
-@pytest.mark.parametrize("flags, env, shard_code", [
-    (["--events", "no_such.event"], {}, 3), ([], {"SKIP": 1}, 0)])
-def test_a_merge_ends_as_the_whole_run_would(bench, tmp_path, flags, env, shard_code):
+def test_a_merge_ends_as_its_shards_did(bench, tmp_path):
     shards = [tmp_path / f"{i}.json" for i in (1, 2)]
     for i, path in enumerate(shards):
-        run(bench, *BRIEF, *flags, "--shard", f"{i + 1}/2", "--json", path, env=env, code=shard_code)
-    merged = validate(tare("merge", *shards, code=3).stdout)
-    assert ("missing" in merged) == bool(flags)
+        run(bench, *BRIEF, "--events", "no_such.event", "--shard", f"{i + 1}/2", "--json", path, code=3)
+    done = tare("merge", *shards, code=3)
+    assert validate(done.stdout)["missing"] and "unavailable" in done.stderr
+    assert 'errors="1"' in tare("export", "-", "--format", "junit", input=done.stdout).stdout
 
 
 def test_a_name_is_not_read_as_a_pattern(bench, tmp_path):

@@ -165,13 +165,13 @@ def test_running_out_of_descriptors_is_reported_at_every_limit():
     assert codes == {0, 3}
 
 
-def test_a_worker_that_cannot_be_started_fails_its_case_alone(tmp_path):
+def test_an_executable_that_is_removed_stops_the_run(tmp_path):
     program = build(tmp_path, f"""#include <tare.h>
         #include <unistd.h>
         BENCHMARK(a) {{ unlink("{tmp_path}/bench"); TARE_LOOP(state) {{}} }}
         BENCHMARK(b) {{ TARE_LOOP(state) {{}} }}""")
-    first, second = measure(program, "--processes", 1, code=3)["cases"]
-    assert first["status"] == "ok" and "can't start" in second["reason"]
+    document = measure(program, "--processes", 1, code=3)
+    assert not document["complete"] and "changed during the run" in document["missing"][0]
 
 
 def test_a_worker_that_dies_before_it_speaks_is_reported(tmp_path):

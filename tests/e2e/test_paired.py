@@ -191,7 +191,7 @@ def test_two_files_get_fresh_code_pages_and_one_file_keeps_its_own(tmp_path):
 
     def copied(other):
         [row] = compare(program, other, "--filter", "pages", "--processes", 1,
-                        "--metric", "user.copied")["cases"]
+                        "--metric", "user.copied", code=3)["cases"]
         return row["old"], row["new"]
 
     assert min(copied(shutil.copy(program, tmp_path / "copy"))) > 0

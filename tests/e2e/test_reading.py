@@ -92,7 +92,7 @@ def test_a_comparison_that_says_it_failed_never_reads_as_a_pass(tmp_path):
 @pytest.mark.parametrize("text, cause", [
     ("", "1:1: the file is empty"),
     ("name,time\na,1\n", "no JSON object"),
-    ('{"results": [{"command": "ls"}]}', "has neither"),
+    ('{"results": [{"name": "ls"}]}', "has neither"),
     ('{"benchmarks": [{"name": "a", "stats": {}}]}', "not Google Benchmark's"),
     (TEXT[:200], "truncated"),
     (TEXT + TEXT, "second set of results"),

@@ -150,7 +150,7 @@ def test_other_bytes_are_said_at_the_top_and_still_gate(tmp_path):
 def test_another_input_file_of_the_same_size_is_said_too(tmp_path):
     project = Project(tmp_path).start({"corpus/a": "one", "corpus/b": "two", "bench.c": """
         #include <tare.h>
-        BENCHMARK(work, .args = TARE_FILES("file", "corpus/*"))
+        BENCHMARK(work, .args = TARE_FILES("file", "corpus"))
         {
             size_t size;
             tare_arg_file(state, 0, &size);

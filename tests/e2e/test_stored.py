@@ -95,7 +95,7 @@ def test_a_metric_gates_by_its_direction_and_without_one_does_not(compare):
                                          "size": metric(value, unit="", better=None)}})]
     assert verdicts(compare(side(1), side(2), "--metric", "user.speed")) == ["improved"]
     assert verdicts(compare(side(2), side(1), "--metric", "user.speed", code=1)) == ["regressed"]
-    done = compare(side(1), side(2), "--metric", "user.size", "--fail-on", "inconclusive")
+    done = compare(side(1), side(2), "--metric", "user.size", "--fail-on", "inconclusive", code=3)
     assert "no direction" in done["cases"][0]["note"]
     assert "user.speed" in compare(side(1), side(1), "--metric", "user.sped", code=3)["text"]
     assert verdicts(compare(side(1), [case("a")], "--metric", "user.speed", code=3)) == ["failed"]

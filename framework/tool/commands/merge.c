@@ -13,7 +13,7 @@ struct merge_options {
 static enum outcome outcome_of(const struct document *document)
 {
     return document->is_comparison ? tr_comparison_outcome(&document->comparison)
-                                   : tr_outcome(tr_run_evidence(&document->results));
+                                   : tr_run_outcome(&document->results);
 }
 
 static int finish(const char *path, const struct document *merged, size_t shards)

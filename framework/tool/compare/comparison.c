@@ -77,7 +77,7 @@ enum outcome tr_comparison_outcome(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
 
-        evidence.measured +=
+        evidence.found +=
             tr_was_compared(change) || tr_has_moved(change) || change->verdict == VERDICT_UNCHANGED;
         evidence.regressed += change->fails && change->verdict != VERDICT_FAILED;
         evidence.failed += change->fails && change->verdict == VERDICT_FAILED;

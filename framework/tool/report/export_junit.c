@@ -132,7 +132,7 @@ void tr_write_results_junit(FILE *stream, const void *data)
     }
     if (!results->complete)
         add(&suite, (struct test){"tare", "whole run", ERROR, tr_copy("it did not finish"), NAN});
-    add_evidence(&suite, &results->missing, tr_outcome(tr_run_evidence(results)));
+    add_evidence(&suite, &results->missing, tr_run_outcome(results));
     write_suite(stream, &suite, tr_results_basis(results));
 }
 
