@@ -28,7 +28,8 @@ def google(*times, context=None, name="x", **more):
 def with_metric(name, value, better="lower", processes=10, base=None, unit="count"):
     instrument, key = name.split(".")
     made = base or case("x")
-    made["instruments"].setdefault(instrument, {})[key] = metric([[value]] * processes, unit, better)
+    made["instruments"].setdefault(instrument, {})[key] = metric(
+        [[value]] * processes, unit, better)
     return made
 
 
@@ -107,7 +108,8 @@ def test_a_counter_with_a_direction_is_shown_when_it_moves(tmp_path):
 
 def test_a_commit_cannot_turn_a_direction_round(tmp_path):
     for better in "higher", None:
-        old, new = results(with_metric("user.cost", 1)), results(with_metric("user.cost", 3, better))
+        old = results(with_metric("user.cost", 1))
+        new = results(with_metric("user.cost", 3, better))
         done = compare(tmp_path, old, new, "--metric", "user.cost", code=1)
         assert "changed its direction" in done.rows["x", "user.cost"]["note"]
 
@@ -210,7 +212,8 @@ def test_a_run_that_skipped_everything_says_so_and_passes_no_gate(bench, tmp_pat
 def test_a_merge_ends_as_its_shards_did(bench, tmp_path):
     shards = [tmp_path / f"{i}.json" for i in (1, 2)]
     for i, path in enumerate(shards):
-        run(bench, *BRIEF, "--events", "no_such.event", "--shard", f"{i + 1}/2", "--json", path, code=3)
+        run(bench, *BRIEF, "--events", "no_such.event", "--shard", f"{i + 1}/2", "--json", path,
+            code=3)
     done = tare("merge", *shards, code=3)
     assert validate(done.stdout)["missing"] and "unavailable" in done.stderr
     assert 'errors="1"' in tare("export", "-", "--format", "junit", input=done.stdout).stdout
@@ -233,8 +236,9 @@ def test_an_unclosed_bracket_is_warned_of(bench):
 
 def test_no_name_becomes_a_command_in_a_log(bench, tmp_path):
     path = tmp_path / "run.json"
-    outputs = [run(bench, "--list"), run(bench, *BRIEF, "--json", path), run(bench, *BRIEF, "--json", "-"),
-               tare("compare", path, path), tare("compare", bench, bench, *BRIEF, "--markdown", "-"),
+    outputs = [run(bench, "--list"), run(bench, *BRIEF, "--json", path),
+               run(bench, *BRIEF, "--json", "-"), tare("compare", path, path),
+               tare("compare", bench, bench, *BRIEF, "--markdown", "-"),
                tare("export", path, "--format", "junit")]
     for done in outputs:
         assert "error" in done.stdout
@@ -247,7 +251,8 @@ def test_a_counter_in_any_unit_of_time_is_a_time(bench, tmp_path):
     flags = ["--filter", "vi+1", "--metric", "user.latency", "--json", "-"]
     run(bench, *BRIEF, "--json", tmp_path / "run.json")
     for sides, threshold in ([bench, bench, *BRIEF], 0.02), ([tmp_path / "run.json"] * 2, 0.05):
-        assert validate(tare("compare", *sides, *flags).stdout)["cases"][0]["threshold"] == threshold
+        [row] = validate(tare("compare", *sides, *flags).stdout)["cases"]
+        assert row["threshold"] == threshold
 
 
 def test_a_named_metric_turns_its_event_on(bench):

@@ -104,7 +104,8 @@ def test_kperf_is_restored_after_a_worker_is_killed(tmp_path):
     assert state.read_bytes().startswith(before)
 
 
-@pytest.mark.parametrize("events, fails", [("llc", False), ("llc,LLC-loads", True), ("software", True)])
+@pytest.mark.parametrize("events, fails", [
+    ("llc", False), ("llc,LLC-loads", True), ("software", True)])
 def test_a_preset_fails_only_if_none_of_its_events_count(tmp_path, events, fails):
     state = tmp_path / "state"
     state.write_bytes(bytes(4096))

@@ -1,4 +1,4 @@
-"""tare knows what it measured: which executable, which libraries, which input, under which rules."""
+"""tare knows what it measured: the executable, its libraries, its input and the rules."""
 import shutil
 import sys
 
@@ -53,12 +53,14 @@ def compare(old, new, case, *flags, **options):
 def library(folder, cost):
     folder.mkdir()
     (folder / "cost.c").write_text(f"int cost(void) {{ return {cost}; }}")
-    run("cc", "-shared", "-fPIC", "cost.c", "-Wl,-soname,libcost.so", "-o", "libcost.so", cwd=folder)
+    run("cc", "-shared", "-fPIC", "cost.c", "-Wl,-soname,libcost.so", "-o", "libcost.so",
+        cwd=folder)
     return folder / "libcost.so"
 
 
 def linked(folder, name, shared):
-    return build(folder, STATED, shared, f"-Wl,--enable-new-dtags,-rpath,{shared.parent}", name=name)
+    return build(folder, STATED, shared, f"-Wl,--enable-new-dtags,-rpath,{shared.parent}",
+                 name=name)
 
 
 def test_an_executable_replaced_during_a_run_stops_it(tmp_path):

@@ -156,7 +156,8 @@ def test_stopping_and_continuing_never_hangs_a_run(bench):
 def test_builds_end_when_diff_is_killed(tmp_path):
     project, note = Project(tmp_path).start(), tmp_path / "pid"
     diff = subprocess.Popen(
-        [TARE, "diff", "main", "--cache", project.cache, "--build", f"sleep 100 & echo $! >{note}; wait"],
+        [TARE, "diff", "main", "--cache", project.cache,
+         "--build", f"sleep 100 & echo $! >{note}; wait"],
         cwd=project.path, env={**os.environ, **GIT_ENV})
     eventually(lambda: note.exists() and note.read_text().strip())
     diff.kill()
@@ -191,7 +192,10 @@ def test_a_checkpoint_changes_no_sample_and_runs_beside_no_worker(tmp_path):
             int first = remove("once") == 0;
             TARE_LOOP(state) tare_add_time(state, first ? 0 : 5);
         }
-        BENCHMARK(fast, .args = TARE_RANGE("n", 1, 30, 1)) { TARE_LOOP(state) tare_add_time(state, 1); }
+        BENCHMARK(fast, .args = TARE_RANGE("n", 1, 30, 1))
+        {
+            TARE_LOOP(state) tare_add_time(state, 1);
+        }
         BENCHMARK(slow)
         {
             struct stat before = look();

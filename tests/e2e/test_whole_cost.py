@@ -81,8 +81,8 @@ def test_every_export_holds_it(flushing, tmp_path):
 
 
 def test_the_gate_sees_a_rare_allocation(sides):
-    row = validate(tare("compare", *sides, "--metric", "alloc.allocations", "--processes", 8,
-                        "--json", "-", code=1).stdout)["cases"][0]
+    [row] = validate(tare("compare", *sides, "--metric", "alloc.allocations", "--processes", 8,
+                          "--json", "-", code=1).stdout)["cases"]
     assert (row["verdict"], row["old"], row["amortised"]) == ("regressed", 0, True)
     assert row["new"] == pytest.approx(1 / 2000, rel=0.5)
     assert "the new side has a cost" in row["note"]
@@ -90,8 +90,8 @@ def test_the_gate_sees_a_rare_allocation(sides):
 
 def test_the_gate_sees_rare_instructions(sides):
     need("valgrind")
-    row = strict_json(tare("compare", *sides, "--metric", "callgrind.instructions",
-                           "--processes", 2, "--json", "-", code=1).stdout)["cases"][0]
+    [row] = strict_json(tare("compare", *sides, "--metric", "callgrind.instructions",
+                             "--processes", 2, "--json", "-", code=1).stdout)["cases"]
     assert row["amortised"] and row["ratio"] == pytest.approx(3, rel=0.2)
 
 

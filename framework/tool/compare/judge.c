@@ -253,26 +253,46 @@ static void add_unmeasured(struct comparison *comparison, const char *name,
               is_new ? "new" : "old", result->reason ? result->reason : "no reason was given");
 }
 
-/* The time, and a counter that has a direction, get a row if they moved though they don't gate. */
-static void add_advisory_rows(struct comparison *comparison, const struct rules *rules,
-                              const struct case_sides *sides, const struct strings *gating)
+/* Adds a row that can't gate, for the caller to keep or drop. */
+static const struct change *try_advisory(struct comparison *comparison, const struct rules *rules,
+                                         const struct case_sides *sides,
+                                         const struct metric *metric, const struct strings *gating)
 {
+    char *name = tr_format("%s.%s", metric->instrument, metric->name);
+    struct change *change = NULL;
+
+    if (!tr_strings_has(gating, name) && both_have(sides, name)) {
+        judge_metric(comparison, rules, sides, name);
+        change = &comparison->changes[comparison->change_count - 1];
+        change->advisory = true;
+    }
+    free(name);
+    return change;
+}
+
+/* Beside the rows from `first` on: a counter with a direction that moved, and a time that is
+ * clearly worse while nothing that gates is. */
+static void add_advisory_rows(struct comparison *comparison, size_t first,
+                              const struct rules *rules, const struct case_sides *sides,
+                              const struct strings *gating)
+{
+    bool regressed = false;
+
+    for (size_t i = first; i < comparison->change_count; i++)
+        regressed |= comparison->changes[i].verdict == VERDICT_REGRESSED;
     for (size_t i = 0; i < sides->after->metric_count; i++) {
         const struct metric *metric = &sides->after->metrics[i];
-        char *name = tr_format("%s.%s", metric->instrument, metric->name);
+        bool is_time = metric == tr_result_time(sides->after);
+        bool wanted = is_time
+                          ? !regressed
+                          : tr_same(metric->instrument, "user") && metric->better != TARE_NEITHER;
+        const struct change *row =
+            wanted ? try_advisory(comparison, rules, sides, metric, gating) : NULL;
 
-        if ((metric == tr_result_time(sides->after) ||
-             (tr_same(metric->instrument, "user") && metric->better != TARE_NEITHER)) &&
-            !tr_strings_has(gating, name) && both_have(sides, name)) {
-            judge_metric(comparison, rules, sides, name);
-
-            struct change *change = &comparison->changes[comparison->change_count - 1];
-
-            change->advisory = true;
-            if (!tr_has_moved(change))
-                tr_change_free(&comparison->changes[--comparison->change_count]);
-        }
-        free(name);
+        if (row &&
+            (is_time ? row->verdict != VERDICT_REGRESSED || row->ratio.low <= 1 + row->threshold
+                     : !tr_has_moved(row)))
+            tr_change_free(&comparison->changes[--comparison->change_count]);
     }
 }
 
@@ -303,7 +323,7 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
             tr_remark(tr_comparison_add(comparison, sides->name, metrics.items[0], VERDICT_SKIPPED),
                       "neither side has it: %s", why_unmeasured(after, metrics.items[0]));
         if (tr_any_can_gate(comparison->changes + first, comparison->change_count - first))
-            add_advisory_rows(comparison, rules, sides, &metrics);
+            add_advisory_rows(comparison, first, rules, sides, &metrics);
     }
     tr_strings_free(&metrics);
 }
