@@ -183,7 +183,7 @@ bool tr_has_doubt(const struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->change_count; i++)
         if (comparison->changes[i].verdict == VERDICT_INCONCLUSIVE &&
-            !comparison->changes[i].advisory)
+            !comparison->changes[i].advisory && tr_was_compared(&comparison->changes[i]))
             return true;
     return false;
 }
