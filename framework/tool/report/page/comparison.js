@@ -46,8 +46,12 @@ function changesView(rows) {
     row.advisory ?
       el("span.remark", "not gated") :
       row.fails && VERDICT_TONES[row.verdict] !== "bad" && el("span.remark", "fails the gate")];
-  const value = side =>
-    ({style: ".number.roomy", key: row => row[side], cell: row => showValue(row[side], row.unit)});
+  const value = side => ({
+    style: ".number.roomy",
+    key: row => row[side],
+    unit: row => row.unit,
+    cell: row => showValue(row[side], row.unit)
+  });
   const end = sign => el("span.roomy", showChange(Math.exp(sign * reach)));
   return tableView([
     {
@@ -92,19 +96,17 @@ function byVerdict(view) {
   let chosen = null;
   function show(rows) {
     const groups = groupBy(rows, row => row.verdict);
-    if (!groups.has(chosen)) chosen = null;
-    refill(buttons,
-      Object.keys(VERDICT_TONES)
-        .filter(verdict => groups.has(verdict))
-        .map(verdict => el(`button.${VERDICT_TONES[verdict]}`, {
-          "aria-pressed": verdict === chosen,
-          click() {
-            chosen = verdict === chosen ? null : verdict;
-            show(rows);
-          }
-        },
-               `${groups.get(verdict).length} ${verdict}`)));
-    view.show(groups.get(chosen) ?? rows);
+    const verdicts = Object.keys(VERDICT_TONES).filter(verdict => groups.has(verdict));
+    // The buttons stay as they are, or the one that was pressed would lose the focus.
+    function choose(verdict) {
+      chosen = groups.has(verdict) ? verdict : null;
+      verdicts.forEach((each, i) => buttons.children[i].setAttribute("aria-pressed", each === chosen));
+      view.show(groups.get(chosen) ?? rows);
+    }
+    refill(buttons, verdicts.map(verdict => el(`button.${VERDICT_TONES[verdict]}`,
+      {click: () => choose(verdict === chosen ? null : verdict)},
+      `${groups.get(verdict).length} ${verdict}`)));
+    choose(chosen);
   }
   return {node: el("div", buttons, view.node), show};
 }

@@ -88,6 +88,7 @@ function trendsView(runs) {
         title: "Latest",
         style: ".number",
         key: item => item.latest,
+        unit: item => item.unit,
         cell: item => showValue(item.latest, item.unit)
       },
       {

@@ -134,6 +134,7 @@ function casesView(cases, noun) {
         title: timed ? "Time" : "Value",
         style: ".number",
         key: item => item.main?.median,
+        unit: item => item.main.unit,
         cell: item => showMetric(item.main)
       },
       {
@@ -151,6 +152,7 @@ function casesView(cases, noun) {
         title: "Throughput",
         style: ".number.roomy",
         key: item => item.rate?.median,
+        unit: item => item.rate.unit,
         cell: item => showMetric(item.rate)
       },
       cases.some(noted) && {
@@ -172,6 +174,7 @@ function countersView(cases) {
         title: name,
         style: ".number",
         key: item => item.counters.get(name)?.median,
+        unit: item => item.counters.get(name).unit,
         cell: item => showMetric(item.counters.get(name))
       })),
     ],

@@ -43,24 +43,27 @@ function pager(holder, first, draw) {
   const more = el("div.more");
   let items = [], shown = 0;
   function extend(number) {
-    fill(holder, {}, items.slice(shown, shown + number).map(draw));
+    const nodes = items.slice(shown, shown + number).flatMap(item => draw(item));
+    fill(holder, {}, nodes);
     shown = Math.min(items.length, shown + number);
     const left = items.length - shown, next = Math.min(left, 4 * first);
     refill(more, left > 0 && [
-      el("button", {click: () => extend(next)}, `Show ${next} more`),
-      left > next &&
-        el("button", {click: () => extend(left)}, `Show all ${count(items.length, "item")}`),
+      button(next, `Show ${next} more`),
+      left > next && button(left, `Show all ${count(items.length, "item")}`),
     ]);
+    return nodes;
   }
-  return {
-    more,
-    show(list) {
-      items = list;
-      shown = 0;
-      holder.replaceChildren();
-      extend(first);
-    }
-  };
+  // The button goes away when it is pressed, so the focus moves to the first thing that it added.
+  function button(number, label) {
+    return el("button", {click: () => fill(extend(number)[0], {tabindex: -1}, []).focus()}, label);
+  }
+  function show(list, number = first) {
+    items = list;
+    shown = 0;
+    holder.replaceChildren();
+    extend(number);
+  }
+  return {more, show, reorder: list => show(list, shown)};
 }
 
 // A view is {node, show(items)}.
@@ -81,31 +84,39 @@ function sortBy(items, key, direction) {
     .map(pair => pair[1]);
 }
 
-// A column is {title, cell(item), key(item) if it sorts, style}. `detail` makes rows open.
+// Values in different units have no order, so each unit's rows stay together.
+function sortByColumn(items, {key, unit}, direction) {
+  const sorted = sortBy(items, key, direction);
+  return unit ? sortBy(sorted, item => known(key(item)) ? unit(item) ?? "" : undefined, 1) : sorted;
+}
+
+// A column is {title, cell(item), style}. It sorts if it has key(item), with unit(item) if that may
+// differ between rows. `detail` makes rows open.
 function tableView(columns, {detail, first = 100, style = ""} = {}) {
-  const body = el("tbody"), pages = pager(body, first, drawRow);
+  const body = el("tbody"), pages = pager(body, first, drawRow), opened = new Map();
   const heads = columns.map(
     column => el(`th${column.style?.replace(".name", "") ?? ""}`, {scope: "col"},
       column.key ? el("button", {click: () => turn(column)}, column.title) : column.title));
   let items = [], sorted = null, direction = 1;
+  const inOrder = () => sorted ? sortByColumn(items, sorted, direction) : items;
 
   function drawRow(item) {
     const cells = columns.map(column => el(`td${column.style ?? ""}`, column.cell(item)));
     if (!detail) return el("tr", cells);
-    const opener = el("button", {"aria-expanded": false}, [...cells[0].childNodes].slice(0, 1));
+    const opener = el("button", {"aria-expanded": opened.has(item)}, cells[0].firstChild);
     cells[0].prepend(opener);
-    const row = el("tr.opens", {
-      click() {
-        const open = opener.getAttribute("aria-expanded") === "true";
-        opener.setAttribute("aria-expanded", !open);
-        if (open)
-          row.nextSibling.remove();
-        else
-          row.after(el("tr.detail", el("td", {colspan: columns.length}, detail(item))));
+    const row = el("tr.opens", {click: toggle}, cells);
+    function toggle() {
+      if (opened.has(item)) {
+        opened.get(item).remove();
+        opened.delete(item);
+      } else {
+        opened.set(item, el("tr.detail", el("td", {colspan: columns.length}, detail(item))));
+        row.after(opened.get(item));
       }
-    },
-      cells);
-    return row;
+      opener.setAttribute("aria-expanded", opened.has(item));
+    }
+    return opened.has(item) ? [row, opened.get(item)] : row;
   }
   // Ascending, then descending, then the file's own order.
   function turn(column) {
@@ -116,11 +127,11 @@ function tableView(columns, {detail, first = 100, style = ""} = {}) {
                     columns[i] !== sorted ? "none" :
                       direction > 0       ? "ascending" :
                                             "descending"));
-    show(items);
+    pages.reorder(inOrder());
   }
   function show(list) {
     items = list;
-    pages.show(sorted ? sortBy(list, sorted.key, direction) : list);
+    pages.show(inOrder());
   }
   const table = el("table", el("thead", el("tr", heads)), body);
   return {node: el("div", el(`div.sheet${style}`, table), pages.more), show};
