@@ -66,6 +66,11 @@ function chartBox(width, height, left = 62) {
   return {width, height, left, right: width - 12, top: 8, bottom: height - 20};
 }
 
+// A chart that was drawn wide and then shrunk to fit a phone would have labels too small to read.
+function paneWidth(most) {
+  return Math.min(most, Math.max(innerWidth - 50, 260));
+}
+
 // Keeps the ticks whose labels have room.
 function spaced(ticks, gap) {
   let last = -Infinity;

@@ -47,41 +47,44 @@ function changesView(rows) {
       el("span.remark", "not gated") :
       row.fails && VERDICT_TONES[row.verdict] !== "bad" && el("span.remark", "fails the gate")];
   const value = side => ({
-    style: ".number.roomy",
+    style: ".number",
     key: row => row[side],
     unit: row => row.unit,
     cell: row => showValue(row[side], row.unit)
   });
-  const end = sign => el("span.roomy", showChange(Math.exp(sign * reach)));
+  const end = sign => el("span", showChange(Math.exp(sign * reach)));
   return tableView([
     {
       title: "Case",
       style: ".name",
       key: row => row.name,
-      cell: row => [row.name, metrics.size > 1 && row.metric && el("span.remark", ` ${row.metric}`),
-        el("div.cramped", verdict(row)), row.note && el("div.remark", row.note)]
+      cell: row => [breakable(row.name),
+        metrics.size > 1 && row.metric && el("span.remark", ` ${row.metric}`),
+        row.note && el("div.remark", row.note)]
     },
     {
       title: "Verdict",
-      style: ".roomy",
+      bare: true,
       key: row => Object.keys(VERDICT_TONES).indexOf(row.verdict),
       cell: verdict
     },
     {
       title: "Change",
+      bare: true,
       style: ".number",
       key: row => row.ratio,
-      cell: row => [el(`b.${VERDICT_TONES[row.verdict]}`, showChange(row.ratio)),
-        el("div.remark.cramped", showRange(row.ci_low, row.ci_high, showChange))]
+      cell: row => el(`b.${VERDICT_TONES[row.verdict]}`, showChange(row.ratio))
     },
     {
       title: el("div.ends", end(-1), el("b", "Threshold"), end(1)),
+      bare: true,
       style: ".plot",
       cell: row => changeStrip(row, reach)
     },
     {
       title: "Interval",
-      style: ".number.soft.roomy",
+      bare: true,
+      style: ".number.soft",
       key: row => row.ci_high / row.ci_low,
       cell: row => showRange(row.ci_low, row.ci_high, showChange)
     },

@@ -73,17 +73,24 @@ function sparkline(item, runs) {
     fill(line, {"vector-effect": "non-scaling-stroke"}, []));
 }
 
+// The chart's figures in a table too, since only a mouse can ask a point for them.
+function trendDetail(item, runs) {
+  const show = value => showValue(value, item.unit);
+  const points = tableView([
+    {title: "Run", cell: ([run]) => [runs[run].label, item.rough.includes(run) && " ~"]},
+    {title: "Value", bare: true, style: ".number", cell: ([, value]) => show(value) || value},
+    {title: "Interval", style: ".number", cell: ([, , low, high]) => showRange(low, high, show)},
+  ], {first: 5});
+  points.show([...item.points].reverse());
+  return el("div.panes", trendChart(item, runs, paneWidth(560)), points.node);
+}
+
 function trendsView(runs) {
   const pills = item => [item.gone && pill("soft", item.gone), shiftPills(item, runs)];
   return tableView(
     [
-      {
-        title: "Case",
-        style: ".name",
-        key: item => item.name,
-        cell: item => [item.name, el("div.cramped", pills(item))]
-      },
-      {title: "Trend", style: ".plot", cell: item => sparkline(item, runs)},
+      {title: "Case", style: ".name", key: item => item.name, cell: item => breakable(item.name)},
+      {title: "Trend", bare: true, style: ".plot", cell: item => sparkline(item, runs)},
       {
         title: "Latest",
         style: ".number",
@@ -93,13 +100,13 @@ function trendsView(runs) {
       },
       {
         title: "Since first",
-        style: ".number.soft.roomy",
+        style: ".number.soft",
         key: item => item.overall,
         cell: item => showChange(item.overall)
       },
-      {title: "Marks", style: ".roomy", key: item => -item.weight, cell: pills},
+      {title: "Marks", bare: true, key: item => -item.weight, cell: pills},
     ],
-    {detail: item => el("div.panes", trendChart(item, runs, 560))});
+    {detail: item => trendDetail(item, runs)});
 }
 
 // A change of machine or toolchain moves every case, and is no fault of the commit.
@@ -143,7 +150,8 @@ function historyPage(data) {
                   .map(([kind, verb]) => `${having(kind)} ${verb}`)
                   .join(", ");
   const runRows =
-    runs.map(({label, path, context, changes}) => [label, path, context.date, changes.join("; ")]);
+    runs.map(({label, path, context, changes}) =>
+      [label, breakable(path), context.date, changes.join("; ")]);
   return {
     label: "history",
     title: `${count(cases.length, "case")} over ${runs.length} runs: ${
@@ -172,7 +180,7 @@ function historyPage(data) {
         hint: "worst first",
         pick: list => list.filter(item => item.shifts.length),
         ...cardsView(6,
-          item => card(item.name, el("span.soft", showValue(item.latest, item.unit)),
+          item => card(breakable(item.name), el("span.soft", showValue(item.latest, item.unit)),
             trendChart(item, runs, 360), shiftPills(item, runs)))
       },
       {title: "Cases", hint: "open a row for its chart", ...trendsView(runs)},

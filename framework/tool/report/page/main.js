@@ -4,7 +4,7 @@
 // is a title and a view, with pick(items) if it shows something other than the items themselves.
 
 function layOut(page, version) {
-  const nothing = el("p.soft.nothing", "No case matches.");
+  const nothing = el("p.soft.nothing", {role: "status"}, "No case matches.");
   const sections = page.sections.filter(Boolean).map(section => {
     const id = section.title.toLowerCase().replaceAll(" ", "-"), hint = el("small");
     return {
@@ -28,20 +28,26 @@ function layOut(page, version) {
   }
 
   const heading = el("h1", page.title);
+  const main = el("main", nothing, sections.map(section => section.holder));
+  const filter = el("input", {
+    type: "search",
+    placeholder: "Filter cases",
+    "aria-label": "Filter cases",
+    input() {
+      applyFilter(filter.value);
+      // On a page that was scrolled, the first matches would be above the bar or under it.
+      scrollBy(0, Math.min(0, main.getBoundingClientRect().top - bar.offsetHeight));
+    }
+  });
+  const bar = el("nav", filter, sections.map(section => section.link));
+  new ResizeObserver(() => main.style.setProperty("--bar", `${bar.offsetHeight}px`)).observe(bar);
   document.title = `tare: ${heading.textContent}`;
   applyFilter("");
   fill(document.body, {}, [
     el("header", el("div.brand", el("b", "tare"), page.label), heading,
       page.lead && el("p.lead", page.lead),
       el("div.facts", page.facts.map(fact => el("span", showFact(fact)))), page.notices),
-    el("nav", el("input", {
-      type: "search",
-      placeholder: "Filter cases",
-      "aria-label": "Filter cases",
-      input: event => applyFilter(event.target.value)
-    }),
-      sections.map(section => section.link)),
-    el("main", nothing, sections.map(section => section.holder)),
+    bar, main,
     el(
       "footer", page.footer.map(text => text && el("p", text)), el("p", `Made by tare ${version}.`))
   ]);

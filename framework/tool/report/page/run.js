@@ -53,7 +53,7 @@ function processRow({median, dots}, x, y, pitch, unit) {
 // The axis leaves out the highest 5% if they are far off, since they would squeeze the rest.
 function distribution(metric, noun) {
   const shown = metric.processes.slice(0, 100), pitch = shown.length > 24 ? 5 : 15;
-  const box = chartBox(480, 36 + pitch * shown.length, 30);
+  const box = chartBox(paneWidth(480), 36 + pitch * shown.length, 30);
   const y = i => box.top + 4 + pitch * (i + 0.5);
   const dots = shown.flatMap(process => process.dots).sort((a, b) => a - b);
   const usual = Math.max(dots[Math.floor(0.95 * dots.length)], ...shown.map(row => row.median));
@@ -78,7 +78,8 @@ function caseDetail(item, noun) {
   const rows = item.metrics.map(metric => {
     const show = value => showValue(value, metric.unit.replace("items", ""));
     return [
-      metric.estimated ? `${metric.name} (estimated)` : metric.name, showMetric(metric),
+      [metric.name, metric.estimated && " (estimated)", metric.scaled && " (scaled)"],
+      showMetric(metric),
       metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason) :
                       showRange(metric.low, metric.high, show),
       showRange(metric.min, metric.max, show)
@@ -99,7 +100,7 @@ function caseDetail(item, noun) {
       el("div",
         rows.length > 0 &&
           plainTable(["Metric", "Median", "Interval", "Range"], rows,
-            ["", ".number", ".number", ".number.roomy"]),
+            ["", ".number", ".number", ".number"]),
         el("p.remark", facts.filter(Boolean).join(" · "))))
   ];
 }
@@ -126,12 +127,11 @@ function casesView(cases, noun) {
         title: "Case",
         style: ".name",
         key: item => item.name,
-        cell: item => [item.name,
-          el("div.cramped", statusPill(item),
-            item.warnings.map(warning => pill("doubt", warning.id)))]
+        cell: item => breakable(item.name)
       },
       {
         title: timed ? "Time" : "Value",
+        bare: true,
         style: ".number",
         key: item => item.main?.median,
         unit: item => item.main.unit,
@@ -139,25 +139,28 @@ function casesView(cases, noun) {
       },
       {
         title: "Interval",
+        bare: true,
         style: ".number.soft",
         key: item => uncertainty(item.main),
         cell: showInterval
       },
       {
         title: el("div.ends", end("−"), el("b", `Each ${noun}`), end("+")),
-        style: ".plot.roomy",
+        bare: true,
+        style: ".plot",
         cell: item => spreadStrip(item, reach)
       },
       cases.some(item => item.rate) && {
         title: "Throughput",
-        style: ".number.roomy",
+        bare: true,
+        style: ".number",
         key: item => item.rate?.median,
         unit: item => item.rate.unit,
         cell: item => showMetric(item.rate)
       },
       cases.some(noted) && {
         title: "Notes",
-        style: ".roomy",
+        bare: true,
         key: item => -100 * (item.status !== "ok") - item.warnings.length,
         cell: caseNotes
       },
@@ -169,7 +172,7 @@ function countersView(cases) {
   const names = new Set(cases.flatMap(item => [...item.counters.keys()]));
   return tableView(
     [
-      {title: "Case", style: ".name", key: item => item.name, cell: item => item.name},
+      {title: "Case", style: ".name", key: item => item.name, cell: item => breakable(item.name)},
       ...[...names].slice(0, 100).map(name => ({
         title: name,
         style: ".number",

@@ -81,7 +81,7 @@ function sweepCard(sweep, fits) {
   });
   const axisName = lines[0].points[0].args[axis].name;
   buttons[rated ? 1 : 0].click();
-  return card([title, axisName && el("span.soft", ` by ${axisName}`)],
+  return card([breakable(title), axisName && el("span.soft", ` by ${axisName}`)],
     rated ? el("span.switch", buttons) : el("span.soft", lines[0].points[0].main.name), holder,
     el("div.legend", legend));
 }
@@ -99,13 +99,13 @@ function showSpeedup({ratio, ci_low: low, ci_high: high}) {
 
 function variantCard(group) {
   const longest = extent(group.map(item => item.main?.median))[1] || 1;
-  return card(group[0].name, el("span.soft", "time, speed-up"),
-    group.map(
-      (item, i) => el("div.variant", el("span.name", item.family ?? item.name),
+  return card(breakable(group[0].name), el("span.soft", "time, speed-up"),
+    group.map((item, i) => [
+      el("div.variant", el("span.name", breakable(item.family ?? item.name)),
         el("span",
           item.main ? `${showValue(item.main.median, item.main.unit)} · ` : statusPill(item),
-          i === 0 ? el("span.soft", "baseline") : item.speedup && showSpeedup(item.speedup)),
-        item.main &&
-          el(`div.bar.s${i % COLOURS}`,
-            {style: `width: ${percent(100 * item.main.median / longest)}`}))));
+          i === 0 ? el("span.soft", "baseline") : item.speedup && showSpeedup(item.speedup))),
+      item.main &&
+        el(`div.bar.s${i % COLOURS}`, {style: `width: ${percent(100 * item.main.median / longest)}`})
+    ]));
 }

@@ -26,6 +26,11 @@ function refill(node, ...children) {
   return fill(node, {}, children);
 }
 
+// A name or a path, which may then wrap between its parts and not in the middle of one.
+function breakable(name) {
+  return el("span", name.split(/(?<=[/_:,])(?=\w)/).map((part, i) => [i > 0 && el("wbr"), part]));
+}
+
 function pill(tone, text) {
   return el(`span.pill.${tone}`, text);
 }
@@ -90,18 +95,26 @@ function sortByColumn(items, {key, unit}, direction) {
   return unit ? sortBy(sorted, item => known(key(item)) ? unit(item) ?? "" : undefined, 1) : sorted;
 }
 
-// A column is {title, cell(item), style}. It sorts if it has key(item), with unit(item) if that may
-// differ between rows. `detail` makes rows open.
+// On a narrow screen a row wraps, so a cell carries its column's title with it.
+function tableCell(style, label, content) {
+  return el(`td${style ?? ""}`, {"data-label": label ? printable(label) : undefined}, content);
+}
+
+// A column is {title, cell(item), style}, and is `bare` if its cells need no title to be understood.
+// It sorts if it has key(item), with unit(item) if that may differ between rows. `detail` makes
+// rows open.
 function tableView(columns, {detail, first = 100, style = ""} = {}) {
   const body = el("tbody"), pages = pager(body, first, drawRow), opened = new Map();
   const heads = columns.map(
-    column => el(`th${column.style?.replace(".name", "") ?? ""}`, {scope: "col"},
+    column => el(`th${column.style?.replace(".name", "") ?? ""}${column.key ? ".sorts" : ""}`,
+      {scope: "col"},
       column.key ? el("button", {click: () => turn(column)}, column.title) : column.title));
   let items = [], sorted = null, direction = 1;
   const inOrder = () => sorted ? sortByColumn(items, sorted, direction) : items;
 
   function drawRow(item) {
-    const cells = columns.map(column => el(`td${column.style ?? ""}`, column.cell(item)));
+    const cells = columns.map(
+      ({title, bare, style, cell}, i) => tableCell(style, i > 0 && !bare && title, cell(item)));
     if (!detail) return el("tr", cells);
     const opener = el("button", {"aria-expanded": opened.has(item)}, cells[0].firstChild);
     cells[0].prepend(opener);
@@ -138,8 +151,10 @@ function tableView(columns, {detail, first = 100, style = ""} = {}) {
 }
 
 function plainTable(titles, rows, styles = []) {
-  const row = tag => cells => el("tr", cells.map((cell, i) => el(tag + (styles[i] ?? ""), cell)));
-  return el("table", el("thead", row("th")(titles)), el("tbody", rows.map(row("td"))));
+  const heads = titles.map((title, i) => el(`th${styles[i] ?? ""}`, {scope: "col"}, title));
+  const cell = (content, i) => tableCell(styles[i], i > 0 && titles.length > 2 && titles[i], content);
+  return el("table.plain", el("thead", el("tr", heads)),
+    el("tbody", rows.map(cells => el("tr", cells.map(cell)))));
 }
 
 // One column for each context, and a row for each fact that any of them has.
