@@ -48,6 +48,21 @@ static void put_rounded(json_t *parent, const char *key, double value)
     tr_json_put_number(parent, key, value);
 }
 
+/* The scripts show this text as it is, so that every format words a change in one way. */
+static void put_wording(json_t *change, struct interval ratio)
+{
+    char *text = tr_describe_ratio(ratio);
+
+    tr_json_put_text(change, "text", text);
+    free(text);
+}
+
+static void fill_change(json_t *change, double ratio)
+{
+    put_rounded(change, "ratio", ratio);
+    put_wording(change, (struct interval){ratio, NAN, NAN});
+}
+
 static void fill_processes(json_t *processes, const struct series *samples, size_t most)
 {
     for (size_t i = 0; i < samples->processes; i++) {
@@ -137,15 +152,23 @@ void tr_write_comparison_html(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
     const struct change **ranked = tr_comparison_ranked(comparison);
-    struct json_list cases = open_page(stream, tr_comparison_heading(comparison), "comparison",
-                                       tr_comparison_headline(comparison));
+    json_t *heading = tr_comparison_heading(comparison);
+    size_t timed;
+
+    fill_change(tr_json_put(heading, "geomean", json_object()),
+                tr_comparison_geomean(comparison, &timed));
+
+    struct json_list cases =
+        open_page(stream, heading, "comparison", tr_comparison_headline(comparison));
 
     for (size_t i = 0; i < comparison->change_count; i++) {
-        struct change shown = *ranked[i];
+        json_t *row = tr_change_json(ranked[i]);
+        char *remarks = tr_describe_remarks(ranked[i]);
 
-        shown.note = tr_describe_remarks(ranked[i]);
-        tr_json_write_item(&cases, tr_change_json(&shown));
-        free(shown.note);
+        put_wording(row, ranked[i]->ratio);
+        tr_json_put_text(row, "remarks", remarks);
+        tr_json_write_item(&cases, row);
+        free(remarks);
     }
     close_page(&cases);
     free(ranked);
@@ -166,7 +189,20 @@ static void fill_point(json_t *array, const struct history_point *point)
     }
 }
 
-static json_t *trend_json(const struct history_case *entry)
+/* The last run's value over the first that was measured as well as it; NaN without both. */
+static double since_first(const struct history_case *entry, size_t run_count)
+{
+    const struct history_point *last = &entry->points[entry->point_count - 1];
+
+    if (last->run + 1 < run_count)
+        return NAN;
+    for (const struct history_point *point = entry->points; point < last; point++)
+        if (isfinite(point->value.estimate) && point->rough == last->rough)
+            return last->value.estimate / point->value.estimate;
+    return NAN;
+}
+
+static json_t *trend_json(const struct history_case *entry, size_t run_count)
 {
     static const char *const kinds[] = {
         [SHIFT_STEP] = "step", [SHIFT_LAST_RUN] = "last run", [SHIFT_DRIFT] = "drift"};
@@ -177,13 +213,14 @@ static json_t *trend_json(const struct history_case *entry)
     tr_json_put_text(trend, "name", entry->name);
     tr_json_put_text(trend, "unit", entry->unit);
     tr_json_put_text(trend, "better", tr_better_names[entry->better]);
+    fill_change(tr_json_put(trend, "overall", json_object()), since_first(entry, run_count));
     for (size_t i = 0; i < entry->shift_count; i++) {
         json_t *shift = tr_json_put(shifts, NULL, json_object());
 
         tr_json_put_text(shift, "kind", kinds[entry->shifts[i].kind]);
         tr_json_put_number(shift, "from", (double)entry->shifts[i].from);
         tr_json_put_number(shift, "to", (double)entry->shifts[i].to);
-        put_rounded(shift, "ratio", entry->shifts[i].ratio);
+        fill_change(shift, entry->shifts[i].ratio);
     }
     for (size_t i = 0; i < entry->point_count; i++) {
         fill_point(tr_json_put(points, NULL, json_array()), &entry->points[i]);
@@ -212,6 +249,6 @@ void tr_write_history_html(FILE *stream, const void *data)
     struct json_list cases = open_page(stream, heading, "history", NULL);
 
     for (size_t i = 0; i < history->case_count; i++)
-        tr_json_write_item(&cases, trend_json(&history->cases[i]));
+        tr_json_write_item(&cases, trend_json(&history->cases[i], history->run_count));
     close_page(&cases);
 }

@@ -94,7 +94,7 @@ function curve(tone, points, radius = 2.6) {
 
 // A point of a curve, from a value with its interval.
 function curvePoint(x, y, {median, low, high}, unit, label) {
-  const range = showRange(low, high, value => showValue(value, unit));
+  const range = showRange(low, high, unit);
   return {
     x,
     y: y(median),

@@ -24,11 +24,10 @@ function changeStrip(row, reach) {
   if (!known(row.ratio)) return "";
   const x = ratio => 50 + 50 * Math.max(-1, Math.min(1, Math.log(Math.max(ratio, 0)) / reach));
   const at = x(row.ratio), left = x(1 / (1 + row.threshold)), right = x(1 + row.threshold);
-  return strip(`${showChange(row.ratio)} against a threshold of ${showPercent(row.threshold)}`,
+  return strip(`${row.text} against its threshold`,
     right > left &&
       shape("rect",
-        {class: "band", x: percent(left), width: percent(right - left), y: 2, height: 18, rx: 3},
-        tip(`Threshold: ${showPercent(row.threshold)}`)),
+        {class: "band", x: percent(left), width: percent(right - left), y: 2, height: 18, rx: 3}),
     shape("line", {class: "zero", x1: "50%", x2: "50%", y1: 0, y2: 22}),
     shape("g", {class: VERDICT_TONES[row.verdict]},
       known(row.ci_low + row.ci_high) &&
@@ -38,6 +37,27 @@ function changeStrip(row, reach) {
         shape("circle", {class: "dot", cx: percent(at), cy: 11, r: 3}) :
         shape("text", {class: "marked", x: percent(at), y: 15, "text-anchor": "middle"},
           at ? "▶" : "◀")));
+}
+
+function showThreshold(threshold) {
+  return known(threshold) ? `${Number((100 * threshold).toPrecision(6))}%` : "";
+}
+
+function scaleEnds(reach) {
+  const ratio = Math.exp(reach);
+  return ratio < 2 ? [`−${showPercent(1 - 1 / ratio)}`, `+${showPercent(ratio - 1)}`] :
+                     [`÷${threeDigits(ratio)}`, `×${threeDigits(ratio)}`];
+}
+
+function isFinding(row) {
+  return row.fails || row.output_changed ||
+    ["failed", "regressed", "removed", "improved"].includes(row.verdict);
+}
+
+function changeCell(row) {
+  if (row.verdict === "regressed" || row.verdict === "improved")
+    return row.text && el(`b.${VERDICT_TONES[row.verdict]}`, showChange(row, row.unit, true));
+  return showChange(row, row.unit, false, "perhaps ");
 }
 
 function changesView(rows) {
@@ -52,7 +72,9 @@ function changesView(rows) {
     unit: row => row.unit,
     cell: row => showValue(row[side], row.unit)
   });
-  const end = sign => el("span", showChange(Math.exp(sign * reach)));
+  const [left, right] = scaleEnds(reach).map(text => el("span", text));
+  const thresholds = [...new Set(rows.map(row => row.threshold).filter(known))];
+  const shared = thresholds.length === 1 && ` ${showThreshold(thresholds[0])}`;
   return tableView([
     {
       title: "Case",
@@ -60,7 +82,7 @@ function changesView(rows) {
       key: row => row.name,
       cell: row => [breakable(row.name),
         metrics.size > 1 && row.metric && el("span.remark", ` ${row.metric}`),
-        row.note && el("div.remark", row.note)]
+        row.remarks && el("div.remark", row.remarks)]
     },
     {
       title: "Verdict",
@@ -73,10 +95,10 @@ function changesView(rows) {
       bare: true,
       style: ".number",
       key: row => row.ratio,
-      cell: row => el(`b.${VERDICT_TONES[row.verdict]}`, showChange(row.ratio))
+      cell: changeCell
     },
     {
-      title: el("div.ends", end(-1), el("b", "Threshold"), end(1)),
+      title: el("div.ends", left, el("b", "Threshold", shared), right),
       bare: true,
       style: ".plot",
       cell: row => changeStrip(row, reach)
@@ -86,11 +108,17 @@ function changesView(rows) {
       bare: true,
       style: ".number.soft",
       key: row => row.ci_high / row.ci_low,
-      cell: row => showRange(row.ci_low, row.ci_high, showChange)
+      cell: row => splitChange(row)[1]
     },
     {title: "Old", ...value("old")},
     {title: "New", ...value("new")},
-  ]);
+    thresholds.length > 1 && {
+      title: "Threshold",
+      style: ".number.soft",
+      key: row => row.threshold,
+      cell: row => showThreshold(row.threshold)
+    },
+  ].filter(Boolean));
 }
 
 // Puts a button for each verdict above `view`, to show that verdict alone.
@@ -115,23 +143,25 @@ function byVerdict(view) {
 }
 
 function comparisonPage(data) {
-  const cut = data.headline.indexOf("; "),
-        counts = cut < 0 ? data.headline : data.headline.slice(0, cut);
-  const rest = cut < 0 ? "" : data.headline.slice(cut + 2), outcome = counts.split(":")[0];
-  const tone = data.passed ? "good" : outcome === "Failed" ? "bad" : "doubt";
+  const [, outcome, counts, rest] = data.headline.match(/^([^:;]*)([^;]*)(?:; )?(.*)$/s);
+  const tone = outcome === "Passed" ? "good" : outcome.startsWith("Failed") ? "bad" : "doubt";
+  const rows = sortBy(data.cases, row => isFinding(row) ? 0 : 1, 1);
   const metrics = new Set(data.cases.map(row => row.metric).filter(Boolean));
   return {
     label: "comparison",
-    title: [el(`span.${tone}`, outcome), counts.slice(outcome.length).replace(/(\d) /g, "$1\xa0")],
+    title: [el(`span.${tone}`, outcome), counts.replace(/(\d) /g, "$1\xa0")],
     lead: rest && rest[0].toUpperCase() + rest.slice(1),
+    alerts: [
+      (data.warnings ?? []).map(text => notice("bad", "Warning:", text)),
+      (data.missing ?? []).map(text => notice("bad", "Missing:", text)),
+    ],
     facts: [
       data.old.label && data.new.label && `${data.old.label} → ${data.new.label}`,
       metrics.size === 1 && [...metrics][0], data.method, data.new.context.cpu,
-      known(data.summary.geomean) && `geometric mean of times ${showChange(data.summary.geomean)}`,
+      data.geomean.text && `geometric mean of times ${showChange(data.geomean, "ns", false)}`,
       data.shard && `shard ${data.shard.index} of ${data.shard.count}`
     ].filter(Boolean),
     notices: [
-      (data.missing ?? []).map(text => notice("bad", "Missing:", text)),
       (data.differences ?? [])
         .map(fact => notice("doubt", `The sides differ in ${fact.key}:`,
                `${fact.old ?? "unknown"} → ${fact.new ?? "unknown"}`)),
@@ -143,10 +173,10 @@ function comparisonPage(data) {
         `The intervals hold together at ${
           Number((100 * data.confidence).toPrecision(6))}% confidence.`
     ],
-    items: data.cases,
+    items: rows,
     textOf: row => [row.name, row.metric, row.verdict].join(" "),
     sections: [
-      {title: "Changes", hint: "worst first", ...byVerdict(changesView(data.cases))},
+      {title: "Changes", hint: "findings first", ...byVerdict(changesView(rows))},
       contextSection(["Old", "New", ...shardTitles(data)],
         [data.old.context, data.new.context, ...data.shard_contexts ?? []]),
     ],

@@ -16,7 +16,7 @@ function shiftTone(item, shift) {
 
 function shiftPills(item, runs) {
   return item.shifts.map(shift => {
-    const change = showChange(shift.ratio), to = runs[shift.to].label.slice(-16);
+    const change = showChange(shift, item.unit, true), to = runs[shift.to].label.slice(-16);
     return pill(shiftTone(item, shift),
       shift.kind === "step" ? `step ${change} at ${to}` :
         shift.kind === "drift" ? `drift ${change} over ${shift.to - shift.from + 1} runs` :
@@ -75,11 +75,16 @@ function sparkline(item, runs) {
 
 // The chart's figures in a table too, since only a mouse can ask a point for them.
 function trendDetail(item, runs) {
-  const show = value => showValue(value, item.unit);
+  const {unit} = item;
   const points = tableView([
     {title: "Run", cell: ([run]) => [runs[run].label, item.rough.includes(run) && " ~"]},
-    {title: "Value", bare: true, style: ".number", cell: ([, value]) => show(value) || value},
-    {title: "Interval", style: ".number", cell: ([, , low, high]) => showRange(low, high, show)},
+    {
+      title: "Value",
+      bare: true,
+      style: ".number",
+      cell: ([, value]) => known(value) ? showValue(value, unit) : value
+    },
+    {title: "Interval", style: ".number", cell: ([, , low, high]) => showRange(low, high, unit)},
   ], {first: 5});
   points.show([...item.points].reverse());
   return el("div.panes", trendChart(item, runs, paneWidth(560)), points.node);
@@ -101,8 +106,8 @@ function trendsView(runs) {
       {
         title: "Since first",
         style: ".number.soft",
-        key: item => item.overall,
-        cell: item => showChange(item.overall)
+        key: item => item.overall.ratio,
+        cell: item => showChange(item.overall, item.unit, false)
       },
       {title: "Marks", bare: true, key: item => -item.weight, cell: pills},
     ],
@@ -127,9 +132,6 @@ function describeTrend(item, runs) {
     high]) => ({run, median, low, high}));
   item.gone = lastRun < runs.length - 1 ? "not in the last run" : !known(lastValue) && lastValue;
   item.latest = item.gone ? undefined : lastValue;
-  const alike =
-    item.values.filter(({run}) => item.rough.includes(run) === item.rough.includes(lastRun));
-  item.overall = alike.length > 1 ? item.latest / alike[0].median : undefined;
   // Any change for the worse ranks above any other.
   item.weight = extent([
     0, ...item.shifts.map(({ratio}) => Math.abs(Math.log(ratio)) + 1000 * (harm(item, ratio) > 0))

@@ -1,7 +1,7 @@
 // Lays out whichever page the data is for, and keeps it in step with the filter.
 //
-// A page is {label, title, lead, facts, notices, footer, items, textOf(item), sections}. A section
-// is a title and a view, with pick(items) if it shows something other than the items themselves.
+// A page is {label, title, lead, alerts, facts, notices, footer, items, textOf(item), sections}. A
+// section is a title and a view, with pick(items) if it shows something other than those items.
 
 function layOut(page, version) {
   const nothing = el("p.soft.nothing", {role: "status"}, "No case matches.");
@@ -45,7 +45,7 @@ function layOut(page, version) {
   applyFilter("");
   fill(document.body, {}, [
     el("header", el("div.brand", el("b", "tare"), page.label), heading,
-      page.lead && el("p.lead", page.lead),
+      page.lead && el("p.lead", page.lead), page.alerts,
       el("div.facts", page.facts.map(fact => el("span", showFact(fact)))), page.notices),
     bar, main,
     el(

@@ -27,7 +27,7 @@ function uncertainty(metric) {
 function showInterval({main}) {
   const size = uncertainty(main);
   if (!known(size)) return "";
-  return size < 1 ? `±${showPercent(size)}` : `up to ${showChange(main.high / main.median)}`;
+  return size < 1 ? `±${showPercent(size)}` : showRange(main.low, main.high, main.unit);
 }
 
 // Each process's median against the case's. All rows share a scale, of `reach` to each side.
@@ -76,13 +76,13 @@ function distribution(metric, noun) {
 
 function caseDetail(item, noun) {
   const rows = item.metrics.map(metric => {
-    const show = value => showValue(value, metric.unit.replace("items", ""));
+    const unit = metric.unit.replace("items", "");
     return [
       [metric.name, metric.estimated && " (estimated)", metric.scaled && " (scaled)"],
       showMetric(metric),
       metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason) :
-                      showRange(metric.low, metric.high, show),
-      showRange(metric.min, metric.max, show)
+                      showRange(metric.low, metric.high, unit),
+      showRange(metric.min, metric.max, unit)
     ];
   });
   const facts = [
@@ -108,8 +108,9 @@ function caseDetail(item, noun) {
 function caseNotes(item) {
   return [
     statusPill(item), item.warnings.map(warning => pill("doubt", warning.id)),
-    item.speedup && el("span.remark", `${threeDigits(item.speedup.ratio)}× baseline `),
-    known(item.scaling) && el("span.remark", `scales ${threeDigits(item.scaling)}×`)
+    item.speedup && el("div.remark", `${showSpeedup(item.speedup)[0]} than baseline`),
+    known(item.scaling) && el("div.remark", `${threeDigits(item.scaling)}× throughput`,
+      item.threads && ` on ${count(item.threads, "thread")}`)
   ];
 }
 
@@ -200,6 +201,7 @@ function runPage(data) {
   const warned = cases.filter(item => item.warnings.length);
   return {
     label: "run", title: data.headline, facts: mainFacts(data.context), footer: [data.basis],
+    alerts: (data.missing ?? []).map(text => notice("bad", "Missing:", text)),
     notices: [
       broken.slice(0, 3).map(item => notice("bad", `${item.name} ${item.status}:`, item.reason)),
       data.source && notice("doubt", "Intervals:", data.basis),

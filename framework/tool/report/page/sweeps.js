@@ -92,20 +92,31 @@ function findVariants(cases, byName) {
     ([name, variants]) => [byName.get(name), ...variants]);
 }
 
+// Gives ["4.00× faster", its interval]. A speed-up of 0.25 is turned over, to "4.00× slower".
 function showSpeedup({ratio, ci_low: low, ci_high: high}) {
-  const range = showRange(low, high, threeDigits);
-  return [el("b", `${threeDigits(ratio)}×`), range && el("span.soft", ` (${range})`)];
+  const slower = ratio > 0 && ratio < 1;
+  const [size, ...ends] = slower ? [1 / ratio, 1 / high, 1 / low] : [ratio, low, high];
+  return [
+    `${threeDigits(size)}× ${slower ? "slower" : "faster"}`,
+    ends.every(end => known(end) && end > 0) ? ends.map(threeDigits).join(" to ") : ""
+  ];
 }
 
+// A speed-up counts rare costs, so the times and the bars beside it do too.
 function variantCard(group) {
-  const longest = extent(group.map(item => item.main?.median))[1] || 1;
-  return card(breakable(group[0].name), el("span.soft", "time, speed-up"),
-    group.map((item, i) => [
+  const costOf = ({main}) => main?.amortised ?? main?.median;
+  const longest = extent(group.map(costOf))[1] || 1;
+  return card(breakable(group[0].name), null, group.map((item, i) => {
+    const [speedup, range] = item.speedup ? showSpeedup(item.speedup) : [];
+    const time = item.main && [showValue(costOf(item), item.main.unit),
+      known(item.main.amortised) && " amortised", (i === 0 || speedup) && " · "];
+    return [
       el("div.variant", el("span.name", breakable(item.family ?? item.name)),
-        el("span",
-          item.main ? `${showValue(item.main.median, item.main.unit)} · ` : statusPill(item),
-          i === 0 ? el("span.soft", "baseline") : item.speedup && showSpeedup(item.speedup))),
+        el("span", time || statusPill(item),
+          i === 0 ? el("span.soft", "baseline") :
+                    [el("b", speedup), range && el("span.soft", ` (${range})`)])),
       item.main &&
-        el(`div.bar.s${i % COLOURS}`, {style: `width: ${percent(100 * item.main.median / longest)}`})
-    ]));
+        el(`div.bar.s${i % COLOURS}`, {style: `width: ${percent(100 * costOf(item) / longest)}`})
+    ];
+  }));
 }

@@ -1,4 +1,4 @@
-// Values as people read them, by the same rules as the terminal's (report/units.c).
+// Values as people read them, by the same rules as the terminal's (main/units.c).
 
 const known = Number.isFinite;
 
@@ -8,23 +8,39 @@ function threeDigits(value) {
   return value.toFixed(size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3);
 }
 
-function showValue(value, unit, digits = threeDigits) {
-  if (!known(value)) return "";
+// How to show values as large as `size`: what to divide them by, what to put right against the
+// number, and what follows that.
+function unitFor(size, unit) {
   const prefixes = unit === "ns" ? ["ns", "µs", "ms", "s"] : ["", "k", "M", "G", "T", "P"];
-  const whole = unit !== "ns" && Number.isInteger(value) && Math.abs(value) < 1000;
   let step = 0;
-  for (; Math.abs(value) >= 999.5 && step + 1 < prefixes.length; step++) value /= 1000;
-  const number = whole ? String(value) : digits(value), prefix = prefixes[step];
-  if (unit === "/s") return `${number}${prefix}/s`;
-  if (unit === "ns") return `${number} ${prefix}`;
-  if (!unit || unit === "count" || unit === "ratio") return number + prefix;
-  if (unit === "bytes" || unit === "bytes/s") return `${number} ${prefix}B${unit.slice(5)}`;
-  return unit === "FLOP/s" ? `${number} ${prefix}${unit}` : `${number}${prefix} ${unit}`;
+  while (size / 1000 ** step >= 999.5 && step + 1 < prefixes.length) step++;
+  const divisor = 1000 ** step, prefix = prefixes[step];
+  if (unit === "ns") return [divisor, "", ` ${prefix}`];
+  if (unit === "/s") return [divisor, prefix, unit];
+  if (!unit || unit === "count" || unit === "ratio") return [divisor, prefix, ""];
+  if (unit === "bytes" || unit === "bytes/s") return [divisor, "", ` ${prefix}B${unit.slice(5)}`];
+  return unit === "FLOP/s" ? [divisor, "", ` ${prefix}${unit}`] : [divisor, prefix, ` ${unit}`];
+}
+
+// One value, or the two ends of a range, which share a unit.
+function showValues(values, unit, digits = threeDigits) {
+  if (!values.every(known)) return "";
+  const [divisor, prefix, rest] = unitFor(Math.max(...values.map(Math.abs)), unit);
+  const whole = unit !== "ns" && divisor === 1 && values.every(Number.isInteger);
+  return values.map(value => (whole ? value : digits(value / divisor)) + prefix).join(" to ") + rest;
+}
+
+function showValue(value, unit) {
+  return showValues([value], unit);
+}
+
+function showRange(low, high, unit) {
+  return showValues([low, high], unit);
 }
 
 // For an axis, whose values are round and may be close together.
 function showTick(value, unit) {
-  return showValue(value, unit, scaled => String(Number(scaled.toPrecision(5))));
+  return showValues([value], unit, scaled => String(Number(scaled.toPrecision(5))));
 }
 
 function showSize(value) {
@@ -39,17 +55,24 @@ function showPercent(fraction) {
   return `${Math.abs(percent) >= 9.95 ? percent.toFixed(0) : Number(percent.toPrecision(2))}%`;
 }
 
-function showChange(ratio) {
-  if (!known(ratio)) return "";
-  if (ratio >= 2) return `${threeDigits(ratio)}×`;
-  const size = Math.abs(ratio - 1);
-  return `${ratio < 1 ? "−" : "+"}${(100 * size).toFixed(size < 0.00995 ? 2 : 1)}%`;
+// "3.00x" alone could be either good or bad.
+function directionWord(ratio, unit) {
+  const [up, down] = unit === "ns" ? ["slower", "faster"] :
+    unit?.endsWith("/s") ? ["faster", "slower"] : ["higher", "lower"];
+  return ratio > 1 ? up : down;
 }
 
-function showRange(low, high, show) {
-  if (!known(low) || !known(high)) return "";
-  const [number, unit] = show(low).split(" "), end = show(high);
-  return `${unit && end.endsWith(` ${unit}`) ? number : show(low)} to ${end}`;
+// A change arrives in words, as "+12.0% [+10.5%, +13.4%]". This gives its estimate and its interval.
+function splitChange({text = ""}) {
+  const cut = text.indexOf(" [");
+  return cut < 0 ? [text, ""] : [text.slice(0, cut), text.slice(cut + 1)];
+}
+
+// The estimate with its direction. One that is no finding gets the word only if it has no sign.
+function showChange(change, unit, found, hedge = "") {
+  const [estimate] = splitChange(change);
+  const worded = estimate && change.ratio !== 1 && (found || !estimate.endsWith("%"));
+  return worded ? `${estimate} (${hedge}${directionWord(change.ratio, unit)})` : estimate;
 }
 
 function showCache({level, type, size}) {
