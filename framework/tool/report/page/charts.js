@@ -41,6 +41,7 @@ function logTicks(low, high, most) {
 // is the narrowest relative span, so that a flat line's noise doesn't fill the chart.
 function scale(values, from, to, {log = false, least = 0.02} = {}) {
   let [low, high] = extent(values);
+  const signed = low < 0;
   log &&= low > 0;
   const forward = log ? Math.log : value => value, back = log ? Math.exp : value => value;
   const span = forward(high) - forward(low), wanted = log ? least : least * (Math.abs(high) || 1);
@@ -48,8 +49,25 @@ function scale(values, from, to, {log = false, least = 0.02} = {}) {
   [low, high] = [forward(low) - margin, forward(high) + margin];
   const place = value =>
     from + (to - from) * Math.min(1, Math.max(0, (forward(value) - low) / (high - low) || 0));
-  place.ticks = most => (log ? logTicks : evenTicks)(back(low), back(high), most);
+  place.ticks = most =>
+    (log ? logTicks : evenTicks)(back(low), back(high), most).filter(tick => signed || tick >= 0);
+  place.log = log;
   return place;
+}
+
+// A generous guess, since text can't be measured before it is on the page.
+function labelWidth(text) {
+  return 7 * text.length;
+}
+
+// Keeps the ticks whose labels have room side by side.
+function abreast(ticks, width) {
+  let taken = -Infinity;
+  return ticks.filter(([x, text]) => {
+    const half = labelWidth(text) / 2, fits = x - half >= taken + 6 && x + half <= width + 12;
+    if (fits) taken = x + half;
+    return fits;
+  });
 }
 
 // An empty chart with its axes. A tick is [position, label].
@@ -58,12 +76,23 @@ function frame(box, label, xTicks, yTicks) {
   return shape("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label},
     yTicks.map(([y, text]) => [shape("line", {class: "grid", x1: left, x2: right, y1: y, y2: y}),
                  shape("text", {x: left - 6, y: y + 4, "text-anchor": "end"}, text)]),
-    xTicks.map(([x, text]) => [shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
-                 shape("text", {x, y: bottom + 15, "text-anchor": "middle"}, text)]));
+    abreast(xTicks, width).map(
+      ([x, text]) => [shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
+        shape("text", {x, y: bottom + 15, "text-anchor": "middle"}, text)]));
 }
 
-function chartBox(width, height, left = 62) {
+function chartBox(width, height, left) {
   return {width, height, left, right: width - 12, top: 8, bottom: height - 20};
+}
+
+// The box and the upright axis of a chart, with room for all of `values` and their intervals.
+function valueAxis(width, height, values, unit, least) {
+  const box = chartBox(width, height, 0);
+  const y = scale(values.flatMap(({median, low, high}) => [median, low, high]), box.bottom, box.top,
+    {log: true, least});
+  const yTicks = y.ticks(5).map(value => [y(value), showTick(value, unit?.replace("items", ""))]);
+  box.left = 6 + Math.min(width / 3, Math.max(0, ...yTicks.map(([, text]) => labelWidth(text))));
+  return {box, y, yTicks};
 }
 
 // A chart that was drawn wide and then shrunk to fit a phone would have labels too small to read.
@@ -71,25 +100,48 @@ function paneWidth(most) {
   return Math.min(most, Math.max(innerWidth - 50, 260));
 }
 
-// Keeps the ticks whose labels have room.
+// Keeps ticks that are at least `gap` apart.
 function spaced(ticks, gap) {
   let last = -Infinity;
   return ticks.filter(([position]) => position - last >= gap && (last = position, true));
 }
 
+// The unbroken stretches of a list in which null is a gap.
+function stretches(points) {
+  const found = [[]];
+  for (const point of points) {
+    if (point)
+      found.at(-1).push(point);
+    else
+      found.push([]);
+  }
+  return found.filter(stretch => stretch.length > 0);
+}
+
+// One point alone is doubled, which draws it as a dot.
 function polyline(points) {
-  return shape("polyline", {class: "line", points: points.join(" ")});
+  const drawn = points.length > 1 ? points : [...points, ...points];
+  return shape("polyline", {class: "line", points: drawn.map(({x, y}) => [x, y]).join(" ")});
+}
+
+function intervalBand(points) {
+  const wide = points.length > 1 ? points : [-4, 4].map(by => ({...points[0], x: points[0].x + by}));
+  const edge = side => wide.map(point => [point.x, point[side] ?? point.y]);
+  return shape(
+    "polygon", {class: "wash", points: [...edge("low"), ...edge("high").reverse()].join(" ")});
 }
 
 // A line through {x, y, low, high, tip} in the chart's coordinates, over the band of its interval.
+// It breaks at a null, since a line across would claim a value there.
 function curve(tone, points, radius = 2.6) {
-  const edge = side => points.map(point => [point.x, point[side] ?? point.y]);
   return shape("g", {class: tone},
-    shape(
-      "polygon", {class: "wash", points: [...edge("low"), ...edge("high").reverse()].join(" ")}),
-    polyline(edge("y")),
-    points.map(point => shape(
-                 "circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
+    stretches(points).map(stretch => [intervalBand(stretch), polyline(stretch)]),
+    points.filter(Boolean).map(
+      point => shape("circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
+}
+
+function chartMark(tone, x, y, mark, text) {
+  return shape("text", {class: `marked ${tone}`, x, y, "text-anchor": "middle"}, mark, tip(text));
 }
 
 // A point of a curve, from a value with its interval.
@@ -107,6 +159,29 @@ function curvePoint(x, y, {median, low, high}, unit, label) {
 // A strip for a table's cell, whose x coordinates are percentages.
 function strip(label, ...children) {
   return shape("svg", {height: 22, role: "img", "aria-label": label}, children);
+}
+
+// What follows places things on a strip by their offset from its middle, with the ends at -1 and 1.
+function stripX(offset) {
+  return percent(50 + 50 * Math.max(-1, Math.min(1, offset)));
+}
+
+// What lies past an end is an arrow, or it would seem to stop there.
+function stripArrow(offset) {
+  return Math.abs(offset) > 1 &&
+    shape("text", {class: "marked", x: stripX(offset), y: 15, "text-anchor": "middle"},
+      offset > 0 ? "▸" : "◂");
+}
+
+function stripDot(offset, style, r) {
+  return stripArrow(offset) || shape("circle", {class: style, cx: stripX(offset), cy: 11, r});
+}
+
+function stripInterval(low, high) {
+  return !Number.isNaN(low) && !Number.isNaN(high) && [
+    shape("line", {class: "line", x1: stripX(low), x2: stripX(high), y1: 11, y2: 11}),
+    stripArrow(low), stripArrow(high)
+  ];
 }
 
 function percent(position) {

@@ -22,21 +22,15 @@ function changeReach(rows) {
 
 function changeStrip(row, reach) {
   if (!known(row.ratio)) return "";
-  const x = ratio => 50 + 50 * Math.max(-1, Math.min(1, Math.log(Math.max(ratio, 0)) / reach));
-  const at = x(row.ratio), left = x(1 / (1 + row.threshold)), right = x(1 + row.threshold);
+  const offset = ratio => Math.log(Math.max(ratio, 0)) / reach;
+  const half = Math.min(1, offset(1 + row.threshold));
   return strip(`${row.text} against its threshold`,
-    right > left &&
+    half > 0 &&
       shape("rect",
-        {class: "band", x: percent(left), width: percent(right - left), y: 2, height: 18, rx: 3}),
+        {class: "band", x: stripX(-half), width: percent(100 * half), y: 2, height: 18, rx: 3}),
     shape("line", {class: "zero", x1: "50%", x2: "50%", y1: 0, y2: 22}),
     shape("g", {class: VERDICT_TONES[row.verdict]},
-      known(row.ci_low + row.ci_high) &&
-        shape("line",
-          {class: "line", x1: percent(x(row.ci_low)), x2: percent(x(row.ci_high)), y1: 11, y2: 11}),
-      at > 0 && at < 100 ?
-        shape("circle", {class: "dot", cx: percent(at), cy: 11, r: 3}) :
-        shape("text", {class: "marked", x: percent(at), y: 15, "text-anchor": "middle"},
-          at ? "▶" : "◀")));
+      stripInterval(offset(row.ci_low), offset(row.ci_high)), stripDot(offset(row.ratio), "dot", 3)));
 }
 
 function showThreshold(threshold) {

@@ -33,21 +33,23 @@ function shiftMark(item, shift, x, box) {
       shape("line", {class: "dashed", x1: middle, x2: middle, y1: box.top, y2: box.bottom}));
 }
 
+// The case's points as place(value), with null for a run in which it gave no value.
+function trendPoints(item, place) {
+  return item.points.map(
+    ([run, median, low, high]) => known(median) ? place({run, median, low, high}) : null);
+}
+
 function trendChart(item, runs, width) {
-  const box = chartBox(width, 170), x = scale([0, runs.length - 1], box.left, box.right);
-  const y =
-    scale(item.values.map(point => point.median), box.bottom, box.top, {log: true, least: 0.2});
+  const {box, y, yTicks} = valueAxis(width, 170, item.values, item.unit, 0.2);
+  const x = scale([0, runs.length - 1], box.left, box.right);
   const chart = frame(box, `${item.name} by run`,
-    spaced(runs.map((run, i) => [x(i), run.label.slice(-10)]), 72)
-      .filter(([position]) => position < width - 26),
-    y.ticks(4).map(value => [y(value), showTick(value, item.unit)]));
+    spaced(runs.map((run, i) => [x(i), run.label.slice(-10)]), 60), yTicks);
   const note = (tone, run, height, mark, text) =>
-    shape("text", {class: `marked ${tone}`, x: x(run), y: height, "text-anchor": "middle"}, mark,
-      tip(`${runs[run].label}: ${text}`));
+    chartMark(tone, x(run), height, mark, `${runs[run].label}: ${text}`);
   return fill(chart, {}, [
     item.shifts.map(shift => shiftMark(item, shift, x, box)),
     curve("s0",
-      item.values.map(
+      trendPoints(item,
         point => curvePoint(x(point.run), y, point, item.unit, runs[point.run].label)),
       runs.length > 60 ? 1.2 : 2.2),
     item.points.filter(point => !known(point[1])).map(([run,
@@ -62,7 +64,7 @@ function trendChart(item, runs, width) {
 function sparkline(item, runs) {
   const x = scale([0, runs.length - 1], 0, 200),
         y = scale(item.values.map(point => point.median), 21, 1, {log: true, least: 0.2});
-  const line = polyline(item.values.map(point => [x(point.run), y(point.median)]));
+  const points = trendPoints(item, point => ({x: x(point.run), y: y(point.median)}));
   return shape("svg", {
     class: "s0",
     height: 22,
@@ -70,7 +72,8 @@ function sparkline(item, runs) {
     preserveAspectRatio: "none",
     "aria-hidden": true
   },
-    fill(line, {"vector-effect": "non-scaling-stroke"}, []));
+    stretches(points).map(
+      stretch => fill(polyline(stretch), {"vector-effect": "non-scaling-stroke"}, [])));
 }
 
 // The chart's figures in a table too, since only a mouse can ask a point for them.
@@ -128,8 +131,7 @@ function describeRuns(runs) {
 
 function describeTrend(item, runs) {
   const [lastRun, lastValue] = item.points[item.points.length - 1];
-  item.values = item.points.filter(point => known(point[1])).map(([run, median, low,
-    high]) => ({run, median, low, high}));
+  item.values = trendPoints(item, point => point).filter(Boolean);
   item.gone = lastRun < runs.length - 1 ? "not in the last run" : !known(lastValue) && lastValue;
   item.latest = item.gone ? undefined : lastValue;
   // Any change for the worse ranks above any other.

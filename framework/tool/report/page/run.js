@@ -1,7 +1,11 @@
 // The page for one run.
 
+function statusTone({status}) {
+  return status === "ok" || status === "skipped" ? "soft" : "bad";
+}
+
 function statusPill(item) {
-  return item.status !== "ok" && pill(item.status === "skipped" ? "soft" : "bad", item.status);
+  return item.status !== "ok" && pill(statusTone(item), item.status);
 }
 
 function showMetric(metric) {
@@ -33,14 +37,11 @@ function showInterval({main}) {
 // Each process's median against the case's. All rows share a scale, of `reach` to each side.
 function spreadStrip({main}, reach) {
   if (!(main?.median > 0) || main.processes.length < 2) return "";
-  const x = value =>
-    percent(50 + 50 * Math.max(-1, Math.min(1, (value / main.median - 1) / reach)));
+  const offset = value => (value / main.median - 1) / reach;
   return strip("Each process's median",
     shape("line", {class: "grid", x1: 0, x2: "100%", y1: 11, y2: 11}),
-    known(main.low + main.high) &&
-      shape("line", {class: "s0 line", x1: x(main.low), x2: x(main.high), y1: 11, y2: 11}),
-    main.processes.slice(0, 50).map(
-      ({median}) => shape("circle", {class: "s0 faint", cx: x(median), cy: 11, r: 3.5})));
+    shape("g", {class: "s0"}, stripInterval(offset(main.low), offset(main.high)),
+      main.processes.slice(0, 50).map(({median}) => stripDot(offset(median), "faint", 3.5))));
 }
 
 function processRow({median, dots}, x, y, pitch, unit) {
@@ -58,9 +59,10 @@ function distribution(metric, noun) {
   const dots = shown.flatMap(process => process.dots).sort((a, b) => a - b);
   const usual = Math.max(dots[Math.floor(0.95 * dots.length)], ...shown.map(row => row.median));
   const near = dots.filter(dot => dot <= usual + (usual - dots[0]) / 2);
-  const x = scale(near, box.left, box.right, {log: usual > 3 * dots[0]});
+  const x =
+    scale([...near, metric.low, metric.high], box.left, box.right, {log: usual > 3 * dots[0]});
   const chart = frame(box, `Samples by ${noun}`,
-    spaced(x.ticks(6).map(value => [x(value), showTick(value, metric.unit)]), 60),
+    x.ticks(6).map(value => [x(value), showTick(value, metric.unit)]),
     spaced(shown.map((_, i) => [y(i), String(i + 1)]), 14));
   const width = Math.max(1, x(metric.high) - x(metric.low)), height = box.bottom - box.top;
   const band = known(metric.low + metric.high) &&
@@ -187,7 +189,7 @@ function countersView(cases) {
 
 function runPage(data) {
   const cases = data.cases, byName = new Map(cases.map(item => [item.name, item]));
-  const fits = new Map((data.fits ?? []).map(fit => [fit.name, fit]));
+  const fits = new Map((data.fits ?? []).map(fit => [fit.name, fit])), switched = new Map();
   for (const item of cases) {
     item.main = item.metrics.find(metric => metric.processes);
     item.rate = item.metrics.find(metric => known(metric.median) && metric.unit.endsWith("/s"));
@@ -211,7 +213,7 @@ function runPage(data) {
     items: cases,
     textOf: item => [item.name, item.status, ...item.tags ?? [], ...item.warnings.map(warning => warning.id)].join(" "),
     sections: [
-      {title: "Sweeps", hint: "log scales", ...cardsView(3, sweep => sweepCard(sweep, fits)), pick: list => findSweeps(list, byName)},
+      {title: "Sweeps", ...cardsView(3, sweep => sweepCard(sweep, fits, switched)), pick: list => findSweeps(list, byName)},
       {title: "Variants", ...cardsView(3, variantCard), pick: list => findVariants(list, byName)},
       {title: "Cases", hint: "open a row for its samples", ...casesView(cases, data.source ? "repetition" : "process")},
       {title: "Counters", hint: "per iteration", ...countersView(counted(cases)), pick: counted},

@@ -19,7 +19,7 @@ function sweptAxis(cases) {
 // A family shares a chart with its variants. There is a line for each value of the other axes.
 function findSweeps(cases, byName) {
   const rootOf = item => (byName.get(item.baseline) ?? item).family;
-  const swept = cases.filter(item => item.main && item.family && item.args);
+  const swept = cases.filter(item => item.family && item.args);
   const sweeps = [...groupBy(swept, rootOf)].flatMap(([title, members]) => {
     const axis = sweptAxis(members), named = members.some(item => item.family !== title);
     if (axis < 0) return [];
@@ -28,7 +28,7 @@ function findSweeps(cases, byName) {
       ...groupBy(members, item => [named && item.family, others(item)].filter(Boolean).join("/"))
     ].map(([label, points]) => ({label,
        points: sortBy(points, item => item.args[axis].value,
-         1)})).filter(line => line.points.length > 1);
+         1)})).filter(({points}) => points.length > 1 && points.some(item => item.main));
     if (lines.length > COLOURS)
       lines.sort((a, b) => collator.compare(others(a.points[0]), others(b.points[0])));
     return Array.from({length: Math.ceil(lines.length / COLOURS)},
@@ -39,20 +39,42 @@ function findSweeps(cases, byName) {
     sweeps, sweep => sweep.lines.reduce((sum, line) => sum + line.points.length, 0), -1);
 }
 
+// A log scale has no place for 0, so it stands apart on the left. Less than 0 makes it linear.
+function sizeScale(sizes, {left, right}) {
+  const apart = sizes[0] === 0 && sizes.length > 2;
+  const rest = scale(sizes.slice(apart ? 1 : 0), left + (apart ? 36 : 0), right, {log: true});
+  return Object.assign(size => apart && size === 0 ? left + 8 : rest(size), {log: rest.log, apart});
+}
+
+function describeScales(x, y) {
+  const kind = place => place.log ? "log" : "linear";
+  const scales = x.log === y.log ? `${kind(x)} scales` : `${kind(x)} x, ${kind(y)} y`;
+  return x.apart ? `${scales}, with 0 set apart` : scales;
+}
+
 function sweepChart({title, axis, lines}, metricOf) {
-  const box = chartBox(360, 180, 72), points = lines.flatMap(line => line.points);
-  const sizeOf = item => item.args[axis].value, unit = metricOf(points[0]).unit;
-  const sizes = [...new Set(points.map(sizeOf))].sort((a, b) => a - b);
-  const x = scale(sizes, box.left, box.right, {log: true});
-  const y =
-    scale(points.map(item => metricOf(item).median), box.bottom, box.top, {log: true, least: 0.4});
-  const chart =
-    frame(box, `${title} by size`, spaced(sizes.map(size => [x(size), showSize(size)]), 40),
-      y.ticks(5).map(value => [y(value), showTick(value, unit.replace("items", ""))]));
-  return fill(chart, {},
-    lines.map(
-      (line, i) => curve(`s${i}`,
-        line.points.map(item => curvePoint(x(sizeOf(item)), y, metricOf(item), unit, item.name)))));
+  const cases = lines.flatMap(line => line.points), {unit} = metricOf(cases.find(metricOf));
+  const drawn = item => metricOf(item)?.unit === unit, sizeOf = item => item.args[axis].value;
+  const sizes = [...new Set(cases.map(sizeOf))].sort((a, b) => a - b);
+  const {box, y, yTicks} = valueAxis(360, 180, cases.filter(drawn).map(metricOf), unit, 0.4);
+  const x = sizeScale(sizes, box);
+  // A size is spelled as in the case's name, since the argument may have a unit of its own.
+  const chart = frame(box, `${title} by size`, sizes.map(size => [x(size), String(size)]), yTicks);
+  const pointsOf = item => [
+    drawn(item) ? curvePoint(x(sizeOf(item)), y, metricOf(item), unit, item.name) : null,
+    ...x.apart && sizeOf(item) === 0 ? [null] : []
+  ];
+  const gaps = cases.filter(item => !drawn(item));
+  const why = item => `${item.name} ${item.status === "ok" ? "has no value" : item.status}`;
+  return [
+    fill(chart, {}, [
+      lines.map((line, i) => curve(`s${i}`, line.points.flatMap(pointsOf))),
+      gaps.map(item => chartMark(statusTone(item), x(sizeOf(item)), box.bottom - 2, "×", why(item)))
+    ]),
+    el("div.remark.scales", describeScales(x, y)),
+    gaps.length > 0 && el("div.remark.gaps", `× ${gaps.slice(0, 3).map(why).join(", ")}`,
+      gaps.length > 3 && `, and ${gaps.length - 3} more`)
+  ];
 }
 
 function fitOf(line, axis, fits) {
@@ -62,27 +84,43 @@ function fitOf(line, axis, fits) {
   return fits.get([family, ...parts].join("/")) ?? fits.get(`${family}/*`);
 }
 
-function sweepCard(sweep, fits) {
+function showFit({complexity, coefficient, constant, error}) {
+  const terms = [
+    constant && showValue(constant, "ns"),
+    known(coefficient) && showValue(coefficient, "ns") + (complexity === "1" ? "" : ` × ${complexity}`)
+  ].filter(Boolean);
+  return [
+    ` O(${complexity})`, terms.length > 0 && `: ${terms.join(" + ")}`,
+    known(error) && `, ±${showPercent(error)}`
+  ];
+}
+
+// `switched` remembers which metric was chosen for each family, since the filter redraws the cards.
+function sweepCard(sweep, fits, switched) {
   const {title, axis, lines} = sweep, holder = el("div");
-  const rated = lines.every(line => line.points.every(item => item.rate));
-  const buttons = [["Time", item => item.main], ["Throughput", item => item.rate]].map(
-    ([label, metricOf]) => el("button", {
-      click(event) {
-        for (const button of buttons) button.setAttribute("aria-pressed", button === event.target);
-        refill(holder, sweepChart(sweep, metricOf));
-      }
-    },
-      label));
+  const measured = lines.flatMap(line => line.points).filter(item => item.main);
+  const rates = measured.map(item => item.rate).filter(Boolean);
+  const rated = new Set(rates.map(rate => rate.unit)).size === 1;
+  const buttons = [["main", "Time"], ["rate", "Throughput"]].map(([metric, label]) => el("button", {
+    value: metric,
+    click() {
+      switched.set(title, metric);
+      draw(metric);
+    }
+  }, label));
+  function draw(metric) {
+    for (const button of buttons) button.setAttribute("aria-pressed", button.value === metric);
+    refill(holder, sweepChart(sweep, item => item[metric]));
+  }
   const legend = lines.map((line, i) => {
     const fit = fitOf(line, axis, fits);
-    const growth =
-      fit && ` O(${fit.complexity})${known(fit.error) ? ` ±${showPercent(fit.error)}` : ""}`;
-    return (line.label || fit) && el("span", el(`i.s${i}`), line.label, el("span.soft", growth));
+    return (line.label || fit) &&
+      el("span", el(`i.s${i}`), line.label, fit && el("span.soft", showFit(fit)));
   });
-  const axisName = lines[0].points[0].args[axis].name;
-  buttons[rated ? 1 : 0].click();
+  const axisName = measured[0].args[axis].name;
+  draw(!rated ? "main" : switched.get(title) ?? (rates.length < measured.length ? "main" : "rate"));
   return card([breakable(title), axisName && el("span.soft", ` by ${axisName}`)],
-    rated ? el("span.switch", buttons) : el("span.soft", lines[0].points[0].main.name), holder,
+    rated ? el("span.switch", buttons) : el("span.soft", measured[0].main.name), holder,
     el("div.legend", legend));
 }
 
