@@ -146,7 +146,7 @@ function comparisonPage(data) {
     title: [el(`span.${tone}`, outcome), counts.replace(/(\d) /g, "$1\xa0")],
     lead: rest && rest[0].toUpperCase() + rest.slice(1),
     alerts: [
-      (data.warnings ?? []).map(text => notice("bad", "Warning:", text)),
+      (data.warnings ?? []).map(({text}) => notice("doubt", "Warning:", text)),
       (data.missing ?? []).map(text => notice("bad", "Missing:", text)),
     ],
     facts: [

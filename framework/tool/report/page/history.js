@@ -33,10 +33,12 @@ function shiftMark(item, shift, x, box) {
       shape("line", {class: "dashed", x1: middle, x2: middle, y1: box.top, y2: box.bottom}));
 }
 
-// The case's points as place(value), with null for a run in which it gave no value.
+// The case's points as place(value), with null where it gave no value or was not in a run.
 function trendPoints(item, place) {
-  return item.points.map(
-    ([run, median, low, high]) => known(median) ? place({run, median, low, high}) : null);
+  return item.points.flatMap(([run, median, low, high], i) => {
+    const point = known(median) ? place({run, median, low, high}) : null;
+    return i > 0 && item.points[i - 1][0] < run - 1 ? [null, point] : [point];
+  });
 }
 
 function trendChart(item, runs, width) {

@@ -28,7 +28,8 @@ function refill(node, ...children) {
 
 // A name or a path, which may then wrap between its parts and not in the middle of one.
 function breakable(name) {
-  return el("span", name.split(/(?<=[/_:,])(?=\w)/).map((part, i) => [i > 0 && el("wbr"), part]));
+  const parts = name.match(/[^/_:,]+[/_:,]*|[/_:,]+/g) ?? [];
+  return el("span", parts.map((part, i) => [i > 0 && el("wbr"), part]));
 }
 
 function pill(tone, text) {
@@ -60,7 +61,11 @@ function pager(holder, first, draw) {
   }
   // The button goes away when it is pressed, so the focus moves to the first thing that it added.
   function button(number, label) {
-    return el("button", {click: () => fill(extend(number)[0], {tabindex: -1}, []).focus()}, label);
+    function click() {
+      const [added] = extend(number);
+      (added.querySelector("button") ?? fill(added, {tabindex: -1}, [])).focus();
+    }
+    return el("button", {click}, label);
   }
   function show(list, number = first) {
     items = list;

@@ -1,0 +1,82 @@
+"""The page for a comparison."""
+import re
+
+from documents import change, comparison, save
+from harness import tare
+
+pytest_plugins = ["browser"]
+
+
+def test_a_comparison_is_worst_first_with_each_interval_against_its_threshold(page):
+    page.open(comparison(change("same"), change("good", "improved", 0.9),
+                         change("bad", "regressed", 1.05), change("worse", "regressed", 1.1)))
+    assert page.texts("h1")[0].startswith("Failed") and "worse +10.0%" in page.texts(".lead")[0]
+    assert page.names("changes") == ["worse", "bad", "good", "same"]
+    edges = "(box => [box.left, box.right])(node.getBoundingClientRect())"
+    bands, lines = page.each(".band", edges), page.each("#changes line.line", edges)
+    assert lines[1][0] > bands[1][1] and lines[2][1] < bands[2][0]
+    assert bands[3][0] < lines[3][0] < lines[3][1] < bands[3][1]
+    page.click(".pills button", "improved")
+    assert page.names("changes") == ["good"]
+
+
+def test_findings_come_before_doubt(page):
+    page.open(comparison(change("same"), change("unsure", "inconclusive", 1.02),
+                         change("good", "improved", 0.9), change("bad", "regressed", 1.1)))
+    assert page.names("changes") == ["bad", "good", "unsure", "same"]
+
+
+def test_a_change_says_which_way_it_went(page):
+    page.open(comparison(
+        change("time", "regressed", 3, unit="ns"),
+        change("count", "regressed", 2.5, metric="perf.cycles", unit="count"),
+        change("rate", "improved", 3, metric="user.rate", unit="bytes/s", better="higher"),
+        change("half", "improved", 0.5, unit="ns"), change("unsure", "inconclusive", 3, unit="ns"),
+        change("same", ratio=1.005, unit="ns")))
+    words = [re.findall(r"\((.*)\)", text) for text in page.texts("#changes td:nth-child(3)")]
+    assert dict(zip(page.names("changes"), words)) == {
+        "time": ["slower"], "count": ["higher"], "rate": ["faster"], "half": ["faster"],
+        "unsure": ["perhaps slower"], "same": []}
+
+
+def test_a_change_is_worded_as_in_the_other_formats(page, tmp_path):
+    path = save(tmp_path, comparison(change("a", "regressed", 2, unit="ns")))
+    page.open(path)
+    _, _, size, _, interval, *_ = page.texts("#changes td")
+    markdown = tare("export", path, "--format", "markdown").stdout.replace("\\", "")
+    assert interval and f"{size.removesuffix(' (slower)')} {interval}" in markdown
+
+
+def test_an_interval_that_leaves_the_scale_ends_in_an_arrow(page):
+    page.open(comparison(change("wide", "inconclusive", 1.01, ci_low=0.5, ci_high=1.03),
+                         change("huge", "regressed", 5), change("same")))
+    assert [set(text) for text in page.texts("#changes td.plot")] == [{"▸"}, {"◂"}, set()]
+
+
+def test_thresholds_are_in_words_as_well_as_in_bands(page):
+    page.open(comparison(change("a"), change("b")))
+    assert page.texts(".ends b") == ["Threshold 2%"]
+    page.open(comparison(change("a"), change("b", threshold=0.125)))
+    assert page.texts("#changes td:last-child") == ["2%", "12.5%"]
+
+
+def test_values_sort_within_their_unit(page):
+    page.open(comparison(*(change(str(old), old=old, unit=unit) for old, unit in
+                           [(3, "ns"), (4, "count"), (1, "ns"), (2, "count")])))
+    page.click("#changes th button", "Old")
+    assert page.names("changes") == ["2", "4", "1", "3"]
+
+
+def test_warnings_and_missing_evidence_stand_under_the_headline(page):
+    page.open(comparison(change("a"), missing=["b never ran"], method="paired"))
+    page.add_data(warnings=[{"code": "rules-differ", "text": "the <b>rules</b> differ"}])
+    assert page.texts("header .notice") == ["Warning: the <b>rules</b> differ",
+                                            "Missing: b never ran"]
+    assert page.boxes("header .notice")[-1]["bottom"] <= page.boxes(".facts")[0]["top"]
+
+
+def test_only_a_plain_pass_is_green(page):
+    page.open(comparison(change("a")))
+    for outcome, tone in [("Passed", "good"), ("Passed with doubt", "doubt"), ("Failed", "bad")]:
+        page.add_data(headline=f"{outcome}: 1 unchanged; more")
+        assert page.texts(f"h1 .{tone}") == [outcome] and page.texts(".lead") == ["More"]
