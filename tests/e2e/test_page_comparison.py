@@ -26,6 +26,16 @@ def test_findings_come_before_doubt(page):
     assert page.names("changes") == ["bad", "good", "unsure", "same"]
 
 
+def test_a_row_whose_input_changed_is_not_folded_away(page):
+    page.open(comparison(*(change(f"c{i}") for i in range(150))))
+    *rows, last = page.value("pageData.cases")
+    page.add_data(cases=[*rows, {**last, "input_changed": True, "remarks": "its input differs"}])
+    assert page.names("changes")[:2] == ["c149", "c0"]
+    assert page.texts("#changes .remark") == ["its input differs"]
+    page.filter("input")
+    assert page.names("changes") == ["c149"]
+
+
 def test_a_change_says_which_way_it_went(page):
     page.open(comparison(
         change("time", "regressed", 3, unit="ns"),
@@ -69,7 +79,7 @@ def test_values_sort_within_their_unit(page):
 
 def test_warnings_and_missing_evidence_stand_under_the_headline(page):
     page.open(comparison(change("a"), missing=["b never ran"], method="paired"))
-    page.add_data(warnings=[{"code": "rules-differ", "text": "the <b>rules</b> differ"}])
+    page.add_data(warnings=["the <b>rules</b> differ"])
     assert page.texts("header .notice") == ["Warning: the <b>rules</b> differ",
                                             "Missing: b never ran"]
     assert page.boxes("header .notice")[-1]["bottom"] <= page.boxes(".facts")[0]["top"]

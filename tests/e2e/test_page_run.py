@@ -1,4 +1,6 @@
 """The page for a run: its table of cases, its sweeps and its variants."""
+from math import log2
+
 import pytest
 
 from documents import COMPAT, case, metric, results
@@ -168,9 +170,46 @@ def test_a_sweep_keeps_its_metric_through_the_filter(page):
     assert page.texts("#sweeps circle")[0].startswith("a/1: 100 ns")
 
 
+def fitted(complexity, coefficient, **more):
+    return [{"name": "a/*", "complexity": complexity, "coefficient": coefficient, **more}]
+
+
 def test_a_fit_shows_its_terms(page):
-    fit = {"name": "a/*", "complexity": "n", "coefficient": 2, "error": 0.01}
-    page.open(results(*(swept("a", n, 100 + 2 * n) for n in (1, 10, 100)), fits=[fit]))
+    page.open(results(*(swept("a", n, 100 + 2 * n) for n in (1, 10, 100)),
+                      fits=fitted("n", 2, error=0.01)))
     assert page.texts(".legend") == [" O(n): 2.00 ns × n, ±1%"]
-    page.add_data(fits=[{**fit, "constant": 100}])
-    assert page.texts(".legend") == [" O(n): 100 ns + 2.00 ns × n, ±1%"]
+    for fits, words in [(fitted("n", 2, constant=100), " O(n): 100 ns + 2.00 ns × n"),
+                        (fitted("n", 2, constant=0), " O(n): 2.00 ns × n"),
+                        (fitted("n", 2, constant=-5), " O(n): 2.00 ns × n − 5.00 ns"),
+                        (fitted("1", 2, constant=100), " O(1): 102 ns")]:
+        page.add_data(fits=fits)
+        assert page.texts(".legend") == [words]
+
+
+@pytest.mark.parametrize("complexity, growth", [
+    ("1", lambda n: 1), ("log n", log2), ("n", lambda n: n), ("n log n", lambda n: n * log2(n)),
+    ("n^2", lambda n: n ** 2), ("n^3", lambda n: n ** 3)])
+def test_an_exact_fit_is_drawn_through_its_points(page, complexity, growth):
+    page.open(results(*(rated(swept("a", n, 100 + 2 * growth(n)), 1e9, "bytes/s")
+                        for n in (4, 32, 256))))
+    page.add_data(fits=fitted(complexity, 2, constant=100))
+    [line] = page.each("#sweeps .fit", POINTS)
+    dots = page.each("#sweeps circle", "[node.cx.baseVal.value, node.cy.baseVal.value]")
+    assert [line[0], line[len(line) // 2], line[-1]] == [
+        pytest.approx(dot, abs=0.05) for dot in dots]
+    page.click(".switch button", "Throughput")
+    assert page.texts("#sweeps .fit") == [] and "fit" not in page.texts(".scales")[0]
+
+
+def test_a_poor_fit_is_drawn_whole(page):
+    page.open(results(*(swept("a", n, 10 * n) for n in (1, 10, 100)), fits=fitted("n^2", 1)))
+    ten, hundred, _ = page.each("#sweeps circle", "node.cy.baseVal.value")
+    [(first, *_, last)] = page.each("#sweeps .fit", POINTS)
+    decades = [1 + (y - ten) / (hundred - ten) for _, y in (first, last)]
+    assert decades == pytest.approx([0, 4], abs=0.001)
+
+
+def test_an_imported_fit_is_not_drawn_since_its_n_may_not_be_the_argument(page):
+    page.open(results(*(swept("a", n, n) for n in (1, 10, 100)), fits=fitted("n", 1),
+                      source="google-benchmark"))
+    assert page.texts(".legend") == [" O(n): 1.00 ns × n"] and page.texts("#sweeps .fit") == []

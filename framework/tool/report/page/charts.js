@@ -1,5 +1,7 @@
 // Scales, axes and the shapes that the charts are made of.
 
+const COLOURS = 6;
+
 function shape(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
@@ -125,7 +127,8 @@ function polyline(points) {
 }
 
 function intervalBand(points) {
-  const wide = points.length > 1 ? points : [-4, 4].map(by => ({...points[0], x: points[0].x + by}));
+  const [first] = points;
+  const wide = points.length > 1 ? points : [-4, 4].map(by => ({...first, x: first.x + by}));
   const edge = side => wide.map(point => [point.x, point[side] ?? point.y]);
   return shape(
     "polygon", {class: "wash", points: [...edge("low"), ...edge("high").reverse()].join(" ")});
@@ -136,8 +139,8 @@ function intervalBand(points) {
 function curve(tone, points, radius = 2.6) {
   return shape("g", {class: tone},
     stretches(points).map(stretch => [intervalBand(stretch), polyline(stretch)]),
-    points.filter(Boolean).map(
-      point => shape("circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
+    points.filter(Boolean).map(point =>
+      shape("circle", {class: "dot", cx: point.x, cy: point.y, r: radius}, tip(point.tip))));
 }
 
 function chartMark(tone, x, y, mark, text) {

@@ -30,7 +30,8 @@ function changeStrip(row, reach) {
         {class: "band", x: stripX(-half), width: percent(100 * half), y: 2, height: 18, rx: 3}),
     shape("line", {class: "zero", x1: "50%", x2: "50%", y1: 0, y2: 22}),
     shape("g", {class: VERDICT_TONES[row.verdict]},
-      stripInterval(offset(row.ci_low), offset(row.ci_high)), stripDot(offset(row.ratio), "dot", 3)));
+      stripInterval(offset(row.ci_low), offset(row.ci_high)),
+      stripDot(offset(row.ratio), "dot", 3)));
 }
 
 function showThreshold(threshold) {
@@ -43,8 +44,9 @@ function scaleEnds(reach) {
                      [`÷${threeDigits(ratio)}`, `×${threeDigits(ratio)}`];
 }
 
+// These lead the table, so that none is left behind "Show more".
 function isFinding(row) {
-  return row.fails || row.output_changed ||
+  return row.fails || row.output_changed || row.input_changed ||
     ["failed", "regressed", "removed", "improved"].includes(row.verdict);
 }
 
@@ -125,7 +127,8 @@ function byVerdict(view) {
     // The buttons stay as they are, or the one that was pressed would lose the focus.
     function choose(verdict) {
       chosen = groups.has(verdict) ? verdict : null;
-      verdicts.forEach((each, i) => buttons.children[i].setAttribute("aria-pressed", each === chosen));
+      for (const [i, each] of verdicts.entries())
+        buttons.children[i].setAttribute("aria-pressed", each === chosen);
       view.show(groups.get(chosen) ?? rows);
     }
     refill(buttons, verdicts.map(verdict => el(`button.${VERDICT_TONES[verdict]}`,
@@ -146,7 +149,7 @@ function comparisonPage(data) {
     title: [el(`span.${tone}`, outcome), counts.replace(/(\d) /g, "$1\xa0")],
     lead: rest && rest[0].toUpperCase() + rest.slice(1),
     alerts: [
-      (data.warnings ?? []).map(({text}) => notice("doubt", "Warning:", text)),
+      (data.warnings ?? []).map(text => notice("doubt", "Warning:", text)),
       (data.missing ?? []).map(text => notice("bad", "Missing:", text)),
     ],
     facts: [
@@ -168,7 +171,7 @@ function comparisonPage(data) {
           Number((100 * data.confidence).toPrecision(6))}% confidence.`
     ],
     items: rows,
-    textOf: row => [row.name, row.metric, row.verdict].join(" "),
+    textOf: row => [row.name, row.metric, row.verdict, row.remarks].join(" "),
     sections: [
       {title: "Changes", hint: "findings first", ...byVerdict(changesView(rows))},
       contextSection(["Old", "New", ...shardTitles(data)],

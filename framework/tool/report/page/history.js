@@ -59,7 +59,7 @@ function trendChart(item, runs, width) {
     item.rough.map(run => note("soft", run, box.bottom - 2, "~",
                      "the core was not quiet, or rare costs were not looked for")),
     runs.map((run, i) =>
-               run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))
+      run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))
   ]);
 }
 
@@ -170,13 +170,15 @@ function historyPage(data) {
       moved.slice(0, 3).map(run => notice("doubt", `◆ At ${run.label}:`, run.changes.join("; "))),
       cases.some(item => item.rough.length) &&
         notice("doubt", "~ Measured less well:",
-          "these points had no quiet core, or didn't look for rare costs. They are set only against each other."),
+          "these points had no quiet core, or didn't look for rare costs. " +
+          "They are set only against each other."),
       partial.length > 0 &&
         notice("doubt", "Did not finish:", partial.map(run => run.path).join(", "))
     ],
     footer: [
       ...new Set(runs.map(run => run.basis)),
-      "Runs are taken apart in time, so a mark may be the machine's doing. tare diff tests two commits side by side."
+      "Runs are taken apart in time, so a mark may be the machine's doing. " +
+        "tare diff tests two commits side by side."
     ],
     items: cases,
     textOf: item => [item.name, ...item.shifts.map(shift => shift.kind)].join(" "),

@@ -2,7 +2,8 @@
 # it does it again whenever one of them changes.
 page_fs = import('fs')
 page_script = ''
-foreach name : ['text', 'widgets', 'charts', 'sweeps', 'run', 'comparison', 'history', 'main']
+foreach name : ['text', 'widgets', 'charts', 'fits', 'sweeps', 'variants', 'run', 'comparison',
+                'history', 'main']
   page_script += page_fs.read(name + '.js')
 endforeach
 page_halves = page_fs.read('page.html').replace('/* STYLE */', page_fs.read('page.css'))

@@ -189,7 +189,10 @@ function countersView(cases) {
 
 function runPage(data) {
   const cases = data.cases, byName = new Map(cases.map(item => [item.name, item]));
-  const fits = new Map((data.fits ?? []).map(fit => [fit.name, fit])), switched = new Map();
+  const fits = fitsByName(data), switched = new Map();
+  const noun = data.source ? "repetition" : "process";
+  const instruments = Object.fromEntries(data.instruments.map(
+    ({id, reason}) => [`instrument ${id}`, reason ? `unavailable: ${reason}` : "ok"]));
   for (const item of cases) {
     item.main = item.metrics.find(metric => metric.processes);
     item.rate = item.metrics.find(metric => known(metric.median) && metric.unit.endsWith("/s"));
@@ -211,15 +214,19 @@ function runPage(data) {
         [...new Set(warned.flatMap(item => item.warnings.map(warning => warning.id)))].join(", ")),
     ],
     items: cases,
-    textOf: item => [item.name, item.status, ...item.tags ?? [], ...item.warnings.map(warning => warning.id)].join(" "),
+    textOf: ({name, status, tags = [], warnings}) =>
+      [name, status, ...tags, ...warnings.map(warning => warning.id)].join(" "),
     sections: [
-      {title: "Sweeps", ...cardsView(3, sweep => sweepCard(sweep, fits, switched)), pick: list => findSweeps(list, byName)},
+      {
+        title: "Sweeps",
+        pick: list => findSweeps(list, byName, fits),
+        ...cardsView(3, sweep => sweepCard(sweep, switched))
+      },
       {title: "Variants", ...cardsView(3, variantCard), pick: list => findVariants(list, byName)},
-      {title: "Cases", hint: "open a row for its samples", ...casesView(cases, data.source ? "repetition" : "process")},
+      {title: "Cases", hint: "open a row for its samples", ...casesView(cases, noun)},
       {title: "Counters", hint: "per iteration", ...countersView(counted(cases)), pick: counted},
-      contextSection([data.shard_contexts ? "All" : "Value", ...shardTitles(data)], [
-        {...data.context, ...Object.fromEntries(data.instruments.map(({id, reason}) =>
-          [`instrument ${id}`, reason ? `unavailable: ${reason}` : "ok"]))}, ...data.shard_contexts ?? []]),
+      contextSection([data.shard_contexts ? "All" : "Value", ...shardTitles(data)],
+        [{...data.context, ...instruments}, ...data.shard_contexts ?? []]),
     ],
   };
 }

@@ -1,6 +1,4 @@
-// A run's cards: sweeps as curves, and variants beside their baseline.
-
-const COLOURS = 6;
+// A run's sweeps, as curves.
 
 function argumentLabel({name, value}) {
   return name ? `${name}=${value}` : String(value);
@@ -17,18 +15,21 @@ function sweptAxis(cases) {
 }
 
 // A family shares a chart with its variants. There is a line for each value of the other axes.
-function findSweeps(cases, byName) {
+function findSweeps(cases, byName, fits) {
   const rootOf = item => (byName.get(item.baseline) ?? item).family;
   const swept = cases.filter(item => item.family && item.args);
   const sweeps = [...groupBy(swept, rootOf)].flatMap(([title, members]) => {
     const axis = sweptAxis(members), named = members.some(item => item.family !== title);
     if (axis < 0) return [];
     const others = item => item.args.filter((_, i) => i !== axis).map(argumentLabel).join("/");
-    const lines = [
-      ...groupBy(members, item => [named && item.family, others(item)].filter(Boolean).join("/"))
-    ].map(([label, points]) => ({label,
-       points: sortBy(points, item => item.args[axis].value,
-         1)})).filter(({points}) => points.length > 1 && points.some(item => item.main));
+    const labelOf = item => [named && item.family, others(item)].filter(Boolean).join("/");
+    const lines = [...groupBy(members, labelOf)]
+      .filter(([, points]) => points.length > 1 && points.some(item => item.main))
+      .map(([label, points]) => ({
+        label,
+        points: sortBy(points, item => item.args[axis].value, 1),
+        fit: fitOf(points[0], axis, fits)
+      }));
     if (lines.length > COLOURS)
       lines.sort((a, b) => collator.compare(others(a.points[0]), others(b.points[0])));
     return Array.from({length: Math.ceil(lines.length / COLOURS)},
@@ -56,7 +57,10 @@ function sweepChart({title, axis, lines}, metricOf) {
   const cases = lines.flatMap(line => line.points), {unit} = metricOf(cases.find(metricOf));
   const drawn = item => metricOf(item)?.unit === unit, sizeOf = item => item.args[axis].value;
   const sizes = [...new Set(cases.map(sizeOf))].sort((a, b) => a - b);
-  const {box, y, yTicks} = valueAxis(360, 180, cases.filter(drawn).map(metricOf), unit, 0.4);
+  const models = lines.map(
+    ({fit, points}) => unit === "ns" ? fitPoints(fit, points.filter(drawn).map(sizeOf)) : []);
+  const values = [...cases.filter(drawn).map(metricOf), ...models.flat()];
+  const {box, y, yTicks} = valueAxis(360, 180, values, unit, 0.4);
   const x = sizeScale(sizes, box);
   // A size is spelled as in the case's name, since the argument may have a unit of its own.
   const chart = frame(box, `${title} by size`, sizes.map(size => [x(size), String(size)]), yTicks);
@@ -68,35 +72,20 @@ function sweepChart({title, axis, lines}, metricOf) {
   const why = item => `${item.name} ${item.status === "ok" ? "has no value" : item.status}`;
   return [
     fill(chart, {}, [
+      models.map((model, i) => model.length > 0 && fitLine(`s${i}`, model, x, y)),
       lines.map((line, i) => curve(`s${i}`, line.points.flatMap(pointsOf))),
-      gaps.map(item => chartMark(statusTone(item), x(sizeOf(item)), box.bottom - 2, "×", why(item)))
+      gaps.map(item =>
+        chartMark(statusTone(item), x(sizeOf(item)), box.bottom - 2, "×", why(item)))
     ]),
-    el("div.remark.scales", describeScales(x, y)),
+    el("div.remark.scales", describeScales(x, y),
+      models.some(model => model.length > 0) && "; a dashed line is a fit"),
     gaps.length > 0 && el("div.remark.gaps", `× ${gaps.slice(0, 3).map(why).join(", ")}`,
       gaps.length > 3 && `, and ${gaps.length - 3} more`)
   ];
 }
 
-function fitOf(line, axis, fits) {
-  const {family, args} = line.points[0];
-  const parts =
-    args.map((argument, i) => argumentLabel(i === axis ? {...argument, value: "*"} : argument));
-  return fits.get([family, ...parts].join("/")) ?? fits.get(`${family}/*`);
-}
-
-function showFit({complexity, coefficient, constant, error}) {
-  const terms = [
-    constant && showValue(constant, "ns"),
-    known(coefficient) && showValue(coefficient, "ns") + (complexity === "1" ? "" : ` × ${complexity}`)
-  ].filter(Boolean);
-  return [
-    ` O(${complexity})`, terms.length > 0 && `: ${terms.join(" + ")}`,
-    known(error) && `, ±${showPercent(error)}`
-  ];
-}
-
 // `switched` remembers which metric was chosen for each family, since the filter redraws the cards.
-function sweepCard(sweep, fits, switched) {
+function sweepCard(sweep, switched) {
   const {title, axis, lines} = sweep, holder = el("div");
   const measured = lines.flatMap(line => line.points).filter(item => item.main);
   const rates = measured.map(item => item.rate).filter(Boolean);
@@ -112,49 +101,13 @@ function sweepCard(sweep, fits, switched) {
     for (const button of buttons) button.setAttribute("aria-pressed", button.value === metric);
     refill(holder, sweepChart(sweep, item => item[metric]));
   }
-  const legend = lines.map((line, i) => {
-    const fit = fitOf(line, axis, fits);
-    return (line.label || fit) &&
-      el("span", el(`i.s${i}`), line.label, fit && el("span.soft", showFit(fit)));
-  });
+  const legend = lines.map(({label, fit}, i) =>
+    (label || fit) && el("span", el(`i.s${i}`), label, fit && el("span.soft", showFit(fit))));
   const axisName = measured[0].args[axis].name;
-  draw(!rated ? "main" : switched.get(title) ?? (rates.length < measured.length ? "main" : "rate"));
+  // A fit is of the time, so that is what a fitted sweep opens with.
+  const timeFirst = rates.length < measured.length || lines.some(line => line.fit);
+  draw(!rated ? "main" : switched.get(title) ?? (timeFirst ? "main" : "rate"));
   return card([breakable(title), axisName && el("span.soft", ` by ${axisName}`)],
     rated ? el("span.switch", buttons) : el("span.soft", measured[0].main.name), holder,
     el("div.legend", legend));
-}
-
-// Each group is a baseline and its variants.
-function findVariants(cases, byName) {
-  return [...groupBy(cases.filter(item => byName.has(item.baseline)), item => item.baseline)].map(
-    ([name, variants]) => [byName.get(name), ...variants]);
-}
-
-// Gives ["4.00× faster", its interval]. A speed-up of 0.25 is turned over, to "4.00× slower".
-function showSpeedup({ratio, ci_low: low, ci_high: high}) {
-  const slower = ratio > 0 && ratio < 1;
-  const [size, ...ends] = slower ? [1 / ratio, 1 / high, 1 / low] : [ratio, low, high];
-  return [
-    `${threeDigits(size)}× ${slower ? "slower" : "faster"}`,
-    ends.every(end => known(end) && end > 0) ? ends.map(threeDigits).join(" to ") : ""
-  ];
-}
-
-// A speed-up counts rare costs, so the times and the bars beside it do too.
-function variantCard(group) {
-  const costOf = ({main}) => main?.amortised ?? main?.median;
-  const longest = extent(group.map(costOf))[1] || 1;
-  return card(breakable(group[0].name), null, group.map((item, i) => {
-    const [speedup, range] = item.speedup ? showSpeedup(item.speedup) : [];
-    const time = item.main && [showValue(costOf(item), item.main.unit),
-      known(item.main.amortised) && " amortised", (i === 0 || speedup) && " · "];
-    return [
-      el("div.variant", el("span.name", breakable(item.family ?? item.name)),
-        el("span", time || statusPill(item),
-          i === 0 ? el("span.soft", "baseline") :
-                    [el("b", speedup), range && el("span.soft", ` (${range})`)])),
-      item.main &&
-        el(`div.bar.s${i % COLOURS}`, {style: `width: ${percent(100 * costOf(item) / longest)}`})
-    ];
-  }));
 }

@@ -27,7 +27,8 @@ function showValues(values, unit, digits = threeDigits) {
   if (!values.every(known)) return "";
   const [divisor, prefix, rest] = unitFor(Math.max(...values.map(Math.abs)), unit);
   const whole = unit !== "ns" && divisor === 1 && values.every(Number.isInteger);
-  return values.map(value => (whole ? value : digits(value / divisor)) + prefix).join(" to ") + rest;
+  const numbers = values.map(value => (whole ? value : digits(value / divisor)) + prefix);
+  return numbers.join(" to ") + rest;
 }
 
 function showValue(value, unit) {
@@ -62,7 +63,7 @@ function directionWord(ratio, unit) {
   return ratio > 1 ? up : down;
 }
 
-// A change arrives in words, as "+12.0% [+10.5%, +13.4%]". This gives its estimate and its interval.
+// A change arrives in words, as "+12.0% [+10.5%, +13.4%]". This gives the two parts.
 function splitChange({text = ""}) {
   const cut = text.indexOf(" [");
   return cut < 0 ? [text, ""] : [text.slice(0, cut), text.slice(cut + 1)];

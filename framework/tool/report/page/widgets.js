@@ -105,7 +105,7 @@ function tableCell(style, label, content) {
   return el(`td${style ?? ""}`, {"data-label": label ? printable(label) : undefined}, content);
 }
 
-// A column is {title, cell(item), style}, and is `bare` if its cells need no title to be understood.
+// A column is {title, cell(item), style}, and is `bare` if its cells are clear without the title.
 // It sorts if it has key(item), with unit(item) if that may differ between rows. `detail` makes
 // rows open.
 function tableView(columns, {detail, first = 100, style = ""} = {}) {
@@ -157,7 +157,8 @@ function tableView(columns, {detail, first = 100, style = ""} = {}) {
 
 function plainTable(titles, rows, styles = []) {
   const heads = titles.map((title, i) => el(`th${styles[i] ?? ""}`, {scope: "col"}, title));
-  const cell = (content, i) => tableCell(styles[i], i > 0 && titles.length > 2 && titles[i], content);
+  const cell = (content, i) =>
+    tableCell(styles[i], i > 0 && titles.length > 2 && titles[i], content);
   return el("table.plain", el("thead", el("tr", heads)),
     el("tbody", rows.map(cells => el("tr", cells.map(cell)))));
 }
