@@ -103,7 +103,7 @@ def test_a_phone_needs_no_sideways_scrolling(page, documents):
     ("run", "3.60× throughput on 4 threads"), ("comparison", "110 ns"), ("history", "+50.0%")])
 def test_a_phone_shows_every_cell_and_button(page, kind, wanted):
     open_all(page, kind, width=390)
-    parts = "td:not(:empty), button, nav a"
+    parts = "section:not([hidden]) :is(td:not(:empty), button), nav a:not([hidden])"
     assert wanted in page.texts(parts)
     assert [text for text, box in zip(page.texts(parts), page.boxes(parts))
             if not 0 <= box["left"] < box["right"] <= 390] == []

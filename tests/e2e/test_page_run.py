@@ -79,7 +79,7 @@ def test_estimates_and_amortised_costs_are_marked(page):
 def test_the_ends_of_an_interval_share_a_unit(page):
     page.open(results(case("a", instruments={"wall": {"time": metric([[900], [950], [1100]])}})))
     page.click("#cases tr.opens")
-    assert page.texts(".detail td")[2] == "0.900 to 1.10 µs"
+    assert page.texts(".detail .plain td")[2] == "0.900 to 1.10 µs"
 
 
 def test_what_was_not_measured_stands_under_the_headline(page):

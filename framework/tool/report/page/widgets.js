@@ -28,7 +28,7 @@ function refill(node, ...children) {
 
 // A name or a path, which may then wrap between its parts and not in the middle of one.
 function breakable(name) {
-  const parts = name.match(/[^/_:,]+[/_:,]*|[/_:,]+/g) ?? [];
+  const parts = name.match(/[^/_:,=]+[/_:,=]*|[/_:,=]+/g) ?? [];
   return el("span", parts.map((part, i) => [i > 0 && el("wbr"), part]));
 }
 
