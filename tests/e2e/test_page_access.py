@@ -123,6 +123,17 @@ def test_no_word_or_hash_is_split(page, kind, width):
     assert page.value(BROKEN) == []
 
 
+def test_no_label_runs_off_its_chart(page):
+    runs = history(lambda run: {"a": 5}, runs=2)
+    runs[1]["context"]["commit"] = CONTEXT["commit"]
+    page.open(*runs, width=390)
+    page.click("#cases tr.opens")
+    [chart] = page.boxes(".detail svg")
+    assert page.texts(".detail svg text")[-1] == "0123456"
+    for box in page.boxes(".detail svg text"):
+        assert chart["left"] <= box["left"] < box["right"] <= chart["right"]
+
+
 @pytest.mark.parametrize("width", [390, 1280])
 def test_a_filtered_row_is_clear_of_the_bar(page, width):
     page.open(results(*(case(f"c{i}", processes=1) for i in range(100)),

@@ -67,6 +67,12 @@ def test_a_row_opens_to_its_samples_by_process_and_its_counters(page):
     assert page.texts("#counters tbody tr:first-child td")[1:3] == ["~124", "n/a"]
 
 
+def test_a_cause_and_its_cure_keep_their_own_lines(page):
+    page.open(results(case("a", unavailable={"perf.cycles": "no PMU\nuse callgrind"})), width=390)
+    page.click("#cases tr.opens")
+    assert "perf.cycles\nno PMU\nuse callgrind" in page.each(".detail td", "node.innerText")
+
+
 def test_estimates_and_amortised_costs_are_marked(page):
     item = case("a", 100)
     item["instruments"]["wall"]["time"]["amortised"] = 300

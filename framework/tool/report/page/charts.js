@@ -62,13 +62,15 @@ function labelWidth(text) {
   return 7 * text.length;
 }
 
-// Keeps the ticks whose labels have room side by side.
+// Keeps the ticks whose labels have room side by side, and adds the middle of each label. That is
+// left of its tick if the label would otherwise be cut off at the edge.
 function abreast(ticks, width) {
   let taken = -Infinity;
-  return ticks.filter(([x, text]) => {
-    const half = labelWidth(text) / 2, fits = x - half >= taken + 6 && x + half <= width + 12;
-    if (fits) taken = x + half;
-    return fits;
+  return ticks.flatMap(([x, text]) => {
+    const half = labelWidth(text) / 2, middle = Math.min(x, width - half);
+    if (middle - half < taken + 6) return [];
+    taken = middle + half;
+    return [[x, text, middle]];
   });
 }
 
@@ -79,8 +81,8 @@ function frame(box, label, xTicks, yTicks) {
     yTicks.map(([y, text]) => [shape("line", {class: "grid", x1: left, x2: right, y1: y, y2: y}),
                  shape("text", {x: left - 6, y: y + 4, "text-anchor": "end"}, text)]),
     abreast(xTicks, width).map(
-      ([x, text]) => [shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
-        shape("text", {x, y: bottom + 15, "text-anchor": "middle"}, text)]));
+      ([x, text, middle]) => [shape("line", {class: "grid", x1: x, x2: x, y1: top, y2: bottom}),
+        shape("text", {x: middle, y: bottom + 15, "text-anchor": "middle"}, text)]));
 }
 
 function chartBox(width, height, left) {
@@ -172,7 +174,7 @@ function stripX(offset) {
 // What lies past an end is an arrow, or it would seem to stop there.
 function stripArrow(offset) {
   return Math.abs(offset) > 1 &&
-    shape("text", {class: "marked", x: stripX(offset), y: 15, "text-anchor": "middle"},
+    shape("text", {class: "marked arrow", x: stripX(offset), y: 17, "text-anchor": "middle"},
       offset > 0 ? "▸" : "◂");
 }
 

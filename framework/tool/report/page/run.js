@@ -80,10 +80,11 @@ function caseDetail(item, noun) {
   const rows = item.metrics.map(metric => {
     const unit = metric.unit.replace("items", "");
     return [
-      [metric.name, metric.estimated && " (estimated)", metric.scaled && " (scaled)"],
-      showMetric(metric),
-      metric.reason ? el("div.remark", {style: "white-space: normal"}, metric.reason) :
-                      showRange(metric.low, metric.high, unit),
+      [
+        metric.name, metric.estimated && " (estimated)", metric.scaled && " (scaled)",
+        metric.reason && el("div.remark", metric.reason)
+      ],
+      showMetric(metric), showRange(metric.low, metric.high, unit),
       showRange(metric.min, metric.max, unit)
     ];
   });
