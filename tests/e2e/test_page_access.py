@@ -21,11 +21,12 @@ PAGES = {
           for n in (1, 2, 4)),
         case("vectorised", baseline=f"{NAME}/1", speedup={"ratio": 2},
              warnings=[{"id": "noisy", "message": "its processes disagree"}]),
-        case("broken", status="crashed", reason="SIGSEGV"), context=CONTEXT)],
+        case(f"{NAME}/bad", status="crashed", reason="SIGSEGV"), context=CONTEXT)],
     "comparison": [comparison(
         *(change(f"{NAME}/{i}", verdict, 1.1, old=100, new=110, unit="ns")
           for i, verdict in enumerate(VERDICTS)),
-        old={"context": CONTEXT}, new={"context": CONTEXT})],
+        notes=[f"{NAME}/0 ran alone"], old={"label": f"{NAME}.json", "context": CONTEXT},
+        new={"label": "new.json", "context": CONTEXT})],
     "history": history(lambda run: {NAME: 10 + 5 * (run > 3), "better": 10 - 5 * (run > 3)}, 8),
 }
 each_page = pytest.mark.parametrize("kind", PAGES)

@@ -67,7 +67,7 @@ function labelWidth(text) {
 function abreast(ticks, width) {
   let taken = -Infinity;
   return ticks.flatMap(([x, text]) => {
-    const half = labelWidth(text) / 2, middle = Math.min(x, width - half);
+    const half = labelWidth(text) / 2, middle = Math.min(x, width - half - 3);
     if (middle - half < taken + 6) return [];
     taken = middle + half;
     return [[x, text, middle]];

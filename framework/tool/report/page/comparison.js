@@ -78,7 +78,7 @@ function changesView(rows) {
       key: row => row.name,
       cell: row => [breakable(row.name),
         metrics.size > 1 && row.metric && el("span.remark", ` ${row.metric}`),
-        row.remarks && el("div.remark", row.remarks)]
+        row.remarks && el("div.remark", prose(row.remarks))]
     },
     {
       title: "Verdict",

@@ -45,8 +45,8 @@ function layOut(page, version) {
   applyFilter("");
   fill(document.body, {}, [
     el("header", el("div.brand", el("b", "tare"), page.label), heading,
-      page.lead && el("p.lead", page.lead), page.alerts,
-      el("div.facts", page.facts.map(fact => el("span", showFact(fact)))), page.notices),
+      page.lead && el("p.lead", prose(page.lead)), page.alerts,
+      el("div.facts", page.facts.map(fact => el("span", prose(showFact(fact))))), page.notices),
     bar, main,
     el(
       "footer", page.footer.map(text => text && el("p", text)), el("p", `Made by tare ${version}.`))

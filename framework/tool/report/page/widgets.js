@@ -32,12 +32,17 @@ function breakable(name) {
   return el("span", parts.map((part, i) => [i > 0 && el("wbr"), part]));
 }
 
+// A sentence, in which any long word is taken for a name. Numbers and times stay whole.
+function prose(text = "") {
+  return text.split(/(\S{24,})/).map((part, i) => i % 2 ? breakable(part) : part);
+}
+
 function pill(tone, text) {
   return el(`span.pill.${tone}`, text);
 }
 
 function notice(tone, label, text) {
-  return el(`p.notice.${tone}`, el("b", `${label} `), el("span", text));
+  return el(`p.notice.${tone}`, el("b", prose(`${label} `)), el("span", prose(text)));
 }
 
 function card(title, corner, ...content) {
