@@ -69,6 +69,8 @@ def test_the_headline_says_how_much_was_decided(tmp_path):
     assert "noisy" not in shown and folded.startswith("<summary>46 inconclusive</summary>")
     assert compare(tmp_path, results(case("a")), results(case("a", 101))).headline == (
         "Passed: 1 unchanged")
+    done = compare(tmp_path, results(case("a")), results(case("a", 300)), code=1)
+    assert re.fullmatch(r"Failed: 1 regressed; worst is a 3.00x \[.*\] \(slower\)", done.headline)
     done = compare(tmp_path, results(case("a")), results(case("a", 300)), "--threshold", "off")
     assert done.headline == "Nothing was decided: 1 worse but not gated"
     assert "<details>" not in done.markdown and "3.00x" in done.markdown

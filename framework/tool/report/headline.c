@@ -63,6 +63,8 @@ static void add_worst(struct text *text, const struct change *worst)
                      tr_show_value(worst->new_value, worst->unit).text);
     else
         tr_text_addf(text, " (%s)", tr_verdict_names[worst->verdict]);
+    if (strchr(ratio, 'x') && worst->verdict == VERDICT_REGRESSED && tr_is_timed(worst->unit))
+        tr_text_add(text, " (slower)");
     if (worst->output_changed)
         tr_text_add(text, ", whose output changed");
     free(ratio);
