@@ -46,16 +46,17 @@ bool tr_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-char *tr_temporary_file(void)
+double tr_changed_at(const char *path)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path = tr_format("%s/tare-XXXXXX", folder && *folder ? folder : "/tmp");
-    int fd = mkstemp(path);
+    struct stat status;
 
-    if (fd >= 0 && close(fd) == 0)
-        return path;
-    free(path);
-    return NULL;
+    if (stat(path, &status) != 0)
+        return 0;
+#ifdef __APPLE__
+    return (double)status.st_ctime + (double)status.st_ctimespec.tv_nsec / 1e9;
+#else
+    return (double)status.st_ctime + (double)status.st_ctim.tv_nsec / 1e9;
+#endif
 }
 
 static int is_not_dot(const struct dirent *entry)

@@ -1,5 +1,5 @@
 /* The cache of builds. An entry's lock is exclusive while it is filled or removed and shared while
- * it is used, and the file `done` says that it is whole. */
+ * it is used. The file `done` says that it is whole, and `once` that no other run may use it. */
 #include "tool/build/cache.h"
 
 #include "base/memory.h"
@@ -23,15 +23,18 @@ static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n";
 char *tr_cache_open(const char *chosen, struct error *error)
 {
     const char *standard = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    char *folder = chosen                           ? tr_path(chosen, "diff")
-                   : standard && standard[0] == '/' ? tr_path(standard, "tare/diff")
-                   : home && home[0]                ? tr_path(home, ".cache/tare/diff")
-                                                    : NULL;
+    char *top = chosen                           ? tr_copy(chosen)
+                : standard && standard[0] == '/' ? tr_path(standard, "tare")
+                : home && home[0]                ? tr_path(home, ".cache/tare")
+                                                 : NULL;
+    char *folder = top ? tr_path(top, "diff") : NULL;
     char *marker = folder ? tr_path(folder, "CACHEDIR.TAG") : NULL, *cache = NULL;
 
+    /* It holds copies of sources. A chosen folder may have other uses, and is left as it is. */
     if (!folder)
         tr_error_set(error, "there is no cache folder, as HOME is not set");
-    else if (tr_make_folder(folder, error) && tr_write_file(marker, tag, 0644, error) &&
+    else if ((chosen || tr_make_private_folder(top, error)) &&
+             tr_make_private_folder(folder, error) && tr_write_file(marker, tag, 0644, error) &&
              !(cache = realpath(folder, NULL)))
         tr_error_set(error, "can't use %s: %s", folder, strerror(errno));
     if (cache && strchr(cache, ':')) {
@@ -43,6 +46,7 @@ char *tr_cache_open(const char *chosen, struct error *error)
         tr_error_set(error, "%s\n  choose a folder for builds with --cache DIR", error->text);
     free(marker);
     free(folder);
+    free(top);
     return cache;
 }
 
@@ -120,6 +124,7 @@ bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *en
         entry->path = NULL;
         return false;
     }
+    entry->once = entry->finished && tr_exists(entry->path, "once");
     if (entry->finished)
         utimes(entry->path, NULL);
     else
@@ -129,11 +134,13 @@ bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *en
 
 bool tr_cache_entry_finish(struct cache_entry *entry, struct error *error)
 {
-    char *done = tr_path(entry->path, "done");
+    char *done = tr_path(entry->path, "done"), *once = tr_path(entry->path, "once");
 
-    entry->finished = tr_write_file(done, "", 0644, error);
+    entry->finished = (!entry->once || tr_write_file(once, "", 0644, error)) &&
+                      tr_write_file(done, "", 0644, error);
     if (entry->finished)
         flock(entry->lock, LOCK_SH);
+    free(once);
     free(done);
     return entry->finished;
 }
@@ -183,7 +190,8 @@ void tr_cache_trim(const char *cache)
     }
     qsort(entries, count, sizeof *entries, newest_first);
     for (size_t i = 0; i < count; i++) {
-        bool keep = tr_exists(entries[i].path, "done") && ++builds <= KEPT_BUILDS;
+        bool keep = tr_exists(entries[i].path, "done") && !tr_exists(entries[i].path, "once") &&
+                    ++builds <= KEPT_BUILDS;
         int lock = keep ? -1 : try_lock(entries[i].path, LOCK_EX);
 
         if (lock >= 0) {

@@ -9,10 +9,11 @@ struct cache_entry {
     char *path;
     int lock;
     bool finished; /* otherwise it is this process's to fill, and closing removes it */
+    bool once;     /* set before finishing: it serves only the run that filled it */
 };
 
-/* Makes the cache below `chosen`, or below the user's cache folder if that is NULL. Returns its
- * absolute path for the caller to free, or NULL. */
+/* Makes the cache, closed to other users, below `chosen`, or below the user's cache folder if that
+ * is NULL. Returns its absolute path for the caller to free, or NULL. */
 char *tr_cache_open(const char *chosen, struct error *error);
 
 /* Waits while another process fills the entry. All entries' paths are equally long. */

@@ -3,6 +3,7 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "os/input.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -11,19 +12,31 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 16, OPEN_FOLDERS = 16 };
+enum { BLOCK = 1 << 16, OPEN_FOLDERS = 16, WORDS_LIMIT = 64 << 20 };
 
-bool tr_make_folder(const char *path, struct error *error)
+static bool make_folder(const char *path, mode_t mode, struct error *error)
 {
     if (!path[0] || access(path, F_OK) == 0)
         return true;
 
     char *parent = tr_parent(path);
-    bool ok = tr_make_folder(parent, error);
+    bool ok = make_folder(parent, mode, error);
 
     free(parent);
-    return ok && (mkdir(path, 0777) == 0 || errno == EEXIST ||
+    return ok && (mkdir(path, mode) == 0 || errno == EEXIST ||
                   TR_FAIL(error, "can't make the folder %s: %s", path, strerror(errno)));
+}
+
+bool tr_make_folder(const char *path, struct error *error)
+{
+    return make_folder(path, 0777, error);
+}
+
+bool tr_make_private_folder(const char *path, struct error *error)
+{
+    return make_folder(path, 0700, error) &&
+           (chmod(path, 0700) == 0 ||
+            TR_FAIL(error, "can't close %s to other users: %s", path, strerror(errno)));
 }
 
 /* Some builds leave folders read-only. One that can't be listed is walked once it is opened up. */
@@ -113,6 +126,53 @@ bool tr_write_file(const char *path, const char *text, mode_t mode, struct error
     return ok || TR_FAIL(error, "can't write %s: %s", path, strerror(errno));
 }
 
+bool tr_write_words(const char *path, const struct strings *words, struct error *error)
+{
+    FILE *file = fopen(path, "wb");
+    bool ok = file != NULL;
+
+    for (size_t i = 0; ok && i < words->count; i++)
+        ok = fwrite(words->items[i], strlen(words->items[i]) + 1, 1, file) == 1;
+    if (file)
+        ok = fclose(file) == 0 && ok;
+    return ok || TR_FAIL(error, "can't write %s: %s", path, strerror(errno));
+}
+
+void tr_read_words(const char *path, struct strings *words)
+{
+    struct text bytes = {0};
+    struct error ignored;
+
+    if (tr_read_bytes(path, WORDS_LIMIT, &bytes, &ignored))
+        tr_split_words(&bytes, words);
+    tr_text_free(&bytes);
+}
+
+const char *tr_below(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+
+    return tr_starts_with(path, folder) && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+char *tr_find_program(const char *name)
+{
+    struct strings folders = {0};
+    char *found = NULL;
+
+    tr_strings_split(&folders, strchr(name, '/') ? "." : getenv("PATH"), ":");
+    for (size_t i = 0; !found && i < folders.count; i++) {
+        char *path = tr_path(folders.items[i], name);
+
+        if (tr_is_regular(path) && access(path, X_OK) == 0)
+            found = path;
+        else
+            free(path);
+    }
+    tr_strings_free(&folders);
+    return found;
+}
+
 uint64_t tr_hash_file(uint64_t hash, const char *path)
 {
     char block[BLOCK];
@@ -186,4 +246,11 @@ enum file_kind tr_file_kind(const char *path)
 bool tr_is_program(const char *path)
 {
     return tr_file_kind(path) >= FILE_SCRIPT;
+}
+
+bool tr_is_regular(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
