@@ -21,10 +21,13 @@ char *tr_git(const char *folder, const char *const *words)
 
 char *tr_git_head(const char *folder, bool *dirty)
 {
+    /* To compare a file, Git LFS stores a copy of it, and installs its hooks. */
+    static const char status[] = "store=$(mktemp -d)\n"
+                                 "trap 'rm -rf \"$store\"' EXIT\n"
+                                 "git -c lfs.storage=\"$store\" -c core.hooksPath=/dev/null "
+                                 "status --porcelain --untracked-files=no";
     char *commit = tr_git(folder, TR_WORDS("git", "rev-parse", "--verify", "--quiet", "HEAD"));
-    char *changes =
-        commit ? tr_git(folder, TR_WORDS("git", "status", "--porcelain", "--untracked-files=no"))
-               : NULL;
+    char *changes = commit ? tr_git(folder, TR_WORDS("sh", "-c", status)) : NULL;
 
     *dirty = !tr_same(changes, "");
     free(changes);

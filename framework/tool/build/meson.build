@@ -1,2 +1,2 @@
-tool_sources += files('build.c', 'cache.c', 'compilers.c', 'layouts.c', 'link.c', 'placement.c',
+tool_sources += files('build.c', 'cache.c', 'compilers.c', 'copying.c', 'export.c', 'lfs.c', 'layouts.c', 'link.c', 'placement.c',
                       'repository.c', 'sides.c', 'snapshot.c', 'tree.c')

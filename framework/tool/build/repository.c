@@ -6,6 +6,29 @@
 
 #include <string.h>
 
+/* git's own words matter: it may be refusing a repository that another user owns. */
+char *tr_git_refusal(const char *folder, bool *is_foreign)
+{
+    static const char cure[] = "git config --global --add safe.directory ";
+    char *said = tr_git(folder, TR_WORDS("sh", "-c", "git rev-parse --show-toplevel 2>&1 || :"));
+    const char *found = said ? strstr(said, cure) : NULL;
+
+    *is_foreign = found;
+    if (!found)
+        return said ? said : tr_copy("nothing");
+
+    /* git has quoted the path for a shell. Each submodule is a repository to be trusted too. */
+    const char *path = found + strlen(cure);
+    char *words = tr_format("git refuses %s, as another user owns it\n"
+                            "  if you trust it, allow it and its submodules with:\n"
+                            "    %s%s\n"
+                            "    git -C %s submodule foreach --recursive '%s\"$(pwd -P)\"'",
+                            path, cure, path, path, cure);
+
+    free(said);
+    return words;
+}
+
 bool tr_repository_open(struct repository *repository, struct error *error)
 {
     repository->root = tr_git(NULL, TR_WORDS("git", "rev-parse", "--show-toplevel"));
@@ -18,13 +41,16 @@ bool tr_repository_open(struct repository *repository, struct error *error)
     if (!tr_child_run(&(struct command){.words = TR_WORDS("git", "--version")}, NULL))
         return TR_FAIL(error, "diff needs git, which is not installed");
 
-    /* git's own words matter here: it may be refusing a repository that another user owns. */
-    char *why = tr_git(NULL, TR_WORDS("sh", "-c", "git rev-parse --show-toplevel 2>&1 || :"));
+    bool is_foreign;
+    char *why = tr_git_refusal(NULL, &is_foreign);
 
-    tr_error_set(error,
-                 "diff needs a git working tree, and git says: %s\n"
-                 "  run it in your project, or build both sides and use: tare compare OLD NEW",
-                 why ? why : "nothing");
+    if (is_foreign)
+        tr_error_set(error, "%s", why);
+    else
+        tr_error_set(error,
+                     "diff needs a git working tree, and git says: %s\n"
+                     "  run it in your project, or build both sides and use: tare compare OLD NEW",
+                     why);
     free(why);
     return false;
 }

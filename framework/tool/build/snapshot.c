@@ -1,149 +1,13 @@
-/* Copies a commit or the working tree. `git archive` would drop what is marked export-ignore, as
- * benchmarks often are, and `git worktree` would leave a trace in the repository. */
+/* Copies a commit or the working tree. */
 #include "tool/build/snapshot.h"
 
-#include "base/index.h"
 #include "base/memory.h"
-#include "os/child.h"
 #include "os/interrupt.h"
+#include "tool/build/export.h"
+#include "tool/build/lfs.h"
 #include "tool/build/tree.h"
 
-#include <stdio.h>
 #include <string.h>
-
-/* A repository or one of its submodules, and where it goes. */
-struct module {
-    const char *checkout; /* in the user's working tree; it need not exist */
-    const char *target;
-    const char *name; /* its path from the top, for people */
-};
-
-struct copying {
-    struct snapshot *snapshot;
-    char *index_setting, *log;
-    struct error *error;
-};
-
-static bool list(struct copying *copying, const char *folder, const char *const *words,
-                 struct strings *entries)
-{
-    struct command command = {words, folder, TR_WORDS(TR_WITHOUT_GIT), copying->log};
-    struct text out = {0};
-    bool ok = tr_child_run(&command, &out);
-
-    tr_split_words(&out, entries);
-    tr_text_free(&out);
-    return ok || TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't list the files");
-}
-
-/* A submodule that has since been moved or removed is still stored under its name. */
-static char *stored_submodule(const char *git_dir, const struct module *parent, const char *path)
-{
-    struct command command = {
-        TR_WORDS("git", "config", "-z", "-f", ".gitmodules", "--get-regexp", "\\.path$"),
-        parent->target, TR_WORDS(TR_WITHOUT_GIT), NULL};
-    struct text out = {0};
-    struct strings entries = {0};
-    char *found = NULL;
-
-    tr_child_run(&command, &out);
-    tr_split_words(&out, &entries);
-    for (size_t i = 0; !found && i < entries.count; i++) {
-        char *end = strstr(entries.items[i], ".path\n");
-
-        if (end && tr_starts_with(entries.items[i], "submodule.") &&
-            tr_same(end + strlen(".path\n"), path)) {
-            *end = '\0';
-            found = tr_format("%s/modules/%s", git_dir, entries.items[i] + strlen("submodule."));
-        }
-    }
-    tr_strings_free(&entries);
-    tr_text_free(&out);
-    return found;
-}
-
-static bool export_commit(struct copying *copying, const struct module *part, const char *git_dir,
-                          const char *commit);
-
-static char *git_dir_of(const char *checkout)
-{
-    return tr_exists(checkout, ".git")
-               ? tr_git(checkout, TR_WORDS("git", "rev-parse", "--absolute-git-dir"))
-               : NULL;
-}
-
-static bool has_commit(const struct module *part, const char *git_dir, const char *commit)
-{
-    struct command command = {
-        TR_WORDS("git", "--git-dir", git_dir, "--work-tree=.", "cat-file", "-e", commit),
-        part->target, TR_WORDS(TR_WITHOUT_GIT), NULL};
-
-    return git_dir && tr_child_run(&command, NULL);
-}
-
-static bool export_submodule(struct copying *copying, const struct module *parent,
-                             const char *git_dir, const char *path, const char *commit)
-{
-    char *checkout = tr_path(parent->checkout, path), *target = tr_path(parent->target, path);
-    char *name = tr_path(parent->name, path);
-    char *present = git_dir_of(checkout), *stored = stored_submodule(git_dir, parent, path);
-    struct module part = {checkout, target, name};
-    bool ok = true;
-
-    if (has_commit(parent, present, commit))
-        ok = export_commit(copying, &part, present, commit);
-    else if (has_commit(parent, stored, commit))
-        ok = export_commit(copying, &part, stored, commit);
-    else if (present)
-        ok = TR_FAIL(copying->error,
-                     "the submodule %s lacks the commit %s\n"
-                     "  fetch it with: git -C '%s' fetch origin %s",
-                     name, commit, checkout, commit);
-    else
-        tr_strings_add(&copying->snapshot->absent, name);
-    free(stored);
-    free(present);
-    free(name);
-    free(target);
-    free(checkout);
-    return ok;
-}
-
-/* With an index of its own, and none of the settings that would write to the repository or narrow
- * the checkout. */
-#define PRIVATE_GIT(git_dir)                                                                       \
-    "git", "--git-dir", git_dir, "--work-tree=.", "-c", "core.splitIndex=false", "-c",             \
-        "core.sparseCheckout=false", "-c", "core.fsmonitor=", "-c", "submodule.recurse=false",     \
-        "-c", "core.hooksPath=/dev/null"
-
-static bool export_commit(struct copying *copying, const struct module *part, const char *git_dir,
-                          const char *commit)
-{
-    struct command checkout = {TR_WORDS(PRIVATE_GIT(git_dir), "read-tree", "--reset", "-u", commit),
-                               part->target, TR_WORDS(TR_WITHOUT_GIT, copying->index_setting),
-                               copying->log};
-    struct strings entries = {0};
-
-    remove(strchr(copying->index_setting, '=') + 1);
-
-    bool ok = tr_make_folder(part->target, copying->error) &&
-              (tr_child_run(&checkout, NULL) ||
-               TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't check out the commit")) &&
-              list(copying, part->target, TR_WORDS(PRIVATE_GIT(git_dir), "ls-tree", "-rz", commit),
-                   &entries);
-
-    for (size_t i = 0; ok && i < entries.count; i++) {
-        static const char mark[] = "160000 commit ";
-        char *tab = strchr(entries.items[i], '\t');
-
-        if (tab && tr_starts_with(entries.items[i], mark)) {
-            *tab = '\0';
-            ok = export_submodule(copying, part, git_dir, tab + 1, entries.items[i] + strlen(mark));
-        }
-    }
-    tr_strings_free(&entries);
-    return ok;
-}
 
 /* What the user's own builds left behind would pass for up to date, though built differently. */
 static bool is_leftover(const char *checkout, const char *path)
@@ -183,57 +47,106 @@ static bool copy_entry(struct copying *copying, const struct module *parent, con
     return ok && (!tr_interrupted() || TR_FAIL(copying->error, "interrupted"));
 }
 
+/* Each entry is "TAG MODE OBJECT STAGE\tPATH". The tag S marks what a sparse checkout may lack, as
+ * a file or as the contents of a submodule. Those entries are added to `lacking`. */
+static bool copy_tracked(struct copying *copying, const struct module *part, const char *entry,
+                         struct strings *lacking)
+{
+    const char *path = strchr(entry, '\t') + 1;
+    char *from = tr_format("%s/%s%s", part->checkout, path,
+                           tr_starts_with(entry, "S 160000") ? "/.git" : "");
+    struct stat status;
+    bool lacked = entry[0] == 'S' && lstat(from, &status) != 0;
+
+    free(from);
+    if (lacked)
+        tr_strings_add(lacking, entry + strlen("S "));
+    return lacked || copy_entry(copying, part, path);
+}
+
+/* git writes objects even to list files, if the index is sparse. */
 static bool copy_checkout(struct copying *copying, const struct module *part)
 {
-    struct strings tracked = {0}, others = {0};
-    bool ok = tr_make_folder(part->target, copying->error) &&
-              list(copying, part->checkout, TR_WORDS("git", "ls-files", "-z"), &tracked) &&
-              list(copying, part->checkout,
-                   TR_WORDS("git", "ls-files", "-z", "--others", "--exclude-standard"), &others);
+    struct strings apart = {0}, tracked = {0}, others = {0}, large = {0}, lacking = {0};
+    char *git_dir = tr_git_dir(copying, part->checkout);
+    char *own = git_dir ? tr_own_objects(copying, part, &apart) : NULL;
+    const char *const *settings = TR_WORDS_OF(apart);
+    bool ok =
+        own && tr_borrow_objects(copying, part, git_dir, own) &&
+        tr_git_list(copying, part->checkout, settings, TR_WORDS("git", "ls-files", "-zst"),
+                    &tracked) &&
+        tr_git_list(copying, part->checkout, settings,
+                    TR_WORDS("git", "ls-files", "-z", "--others", "--exclude-standard"), &others) &&
+        tr_git_list(copying, part->checkout, settings, TR_WORDS("git", TR_LIST_LFS), &large);
 
     for (size_t i = 0; ok && i < tracked.count; i++)
-        ok = copy_entry(copying, part, tracked.items[i]);
+        ok = copy_tracked(copying, part, tracked.items[i], &lacking);
     for (size_t i = 0; ok && i < others.count; i++)
         if (!is_leftover(part->checkout, others.items[i]))
             ok = copy_entry(copying, part, others.items[i]);
-    tr_strings_free(&tracked);
+    ok = ok && tr_lfs_fill(copying, part, git_dir, &large) &&
+         (!lacking.count || tr_export_entries(copying, part, git_dir, &lacking));
+    tr_strings_free(&lacking);
+    tr_strings_free(&large);
     tr_strings_free(&others);
+    tr_strings_free(&tracked);
+    tr_strings_free(&apart);
+    free(own);
+    free(git_dir);
     return ok;
 }
 
 static void read_tree(const char *tree, struct snapshot *snapshot)
 {
-    struct strings paths = {0};
-
-    tr_list_tree(tree, "", &paths);
+    tr_list_tree(tree, "", &snapshot->paths);
     snapshot->digest = TR_HASH_START;
-    for (size_t i = 0; i < paths.count && !tr_interrupted(); i++) {
-        char *whole = tr_path(tree, paths.items[i]);
+    for (size_t i = 0; i < snapshot->paths.count && !tr_interrupted(); i++) {
+        const char *path = snapshot->paths.items[i];
+        char *whole = tr_path(tree, path);
         uint64_t contents = tr_hash_file(TR_HASH_START, whole);
 
-        snapshot->digest = tr_hash(snapshot->digest, paths.items[i], strlen(paths.items[i]) + 1);
+        tr_index_add(&snapshot->index, path, i);
+        snapshot->digest = tr_hash(snapshot->digest, path, strlen(path) + 1);
         snapshot->digest = tr_hash(snapshot->digest, &contents, sizeof contents);
         snapshot->mentions_tare = snapshot->mentions_tare || tr_file_holds(whole, "tare.h");
         free(whole);
     }
-    tr_strings_free(&paths);
 }
 
 bool tr_snapshot_take(const struct repository *repository, const char *commit, const char *tree,
                       struct snapshot *snapshot, struct error *error)
 {
-    struct copying copying = {snapshot, tr_format("GIT_INDEX_FILE=%s.index", tree),
-                              tr_format("%s.log", tree), error};
+    char *beside = tr_parent(tree);
+    struct copying copying = {.snapshot = snapshot,
+                              .scratch = tr_format("%s.scratch", tree),
+                              .downloads = tr_path(beside, "lfs"),
+                              .log = tr_format("%s.log", tree),
+                              .error = error};
     struct module top = {repository->root, tree, ""};
-    char *git_dir = git_dir_of(repository->root);
-    bool ok = !commit   ? copy_checkout(&copying, &top)
-              : git_dir ? export_commit(&copying, &top, git_dir, commit)
-                        : TR_FAIL(error, "can't find .git in %s", repository->root);
+    char *git_dir = commit ? tr_git_dir(&copying, repository->root) : NULL;
+    bool ok = commit ? git_dir && tr_export_commit(&copying, &top, git_dir, commit)
+                     : copy_checkout(&copying, &top);
 
     if (ok)
         read_tree(tree, snapshot);
     free(git_dir);
     free(copying.log);
-    free(copying.index_setting);
+    free(copying.downloads);
+    free(copying.scratch);
+    free(beside);
     return ok && (!tr_interrupted() || TR_FAIL(error, "interrupted"));
+}
+
+bool tr_snapshot_has(const struct snapshot *snapshot, const char *path)
+{
+    return tr_index_find(&snapshot->index, path) != TR_ABSENT;
+}
+
+void tr_snapshot_free(struct snapshot *snapshot)
+{
+    tr_strings_free(&snapshot->paths);
+    tr_index_free(&snapshot->index);
+    tr_strings_free(&snapshot->absent);
+    tr_strings_free(&snapshot->pointers);
+    free(snapshot->lfs_failure);
 }

@@ -2,17 +2,25 @@
 #ifndef TR_BUILD_SNAPSHOT_H
 #define TR_BUILD_SNAPSHOT_H
 
+#include "base/index.h"
 #include "tool/build/repository.h"
 
+/* Starts zeroed. Its paths lead from the top of the repository. */
 struct snapshot {
-    uint64_t digest;       /* of every path and its contents */
-    bool mentions_tare;    /* some file names tare.h */
-    struct strings absent; /* submodules left empty, as they were never checked out */
+    struct strings paths;    /* of every file and link */
+    struct index index;      /* of those */
+    uint64_t digest;         /* of every path and its contents */
+    bool mentions_tare;      /* some file names tare.h */
+    struct strings absent;   /* submodules left empty, as they were never checked out */
+    struct strings pointers; /* files of Git LFS whose data could not be had */
+    char *lfs_failure;       /* the quoted output of a download that failed; or NULL */
 };
 
 /* Fills the new folder `tree` from the commit, or from the working tree if that is NULL. It may
- * leave files beside the folder, whose names start with the folder's. */
+ * leave files beside the folder. */
 bool tr_snapshot_take(const struct repository *repository, const char *commit, const char *tree,
                       struct snapshot *snapshot, struct error *error);
+bool tr_snapshot_has(const struct snapshot *snapshot, const char *path);
+void tr_snapshot_free(struct snapshot *snapshot);
 
 #endif
