@@ -3,12 +3,9 @@
 
 #include "base/index.h"
 #include "base/memory.h"
-#include "os/input.h"
 #include "tool/build/tree.h"
 
 #include <string.h>
-
-enum { RECORD_LIMIT = 64 << 20 };
 
 static bool takes_value(const char *word)
 {
@@ -144,30 +141,81 @@ bool tr_link_uses(const struct link *link, size_t word, const struct link *libra
     return uses;
 }
 
-/* Keeps the links whose outputs are still there, in the order in which they ran. */
-static void read_all(const char *folder, struct links *all)
+void tr_links_read_all(const char *folder, struct links *all)
 {
     struct strings names = {0};
-    struct error ignored;
 
     tr_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         char *path = tr_path(folder, names.items[i]);
-        struct text bytes = {0};
         struct strings record = {0};
         struct link link = {0};
 
-        if (tr_read_bytes(path, RECORD_LIMIT, &bytes, &ignored))
-            tr_split_words(&bytes, &record);
+        tr_read_words(path, &record);
         if (tr_link_parse(&record, &link) && tr_exists("", link.output))
             *TR_PUSH(all->items, all->count) = link;
         else
             tr_link_free(&link);
         tr_strings_free(&record);
-        tr_text_free(&bytes);
         free(path);
     }
     tr_strings_free(&names);
+}
+
+/* The shared library that a word such as -lm finds in the link's -L folders; or NULL. */
+static char *search_for(const struct link *link, const char *word)
+{
+    static const char *const extensions[] = {"so", "dylib"};
+    char *const *words = link->words.items;
+    char *found = NULL;
+
+    for (size_t i = 1; !found && tr_starts_with(word, "-l") && i < link->words.count; i++) {
+        if (!tr_starts_with(words[i], "-L") && !tr_same(words[i - 1], "-L"))
+            continue;
+
+        char *folder = tr_path(link->folder, words[i] + (tr_starts_with(words[i], "-L") ? 2 : 0));
+
+        for (size_t e = 0; !found && !tr_same(words[i], "-L") && e < TR_COUNT(extensions); e++) {
+            char *path = tr_format("%s/lib%s.%s", folder, word + 2, extensions[e]);
+
+            if (tr_is_regular(path))
+                found = path;
+            else
+                free(path);
+        }
+        free(folder);
+    }
+    return found;
+}
+
+bool tr_links_use(const struct links *links, const char *path)
+{
+    bool used = false;
+
+    for (size_t at = 0; at < links->count; at++) {
+        const struct link *link = &links->items[at];
+
+        for (size_t i = 0; !used && i < link->words.count; i++) {
+            if (link->roles[i] != ROLE_LIBRARY)
+                continue;
+
+            char *found = search_for(link, link->words.items[i]);
+            char *named = tr_path(link->folder, link->words.items[i]);
+
+            used = tr_same_file(found ? found : named, path);
+            free(named);
+            free(found);
+        }
+    }
+    return used;
+}
+
+bool tr_links_make(const struct links *links, const char *path)
+{
+    for (size_t i = 0; i < links->count; i++)
+        if (links->items[i].output && tr_same_file(links->items[i].output, path))
+            return true;
+    return false;
 }
 
 /* Moves all->items[at] to `links`, after the libraries that it uses. */
@@ -180,10 +228,17 @@ static void take(struct links *all, size_t at, struct links *links)
     for (size_t i = 0; i < all->count; i++)
         if (tr_same(all->items[i].output, link.output))
             tr_link_free(&all->items[i]);
-    for (size_t word = 0; word < link.words.count; word++)
+    for (size_t word = 0; word < link.words.count; word++) {
+        /* A build may make several libraries of one name, or link with an installed copy of one. */
+        char *found = search_for(&link, link.words.items[word]);
+        bool exact = found && (tr_links_make(all, found) || tr_links_make(links, found));
+
         for (size_t i = all->count; i-- > 0;)
-            if (tr_link_uses(&link, word, &all->items[i]))
+            if (tr_link_uses(&link, word, &all->items[i]) &&
+                (!exact || tr_same_file(found, all->items[i].output)))
                 take(all, i, links);
+        free(found);
+    }
     *TR_PUSH(links->items, links->count) = link;
 }
 
@@ -191,7 +246,7 @@ void tr_links_read(const char *folder, const char *program, struct links *links)
 {
     struct links all = {0};
 
-    read_all(folder, &all);
+    tr_links_read_all(folder, &all);
     for (size_t i = all.count; !links->count && i-- > 0;)
         if (tr_same_file(all.items[i].output, program))
             take(&all, i, links);

@@ -30,6 +30,11 @@ bool tr_link_uses(const struct link *link, size_t word, const struct link *libra
 /* From the records in `folder`, the links of the project's shared libraries that `program` needs,
  * each before its users, and last the program's own. None if that was not recorded. */
 void tr_links_read(const char *folder, const char *program, struct links *links);
+/* Every link whose output is still there, in the order in which they ran. */
+void tr_links_read_all(const char *folder, struct links *all);
+/* Whether one of them writes the file, and whether one takes it as a library. */
+bool tr_links_make(const struct links *links, const char *path);
+bool tr_links_use(const struct links *links, const char *path);
 void tr_links_free(struct links *links);
 
 #endif
