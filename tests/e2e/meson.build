@@ -25,6 +25,8 @@ e2e_tests = [
   'ci',
   'dev',
   'diff',
+  'diff_cache',
+  'diff_data',
   'exports',
   'layouts',
   'manual',

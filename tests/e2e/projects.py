@@ -51,6 +51,18 @@ void describe(FILE *log)
 }
 """
 
+# Its cost is the size of each file in the folder `corpus`.
+CORPUS_BENCH = r"""
+#include <tare.h>
+BENCHMARK(size, .args = TARE_FILES("file", "corpus"))
+{
+    size_t size;
+    tare_arg_file(state, 0, &size);
+    tare_set_counter(state, "cost", (double)size, "ns", TARE_LOWER);
+    TARE_LOOP(state) { tare_clobber(); }
+}
+"""
+
 COMPILE = f"$CC {' '.join(FLAGS)} bench.c kernel.c {' '.join(LINK)} -o bench"
 MESON = f"""
 project('demo', 'c')
@@ -121,6 +133,16 @@ class Project:
 
     def entries(self):
         return sorted(path for path in (self.cache / "diff").iterdir() if path.is_dir())
+
+
+def contents(folder):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) if path.is_file() else None
+            for path in folder.rglob("*")}
+
+
+def ratios(done):
+    return {row["name"]: round(row["ratio"], 6) if row.get("ratio") else row["verdict"]
+            for row in done.result["cases"] if row["metric"] == "user.cost"}
 
 
 def verdict(done):

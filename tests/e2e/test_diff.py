@@ -1,23 +1,21 @@
 """`tare diff` on local repositories: revisions, the working tree, the cache and failures."""
 import os
+import re
+import shlex
 import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import TARE, run, tare
-from projects import BENCH, COMPILE, FLAGS, GIT_ENV, Project, kernel, verdict
+from harness import SOURCE, TARE, need, run, tare
+from projects import (BENCH, COMPILE, CORPUS_BENCH, FLAGS, GIT_ENV, LINK, Project, contents, kernel,
+                      ratios, verdict)
 
 
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path).start()
-
-
-def contents(folder):
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns)
-            for path in folder.rglob("*") if path.is_file()}
 
 
 def test_the_working_tree_is_compared_and_never_touched(project):
@@ -111,6 +109,19 @@ def test_a_failed_build_names_the_side_and_shows_the_compilers_words(project, br
     assert all((entry / "done").exists() for entry in project.entries())
 
 
+def test_a_failed_builds_summary_has_the_error_however_much_followed_it(project):
+    project.write({"kernel.c": "#error no such luck\n"})
+    summary = project.base / "summary.md"
+    summary.write_text("Passed")
+    done = project.diff("HEAD", "--markdown", summary, code=3,
+                        build=f"{COMPILE} || {{ seq 100; exit 1; }}")
+    heading, _, *cause = summary.read_text().splitlines()
+    assert heading == "**tare could not compare.**"
+    assert all(line.startswith("    ") for line in cause)
+    for text in (done.stderr, summary.read_text()):
+        assert "the --build command failed" in text and "no such luck" in text and "| 100" in text
+
+
 @pytest.mark.parametrize("words, message", [
     (["mian"], "unknown revision 'mian': did you mean main?"),
     (["master"], "did you mean main?"),
@@ -171,6 +182,62 @@ def test_several_executables_are_listed_and_one_can_be_chosen(project):
         "main", "--bench", "typo", build=build, code=3).stderr
 
 
+def test_every_executable_that_is_named_is_compared_from_one_build(project):
+    project.write({"kernel.c": kernel(200), "other.c": kernel(7)})
+    project.git("add", "other.c")
+    project.git("commit", "-m", "other")
+    other = COMPILE.replace("kernel.c", "other.c").replace("-o bench", "-o other")
+    done = project.diff("main", "--bench", "bench", "--bench", "other", layouts=8, code=1,
+                        build=f"{COMPILE} && {other}")
+    assert ratios(done) == {"work/bench=bench": 2, "work/bench=other": 1}
+    assert done.stderr.count("building ") == 2
+
+
+def test_an_executable_that_is_named_twice_is_compared_once(project):
+    assert ratios(project.diff("main", "--bench", "bench", "--bench", "./bench")) == {"work": 1}
+
+
+def test_a_new_executable_is_not_compared_with_its_namesake(project):
+    project.write({"new": ""})
+    build = f"mkdir a b && {COMPILE} && mv bench a && if test -e new; then cp a/bench b; fi"
+    done = project.diff("main", "--bench", "b/bench", build=build, code=3)
+    assert [row["verdict"] for row in done.result["cases"]] == ["added"]
+
+
+def test_the_manuals_build_command_runs(project):
+    need("pkg-config")
+    [build] = re.findall(r"--build '(\$CC[^']*)'", (SOURCE / "docs/diff.md").read_text())
+    (project.base / "tare-main.pc").write_text(
+        f"Name: tare\nDescription:\nVersion: 1\nCflags: {shlex.join(FLAGS)}\n"
+        f"Libs: {shlex.join(LINK)}\n")
+    project.write({"kernel.c": kernel(50)})
+    done = project.diff("main", build=build, env={"PKG_CONFIG_PATH": project.base})
+    assert verdict(done) == ("improved", 0.5)
+
+
+def test_a_folder_that_a_side_lacks_is_named_with_the_reason(project):
+    project.write({".gitignore": "out\n", "out/log": "", "new/bench.c": BENCH,
+                   "new/kernel.c": kernel(100)})
+    for folder, cause in (("out", "git ignores the current folder, out"),
+                          ("new", "main has no files in the current folder, new")):
+        message = project.diff("main", folder=folder, code=2).stderr
+        assert cause in message and "meson.build" not in message
+
+
+@pytest.mark.parametrize("files, corpus, cause", [
+    ({".gitignore": "corpus\n"}, "corpus", "git ignores 'corpus'"),
+    ({".gitignore": "*.bin\n", "corpus/.keep": ""}, "corpus", "git ignores 'corpus'"),
+    ({}, "corpus", "main doesn't have 'corpus'"),
+    ({}, "../corpus", "'../corpus' lies outside the repository"),
+], ids=["ignored", "files-ignored", "uncommitted", "outside"])
+def test_a_corpus_that_a_side_lacks_is_named_with_the_reason(tmp_path, files, corpus, cause):
+    project = Project(tmp_path).start({**files, "bench.c": CORPUS_BENCH.replace("corpus", corpus)})
+    project.write({f"{corpus}/a.bin": "data"})
+    message = project.diff("main", code=2).stderr
+    assert cause in message and f"absolute path, {(project.path / corpus).resolve()}" in message
+    assert "working directory" not in message
+
+
 def test_a_project_with_no_known_build_is_told_of_the_flags(project):
     assert "--build" in project.diff("main", build=None, code=2).stderr
 
@@ -223,3 +290,18 @@ def test_a_submodule_that_is_absent_or_shallow_gets_its_cure(outer):
     assert "the submodule lib lacks the commit" in message
     run("sh", "-c", message.split("fetch it with: ")[1], env=GIT_ENV)
     assert verdict(clone.diff("HEAD~1")) == ("improved", 0.5)
+
+
+def test_another_users_repository_gets_a_cure_that_covers_its_submodules(outer):
+    env = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": 1, "GIT_CONFIG_GLOBAL": outer.base / "settings"}
+
+    def cure(code):
+        message = outer.diff("HEAD~1", env=env, code=code).stderr
+        assert "another user owns it" in message and "tare compare" not in message
+        return [line for line in message.splitlines() if "safe.directory" in line]
+
+    top, submodules = cure(2)
+    run("sh", "-c", top, env={**GIT_ENV, **env})
+    assert cure(3)[0].rstrip("'").endswith("/lib")
+    run("sh", "-c", submodules, env={**GIT_ENV, **env})
+    assert verdict(outer.diff("HEAD~1", env=env)) == ("improved", 0.5)

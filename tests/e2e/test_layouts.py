@@ -92,3 +92,70 @@ def test_configure_reaches_meson_and_a_benchmark_need_not_be_built_by_default(tm
         "meson_options.txt": "option('fast', type: 'boolean', value: false)"})
     assert "--configure" in project.diff("main", build=None, code=3).stderr
     assert verdict(project.diff("main", "--configure=-Dfast=true", build=None)) == ("unchanged", 1)
+
+
+def test_meson_builds_each_executable_that_is_named_and_no_other(tmp_path):
+    need("meson")
+    project = Project(tmp_path)
+    project.cache = tmp_path / "cache"
+    bench = MESON.strip().splitlines()[-1]
+    project.start({"meson.build": "\n".join([MESON] + [
+        bench.replace("'bench'", f"'{name}'") for name in ("second", "third")])})
+    project.diff("main", "--bench", "bench", "--bench", "second", build=None)
+    [entry] = project.entries()
+    assert [(entry / "build" / name).exists() for name in ("bench", "second", "third")] == [
+        True, True, False]
+
+
+def test_of_two_libraries_with_one_name_the_layouts_get_the_one_that_was_linked(tmp_path):
+    shared = f"$CC {' '.join(FLAGS)} -shared -fPIC"
+    build = (f"mkdir before used after && {shared} other.c -o before/libk.so && "
+             f"{shared} kernel.c -o used/libk.so && {shared} other.c -o after/libk.so && "
+             + COMPILE.replace("kernel.c", "-Lused -lk '-Wl,-rpath,$ORIGIN/used'"))
+    compare(tmp_path, {"other.c": kernel(7)}, build=build)
+
+
+@pytest.mark.parametrize("flags, cost", [
+    ([], 3), (["--configure=-DCMAKE_BUILD_TYPE=MinSizeRel"], 5)], ids=["default", "chosen"])
+def test_a_generator_of_several_configurations_builds_release(tmp_path, flags, cost):
+    need("cmake", "ninja")
+    project = Project(tmp_path)
+    project.cache = tmp_path / "cache"
+    project.start({
+        "CMakeLists.txt": CMAKE + 'set(CMAKE_DEFAULT_BUILD_TYPE Debug CACHE STRING "")\n'
+                                  "target_compile_definitions(kernel PRIVATE TYPE=$<CONFIG>)\n",
+        "kernel.c": "enum { Debug = 1, Release = 3, MinSizeRel = 5 };\n" + kernel("TYPE")})
+    done = project.diff("main", *flags, build=None, env={
+        "CMAKE_GENERATOR": "Ninja Multi-Config",
+        "CMAKE_CONFIGURATION_TYPES": "Debug;Release;MinSizeRel"})
+    assert {row["new"] for row in done.result["cases"] if row["metric"] == "user.cost"} == {cost}
+
+
+@pytest.mark.parametrize("compiler, archiver", [
+    ("gcc", "gcc-ar"), ("env gcc", "gcc-ar"), ("clang", "llvm-ar")])
+def test_cmake_finds_the_chosen_compilers_archiver_for_link_time_optimisation(
+        tmp_path, compiler, archiver):
+    need("cmake", "make", compiler.split()[-1], archiver)
+    if SANITIZE and compiler == "clang":
+        pytest.skip("two compilers' sanitizers can't share a program")
+    project = Project(tmp_path)
+    project.cache = tmp_path / "cache"
+    project.start({"CMakeLists.txt": CMAKE})
+    done = project.diff("main", "--configure=-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON", build=None,
+                        env={"CC": compiler})
+    assert verdict(done) == ("unchanged", 1)
+    [entry] = project.entries()
+    assert "-flto" in (entry / "build/CMakeFiles/kernel.dir/flags.make").read_text()
+
+
+def test_a_compiler_off_the_path_keeps_its_name_its_flags_and_its_archiver(tmp_path):
+    need("gcc")
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    (tools / "my-gcc-99").symlink_to(shutil.which("gcc"))
+    (tools / "my-gcc-ar-99").write_text("")
+    project = Project(tmp_path).start()
+    build = (f'test "$CC" = "my-gcc-99 -O0" && '
+             f'test -e "$(dirname "$(command -v my-gcc-99)")/my-gcc-ar-99" && {COMPILE}')
+    project.diff("main", build=build, env={"CC": f"{tools}/my-gcc-99 -O0"}, code=None)
+    assert values(project.seen(100), "level") == {"unoptimised"}

@@ -3,6 +3,7 @@ cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
   'build/test_link',
+  'build/test_products',
   'compare/test_estimate',
   'compare/test_paired',
   'compare/test_rules',

@@ -1,14 +1,14 @@
 /* Drives meson, CMake or the user's command. */
 #include "tool/build/build.h"
 
-#include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
+#include "tool/build/cmake.h"
+#include "tool/build/log.h"
 #include "tool/build/repository.h"
 #include "tool/build/tree.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static enum system system_in(const char *folder)
 {
@@ -47,29 +47,6 @@ void tr_site_free(struct site *site)
     free(site->log);
 }
 
-static uint64_t fold(uint64_t hash, const char *text)
-{
-    struct strings words = {0};
-
-    hash = tr_hash(hash, text, strlen(text) + 1);
-    /* A source or a toolchain file from outside the repository is part of the build too. */
-    tr_strings_split(&words, text, " ='\";");
-    for (size_t i = 0; i < words.count; i++)
-        if (words.items[i][0] == '/')
-            hash = tr_hash_file(hash, words.items[i]);
-    tr_strings_free(&words);
-    return hash;
-}
-
-uint64_t tr_recipe_digest(const struct recipe *recipe, uint64_t hash)
-{
-    hash = fold(hash, recipe->command ? recipe->command : "");
-    hash = fold(hash, recipe->bench && !recipe->command ? recipe->bench : "");
-    for (size_t i = 0; i < recipe->configure.count; i++)
-        hash = fold(hash, recipe->configure.items[i]);
-    return hash;
-}
-
 /* Runs command->words, followed by the user's arguments. */
 static bool configure(struct command command, const struct recipe *recipe)
 {
@@ -85,26 +62,48 @@ static bool configure(struct command command, const struct recipe *recipe)
     return ok;
 }
 
+static bool user_sets(const struct recipe *recipe, const char *option)
+{
+    for (size_t i = 0; i < recipe->configure.count; i++)
+        if (strstr(recipe->configure.items[i], option))
+            return true;
+    return false;
+}
+
 static bool build_meson(const struct site *site, const struct recipe *recipe,
                         struct command command)
 {
-    const char *type = "-Dbuildtype=release";
+    const char *type = user_sets(recipe, "buildtype") ? NULL : "-Dbuildtype=release";
 
-    for (size_t i = 0; i < recipe->configure.count; i++)
-        if (strstr(recipe->configure.items[i], "buildtype"))
-            type = NULL;
     command.words = TR_WORDS("meson", "setup", site->output, type);
     if (!configure(command, recipe))
         return false;
 
-    struct command query = {.words = TR_WORDS("ninja", "-t", "query", recipe->bench),
-                            .folder = site->output};
-    bool alone = recipe->bench && tr_child_run(&query, NULL);
+    struct strings words = {0};
 
+    tr_strings_add_all(&words, TR_WORDS("ninja", "-C", site->output));
+
+    bool everything = !recipe->benches.count;
+
+    for (size_t i = 0; i < recipe->benches.count; i++) {
+        const char *bench = recipe->benches.items[i];
+        struct command query = {.words = TR_WORDS("ninja", "-t", "query", bench),
+                                .folder = site->output};
+
+        if (tr_child_run(&query, NULL))
+            tr_strings_add(&words, bench);
+        else
+            everything = true;
+    }
     /* The second target takes in benchmarks that are not built by default. */
-    command.words = TR_WORDS("ninja", "-C", site->output, alone ? recipe->bench : "all",
-                             alone ? NULL : "meson-benchmark-prereq");
-    return tr_child_run(&command, NULL);
+    if (everything)
+        tr_strings_add_all(&words, TR_WORDS("all", "meson-benchmark-prereq"));
+    command.words = TR_WORDS_OF(words);
+
+    bool ok = tr_child_run(&command, NULL);
+
+    tr_strings_free(&words);
+    return ok;
 }
 
 static bool build_cmake(const struct site *site, const struct recipe *recipe,
@@ -115,11 +114,15 @@ static bool build_cmake(const struct site *site, const struct recipe *recipe,
         return false;
 
     char *jobs = tr_format("%zu", tr_child_slots());
+    char *type =
+        user_sets(recipe, "CMAKE_DEFAULT_BUILD_TYPE") ? NULL : tr_cmake_configuration(site->output);
 
-    command.words = TR_WORDS("cmake", "--build", site->output, "--parallel", jobs);
+    command.words = TR_WORDS("cmake", "--build", site->output, "--parallel", jobs,
+                             type ? "--config" : NULL, type);
 
     bool ok = tr_child_run(&command, NULL);
 
+    free(type);
     free(jobs);
     return ok;
 }
@@ -146,58 +149,16 @@ bool tr_build(const struct site *site, const struct recipe *recipe,
     tr_strings_add_all(&settings, TR_WORDS(TR_WITHOUT_GIT));
     tr_strings_addf(&settings, "GIT_CEILING_DIRECTORIES=%s", site->folder);
 
-    bool ok = tr_compilers_install(compilers, site->folder, &settings, error);
+    bool ok = tr_compilers_install(compilers, site->folder, &settings, error) &&
+              (site->system != SYSTEM_CMAKE || tr_cmake_ask_inputs(site->output, error));
 
-    if (ok && !run_build(site, recipe, &settings))
-        ok = TR_FAIL_WITH_LOG(error, site->log, "%s failed",
-                              site->system == SYSTEM_MESON   ? "the meson build"
-                              : site->system == SYSTEM_CMAKE ? "the CMake build"
-                                                             : "the --build command");
+    if (ok && !run_build(site, recipe, &settings)) {
+        ok = TR_FAIL(error, "%s failed",
+                     site->system == SYSTEM_MESON   ? "the meson build"
+                     : site->system == SYSTEM_CMAKE ? "the CMake build"
+                                                    : "the --build command");
+        tr_quote_log(error, site->log);
+    }
     tr_strings_free(&settings);
     return ok;
-}
-
-static bool can_run(const char *path)
-{
-    const char *name = tr_base_name(path), *extension = strrchr(name, '.');
-
-    return access(path, X_OK) == 0 && tr_is_program(path) && !strstr(name, ".so.") &&
-           !tr_same(extension, ".so") && !tr_same(extension, ".dylib");
-}
-
-/* Others' projects, and the build systems' own probes. */
-static bool is_foreign(const char *path)
-{
-    return strstr(path, "subprojects/") || strstr(path, "_deps/") || strstr(path, "CMakeFiles/") ||
-           strstr(path, "meson-private/");
-}
-
-/* A stripped static program has lost the function's name, but still has the help. */
-static bool uses_tare(const char *path)
-{
-    return tr_file_kind(path) == FILE_BINARY && !tr_same(tr_base_name(path), "tare") &&
-           (tr_file_holds(path, "tare_main") || tr_file_holds(path, "--in-process"));
-}
-
-void tr_find_benchmarks(const struct site *site, const char *bench, struct strings *found)
-{
-    struct strings paths = {0};
-    char *exact = tr_path(site->output, bench ? bench : "");
-
-    if (bench && can_run(exact))
-        tr_strings_add(found, bench);
-    else
-        tr_list_tree(site->output, "", &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = paths.items[i];
-        char *whole = tr_path(site->output, path);
-
-        /* By its name alone, a benchmark is still found on the side where it lay elsewhere. */
-        if ((!bench || tr_same(tr_base_name(path), tr_base_name(bench))) && !is_foreign(path) &&
-            can_run(whole) && uses_tare(whole))
-            tr_strings_add(found, path);
-        free(whole);
-    }
-    tr_strings_free(&paths);
-    free(exact);
 }

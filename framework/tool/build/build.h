@@ -1,4 +1,4 @@
-/* Builds one side, and finds its benchmark executable. */
+/* Builds one side. */
 #ifndef TR_BUILD_BUILD_H
 #define TR_BUILD_BUILD_H
 
@@ -7,7 +7,7 @@
 /* What the user asked for. It is the same for both sides. */
 struct recipe {
     const char *command;      /* --build, or NULL to detect meson or CMake */
-    const char *bench;        /* --bench, or NULL to look for the executable */
+    struct strings benches;   /* each --bench; with none, the executable is looked for */
     struct strings configure; /* arguments for `meson setup` or `cmake` */
 };
 
@@ -28,14 +28,8 @@ void tr_site_open(struct site *site, const struct recipe *recipe, const char *fo
                   const char *prefix);
 void tr_site_free(struct site *site);
 
-/* Folds in all of the recipe that can change what is built. */
-uint64_t tr_recipe_digest(const struct recipe *recipe, uint64_t hash);
-
-/* An error holds the end of the log. */
+/* An error quotes the log. */
 bool tr_build(const struct site *site, const struct recipe *recipe,
               const struct compilers *compilers, struct error *error);
-
-/* Adds the executables that fit --bench, or all that use tare, relative to site->output. */
-void tr_find_benchmarks(const struct site *site, const char *bench, struct strings *found);
 
 #endif

@@ -6,6 +6,12 @@
 #include "base/random.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "tool/build/choose.h"
+#include "tool/build/fairness.h"
+#include "tool/build/inputs.h"
+#include "tool/build/key.h"
+#include "tool/build/missing.h"
+#include "tool/build/products.h"
 #include "tool/build/tree.h"
 
 #include <errno.h>
@@ -15,6 +21,7 @@
 static bool resolve(const struct builder *builder, struct built_side *side, const char *revision,
                     struct error *error)
 {
+    side->repository = &builder->repository;
     side->label = revision ? revision : "the working tree";
     side->is_commit = revision;
     side->commit = revision ? tr_git_resolve(&builder->repository, revision, error)
@@ -27,9 +34,11 @@ static bool open_cache(struct builder *builder, struct error *error)
     /* Fresh layouts each time, so that a second run is a second opinion. */
     builder->random = tr_random_stream((uint64_t)(tr_seconds() * 1e9), (uint64_t)getpid());
     builder->cache = tr_cache_open(builder->cache_flag, error);
-    if (builder->cache)
-        tr_compilers_find(&builder->compilers);
-    return builder->cache;
+    if (!builder->cache)
+        return false;
+    tr_compilers_find(&builder->compilers);
+    builder->setting = tr_setting_digest(&builder->recipe, &builder->compilers);
+    return true;
 }
 
 /* A speed-up on main since the branch left it would read as the branch's regression. */
@@ -45,25 +54,43 @@ static void note_divergence(const struct builder *builder, const struct built_si
     free(base);
 }
 
-/* By contents, so that a build of the working tree serves once it is committed. */
-static uint64_t key_of(struct builder *builder, const struct built_side *side)
+static uint64_t key_of(struct builder *builder, const struct built_side *side, const char *tree)
 {
     const char *prefix = builder->repository.prefix;
-    uint64_t parts[] = {side->snapshot.digest, builder->compilers.digest,
+    uint64_t parts[] = {builder->setting,
+                        tr_sources_digest(&builder->recipe, &side->snapshot, tree),
                         builder->rebuild ? tr_random(&builder->random) : 0};
-    uint64_t key = tr_hash(TR_HASH_START, parts, sizeof parts);
 
-    key = tr_hash(key, TARE_VERSION, sizeof TARE_VERSION);
-    return tr_recipe_digest(&builder->recipe, tr_hash(key, prefix, strlen(prefix) + 1));
+    return tr_hash(tr_hash(TR_HASH_START, parts, sizeof parts), prefix, strlen(prefix) + 1);
+}
+
+/* What a build reads outside its copy is known only afterwards. If that has changed, its present
+ * state leads to another key, since some other run may still be using the stale build. */
+static bool open_entry(const char *cache, uint64_t key, struct cache_entry *entry,
+                       struct error *error)
+{
+    if (!tr_cache_entry_open(cache, key, entry, error))
+        return false;
+    if (!entry->finished)
+        return true;
+
+    struct inputs inputs = tr_inputs_check(entry->path);
+    bool usable = !inputs.changed && !entry->once;
+
+    tr_strings_free(&inputs.paths);
+    if (usable)
+        return true;
+    tr_cache_entry_close(entry);
+    return open_entry(cache, tr_hash(key, &inputs.digest, sizeof inputs.digest), entry, error);
 }
 
 static bool open_site(struct builder *builder, struct built_side *side, const char *scratch,
-                      struct error *error)
+                      const char *name, struct error *error)
 {
-    char *taken = tr_format("%s-tree", scratch), *tree = NULL;
+    char *taken = tr_format("%s/%s-tree", scratch, name), *tree = NULL;
     bool ok = tr_snapshot_take(&builder->repository, side->is_commit ? side->commit : NULL, taken,
                                &side->snapshot, error) &&
-              tr_cache_entry_open(builder->cache, key_of(builder, side), &side->entry, error);
+              open_entry(builder->cache, key_of(builder, side, taken), &side->entry, error);
 
     if (ok && !side->entry.finished) {
         tree = tr_path(side->entry.path, "tree");
@@ -102,79 +129,52 @@ static enum fault build_failed(const struct builder *builder, const struct built
             : "\n  the build has a copy of the working tree, without what git ignores");
 }
 
-static enum fault no_program(const struct recipe *recipe, const struct built_side *side,
-                             struct error *error)
+static enum fault no_project(const struct built_side *side, struct error *error)
 {
-    struct strings all = {0};
+    char *missing = tr_missing_folder(side);
 
-    tr_find_benchmarks(&side->site, NULL, &all);
-
-    char *names = tr_strings_join(&all, ", ");
-
-    if (recipe->bench)
-        tr_error_set(
-            error,
-            "the build made no executable '%s'\n  --bench takes a path from the %s folder%s%s",
-            recipe->bench, recipe->command ? "current" : "build", all.count ? ", such as: " : "",
-            names);
+    if (missing)
+        tr_error_set(error, "%s\n  run tare diff in a folder that both sides have", missing);
     else
         tr_error_set(error,
-                     "the build made no executable that uses tare\n"
-                     "  if an option turns benchmarks on, pass it: --configure=-Dbenchmarks=true\n"
-                     "  or name the executable with --bench PATH");
-    free(names);
-    tr_strings_free(&all);
-    return blame(side, error, "");
+                     "%s has no meson.build or CMakeLists.txt, here or in a folder above\n"
+                     "  say how to build it: --build 'make bench' --bench bench",
+                     side->label);
+    free(missing);
+    return USAGE_FAULT;
 }
 
-static enum fault choose_program(const struct recipe *recipe, struct built_side *side,
-                                 const struct built_side *new_side, struct error *error)
+/* A build whose inputs are in doubt serves this run alone. */
+static bool finish(const struct builder *builder, struct built_side *side, double started,
+                   struct error *error)
 {
-    struct strings found = {0};
-    enum fault fault = NO_FAULT;
+    bool sure;
 
-    tr_find_benchmarks(&side->site, new_side ? new_side->program : recipe->bench, &found);
-    /* The one executable may have been renamed. */
-    if (!found.count && new_side && !recipe->bench)
-        tr_find_benchmarks(&side->site, NULL, &found);
-    if (found.count > 1) {
-        char *choices = tr_strings_join(&found, "\n    --bench ");
-
-        fault = TR_FAULT(USAGE_FAULT, error,
-                         "%s has %zu benchmark executables\n"
-                         "  run tare diff for each that you want, with:\n    --bench %s",
-                         side->label, found.count, choices);
-        free(choices);
-    } else if (found.count) {
-        side->program = tr_copy(found.items[0]);
-    } else if (!new_side) {
-        fault = no_program(recipe, side, error);
-    }
-    tr_strings_free(&found);
-    return fault;
+    if (!tr_inputs_record(&side->site, started, &sure, error))
+        return false;
+    side->entry.once = !sure;
+    if (!sure && !builder->rebuild && !tr_interrupted())
+        builder->progress("the build of %s is not kept, as what it read is not certain",
+                          side->label);
+    return builder->rebuild || tr_cache_entry_finish(&side->entry, error);
 }
 
-/* The new side is built first, with `new_side` NULL, and the old follows its choice of executable.
- */
+/* The new side is built first, with `new_side` NULL. The old may be from before there were
+ * benchmarks, and then there is no fault if it can't be `built`. */
 static enum fault build(struct builder *builder, struct built_side *side,
-                        const struct built_side *new_side, const char *scratch, struct error *error)
+                        const struct built_side *new_side, bool *built, struct error *error)
 {
-    if (!open_site(builder, side, scratch, error))
-        return blame(side, error, "");
-    if (!side->site.system || !tr_exists(side->site.project, "")) {
-        if (new_side && !side->snapshot.mentions_tare)
-            return NO_FAULT;
-        return TR_FAULT(USAGE_FAULT, error,
-                        "%s has no meson.build or CMakeLists.txt, here or in a folder above\n"
-                        "  say how to build it: --build 'make bench' --bench bench",
-                        side->label);
-    }
+    *built = false;
+    if (!side->site.system || !tr_exists(side->site.project, ""))
+        return new_side && !side->snapshot.mentions_tare ? NO_FAULT : no_project(side, error);
     if (new_side && new_side->site.system != side->site.system)
         builder->progress("the two sides use different build systems, whose flags may differ");
     builder->progress(side->entry.finished ? "%s is already built" : "building %s", side->label);
+
+    double started = tr_changed_at(side->entry.path);
+
     if (!side->entry.finished &&
         !tr_build(&side->site, &builder->recipe, &builder->compilers, error)) {
-        /* `make bench` is bound to fail at a commit from before there were benchmarks. */
         bool too_early =
             new_side && new_side->snapshot.mentions_tare && !side->snapshot.mentions_tare;
 
@@ -182,31 +182,95 @@ static enum fault build(struct builder *builder, struct built_side *side,
                    ? NO_FAULT
                    : build_failed(builder, side, error);
     }
-    if (!side->entry.finished && !builder->rebuild && !tr_cache_entry_finish(&side->entry, error))
+    if (!side->entry.finished && !finish(builder, side, started, error))
         return blame(side, error, "");
-    return choose_program(&builder->recipe, side, new_side, error);
+
+    char *missing = tr_missing_folder(side);
+
+    if (missing)
+        builder->progress("%s\n  the cases of %s run in the project's folder", missing,
+                          side->label);
+    free(missing);
+    *built = true;
+    return NO_FAULT;
 }
 
-static enum fault link_side(struct builder *builder, struct built_side *side, size_t layouts,
-                            const char *scratch, struct error *error)
+static enum fault build_both(struct builder *builder, struct sides *sides, struct error *error)
 {
-    if (!side->program)
+    struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
+    const char *scratch = sides->scratch.path;
+    enum fault fault;
+    bool built;
+
+    if (!open_site(builder, new_side, scratch, "new", error))
+        return blame(new_side, error, "");
+    if ((fault = build(builder, new_side, NULL, &built, error)) ||
+        (fault = tr_choose_new(&builder->recipe, new_side, error)))
+        return fault;
+    if (!open_site(builder, old_side, scratch, "old", error))
+        return blame(old_side, error, "");
+    if (!tr_check_data(old_side, new_side, builder->progress, error))
+        return WORK_FAULT;
+    if ((fault = build(builder, old_side, new_side, &built, error)) ||
+        (fault = tr_choose_old(&builder->recipe, old_side, built, new_side, error)))
+        return fault;
+    return tr_check_inputs(new_side, builder->progress, error) &&
+                   tr_check_inputs(old_side, builder->progress, error)
+               ? NO_FAULT
+               : WORK_FAULT;
+}
+
+static enum fault link_program(struct builder *builder, const struct built_side *side, size_t at,
+                               size_t layouts, const char *folder, struct error *error)
+{
+    struct built_program *program = &side->programs[at];
+
+    if (!program->path)
         return NO_FAULT;
 
-    char *program = tr_path(side->site.output, side->program);
+    char *path = tr_path(side->site.output, program->path);
     char *records = tr_path(side->entry.path, "links");
     enum fault fault = NO_FAULT;
 
+    tr_find_libraries(&side->site, &side->snapshot, path, &program->libraries);
     if (layouts == 1)
-        tr_strings_add(&side->layouts.executables, program);
-    else if (!tr_link_layouts(records, program, scratch, layouts, &builder->random, &side->layouts,
+        tr_strings_add(&program->layouts.executables, path);
+    else if (!tr_link_layouts(records, path, folder, layouts, &builder->random, &program->layouts,
                               error))
         fault =
             blame(side, error,
                   "\n  --layouts 1 compares the executables as built, where the luck of one link "
                   "can pass for a change");
     free(records);
-    free(program);
+    free(path);
+    return fault;
+}
+
+static enum fault link_both(struct builder *builder, struct sides *sides, struct error *error)
+{
+    const struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
+    enum fault fault = NO_FAULT;
+    bool by_file = false;
+
+    for (size_t i = 0; !fault && i < new_side->program_count; i++) {
+        /* With no old program nothing will be measured: the new side's cases are only listed. */
+        size_t layouts = old_side->programs[i].path ? (size_t)builder->layouts : 1;
+        char *old_folder = tr_format("%s/old/%zu", sides->scratch.path, i);
+        char *new_folder = tr_format("%s/new/%zu", sides->scratch.path, i);
+
+        if (layouts > 1)
+            builder->progress("linking %s in %zu layouts a side", new_side->programs[i].path,
+                              layouts);
+        fault = link_program(builder, new_side, i, layouts, new_folder, error);
+        fault = fault ? fault : link_program(builder, old_side, i, layouts, old_folder, error);
+        by_file = by_file || old_side->programs[i].layouts.by_file ||
+                  new_side->programs[i].layouts.by_file;
+        free(old_folder);
+        free(new_folder);
+    }
+    if (!fault && by_file)
+        builder->progress("layouts move only whole object files: moving each function takes nm, "
+                          "and GNU ld or lld");
     return fault;
 }
 
@@ -223,47 +287,44 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
     if (!new_revision)
         note_divergence(builder, old_side);
 
-    char *old_scratch = tr_path(sides->scratch.path, "old"),
-         *new_scratch = tr_path(sides->scratch.path, "new");
-    enum fault fault = build(builder, new_side, NULL, new_scratch, error);
+    enum fault fault = build_both(builder, sides, error);
 
-    fault = fault ? fault : build(builder, old_side, new_side, old_scratch, error);
-
-    /* With no old program nothing will be measured: the new side's cases are only listed. */
-    size_t layouts = old_side->program ? (size_t)builder->layouts : 1;
-
-    if (!fault && layouts > 1)
-        builder->progress("linking %s in %zu layouts a side", new_side->program, layouts);
-    fault = fault ? fault : link_side(builder, new_side, layouts, new_scratch, error);
-    fault = fault ? fault : link_side(builder, old_side, layouts, old_scratch, error);
-    if (!fault && (old_side->layouts.by_file || new_side->layouts.by_file))
-        builder->progress("layouts move only whole object files: moving each function takes nm, "
-                          "and GNU ld or lld");
-    free(old_scratch);
-    free(new_scratch);
-    return fault;
+    return fault ? fault : link_both(builder, sides, error);
 }
 
-struct side_program tr_side_program(const struct built_side *side)
+struct side_program tr_side_program(const struct built_side *side, size_t program)
 {
-    return (struct side_program){side->label, .executables = &side->layouts.executables,
+    return (struct side_program){.label = side->label,
+                                 .explain = tr_explain_missing,
+                                 .owner = side,
+                                 .executables = &side->programs[program].layouts.executables,
                                  .folder = tr_exists(side->site.here, "") ? side->site.here
                                                                           : side->site.project,
-                                 side->commit, side->dirty};
+                                 .commit = side->commit,
+                                 .dirty = side->dirty,
+                                 .name = side->programs[program].name,
+                                 .libraries = TR_WORDS_OF(side->programs[program].libraries)};
+}
+
+static void free_side(struct built_side *side)
+{
+    for (size_t i = 0; i < side->program_count; i++) {
+        free(side->programs[i].name);
+        free(side->programs[i].path);
+        tr_strings_free(&side->programs[i].layouts.executables);
+        tr_strings_free(&side->programs[i].libraries);
+    }
+    free(side->programs);
+    tr_snapshot_free(&side->snapshot);
+    tr_site_free(&side->site);
+    tr_cache_entry_close(&side->entry);
+    free(side->commit);
 }
 
 void tr_sides_free(struct sides *sides)
 {
-    for (size_t i = 0; i < 2; i++) {
-        struct built_side *side = i ? &sides->new_side : &sides->old_side;
-
-        tr_strings_free(&side->layouts.executables);
-        tr_strings_free(&side->snapshot.absent);
-        tr_site_free(&side->site);
-        tr_cache_entry_close(&side->entry);
-        free(side->program);
-        free(side->commit);
-    }
+    free_side(&sides->old_side);
+    free_side(&sides->new_side);
     tr_cache_entry_close(&sides->scratch);
 }
 
@@ -271,6 +332,7 @@ void tr_builder_free(struct builder *builder)
 {
     if (builder->cache)
         tr_cache_trim(builder->cache);
+    tr_strings_free(&builder->recipe.benches);
     tr_strings_free(&builder->recipe.configure);
     tr_repository_free(&builder->repository);
     tr_compilers_free(&builder->compilers);

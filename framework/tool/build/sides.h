@@ -3,10 +3,7 @@
 #ifndef TR_BUILD_SIDES_H
 #define TR_BUILD_SIDES_H
 
-#include "tool/build/build.h"
-#include "tool/build/cache.h"
-#include "tool/build/layouts.h"
-#include "tool/build/snapshot.h"
+#include "tool/build/side.h"
 #include "tool/compare/paired.h"
 
 /* What all builds share. */
@@ -17,23 +14,12 @@ struct builder {
     const char *cache_flag;
     bool rebuild;
     struct repository repository;
-    void (*progress)(const char *format, ...) TARE_PRINTF_(1, 2); /* told what is being done */
+    tr_teller *progress;
 
     struct compilers compilers;
+    uint64_t setting; /* the digest of what both sides share */
     char *cache;
     uint64_t random;
-};
-
-struct built_side {
-    const char *label;
-    char *commit;   /* or for the working tree, the commit that it is based on; or NULL */
-    bool is_commit; /* and not the working tree */
-    bool dirty;
-    struct snapshot snapshot;
-    struct cache_entry entry;
-    struct site site;
-    char *program; /* relative to site.output; NULL if the side has no benchmarks */
-    struct layouts layouts;
 };
 
 struct sides {
@@ -44,7 +30,7 @@ struct sides {
 /* A NULL `new_revision` is the working tree. Free `sides`, which starts zeroed, either way. */
 enum fault tr_build_sides(struct builder *builder, const char *old_revision,
                           const char *new_revision, struct sides *sides, struct error *error);
-struct side_program tr_side_program(const struct built_side *side);
+struct side_program tr_side_program(const struct built_side *side, size_t program);
 void tr_sides_free(struct sides *sides);
 
 /* Also trims the cache. */

@@ -1,4 +1,6 @@
 /* `tare diff`: builds two commits alike, links each in many layouts, and compares them. */
+#include "base/memory.h"
+#include "base/unicode.h"
 #include "os/interrupt.h"
 #include "tool/build/sides.h"
 #include "tool/commands/commands.h"
@@ -12,8 +14,8 @@ struct diff {
 };
 
 static const struct flag build_flags[] = {
-    {"bench", "PATH", tr_flag_text, offsetof(struct builder, recipe.bench),
-     "the benchmark executable, if the build makes several"},
+    {"bench", "PATH", tr_flag_each, offsetof(struct builder, recipe.benches),
+     "a benchmark executable, of several; may be repeated"},
     {"configure", "ARG", tr_flag_each, offsetof(struct builder, recipe.configure),
      "an argument for meson setup or cmake; may be repeated"},
     {"build", "CMD", tr_flag_text, offsetof(struct builder, recipe.command),
@@ -36,10 +38,51 @@ static bool check_usage(const struct builder *builder, const struct strings *wor
         return TR_FAIL(error, "--layouts: the most is %d", MOST_LAYOUTS);
     if (builder->recipe.command && builder->recipe.configure.count)
         return TR_FAIL(error, "--configure is for meson and CMake: put its argument in --build");
-    if (builder->recipe.bench && builder->recipe.bench[0] == '/')
-        return TR_FAIL(error, "--bench: each side is built in a folder of its own, so the path "
-                              "must be relative");
+    for (size_t i = 0; i < builder->recipe.benches.count; i++)
+        if (builder->recipe.benches.items[i][0] == '/')
+            return TR_FAIL(error, "--bench: each side is built in a folder of its own, so the path "
+                                  "must be relative");
     return true;
+}
+
+/* Indented, the cause is shown as it is, whatever a compiler printed. */
+static void write_cause(FILE *stream, const void *cause)
+{
+    char *printable = tr_printable_lines(cause);
+
+    fputs("**tare could not compare.**\n\n    ", stream);
+    for (const char *at = printable; *at; at++) {
+        fputc(*at, stream);
+        if (*at == '\n')
+            fputs("    ", stream);
+    }
+    fputc('\n', stream);
+    free(printable);
+}
+
+static int fail(const struct gate *gate, enum fault fault, const struct error *error)
+{
+    struct error unwritten;
+
+    if (gate->markdown && !tr_output_write(gate->markdown, write_cause, error->text, &unwritten))
+        tr_say("%s", unwritten.text);
+    return tr_report_fault(fault, error);
+}
+
+static int measure(struct gate *gate, const struct sides *sides, const struct strings *arguments)
+{
+    size_t count = sides->new_side.program_count;
+    struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
+
+    for (size_t i = 0; i < count; i++) {
+        pairs[i][0] = tr_side_program(&sides->old_side, i);
+        pairs[i][1] = tr_side_program(&sides->new_side, i);
+    }
+
+    int code = tr_gate_run(gate, pairs, count, arguments);
+
+    free(pairs);
+    return code;
 }
 
 static int run(void *given, const struct command_line *line)
@@ -52,18 +95,16 @@ static int run(void *given, const struct command_line *line)
     int code;
 
     tr_catch_interrupts(false);
-    if (check_usage(&diff->builder, &line->words, &error) && tr_gate_prepare(&diff->gate, &error) &&
-        tr_repository_open(&diff->builder.repository, &error))
+    if (!check_usage(&diff->builder, &line->words, &error) || !tr_gate_prepare(&diff->gate, &error))
+        return tr_report_fault(USAGE_FAULT, &error);
+    if (tr_repository_open(&diff->builder.repository, &error))
         fault = tr_build_sides(&diff->builder, revisions[0], revisions[1], &sides, &error);
     if (tr_interrupted())
         code = TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted before anything was measured");
     else if (fault)
-        code = tr_report_fault(fault, &error);
+        code = fail(&diff->gate, fault, &error);
     else
-        code = tr_gate_run(&diff->gate,
-                           (struct side_program[][2]){{tr_side_program(&sides.old_side),
-                                                       tr_side_program(&sides.new_side)}},
-                           1, &line->rest);
+        code = measure(&diff->gate, &sides, &line->rest);
     tr_sides_free(&sides);
     return code;
 }
@@ -79,7 +120,7 @@ int tr_diff_command(int argc, char **argv)
         "\nExamples:\n"
         "  tare diff main\n"
         "  tare diff v1.2 v1.3 --filter 'decode/*' --markdown summary.md\n"
-        "  tare diff main --configure=-Dbenchmarks=true --bench bench/codec\n"
+        "  tare diff main --configure=-Dbenchmarks=true --bench bench/codec --bench bench/io\n"
         "  tare diff HEAD --build 'make bench' --bench bench\n",
         groups, run, false};
 

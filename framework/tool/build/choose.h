@@ -1,0 +1,14 @@
+/* Chooses the executables to compare. */
+#ifndef TR_BUILD_CHOOSE_H
+#define TR_BUILD_CHOOSE_H
+
+#include "tool/build/side.h"
+
+/* Those that --bench names, or else the only one. */
+enum fault tr_choose_new(const struct recipe *recipe, struct built_side *side, struct error *error);
+
+/* Their counterparts, of which the old side may lack any. It has none unless it is `built`. */
+enum fault tr_choose_old(const struct recipe *recipe, struct built_side *side, bool built,
+                         const struct built_side *new_side, struct error *error);
+
+#endif

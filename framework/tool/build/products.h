@@ -1,0 +1,18 @@
+/* Finds what a build made. */
+#ifndef TR_BUILD_PRODUCTS_H
+#define TR_BUILD_PRODUCTS_H
+
+#include "tool/build/build.h"
+#include "tool/build/snapshot.h"
+
+bool tr_is_benchmark(const char *path);
+
+/* Adds the executables that fit `bench`, or all that use tare, relative to site->output. */
+void tr_find_benchmarks(const struct site *site, const char *bench, struct strings *found);
+
+/* Adds the absolute paths of a side's shared libraries, under each of their names: first those that
+ * `program` was linked with, built or committed, and then the others that the build made. */
+void tr_find_libraries(const struct site *site, const struct snapshot *sources, const char *program,
+                       struct strings *found);
+
+#endif
