@@ -9,8 +9,6 @@ benchmarks:
   before_script:
     # Add what your own build needs.
     - apt-get update && apt-get install -y git
-    # The runner's checkout may belong to another user than the job's.
-    - git config --global --add safe.directory "$CI_PROJECT_DIR"
     - third_party/tare/dev install /usr/local
   script:
     - tare-ci --threshold 2%

@@ -88,6 +88,33 @@ def test_an_unknown_base_fails_the_job_and_leaves_no_earlier_report(clone):
     clone.write({"tare-results/comparison.json": "{}"})
     assert "TARE_BASE" in job(clone, "tare-ci", *FLAGS, code=2, TARE_BASE="nowhere").stderr
     assert [path.name for path in (clone.path / "tare-results").iterdir()] == ["summary.md"]
+    assert "can't find 'nowhere'" in (clone.path / "tare-results/summary.md").read_text()
+
+
+def test_the_summary_of_a_failed_build_has_the_compilers_words(clone):
+    clone.write({"kernel.c": "#error no such luck\n"})
+    done = action(clone, 3, shlex.join(FLAGS))
+    summary = (clone.base / "summary").read_text()
+    assert "\n    tare: the working tree: the --build command failed\n" in summary
+    assert "no such luck" in summary and "no such luck" in done.stderr
+    assert "tare: building" not in summary
+
+
+@pytest.mark.parametrize("workspace", ["GITHUB_WORKSPACE", "CI_PROJECT_DIR", "ELSEWHERE"])
+def test_only_a_jobs_own_workspace_is_trusted_when_another_user_owns_it(tmp_path, workspace):
+    library = Project(tmp_path, "library").commit({"kernel.c": kernel(200)})
+    project = Project(tmp_path).start()
+    project.git("submodule", "add", library.path.as_uri(), "lib")
+    project.commit({"kernel.c": '#include "lib/kernel.c"\n'})
+    settings = tmp_path / "settings"
+    settings.write_text("")
+    job(project, "tare-ci", *FLAGS, code=2 if workspace == "ELSEWHERE" else 1,
+        GIT_TEST_ASSUME_DIFFERENT_OWNER=1, GIT_CONFIG_GLOBAL=settings, **{workspace: project.path})
+    if workspace == "ELSEWHERE":
+        assert "another user owns it" in (project.path / "tare-results/summary.md").read_text()
+    else:
+        assert ratios(project) == {"work": 2}
+    assert settings.read_text() == ""
 
 
 def test_the_action_installs_tare_where_later_steps_look(tmp_path):
