@@ -59,6 +59,18 @@ double tr_changed_at(const char *path)
 #endif
 }
 
+char *tr_temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = tr_format("%s/tare-XXXXXX", folder && *folder ? folder : "/tmp");
+    int fd = mkstemp(path);
+
+    if (fd >= 0 && close(fd) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
 static int is_not_dot(const struct dirent *entry)
 {
     return !tr_same(entry->d_name, ".") && !tr_same(entry->d_name, "..");

@@ -14,6 +14,9 @@ bool tr_same_file(const char *a, const char *b);
 /* When the file last changed in any way, in seconds by its file system's clock; or 0. */
 double tr_changed_at(const char *path);
 
+/* Makes an empty file in $TMPDIR, and returns its path; or NULL. */
+char *tr_temporary_file(void);
+
 /* Adds the names, sorted. False, with errno, if the folder can't be read. */
 bool tr_list_folder(const char *folder, struct strings *names);
 

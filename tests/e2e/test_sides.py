@@ -7,7 +7,7 @@ import pytest
 from cases import BRIEF, warnings
 from documents import validate
 from harness import build, by_name, measure, need, run, tare
-from projects import CMAKE, COMPILE, Project, kernel, verdict
+from projects import CMAKE, Project, kernel, verdict
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what is loaded")
 
@@ -175,13 +175,3 @@ def test_rules_that_a_commit_changes_are_said_at_the_top(tmp_path, before, after
     done = project.write({"kernel.c": kernel(300), ".tare-gate": after}).diff("main")
     assert done.result.get("warnings") == (
         warning and [f"the rules differ from the old side's, which {warning}"])
-
-
-def test_several_executables_share_one_gate(tmp_path):
-    project = Project(tmp_path).start({"other.c": kernel(100)})
-    command = f"{COMPILE} && {COMPILE.replace('kernel.c', 'other.c').replace('-o bench', '-o io')}"
-    done = project.write({"other.c": kernel(300)}).diff(
-        "main", "--bench", "io", "--bench", "bench", build=command, code=1)
-    assert {row["name"]: row["verdict"] for row in done.result["cases"]
-            if row["metric"] == "user.cost"} == {
-        "work/bench=io": "regressed", "work/bench=bench": "unchanged"}

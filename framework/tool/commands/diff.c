@@ -1,6 +1,5 @@
 /* `tare diff`: builds two commits alike, links each in many layouts, and compares them. */
 #include "base/memory.h"
-#include "base/unicode.h"
 #include "os/interrupt.h"
 #include "tool/build/sides.h"
 #include "tool/commands/commands.h"
@@ -45,30 +44,6 @@ static bool check_usage(const struct builder *builder, const struct strings *wor
     return true;
 }
 
-/* Indented, the cause is shown as it is, whatever a compiler printed. */
-static void write_cause(FILE *stream, const void *cause)
-{
-    char *printable = tr_printable_lines(cause);
-
-    fputs("**tare could not compare.**\n\n    ", stream);
-    for (const char *at = printable; *at; at++) {
-        fputc(*at, stream);
-        if (*at == '\n')
-            fputs("    ", stream);
-    }
-    fputc('\n', stream);
-    free(printable);
-}
-
-static int fail(const struct gate *gate, enum fault fault, const struct error *error)
-{
-    struct error unwritten;
-
-    if (gate->markdown && !tr_output_write(gate->markdown, write_cause, error->text, &unwritten))
-        tr_say("%s", unwritten.text);
-    return tr_report_fault(fault, error);
-}
-
 static int measure(struct gate *gate, const struct sides *sides, const struct strings *arguments)
 {
     size_t count = sides->new_side.program_count;
@@ -102,7 +77,7 @@ static int run(void *given, const struct command_line *line)
     if (tr_interrupted())
         code = TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted before anything was measured");
     else if (fault)
-        code = fail(&diff->gate, fault, &error);
+        code = tr_gate_fail(&diff->gate, fault, &error);
     else
         code = measure(&diff->gate, &sides, &line->rest);
     tr_sides_free(&sides);

@@ -2,13 +2,15 @@
 #include "tool/commands/gate.h"
 
 #include "base/memory.h"
+#include "base/unicode.h"
 #include "counters/system.h"
 #include "main/command.h"
+#include "os/files.h"
 #include "os/input.h"
 #include "os/interrupt.h"
 #include "results/derive.h"
 #include "runner/select.h"
-#include "tool/build/tree.h"
+#include "tool/build/products.h"
 #include "tool/compare/stored.h"
 #include "tool/read/document.h"
 #include "tool/report/formats.h"
@@ -180,10 +182,28 @@ static void say_filter_remarks(const struct gate *gate)
     tr_say_all(&remarks);
 }
 
-static bool looks_like_benchmark(const struct strings *executables)
+/* Indented, the cause is shown as it is, whatever a compiler printed. */
+static void write_cause(FILE *stream, const void *cause)
 {
-    return !executables->count || tr_file_holds(executables->items[0], "tare_main") ||
-           tr_file_holds(executables->items[0], "--in-process");
+    char *printable = tr_printable_lines(cause);
+
+    fputs("**tare could not compare.**\n\n    ", stream);
+    for (const char *at = printable; *at; at++) {
+        fputc(*at, stream);
+        if (*at == '\n')
+            fputs("    ", stream);
+    }
+    fputc('\n', stream);
+    free(printable);
+}
+
+int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *error)
+{
+    struct error unwritten;
+
+    if (gate->markdown && !tr_output_write(gate->markdown, write_cause, error->text, &unwritten))
+        tr_say("%s", unwritten.text);
+    return tr_report_fault(fault, error);
 }
 
 int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count,
@@ -195,8 +215,11 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
     gate->checkpoint.context = gate;
     gate->paired =
         (struct paired){.rules = &gate->rules, .old_rules = read_old_rules(gate, sides[0])};
-    for (size_t i = 0; i < 2 * count; i++)
-        sides[i / 2][i % 2].doubtful = !looks_like_benchmark(sides[i / 2][i % 2].executables);
+    for (size_t i = 0; i < 2 * count; i++) {
+        struct side_program *side = &sides[i / 2][i % 2];
+
+        side->doubtful = side->executables->count && !tr_is_benchmark(side->executables->items[0]);
+    }
 
     enum fault fault =
         tr_paired_open(&gate->paired, sides, count, arguments, &gate->flags.options, &error);
@@ -211,7 +234,7 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
         tr_progress_end(&progress, &gate->flags.options);
     }
 
-    int code = fault ? tr_report_fault(fault, &error) : conclude(gate);
+    int code = fault ? tr_gate_fail(gate, fault, &error) : conclude(gate);
 
     tr_paired_free(&gate->paired);
     return code;

@@ -24,6 +24,9 @@ void tr_gate_free(struct gate *gate);
 /* After parsing and before any work: reads the gate's rules and checks the output paths. */
 bool tr_gate_prepare(struct gate *gate, struct error *error);
 
+/* When there can be no comparison: says why, in the Markdown too, and returns the exit code. */
+int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *error);
+
 /* Measures the old and the new side of `count` programs against each other, passing `arguments` to
  * them. It prints and writes the outcome, and returns the exit code. The caller has called
  * tr_catch_interrupts. */
