@@ -32,6 +32,19 @@ TARE_INLINE_ void tare_clobber(void)
 #define TARE_IS_WORD_(class, size) ((class) >= 1 && (class) <= 5 && (size) <= sizeof(void *))
 #define TARE_IS_FLOAT_(class, size) ((class) == 8 && ((size) == 4 || (size) == 8))
 
+/* Neither language can ask whether an expression is a variable, so its spelling is asked: a name,
+ * perhaps with members or in brackets. Any other scalar is first given a variable of its own. */
+#define TARE_SPELL_(...) #__VA_ARGS__
+#define TARE_FOLD_(value) (__builtin_constant_p(value) ? (value) : 0)
+#define TARE_LACKS_(text, c) TARE_FOLD_(__builtin_strchr(text, c) == TARE_NULL_)
+#define TARE_NO_CALL_(t) (TARE_LACKS_(&(t)[1], '(') && TARE_LACKS_(t, '?') && TARE_LACKS_(t, '='))
+#define TARE_IS_NAME_(t)                                                                           \
+    (TARE_NO_CALL_(t) && (TARE_LACKS_(t, '(') || !TARE_LACKS_(&(t)[sizeof(t) - 2], ')')) &&        \
+     TARE_LACKS_(t, '+') && TARE_LACKS_(t, '-') && TARE_LACKS_(t, '*') && TARE_LACKS_(t, '/') &&   \
+     TARE_LACKS_(t, '%') && TARE_LACKS_(t, '&') && TARE_LACKS_(t, '|') && TARE_LACKS_(t, '^') &&   \
+     TARE_LACKS_(t, '~') && TARE_LACKS_(t, '!') && TARE_LACKS_(t, '<') && TARE_LACKS_(t, '>') &&   \
+     TARE_LACKS_(t, ',') && TARE_LACKS_(t, '['))
+
 #ifdef __cplusplus
 
 extern "C++" {
@@ -44,10 +57,11 @@ template <bool> struct tare_when_ {
 template <> struct tare_when_<true> {
     typedef int type;
 };
-template <typename tare_T> struct tare_enum_ {
-    static const bool is = __is_enum(tare_T);
+template <typename tare_T> struct tare_is_ {
+    static const bool enumeration = __is_enum(tare_T);
+    static const bool record = __is_class(tare_T) || __is_union(tare_T);
 };
-template <typename tare_T, bool = tare_enum_<tare_T>::is> struct tare_class_ {
+template <typename tare_T, bool = tare_is_<tare_T>::enumeration> struct tare_class_ {
     enum { word = 0, real = 0 };
 };
 template <typename tare_T> struct tare_class_<tare_T, true> {
@@ -66,6 +80,12 @@ TARE_CLASS_(bool, 1);
 TARE_CLASS_(char, 1);
 TARE_CLASS_(signed char, 1);
 TARE_CLASS_(unsigned char, 1);
+TARE_CLASS_(wchar_t, 1);
+#ifdef __cpp_char8_t
+TARE_CLASS_(char8_t, 1);
+#endif
+TARE_CLASS_(char16_t, 1);
+TARE_CLASS_(char32_t, 1);
 TARE_CLASS_(short, 1);
 TARE_CLASS_(unsigned short, 1);
 TARE_CLASS_(int, 1);
@@ -88,27 +108,50 @@ TARE_INLINE_ void tare_keep_(tare_T &real,
 {
     __asm__ __volatile__("" : TARE_FLOAT_REGISTER_(real) : : "memory");
 }
-/* Inside, a temporary has a name, and so can take the same ways as a variable. */
-template <typename tare_T> TARE_INLINE_ void tare_keep_any_(tare_T &&value)
+template <typename tare_T, bool tare_plain = true> struct tare_bare_ {
+    typedef tare_T type;
+    static const bool changeable = tare_plain;
+};
+template <typename tare_T> struct tare_bare_<const tare_T> : tare_bare_<tare_T, false> {
+};
+template <typename tare_T> struct tare_bare_<volatile tare_T> : tare_bare_<tare_T, false> {
+};
+template <typename tare_T> struct tare_bare_<const volatile tare_T> : tare_bare_<tare_T, false> {
+};
+template <typename tare_T, bool tare_plain>
+struct tare_bare_<tare_T *__restrict, tare_plain> : tare_bare_<tare_T *, tare_plain> {
+};
+template <typename tare_T> tare_T &tare_some_();
+template <typename tare_T> TARE_INLINE_ void tare_keep_either_(tare_T &whole, bool, long)
 {
-    tare_keep_(value, 0);
+    tare_keep_(whole, 0);
+}
+/* A scalar is no class, and can be assigned, as an array or a function can't. A fixed part of a
+ * known object may be in a register, out of the clobber's reach, so it counts as a variable. */
+template <typename tare_T, typename tare_U = typename tare_bare_<tare_T>::type,
+          typename = typename tare_when_<!tare_is_<tare_U>::record>::type,
+          typename = decltype(tare_some_<tare_U>() = tare_some_<tare_U>())>
+TARE_INLINE_ void tare_keep_either_(tare_T &scalar, bool named, int)
+{
+    if (tare_bare_<tare_T>::changeable &&
+        (named || __builtin_object_size(const_cast<tare_U *>(&scalar), 2) != 0)) {
+        tare_keep_(scalar, 0);
+    } else {
+        tare_U copy = scalar;
+
+        tare_keep_(copy, 0);
+    }
+}
+/* Inside, a temporary has a name, and so can take the same ways as a variable. */
+template <typename tare_T> TARE_INLINE_ void tare_keep_any_(bool named, tare_T &&value)
+{
+    tare_keep_either_(value, named, 0);
 }
 }
-#define TARE_KEEP(...) tare_keep_any_(__VA_ARGS__)
+#define TARE_KEEP(...) tare_keep_any_(TARE_IS_NAME_(TARE_SPELL_(__VA_ARGS__)), __VA_ARGS__)
 
 #else
 
-/* C can't ask whether an expression is a variable, so its spelling is asked: a name, perhaps with
- * members or in brackets. Anything else is first given a variable of its own. */
-#define TARE_FOLD_(value) (__builtin_constant_p(value) ? (value) : 0)
-#define TARE_LACKS_(text, c) TARE_FOLD_(__builtin_strchr(text, c) == 0)
-#define TARE_NO_CALL_(t) (TARE_LACKS_(&(t)[1], '(') && TARE_LACKS_(t, '?') && TARE_LACKS_(t, '='))
-#define TARE_IS_NAME_(t)                                                                           \
-    (TARE_NO_CALL_(t) && (TARE_LACKS_(t, '(') || !TARE_LACKS_(&(t)[sizeof(t) - 2], ')')) &&        \
-     TARE_LACKS_(t, '+') && TARE_LACKS_(t, '-') && TARE_LACKS_(t, '*') && TARE_LACKS_(t, '/') &&   \
-     TARE_LACKS_(t, '%') && TARE_LACKS_(t, '&') && TARE_LACKS_(t, '|') && TARE_LACKS_(t, '^') &&   \
-     TARE_LACKS_(t, '~') && TARE_LACKS_(t, '!') && TARE_LACKS_(t, '<') && TARE_LACKS_(t, '>') &&   \
-     TARE_LACKS_(t, ',') && TARE_LACKS_(t, '['))
 #define TARE_IS_NUMBER_(x) (__builtin_classify_type(x) == 1 || __builtin_classify_type(x) == 8)
 /* Only a constant times zero is a null pointer, which takes the other branch's type. */
 #define TARE_IS_CONSTANT_(x)                                                                       \
@@ -125,7 +168,6 @@ template <typename tare_T> TARE_INLINE_ void tare_keep_any_(tare_T &&value)
     __builtin_choose_expr(wanted, __builtin_choose_expr(tare_own_, (x), tare_copy_), otherwise)
 
 #define TARE_KEEP(...) TARE_KEEP_((__VA_ARGS__), TARE_SPELL_(__VA_ARGS__))
-#define TARE_SPELL_(...) #__VA_ARGS__
 #define TARE_KEEP_(x, text)                                                                        \
     __extension__({                                                                                \
         enum {                                                                                     \

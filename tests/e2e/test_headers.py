@@ -138,6 +138,18 @@ class TestTheLoop:
                                    *target[1:]))
         assert "mul" in loop and "div" in loop and not re.search(r"[(\[]", loop), loop
 
+    def test_loads_each_element_once_and_stores_none(self, target, level, tmp_path):
+        declared = ("extern const unsigned char fixed[256]; extern short loose[256];"
+                    "extern const double reals[256]; struct node { long key; float weight; };")
+        elements = ["fixed[x & 255]", "loose[x & 255]", "reals[x & 255]", "*(int *)x",
+                    "((struct node *)x)->weight", "((const struct node *)x)->key"]
+        body = "".join(f"TARE_KEEP(x); TARE_KEEP({element});" for element in elements)
+        loop = inner_loop(target[0], f"{declared} TARE_LOOP(state) {{ {body} }}", tmp_path, level,
+                          *target[1:])
+        accesses = [line for line in loop if re.search(r"^(?!lea).*[(\[]", line)]
+        assert len(accesses) == len(elements), loop
+        assert not [line for line in accesses if re.search(r"^st|\)$", line)], loop
+
     def test_over_fresh_inputs_is_never_dropped_and_loads_one_pointer(self, target, level,
                                                                       tmp_path):
         loop = inner_loop(target[0], "TARE_LOOP_FRESH(state, in, 8, NULL) {}", tmp_path, level,

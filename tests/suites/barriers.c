@@ -79,6 +79,7 @@ static void scalars(void)
     CHECK_INTACT(double, 0x1.123456789abcdp-3);
     CHECK_INTACT(long double, 1 + 0x1p-50L);
     CHECK_INTACT(text, &word[1]);
+    CHECK_INTACT(text __restrict, &word[2]);
 }
 
 static void aggregates(void)
@@ -156,6 +157,11 @@ static void forgetting(void)
     CHECK_FORGOTTEN(struct pair x; x.first = 7, x, x.first);
     CHECK_FORGOTTEN(struct pair x; x.first = 7, x.first, x.first);
     CHECK_FORGOTTEN(int y = 7; int *__restrict x = &y, x, *x);
+#ifdef __cplusplus
+    CHECK_FORGOTTEN(int x[2] = {7}, x[0], x[0]);
+    CHECK_FORGOTTEN(struct pair y; y.first = 7; struct pair *x = &y, x->first, y.first);
+    CHECK_FORGOTTEN(int y = 7; int &x = y, x, y);
+#endif
 }
 
 int main(void)
