@@ -1,12 +1,16 @@
 /* Allocation that doesn't return on failure. */
 #include "base/memory.h"
 
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 static int chosen_exit_code;
 static const char *file_being_read;
+
+/* Any other model may allocate at a thread's first use, and abort if it can't. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) jmp_buf *way_out;
 
 void tr_on_out_of_memory(int exit_code)
 {
@@ -18,8 +22,24 @@ void tr_memory_is_for(const char *path)
     file_being_read = path;
 }
 
+bool tr_try(void (*work)(void *data), void *data)
+{
+    jmp_buf here, *outer = way_out;
+
+    if (setjmp(here)) {
+        way_out = outer;
+        return false;
+    }
+    way_out = &here;
+    work(data);
+    way_out = outer;
+    return true;
+}
+
 _Noreturn void tr_out_of_memory(void)
 {
+    if (way_out)
+        longjmp(*way_out, 1);
     fprintf(stderr, "tare: out of memory%s%s\n", file_being_read ? " while reading " : "",
             file_being_read ? file_being_read : "");
     if (chosen_exit_code)

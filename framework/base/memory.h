@@ -1,7 +1,8 @@
 /* Allocation for the runner and the tools, where running out of memory ends the process.
  *
  * Results are on disk from the last checkpoint and workers die with their runner, so unwinding
- * would save nothing. Code that lives inside other people's programs checks malloc itself. */
+ * would save nothing. Code that lives inside other people's programs checks malloc itself, or runs
+ * under tr_try. */
 #ifndef TR_BASE_MEMORY_H
 #define TR_BASE_MEMORY_H
 
@@ -24,6 +25,10 @@
 _Noreturn void tr_out_of_memory(void);
 void tr_on_out_of_memory(int exit_code);
 void tr_memory_is_for(const char *path); /* borrowed; NULL when the file has been read */
+
+/* Runs `work`. If that runs out of memory, it is abandoned and the result is false. What only its
+ * local variables held is lost, so a lock must be taken outside it. Calls may nest. */
+bool tr_try(void (*work)(void *data), void *data);
 
 void *tr_alloc(size_t count, size_t size) TR_NEVER_NULL; /* zeroed */
 void *tr_resize(void *items, size_t count, size_t size) TR_NEVER_NULL;

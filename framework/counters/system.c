@@ -1,26 +1,42 @@
 /* Opens the system's counters on the events that a program chose. */
 #include "counters/system.h"
 
+#include "base/memory.h"
 #include "os/input.h"
 
 #include <string.h>
 
 enum { LIST_LIMIT = 1 << 20 };
 
+struct list_file {
+    const char *path;
+    struct text text;
+    bool read;
+    struct error *error;
+};
+
+static void read_list(void *data)
+{
+    struct list_file *file = data;
+
+    file->read = tr_read_text(file->path, LIST_LIMIT, &file->text, file->error);
+}
+
 char *tr_choose_events(const char *choice, struct strings *by_word, struct error *error)
 {
-    struct text file;
-    char why[512], *events = NULL;
-
     if (choice[0] != '@')
         return tr_events_expand(choice, by_word, error->text, sizeof error->text);
-    if (!tr_read_text(choice + 1, LIST_LIMIT, &file, error))
-        return NULL;
-    if (strlen(file.data) != file.length)
-        tr_error_set(error, "%s: holds zero bytes: save it as UTF-8", choice + 1);
-    else if (!(events = tr_events_expand(file.data, by_word, why, sizeof why)))
-        tr_error_set(error, "%s: %s", choice + 1, why);
-    tr_text_free(&file);
+
+    struct list_file file = {.path = choice + 1, .error = error};
+    char why[512], *events = NULL;
+
+    if (!tr_try(read_list, &file))
+        tr_error_set(error, "%s: out of memory", file.path);
+    else if (file.read && strlen(file.text.data) != file.text.length)
+        tr_error_set(error, "%s: holds zero bytes: save it as UTF-8", file.path);
+    else if (file.read && !(events = tr_events_expand(file.text.data, by_word, why, sizeof why)))
+        tr_error_set(error, "%s: %s", file.path, why);
+    tr_text_free(&file.text);
     return events;
 }
 

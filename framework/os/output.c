@@ -37,10 +37,28 @@ bool tr_output_is_replaceable(const char *path)
     return stat(path, &info) != 0 || S_ISREG(info.st_mode);
 }
 
+/* A cause that is no errno. It is passed on to tr_out_of_memory once the file is cleared away. */
+enum { WRITER_OUT_OF_MEMORY = -1 };
+
 static bool cannot_write(const char *path, int cause, struct error *error)
 {
+    if (cause == WRITER_OUT_OF_MEMORY)
+        tr_out_of_memory();
     return TR_FAIL(error, "can't write %s: %s", is_stdout(path) ? "standard output" : path,
                    strerror(cause));
+}
+
+struct writing {
+    tr_writer *writer;
+    FILE *stream;
+    const void *data;
+};
+
+static void call_writer(void *data)
+{
+    const struct writing *writing = data;
+
+    writing->writer(writing->stream, writing->data);
 }
 
 /* Closes `fd`, and returns 0 or the cause of failure. */
@@ -59,8 +77,10 @@ static int write_to(int fd, tr_writer *writer, const void *data, bool durable)
     locale_t before = tr_use_c_locale();
 
     errno = 0;
-    writer(stream, data);
-    if (fflush(stream) != 0 || ferror(stream) || (durable && fsync(fd) != 0 && errno != EINVAL))
+    if (!tr_try(call_writer, &(struct writing){writer, stream, data}))
+        cause = WRITER_OUT_OF_MEMORY;
+    else if (fflush(stream) != 0 || ferror(stream) ||
+             (durable && fsync(fd) != 0 && errno != EINVAL))
         cause = errno ? errno : EIO;
     if (fclose(stream) != 0 && !cause)
         cause = errno;
@@ -68,50 +88,81 @@ static int write_to(int fd, tr_writer *writer, const void *data, bool durable)
     return cause;
 }
 
-/* Follows links even to a file that doesn't exist yet, which realpath won't. */
-TR_NEVER_NULL static char *follow_links(const char *path)
+/* Replaces what follows the last slash of `path`. False, with errno, if that doesn't fit. */
+static bool put_beside(char path[PATH_MAX], const char *name)
 {
-    char *target = tr_copy_bytes(path, strlen(path)), link[PATH_MAX];
+    const char *slash = *name == '/' ? NULL : strrchr(path, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - path) : 0, size = strlen(name) + 1;
+
+    if (folder + size > PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    memcpy(path + folder, name, size);
+    return true;
+}
+
+/* Follows links even to a file that doesn't exist yet, which realpath won't. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    char link[PATH_MAX];
     ssize_t length;
 
-    for (int hops = 0; hops < 40 && (length = readlink(target, link, sizeof link)) > 0; hops++) {
-        const char *slash = strrchr(target, '/');
-        int folder = link[0] != '/' && slash ? (int)(slash + 1 - target) : 0;
-        char *next = tr_format("%.*s%.*s", folder, target, (int)length, link);
+    *target = '\0';
 
-        free(target);
-        target = next;
+    bool ok = put_beside(target, path);
+
+    for (int hops = 0; ok && hops < 40 && (length = readlink(target, link, sizeof link - 1)) > 0;
+         hops++) {
+        link[length] = '\0';
+        ok = put_beside(target, link);
     }
-    return target;
+    return ok;
+}
+
+#define TEMPORARY_END ".tmp"
+
+/* mkstemp's file is private, and the umask can't be read without changing it for every thread. So
+ * unless there is an old mode to keep, the file is made again under the name that was found. */
+static int open_temporary(char *pattern, const struct stat *old)
+{
+    int fd = mkostemps(pattern, sizeof TEMPORARY_END - 1, O_CLOEXEC);
+
+    if (fd >= 0 && old) {
+        fchmod(fd, old->st_mode & 0777);
+    } else if (fd >= 0) {
+        close(fd);
+        unlink(pattern);
+        fd = open(pattern, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
+    return fd;
 }
 
 enum finish { DISCARD, RENAME, SYNC_AND_RENAME };
 
 static int write_beside(const char *path, tr_writer *writer, const void *data, enum finish finish)
 {
-    char *target = follow_links(path);
-    const char *slash = strrchr(target, '/');
-    char *temporary = tr_format("%.*s.tare-%ld.tmp", slash ? (int)(slash + 1 - target) : 0, target,
-                                (long)getpid());
+    char target[PATH_MAX], temporary[PATH_MAX];
     struct stat old;
+
+    if (!follow_links(path, target))
+        return errno;
+
     bool exists = stat(target, &old) == 0;
-    int cause = (exists ? access(target, W_OK) != 0 : errno != ENOENT || !*target) ? errno : 0;
 
-    if (!cause) {
+    if (exists ? access(target, W_OK) != 0 : errno != ENOENT || !*target)
+        return errno;
+    memcpy(temporary, target, strlen(target) + 1);
+    if (!put_beside(temporary, ".tare-XXXXXX" TEMPORARY_END))
+        return errno;
+
+    int fd = open_temporary(temporary, exists ? &old : NULL);
+    int cause = write_to(fd, writer, data, finish == SYNC_AND_RENAME);
+
+    if (!cause && finish != DISCARD && rename(temporary, target) != 0)
+        cause = errno;
+    if (fd >= 0 && (cause || finish == DISCARD))
         unlink(temporary);
-
-        int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-
-        if (fd >= 0 && exists)
-            fchmod(fd, old.st_mode & 0777);
-        cause = write_to(fd, writer, data, finish == SYNC_AND_RENAME);
-        if (!cause && finish != DISCARD && rename(temporary, target) != 0)
-            cause = errno;
-        if (cause || finish == DISCARD)
-            unlink(temporary);
-    }
-    free(temporary);
-    free(target);
     return cause;
 }
 
@@ -151,20 +202,25 @@ bool tr_output_check(const char *path, size_t size, struct error *error)
     return !cause || cannot_write(path, cause, error);
 }
 
-bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error)
+bool tr_output_put(const char *path, tr_writer *writer, const void *data, struct error *error)
 {
     int cause;
 
     if (tr_output_is_replaceable(path)) {
         cause = write_beside(path, writer, data, SYNC_AND_RENAME);
     } else {
-        fflush(stdout);
-
         int fd = is_stdout(path) ? dup(real_stdout) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 
         cause = write_to(fd, writer, data, false);
     }
     return !cause || cannot_write(path, cause, error);
+}
+
+bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error)
+{
+    if (!tr_output_is_replaceable(path))
+        fflush(stdout);
+    return tr_output_put(path, writer, data, error);
 }
 
 void tr_output_draft(const char *path, tr_writer *writer, const void *data)

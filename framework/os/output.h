@@ -15,8 +15,13 @@ bool tr_output_check(const char *path, size_t size, struct error *error);
 /* Whether `path` can be written again and again, as a pipe or a device can't. */
 bool tr_output_is_replaceable(const char *path);
 
-/* Replaces the file by renaming, through links and keeping its mode. On failure it is untouched. */
+/* Replaces the file by renaming, through links and keeping its mode. On failure it is untouched.
+ * Any number of threads and processes may write in one folder. */
 bool tr_output_write(const char *path, tr_writer *writer, const void *data, struct error *error);
+
+/* The same inside someone else's program: its standard output isn't flushed before a pipe or a
+ * device is written. */
+bool tr_output_put(const char *path, tr_writer *writer, const void *data, struct error *error);
 
 /* The same for a replaceable file, without the wait for the disk: a draft survives a killed process
  * but not a power cut. A failure goes unreported, since the final write will meet it again. */
@@ -26,7 +31,7 @@ void tr_output_draft(const char *path, tr_writer *writer, const void *data);
 void tr_output_reserve_stdout(void);
 
 /* Prints "tare: " and the message on standard error, with anything that could drive a terminal
- * spelled out. It is for commands, and for regions, which have no command above them. */
+ * spelled out. It flushes standard output first, so it is for commands only. */
 void tr_say(const char *format, ...) TARE_PRINTF_(1, 2);
 
 #endif

@@ -1,1 +1,2 @@
-library_sources += files('calls.c', 'ledger.c', 'settings.c', 'threads.c', 'write.c')
+library_sources += files('calls.c', 'collect.c', 'ledger.c', 'settings.c', 'signals.c', 'threads.c',
+                         'write.c')

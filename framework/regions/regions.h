@@ -1,5 +1,5 @@
 /* The process's regions and the threads that record them. These live in other people's programs:
- * recording never aborts, and what it has to drop is counted. */
+ * they never abort or print, and what they have to drop is counted. */
 #ifndef TR_REGIONS_REGIONS_H
 #define TR_REGIONS_REGIONS_H
 
@@ -7,7 +7,9 @@
 #include "builtin.h"
 #include "regions/ledger.h"
 
+#include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 
 enum { MAX_REGIONS = 4096, MAX_DEPTH = 128, MAX_REGION_NAME = 255 };
 enum { NAME_BUCKETS = 512, RECENT_SLOTS = 64 };
@@ -47,11 +49,11 @@ struct recorder {
 
 /* What the environment asks for. It doesn't change once read. */
 struct region_settings {
-    char *path;       /* absolute, or NULL */
-    char *events;     /* expanded, or NULL */
-    void *supervisor; /* NULL unless some event works */
+    char path[PATH_MAX]; /* absolute, or empty */
+    char *events;        /* expanded, or NULL */
+    void *supervisor;    /* NULL unless some event works */
     size_t event_count;
-    struct error why_no_events;
+    struct error why_no_events, why_no_warm_up;
     uint64_t warm_up;
 };
 
@@ -68,16 +70,27 @@ struct region_registry {
 extern struct region_registry tr_regions;
 extern _Thread_local __attribute__((tls_model("initial-exec"))) struct recorder *tr_recorder;
 
-/* registry.c. The pointers are NULL without memory, or past a limit. */
+/* threads.c. The pointers are NULL without memory, or past a limit. */
 void tr_regions_start(void);
 struct recorder *tr_recorder_start(void);
 struct share *tr_recorder_share(struct recorder *recorder, const char *name);
 bool tr_began_before_fork(void); /* excuses one end that has no begin */
 
-/* settings.c: faults go to standard error, and leave the defaults. */
+/* settings.c: a mistake leaves the default, and is kept for the file. */
 void tr_read_region_settings(struct region_settings *settings);
 
-/* report.c: writes settings.path, and prints what went wrong. */
-void tr_report_regions_at_exit(void);
+/* signals.c: between these, a write on this thread fails where it would have raised a signal. */
+struct held_signals {
+    sigset_t mask, pending; /* as they were */
+};
+void tr_hold_signals(struct held_signals *held);
+void tr_release_signals(const struct held_signals *held);
+
+/* collect.c: fills zeroed results, which the caller frees. False if memory ran out on the way. */
+struct results;
+bool tr_collect_regions(struct results *results);
+
+/* write.c: writes settings.path, if it can. */
+void tr_write_regions_at_exit(void);
 
 #endif

@@ -2,10 +2,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "counters/system.h"
-#include "os/output.h"
 #include "regions/regions.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -30,29 +28,30 @@ static void read_events(struct region_settings *settings)
     if (settings->events)
         settings->supervisor = tr_system_open(settings->events, TARE_THREAD, TARE_SUPERVISOR, why);
     settings->event_count = tr_system_count(settings->supervisor, false);
-    if (choice && !settings->supervisor)
-        tr_say("TARE_REGION_EVENTS: %s", why->text);
-    for (size_t i = 0; choice && i < settings->event_count; i++) {
-        const struct tare_metric *metric = tr_system_metric(settings->supervisor, i);
-
-        if (metric->unavailable)
-            tr_say("TARE_REGION_EVENTS: %s unavailable: %s", metric->name, metric->unavailable);
-    }
 }
 
-void tr_read_region_settings(struct region_settings *settings)
+static void read_path(struct region_settings *settings)
 {
-    const char *path = variable("TARE_REGION_JSON"), *warm_up = variable("TARE_REGION_WARMUP");
+    const char *path = variable("TARE_REGION_JSON");
     char folder[PATH_MAX];
 
     /* The program may change its folder before it exits. */
     bool relative = path && *path != '/' && !tr_same(path, "-") && getcwd(folder, sizeof folder);
 
-    if (path &&
-        asprintf(&settings->path, "%s%s%s", relative ? folder : "", relative ? "/" : "", path) < 0)
-        settings->path = NULL;
+    if (path && snprintf(settings->path, sizeof settings->path, "%s%s%s", relative ? folder : "",
+                         relative ? "/" : "", path) >= (int)sizeof settings->path)
+        *settings->path = '\0'; /* no file can have that path, but one might have a part of it */
+}
+
+void tr_read_region_settings(struct region_settings *settings)
+{
+    const char *warm_up = variable("TARE_REGION_WARMUP");
+
+    read_path(settings);
     if (warm_up && !tr_parse_count(warm_up, &settings->warm_up)) {
-        tr_say("TARE_REGION_WARMUP: '%s' is not a number of calls, so none is left out", warm_up);
+        tr_error_set(&settings->why_no_warm_up,
+                     "TARE_REGION_WARMUP: '%s' is not a number of calls, so none is left out",
+                     warm_up);
         settings->warm_up = 0;
     }
     read_events(settings);

@@ -12,7 +12,7 @@ _Thread_local __attribute__((tls_model("initial-exec"))) struct recorder *tr_rec
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
-static _Thread_local size_t open_at_fork;
+static _Thread_local __attribute__((tls_model("initial-exec"))) size_t open_at_fork;
 
 static struct region *find_region(const char *name, size_t bucket)
 {
@@ -144,7 +144,7 @@ static void at_process_exit(void)
 {
     if (tr_recorder)
         at_thread_exit(tr_recorder);
-    tr_report_regions_at_exit();
+    tr_write_regions_at_exit();
     /* kperf's state is the system's, and the parent's to restore. */
     lock();
     if (!tr_regions.forked) {
@@ -186,11 +186,12 @@ static void open_counters(struct recorder *recorder, size_t working)
 
 struct recorder *tr_recorder_start(void)
 {
+    tr_regions_start();
+
     struct recorder *recorder = calloc(1, sizeof *recorder);
 
     if (!recorder)
         return NULL;
-    tr_regions_start();
     lock();
 
     size_t working = tr_system_count(tr_regions.settings.supervisor, true);

@@ -1,214 +1,61 @@
-/* Turns the regions' ledgers into a results file. */
+/* Writes the regions' results file, when the program asks and when it exits. */
 #include <tare/regions.h>
 
 #include "base/memory.h"
-#include "counters/system.h"
 #include "regions/regions.h"
-#include "results/derive.h"
 #include "results/write.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#define COUNTER_ID (tr_system_counters->instrument->id)
+struct region_file {
+    const char *path;
+    struct results results;
+    bool written;
+    struct error error;
+};
 
-/* A metric from a sample for each slice. Each is a group of its own, to give an interval. */
-static struct metric *add_metric(struct result *result, const char *instrument, const char *name,
-                                 const char *unit, const double *samples, size_t count)
+static void put_on_disk(void *data)
 {
-    struct metric *metric = tr_result_add_metric(
-        result, instrument, name, unit, tr_same(instrument, "total") ? TARE_NEITHER : TARE_LOWER);
+    struct region_file *file = data;
 
-    for (size_t i = 0; i < count; i++)
-        tr_series_add(&metric->samples, &samples[i], 1);
-    metric->summary = tr_summarise(&metric->samples);
-    return metric;
+    file->written = tr_output_put(file->path, tr_write_results, &file->results, &file->error);
 }
 
-static struct tare_measurement measure(const uint64_t *row, size_t event)
+static void collect_and_write(struct region_file *file)
 {
-    const uint64_t *words = row + ROW_EVENTS + 3 * event;
-    struct tare_measurement out = {.size = sizeof out};
+    struct held_signals held;
 
-    if (row[ROW_COUNTED_CALLS] < row[ROW_CALLS])
-        out.unavailable = "a thread couldn't open or read its counters\n  check ulimit -n";
-    else
-        tr_system_counters->measure(tr_regions.settings.supervisor, event,
-                                    (struct count){words[0], words[1], words[2]}, &out);
-    return out;
-}
-
-static void add_event(struct result *result, const struct slices *slices, const uint64_t *total,
-                      size_t event)
-{
-    const struct tare_metric *about = tr_system_metric(tr_regions.settings.supervisor, event);
-    struct tare_measurement sum = measure(total, event);
-    double samples[LEDGER_MARKS + 1];
-    const char *reason = sum.unavailable;
-
-    for (size_t i = 0; !reason && i < slices->count; i++) {
-        struct tare_measurement slice = measure(slices->rows[i], event);
-
-        samples[i] = slice.value / (double)slices->rows[i][ROW_CALLS];
-        reason = slice.unavailable;
-    }
-    if (reason) {
-        add_metric(result, COUNTER_ID, about->name, about->unit, NULL, 0)->reason = tr_copy(reason);
-        return;
-    }
-    add_metric(result, COUNTER_ID, about->name, about->unit, samples, slices->count);
-    add_metric(result, "total", about->name, about->unit, &sum.value, 1);
-    for (size_t i = result->metric_count - 2; i < result->metric_count; i++) {
-        result->metrics[i].time_enabled = (double)sum.time_enabled;
-        result->metrics[i].time_running = (double)sum.time_running;
-    }
-}
-
-static void add_metrics(struct result *result, const struct slices *slices)
-{
-    uint64_t total[ROW_LIMIT] = {0};
-    double times[LEDGER_MARKS + 1];
-
-    for (size_t i = 0; i < slices->count; i++) {
-        times[i] = (double)slices->rows[i][ROW_NANOSECONDS] / (double)slices->rows[i][ROW_CALLS];
-        for (size_t j = 0; j < ROW_EVENTS + 3 * tr_regions.settings.event_count; j++)
-            total[j] += slices->rows[i][j];
-    }
-    add_metric(result, "wall", "time", "ns", times, slices->count);
-    add_metric(result, "total", "calls", "count", &(double){(double)total[ROW_CALLS]}, 1);
-    add_metric(result, "total", "time", "ns", &(double){(double)total[ROW_NANOSECONDS]}, 1);
-    for (size_t i = 0; i < tr_system_count(tr_regions.settings.supervisor, false); i++)
-        add_event(result, slices, total, i);
-
-    /* Ratios of the totals would only repeat those of the calls. */
-    size_t counted = result->metric_count, kept = counted;
-
-    tr_derive_metrics(result, 0, 0);
-    for (size_t i = counted; i < result->metric_count; i++) {
-        if (tr_same(result->metrics[i].instrument, "total"))
-            tr_metric_free(&result->metrics[i]);
-        else
-            result->metrics[kept++] = result->metrics[i];
-    }
-    result->metric_count = kept;
-}
-
-static void describe(struct result *result, struct region *region, const struct slices *slices)
-{
-    uint64_t stray = region->stray_ends, unended = region->unended;
-
-    if (stray || unended) {
-        char *message = tr_format("unbalanced: ends without a begin: %" PRIu64
-                                  "; begins without an end: %" PRIu64,
-                                  stray, unended);
-
-        tr_result_warn(result, "unbalanced", message,
-                       "end each region on the thread that began it, innermost first");
-        free(message);
-    }
-    if (slices->count) {
-        add_metrics(result, slices);
-    } else if (stray || unended) {
-        result->status = STATUS_FAILED;
-        result->reason = tr_copy(result->warnings[0].message);
-    } else {
-        result->status = STATUS_SKIPPED;
-        result->reason =
-            tr_copy(region->warm_up_calls ? "every call was warm-up" : "no call has ended yet");
-    }
-}
-
-/* Under the lock. The cases are in order of first use. */
-static void add_cases(struct results *results)
-{
-    struct sum {
-        struct region *region;
-        struct ledger *ledger;
-    } *sums = tr_alloc(tr_regions.count, sizeof *sums);
-    struct slices *slices = tr_alloc(1, sizeof *slices);
-
-    for (size_t bucket = 0; bucket < NAME_BUCKETS; bucket++) {
-        for (struct region *region = tr_regions.buckets[bucket]; region; region = region->next) {
-            struct ledger *ledger = tr_ledger_new(tr_regions.settings.event_count);
-
-            if (!ledger)
-                tr_out_of_memory();
-            sums[region->number] = (struct sum){region, ledger};
-            tr_ledger_pour(region->ended, ledger, slices);
-        }
-        for (struct recorder *recorder = tr_regions.recorders; recorder; recorder = recorder->next)
-            for (struct share *share = recorder->buckets[bucket]; share; share = share->next)
-                tr_ledger_pour(share->ledger, sums[share->region->number].ledger, slices);
-    }
-    for (struct sum *sum = sums; sum < sums + tr_regions.count && sum->region; sum++) {
-        tr_ledger_slice(sum->ledger, slices);
-        describe(tr_results_add(results, sum->region->name), sum->region, slices);
-        free(sum->ledger);
-    }
-    free(slices);
-    free(sums);
-}
-
-static struct results collect(void)
-{
-    const struct region_settings *settings = &tr_regions.settings;
-    uint64_t dropped = tr_regions.dropped;
-    struct results results = {.complete = dropped == 0, .source = tr_copy("regions")};
-
-    results.context = tr_machine_context();
-    tr_json_put_number(results.context, "warm_up_calls", (double)settings->warm_up);
-    tr_json_put_number(results.context, "dropped_calls", (double)dropped);
-    tr_results_add_instrument(&results, "wall", NULL);
-    tr_results_add_instrument(&results, "total", NULL);
-    pthread_mutex_lock(&tr_regions.lock);
-    if (settings->event_count || *settings->why_no_events.text)
-        tr_results_add_instrument(&results, COUNTER_ID,
-                                  settings->event_count ? NULL : settings->why_no_events.text);
-    add_cases(&results);
-    pthread_mutex_unlock(&tr_regions.lock);
-    return results;
+    tr_hold_signals(&held);
+    if (!tr_collect_regions(&file->results) || !tr_try(put_on_disk, file))
+        tr_error_set(&file->error, "can't write %s: out of memory", file->path);
+    tr_release_signals(&held);
+    tr_results_free(&file->results);
 }
 
 bool tare_regions_write(const char *path, char *why, size_t why_size)
 {
-    struct error error = {"tare_regions_write needs a path"};
+    struct region_file file = {.path = path, .error = {"tare_regions_write needs a path"}};
 
     tr_regions_start();
-
-    struct results results = collect();
-    bool ok = path && tr_output_write(path, tr_write_results, &results, &error);
-
+    if (path)
+        collect_and_write(&file);
     if (why)
-        snprintf(why, why_size, "%s", ok ? "" : error.text);
-    tr_results_free(&results);
-    return ok;
+        snprintf(why, why_size, "%s", file.written ? "" : file.error.text);
+    return file.written;
 }
 
-void tr_report_regions_at_exit(void)
+void tr_write_regions_at_exit(void)
 {
-    const char *pattern = tr_regions.settings.path, *mark = pattern ? strstr(pattern, "%p") : NULL;
+    const char *pattern = tr_regions.settings.path, *mark = strstr(pattern, "%p");
+    char numbered[sizeof tr_regions.settings.path + 32];
+    struct region_file file = {.path = mark ? numbered : pattern};
 
     /* A forked child would overwrite its parent's file. */
-    if (!pattern || (tr_regions.forked && !mark))
+    if (!*pattern || (tr_regions.forked && !mark))
         return;
-
-    char *path =
-        mark ? tr_format("%.*s%ld%s", (int)(mark - pattern), pattern, (long)getpid(), mark + 2)
-             : tr_copy(pattern);
-    struct results results = collect();
-    struct error error;
-
-    for (size_t i = 0; i < results.case_count; i++)
-        if (results.cases[i].warning_count)
-            tr_say("region '%s' is %s\n  %s", results.cases[i].name,
-                   results.cases[i].warnings->message, results.cases[i].warnings->cure);
-    if (!results.complete)
-        tr_say("%" PRIu64 " calls of regions were dropped\n"
-               "  the limits are %d names of 1 to %d bytes, nested %d deep",
-               (uint64_t)tr_regions.dropped, MAX_REGIONS, MAX_REGION_NAME, MAX_DEPTH);
-    if (!tr_output_write(path, tr_write_results, &results, &error))
-        tr_say("TARE_REGION_JSON: %s", error.text);
-    tr_results_free(&results);
-    free(path);
+    if (mark)
+        snprintf(numbered, sizeof numbered, "%.*s%ld%s", (int)(mark - pattern), pattern,
+                 (long)getpid(), mark + 2);
+    collect_and_write(&file);
 }

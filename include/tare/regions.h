@@ -8,6 +8,7 @@
  *   TARE_REGION_JSON    the results file to write at exit; %p stands for the process id
  *   TARE_REGION_EVENTS  a list as --events takes it, @FILE, or "none"; else cycles and instructions
  *   TARE_REGION_WARMUP  how many of each region's first calls to leave out
+ * Regions never print: a mistake in the last two is named in the file.
  *
  * With TARE_NO_REGIONS defined, the calls compile to nothing and need no library. */
 #ifndef TARE_REGIONS_H
@@ -22,8 +23,8 @@
 TARE_API void tare_region_begin(const char *name);
 TARE_API void tare_region_end(const char *name);
 
-/* Writes every call that has ended so far, while other threads carry on. On failure it returns
- * false, with the reason in `why`, and the file is as it was. */
+/* Writes every call that has ended so far, while other threads carry on. On any failure, even for
+ * lack of memory, it returns false with the reason in `why`, and the file is as it was. */
 TARE_API bool tare_regions_write(const char *path, char *why, size_t why_size);
 
 #else

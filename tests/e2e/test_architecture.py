@@ -68,9 +68,9 @@ def test_instruments_include_nothing_of_the_framework():
             assert folder in ((folder / path).parent / header).resolve(strict=True).parents
 
 
-def test_only_commands_and_regions_print():
+def test_only_commands_print():
     printing = users(r"\b(printf|puts|putchar|perror)\(|\b(tr_say|stdout|stderr)\b")
-    assert outside(printing, "main/", "tool/commands/", "regions/") == {
+    assert outside(printing, "main/", "tool/commands/") == {
         "base/memory.c", "os/output.c", "os/output.h"}
 
 

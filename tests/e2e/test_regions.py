@@ -1,9 +1,12 @@
 """Named regions, through the program in tests/suites/regional.c."""
 import os
+import platform
+import resource
+import subprocess
 
 import pytest
 
-from harness import SANITIZE, SOURCE, by_name, run, strict_json, suite, tare
+from harness import CFLAGS, LIBS, SANITIZE, SOURCE, by_name, run, strict_json, suite, tare
 
 THREADS = 4
 
@@ -72,24 +75,26 @@ def test_memory_stays_bounded_as_threads_come_and_go(record, tmp_path):
 
 
 def test_unbalanced_calls_are_reported_and_the_rest_kept(record, tmp_path):
-    errors = record("unbalanced").stderr
+    assert record("unbalanced").stderr == ""
     cases = by_name(load(tmp_path / "out.json"))
-    assert "'stray' is unbalanced: ends without a begin: 1" in errors
+    assert "ends without a begin: 1" in cases["stray"]["warnings"][0]["message"]
     assert "begins without an end: 1" in cases["forgotten"]["reason"]
     assert [cases[name]["status"] for name in ("stray", "forgotten", "open")] == ["failed"] * 3
     assert values(tmp_path / "out.json", "total", "calls") == {"outer": 1, "fine": 1}
 
 
 def test_names_in_one_buffer_stay_apart_up_to_the_limit(record, tmp_path):
-    assert "4 calls of regions were dropped" in record("names", 4100).stderr
+    assert record("names", 4100).stderr == ""
+    assert load(tmp_path / "out.json")["context"]["dropped_calls"] == 4
     calls = values(tmp_path / "out.json", "total", "calls")
     assert (len(calls), calls["name-0"], calls["name-4095"]) == (4096, 2, 1)
     assert not load(tmp_path / "out.json")["complete"]
 
 
 def test_calls_nested_too_deep_or_without_a_name_are_dropped(record, tmp_path):
-    errors = record("deep", 130).stderr
-    assert "3 calls of regions were dropped" in errors and "unbalanced" not in errors
+    assert record("deep", 130).stderr == ""
+    document = load(tmp_path / "out.json")
+    assert document["context"]["dropped_calls"] == 3 and not document["cases"][0]["warnings"]
     assert values(tmp_path / "out.json", "total", "calls") == {"deep": 128}
 
 
@@ -103,11 +108,87 @@ def test_a_forked_child_starts_afresh_and_keeps_off_its_parents_file(record, tmp
     assert values(child, "perf", "page-faults")["inner"] >= 20
 
 
-def test_bad_settings_are_named_and_timing_goes_on(record, tmp_path):
-    errors = record("threads", 1, events="cycels", warmup="many").stderr
-    assert "did you mean cycles" in errors and "'many' is not a number" in errors
+def test_bad_settings_are_named_in_the_file_and_timing_goes_on(record, tmp_path):
+    done = record("threads", 1, events="cycels", warmup="many")
+    assert done.stdout + done.stderr == ""
     assert values(tmp_path / "out.json", "total", "calls")["outer"] == THREADS
-    assert "no/out.json" in record("threads", 1, json="no/out.json").stderr
+    document = load(tmp_path / "out.json")
+    assert "did you mean cycles" in document["instruments"][-1]["reason"]
+    for case in document["cases"]:
+        assert "'many' is not a number" in case["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize("path", ["no/out.json", "./" * 2100 + "out.json"], ids=["lost", "long"])
+def test_a_path_that_cannot_be_written_is_named_only_to_a_program_that_asks(record, tmp_path, path):
+    assert record("threads", 1, json=path).stderr == ""
+    done = run(suite("regional"), "asking", cwd=tmp_path, env={"WRITE_TO": path})
+    assert f"refused: can't write {path[:11]}" in done.stderr
+    assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("path", ["-", "/dev/stderr", "out.json"])
+def test_the_programs_output_is_never_flushed(tmp_path, path):
+    done = run(suite("regional"), "unflushed", cwd=tmp_path, env={"WRITE_TO": path})
+    written = done.stdout + done.stderr + "".join(file.read_text() for file in tmp_path.iterdir())
+    assert list(by_name(strict_json(written))) == ["any"]
+
+
+def test_threads_write_in_one_folder_at_once(record, tmp_path):
+    record("writers", 40)
+    assert sorted(os.listdir(tmp_path)) == ["one.json", "other.json", "out.json"]
+    for path in tmp_path.iterdir():
+        assert values(path, "total", "calls") == {"written": 1}
+
+
+def test_a_new_file_obeys_the_umask_and_an_old_one_keeps_its_mode(tmp_path):
+    out = tmp_path / "out.json"
+    run(suite("regional"), "asking", env={"WRITE_TO": out}, umask=0o027)
+    assert out.stat().st_mode & 0o777 == 0o640
+    out.chmod(0o664)
+    run(suite("regional"), "asking", env={"WRITE_TO": out}, umask=0o077)
+    assert out.stat().st_mode & 0o777 == 0o664
+
+
+def test_a_limit_on_the_size_of_files_fails_the_write_and_not_the_program(tmp_path):
+    done = run(suite("regional"), "asking", env={"WRITE_TO": tmp_path / "out.json"},
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+    assert "refused" in done.stderr and "too large" in done.stderr
+    assert not os.listdir(tmp_path)
+
+
+def test_a_closed_pipe_fails_the_write_and_not_the_program():
+    reader, writer = os.pipe()
+    os.close(reader)
+    code = subprocess.call([suite("regional"), "threads", "1"], stdout=writer,
+                           env={**os.environ, "TARE_REGION_JSON": "-"})
+    os.close(writer)
+    assert code == 0
+
+
+@pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer has its own malloc")
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it stands in for glibc's malloc")
+class TestWithoutMemory:
+    @pytest.fixture(scope="class")
+    def starved(self, tmp_path_factory):
+        program = tmp_path_factory.mktemp("starved") / "starved"
+        run(os.environ.get("CC", "cc"), *CFLAGS, SOURCE / "tests/suites/starved.c", *LIBS,
+            "-o", program)
+        return program
+
+    @pytest.mark.parametrize("failures", [1, 10**9], ids=["once", "for good"])
+    def test_a_write_fails_at_any_allocation_and_leaves_the_file(self, starved, tmp_path, failures):
+        done = run(starved, "write", failures, cwd=tmp_path, env={"TARE_REGION_EVENTS": "none"})
+        assert int(done.stdout) > 100 and done.stderr == ""
+        assert os.listdir(tmp_path) == ["out.json"]
+        assert values(tmp_path / "out.json", "total", "calls") == {"fed": 1}
+
+    def test_the_first_call_and_the_exit_survive_in_silence(self, starved, tmp_path):
+        (tmp_path / "events").write_text("page-faults", encoding="utf-16")
+        env = {"TARE_REGION_JSON": "out.json", "TARE_REGION_EVENTS": "@events"}
+        for allowed in range(40):
+            done = run(starved, "exit", allowed, cwd=tmp_path, env=env)
+            assert (done.stdout, done.stderr) == ("the program's own line\n", "")
+            assert os.listdir(tmp_path) == ["events"]
 
 
 def test_compare_reads_the_files(record, tmp_path):

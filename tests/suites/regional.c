@@ -135,6 +135,46 @@ static void sleeping(void)
     }
 }
 
+static void *write_often(void *path)
+{
+    for (long i = 0; i < amount; i++)
+        if (!tare_regions_write(path, NULL, 0))
+            abort();
+    return NULL;
+}
+
+/* Two threads write one file, and a third writes another beside it. */
+static void writers(void)
+{
+    pthread_t same, beside;
+
+    call("written");
+    if (pthread_create(&same, NULL, write_often, "one.json") != 0 ||
+        pthread_create(&beside, NULL, write_often, "other.json") != 0)
+        abort();
+    write_often("one.json");
+    pthread_join(same, NULL);
+    pthread_join(beside, NULL);
+}
+
+/* The flush at exit comes too late, so the text shows only if the regions made one. */
+static void unflushed(void)
+{
+    printf("held back");
+    call("any");
+    tare_regions_write(getenv("WRITE_TO"), NULL, 0);
+    close(STDOUT_FILENO);
+}
+
+static void asking(void)
+{
+    char why[256];
+
+    call("any");
+    if (!tare_regions_write(getenv("WRITE_TO"), why, sizeof why))
+        fprintf(stderr, "refused: %s\n", why);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -142,7 +182,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } modes[] = {{"threads", threads},       {"contended", contended}, {"churn", churn},
                  {"unbalanced", unbalanced}, {"names", names},         {"deep", deep},
-                 {"forking", forking},       {"sleeping", sleeping}};
+                 {"forking", forking},       {"sleeping", sleeping},   {"writers", writers},
+                 {"unflushed", unflushed},   {"asking", asking}};
 
     amount = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++) {
