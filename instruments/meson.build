@@ -4,7 +4,8 @@ instrument_sources = files('builtin.c', 'events.c', 'rusage.c', 'wall.c', 'kperf
 if host_machine.system() == 'darwin'
   instrument_sources += files('macos.c')
 else
-  instrument_sources += files('linux.c', 'alloc/alloc.c', 'alloc/redirect.c',
+  instrument_sources += files('linux.c', 'alloc/alloc.c', 'alloc/malloc.c', 'alloc/new.c',
+                              'alloc/redirect.c',
                               'callgrind/callgrind.c', 'callgrind/dump.c', 'callgrind/launcher.c',
                               'perf/encode.c', 'perf/group.c', 'perf/kernel.c', 'perf/perf.c',
                               'perf/plan.c', 'perf/reasons.c', 'perf/vendor.c')

@@ -1,6 +1,7 @@
 /* The alloc instrument: how many allocations the work asks for, and how many bytes. */
+#include "alloc.h"
+
 #include "../builtin.h"
-#include "redirect.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -21,6 +22,7 @@ extern int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile voi
 static _Atomic uint64_t *totals; /* in memory that forked children share */
 static atomic_bool counting, all_threads;
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool this_thread;
+static _Thread_local __attribute__((tls_model("initial-exec"))) uint64_t noted;
 static bool redirected;
 static const char *unavailable;
 
@@ -31,13 +33,19 @@ struct alloc {
     bool valid;
 };
 
-static void note(const volatile void *block, size_t size)
+void tr_alloc_note(const volatile void *block, size_t size)
 {
     if (atomic_load_explicit(&counting, memory_order_acquire) && block &&
         (all_threads || this_thread)) {
         atomic_fetch_add_explicit(&totals[ALLOCATIONS], 1, memory_order_relaxed);
         atomic_fetch_add_explicit(&totals[BYTES], size, memory_order_relaxed);
+        noted++;
     }
+}
+
+uint64_t tr_alloc_noted(void)
+{
+    return noted;
 }
 
 static void note_free(const volatile void *block)
@@ -45,81 +53,30 @@ static void note_free(const volatile void *block)
     (void)block;
 }
 
-static void *noted(void *block, size_t size)
+static const struct redirect *const redirects[] = {tr_malloc_redirects, tr_new_redirects, NULL};
+
+/* Runs with counting on. Returns NULL, or why some allocations would be missed. */
+static const char *hook(void)
 {
-    note(block, size);
-    return block;
-}
+    if (__sanitizer_install_malloc_and_free_hooks)
+        __sanitizer_install_malloc_and_free_hooks(tr_alloc_note, note_free);
 
-static struct {
-    void *(*malloc)(size_t);
-    void *(*calloc)(size_t, size_t);
-    void *(*realloc)(void *, size_t);
-    void *(*aligned_alloc)(size_t, size_t);
-    void *(*memalign)(size_t, size_t);
-    int (*posix_memalign)(void **, size_t, size_t);
-} real;
+    /* UBSan alone has the hooks and never calls them. TSan leaves out aligned allocations. */
+    uint64_t hooked = tr_try_malloc();
 
-static void *counted_malloc(size_t size)
-{
-    return noted(real.malloc(size), size);
-}
-
-static void *counted_calloc(size_t count, size_t size)
-{
-    return noted(real.calloc(count, size), count * size);
-}
-
-static void *counted_realloc(void *block, size_t size)
-{
-    return noted(real.realloc(block, size), size);
-}
-
-static void *counted_aligned_alloc(size_t alignment, size_t size)
-{
-    return noted(real.aligned_alloc(alignment, size), size);
-}
-
-static void *counted_memalign(size_t alignment, size_t size)
-{
-    return noted(real.memalign(alignment, size), size);
-}
-
-static int counted_posix_memalign(void **block, size_t alignment, size_t size)
-{
-    int failure = real.posix_memalign(block, alignment, size);
-
-    note(failure ? NULL : *block, size);
-    return failure;
-}
-
-/* strdup, reallocarray and C++'s new reach these through their own libraries' tables. */
-static const struct redirect redirects[] = {
-    {"malloc", (void (*)(void))counted_malloc, &real.malloc},
-    {"calloc", (void (*)(void))counted_calloc, &real.calloc},
-    {"realloc", (void (*)(void))counted_realloc, &real.realloc},
-    {"aligned_alloc", (void (*)(void))counted_aligned_alloc, &real.aligned_alloc},
-    {"memalign", (void (*)(void))counted_memalign, &real.memalign},
-    {"posix_memalign", (void (*)(void))counted_posix_memalign, &real.posix_memalign},
-    {NULL, NULL, NULL},
-};
-
-/* Makes two allocations of different kinds, and returns how many were noticed. */
-static uint64_t try_two(void)
-{
-    uint64_t before = totals[ALLOCATIONS];
-    void *plain, *aligned = NULL;
-
-    counting = this_thread = true;
-    __asm__ __volatile__("" ::: "memory");
-    plain = malloc(1);
-    if (posix_memalign(&aligned, 64, 1) != 0)
-        aligned = NULL;
-    __asm__ __volatile__("" ::"r"(plain), "r"(aligned) : "memory");
-    counting = this_thread = false;
-    free(plain);
-    free(aligned);
-    return totals[ALLOCATIONS] - before;
+    if (hooked == 1)
+        return "this sanitizer reports only some allocations\n  use ASan, or no sanitizer";
+    if (!hooked && sizeof(void *) != 8)
+        return "calls to malloc can be watched only in a 64-bit program\n  rusage gives peak "
+               "memory";
+    redirected = !hooked && tr_redirect_find(redirects) && tr_redirect_apply(redirects);
+    if (!hooked && (!redirected || tr_try_malloc() != 2))
+        return "this program's calls to malloc can't be watched\n"
+               "  link it as a PIE, with the C library and any allocator as shared libraries";
+    if (!tr_try_new())
+        return "this program's own operator new doesn't call malloc, so it can't be watched\n"
+               "  move it to a shared library and use no sanitizer, or build without it";
+    return NULL;
 }
 
 static void install(void)
@@ -130,21 +87,9 @@ static void install(void)
         unavailable = "out of memory";
         return;
     }
-    if (__sanitizer_install_malloc_and_free_hooks)
-        __sanitizer_install_malloc_and_free_hooks(note, note_free);
-
-    /* UBSan alone has the hooks and never calls them. TSan leaves out aligned allocations. */
-    uint64_t hooked = try_two();
-
-    if (hooked == 1)
-        unavailable = "this sanitizer reports only some allocations\n  use ASan, or no sanitizer";
-    if (hooked)
-        return;
-    redirected = tr_redirect_find(redirects) && tr_redirect_apply(redirects);
-    if (!redirected || try_two() != 2)
-        unavailable =
-            "this program's calls to malloc can't be watched\n"
-            "  link it as a PIE, with the C library and any allocator as shared libraries";
+    counting = this_thread = true;
+    unavailable = hook();
+    counting = this_thread = false;
 }
 
 static const char *alloc_open(void **self, const struct tare_instrument_options *options)

@@ -15,7 +15,7 @@ struct object {
 };
 
 struct walk {
-    const struct redirect *redirects;
+    const struct redirect *const *redirects;
     unsigned long long loads;
     bool ok;
 };
@@ -52,9 +52,21 @@ static bool store(const struct object *object, uintptr_t address, void (*functio
     return !sealed || mprotect(page, 1, PROT_READ) == 0;
 }
 
+/* The redirect of that name, if its original was found. */
+static const struct redirect *look_up(const struct redirect *const *tables, const char *name)
+{
+    static void (*const missing)(void);
+
+    for (; *tables; tables++)
+        for (const struct redirect *item = *tables; item->name; item++)
+            if (*name == *item->name && strcmp(name, item->name) == 0)
+                return memcmp(item->original, &missing, sizeof missing) != 0 ? item : NULL;
+    return NULL;
+}
+
 /* A slot for calls may still wait to be bound. Any other is a variable, and may have been set. */
 static bool rewrite(const struct object *object, Elf64_Sxword tag, Elf64_Sxword size_tag,
-                    const struct redirect *redirects)
+                    const struct redirect *const *redirects)
 {
     const Elf64_Rela *relocations = table(object, tag);
     const Elf64_Sym *symbols = table(object, DT_SYMTAB);
@@ -66,12 +78,12 @@ static bool rewrite(const struct object *object, Elf64_Sxword tag, Elf64_Sxword 
     for (size_t i = 0; i < count; i++) {
         size_t symbol = ELF64_R_SYM(relocations[i].r_info);
         uintptr_t address = object->base + relocations[i].r_offset;
+        const struct redirect *item =
+            symbol ? look_up(redirects, names + symbols[symbol].st_name) : NULL;
 
-        for (const struct redirect *item = redirects; symbol && item->name; item++)
-            if (strcmp(names + symbols[symbol].st_name, item->name) == 0 &&
-                address % sizeof address == 0 &&
-                (tag == DT_JMPREL || memcmp((void *)address, item->original, sizeof address) == 0))
-                ok &= store(object, address, item->replacement);
+        if (item && address % sizeof address == 0 &&
+            (tag == DT_JMPREL || memcmp((void *)address, item->original, sizeof address) == 0))
+            ok &= store(object, address, item->replacement);
     }
     return ok;
 }
@@ -106,13 +118,14 @@ static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
     return 1;
 }
 
-bool tr_redirect_apply(const struct redirect *redirects)
+bool tr_redirect_apply(const struct redirect *const *tables)
 {
     static struct walk last;
-    struct walk walk = {.redirects = redirects, .ok = true};
+    struct walk walk = {.redirects = tables, .ok = true};
 
     dl_iterate_phdr(count_loads, &walk.loads);
-    if (walk.loads != last.loads) {
+    /* musl's count starts at 0: it leaves out what was loaded with the program. */
+    if (!last.redirects || walk.loads != last.loads) {
         dl_iterate_phdr(visit, &walk);
         last = walk;
     }
@@ -131,14 +144,18 @@ static int look_in_executable(struct dl_phdr_info *info, size_t size, void *func
     return 2;
 }
 
-bool tr_redirect_find(const struct redirect *redirects)
+bool tr_redirect_find(const struct redirect *const *tables)
 {
-    for (; redirects->name; redirects++) {
-        void *function = dlsym(RTLD_DEFAULT, redirects->name);
+    for (; *tables; tables++) {
+        for (const struct redirect *item = *tables; item->name; item++) {
+            void *function = dlsym(RTLD_DEFAULT, item->name);
 
-        if (!function || sizeof function != 8 || dl_iterate_phdr(look_in_executable, function) == 1)
-            return false;
-        memcpy(redirects->original, &function, sizeof function);
+            if (function && dl_iterate_phdr(look_in_executable, function) != 1)
+                memcpy(item->original, &function, sizeof function);
+            else if (item->need == REQUIRED)
+                return false;
+        }
     }
+    dlerror(); /* the program must not find an error that it didn't cause */
     return true;
 }

@@ -4,18 +4,21 @@
 
 #include <tare/base.h>
 
-/* A NULL name ends a table. */
+enum need { REQUIRED, OPTIONAL };
+
+/* A NULL name ends a table, and NULL ends a list of tables. */
 struct redirect {
     const char *name;
     void (*replacement)(void);
-    void *original; /* a function pointer, for tr_redirect_find to fill */
+    void *original; /* a function pointer that starts as NULL, for tr_redirect_find to fill */
+    enum need need;
 };
 
-/* Finds the originals. False if one is missing, or is in the executable: calls to such a function
- * go through no table. */
-bool tr_redirect_find(const struct redirect *redirects);
+/* Finds the originals. One that is missing is left alone, and so is one in the executable: calls to
+ * it go through no table. False if such a one is required. */
+bool tr_redirect_find(const struct redirect *const *tables);
 
 /* Rewrites the tables of all that has been loaded since the last call. False if one is locked. */
-bool tr_redirect_apply(const struct redirect *redirects);
+bool tr_redirect_apply(const struct redirect *const *tables);
 
 #endif

@@ -15,7 +15,8 @@ int tr_perf_open(struct perf_event_attr *attr, pid_t thread, int leader, uint64_
 {
     int fd = (int)syscall(SYS_perf_event_open, attr, thread, -1, leader, PERF_FLAG_FD_CLOEXEC);
 
-    if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ID, id) == 0)
+    /* musl's ioctl takes an int, which this request overflows. */
+    if (fd < 0 || syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, id) == 0)
         return fd;
 
     int cause = errno;

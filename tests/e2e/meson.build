@@ -21,6 +21,7 @@ e2e_tests = [
   'page_access',
   'growth',
   'instruments',
+  'allocators',
   'regions',
   'ci',
   'dev',
