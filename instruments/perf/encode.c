@@ -5,6 +5,23 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Asked with cycles, which a kernel that lacks the form refuses: with ENOENT, or before 5.13 with
+ * EINVAL. Those older ones accept a cache event, and ignore the PMU that it names. */
+static bool takes_extended_type(const struct pmu *pmu)
+{
+    struct perf_event_attr cycles = {.size = sizeof cycles,
+                                     .config = (uint64_t)pmu->type << 32,
+                                     .disabled = 1,
+                                     .exclude_kernel = 1,
+                                     .exclude_hv = 1};
+    uint64_t id;
+    int fd = tr_perf_open(&cycles, 0, -1, &id);
+
+    if (fd >= 0)
+        tr_perf_close(fd);
+    return fd >= 0 || (errno != ENOENT && errno != EINVAL);
+}
+
 void tr_perf_find_pmus(struct perf *perf)
 {
     char names[TR_MAX_PMUS][TR_PMU_NAME_SIZE], path[TR_PMU_NAME_SIZE + 64];
@@ -12,9 +29,13 @@ void tr_perf_find_pmus(struct perf *perf)
 
     perf->pmu_count = count ? count : 1;
     for (size_t i = 0; count > 1 && i < count; i++) {
-        snprintf(perf->pmus[i].name, TR_PMU_NAME_SIZE, "%s", names[i]);
+        struct pmu *pmu = &perf->pmus[i];
+
+        snprintf(pmu->name, TR_PMU_NAME_SIZE, "%s", names[i]);
         snprintf(path, sizeof path, TR_PMU_FOLDER "/%s/type", names[i]);
-        perf->pmus[i].type = (uint32_t)tr_perf_setting(path, "", INT32_MAX);
+        pmu->type = (uint32_t)tr_perf_setting(path, "", INT32_MAX);
+        pmu->intel = strncmp(pmu->name, "cpu_", 4) == 0;
+        pmu->extended = pmu->intel || takes_extended_type(pmu);
     }
 }
 
@@ -97,23 +118,21 @@ static int add_hybrid(struct group *group, size_t index, const struct perf_event
                       const struct pmu *pmu)
 {
     struct perf_event_attr attr = event->attr;
-    bool intel = strncmp(pmu->name, "cpu_", 4) == 0;
 
     if (!event->request.event.name) {
         /* Arm's codes mean the same on every core; Intel's belong to one kind. */
-        if (attr.type != pmu->type && (intel || attr.type != PERF_TYPE_RAW))
+        if (attr.type != pmu->type && (pmu->intel || attr.type != PERF_TYPE_RAW))
             return ENOENT;
         attr.type = pmu->type;
         return add(group, index, attr);
     }
     attr.config |= (uint64_t)pmu->type << 32;
 
-    int cause = add(group, index, attr);
-    long code = cause == ENOENT && !intel ? listed_code(pmu, event->request.event.name) : -1;
+    int cause = pmu->extended ? add(group, index, attr) : ENOENT;
+    long code = cause == ENOENT && !pmu->intel ? listed_code(pmu, event->request.event.name) : -1;
 
     if (code < 0)
         return cause;
-    /* Older kernels take that form on Intel only. */
     attr.type = pmu->type;
     attr.config = (uint64_t)code;
     return add(group, index, attr);

@@ -9,6 +9,8 @@
 struct pmu {
     char name[TR_PMU_NAME_SIZE];
     uint32_t type;
+    bool intel;
+    bool extended; /* a generic event can name this PMU, in the upper half of its config */
 };
 
 struct perf_event {

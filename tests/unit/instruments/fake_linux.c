@@ -9,7 +9,7 @@ struct fake_linux fake;
 
 void fake_reset(void)
 {
-    fake = (struct fake_linux){.counters = 4, .core = BIG_CORE, .percent = 100};
+    fake = (struct fake_linux){.counters = 4, .version = 612, .core = BIG_CORE, .percent = 100};
 }
 
 static int members(int leader)
@@ -23,6 +23,10 @@ static int members(int leader)
 
 static uint32_t core_of(const struct perf_event_attr *attr)
 {
+    if (attr->type == SMALL_CORE)
+        return SMALL_CORE;
+    if (fake.version < 513)
+        return BIG_CORE;
     return attr->config >> 32 ? (uint32_t)(attr->config >> 32) : BIG_CORE;
 }
 
@@ -57,6 +61,10 @@ static int refusal(const struct perf_event_attr *attr, int leader)
     if (attr->type == PERF_TYPE_SOFTWARE)
         return 0;
     if (!fake.counters || attr->config == PERF_COUNT_HW_BUS_CYCLES)
+        return ENOENT;
+    if (attr->config >> 32 && fake.version < 513 && attr->type == PERF_TYPE_HARDWARE)
+        return EINVAL;
+    if (attr->config >> 32 && fake.version >= 513 && fake.version < 606 && fake.arm)
         return ENOENT;
     if (fake.wants_exclude_guest && !attr->exclude_guest)
         return EOPNOTSUPP;
@@ -113,14 +121,18 @@ long tr_perf_setting(const char *path, const char *prefix, long otherwise)
 {
     (void)prefix;
     if (strstr(path, "/type"))
-        return strstr(path, "cpu_core") ? BIG_CORE : SMALL_CORE;
+        return strstr(path, "cpu_core") || strstr(path, "a72") ? BIG_CORE : SMALL_CORE;
+    if (fake.arm && strstr(path, "/events/inst_retired"))
+        return ARM_INSTRUCTIONS;
+    if (fake.arm && strstr(path, "/events/l1d_cache"))
+        return ARM_L1D_CACHE;
     return strstr(path, "paranoid") ? fake.paranoid : otherwise;
 }
 
 size_t tr_perf_core_pmus(char names[TR_MAX_PMUS][TR_PMU_NAME_SIZE])
 {
-    snprintf(names[0], TR_PMU_NAME_SIZE, "cpu_atom");
-    snprintf(names[1], TR_PMU_NAME_SIZE, "cpu_core");
+    snprintf(names[0], TR_PMU_NAME_SIZE, fake.arm ? "armv8_cortex_a53" : "cpu_atom");
+    snprintf(names[1], TR_PMU_NAME_SIZE, fake.arm ? "armv8_cortex_a72" : "cpu_core");
     return fake.hybrid ? 2 : 0;
 }
 

@@ -5,6 +5,7 @@
 #include "perf/kernel.h"
 
 enum { FAKE_EVENTS = 256, BIG_CORE = 4, SMALL_CORE = 10, WORK_NS = 1000000 };
+enum { ARM_L1D_CACHE = 4, ARM_INSTRUCTIONS = 8 };
 
 struct fake_event {
     struct perf_event_attr attr;
@@ -20,6 +21,8 @@ extern struct fake_linux {
     int refusal;          /* an errno for every open */
     long paranoid;
     bool hybrid, wants_exclude_guest;
+    bool arm;         /* the two kinds of core are Arm's, which list their codes */
+    int version;      /* of the kernel, such as 510 */
     uint32_t core;    /* the type of the one that is running */
     int failed_reads; /* the next so many give ECHILD */
     int percent;      /* of the time, that hardware events get a counter */

@@ -120,6 +120,29 @@ TEST(an_event_of_one_kind_of_core_has_no_value_after_a_migration)
     finish(perf);
 }
 
+/* The value tells which number the kernel was given. */
+static void assert_both_arm_cores_count(int version, int instructions, int loads)
+{
+    fake.hybrid = fake.arm = true;
+    fake.version = version;
+
+    struct driven perf = open_perf("instructions,L1-dcache-loads");
+
+    for (int big = 0; big < 2; big++) {
+        fake.core = big ? BIG_CORE : SMALL_CORE;
+        assert_near(drive(perf, 0, fake_work).value, 1000.0 * (instructions + 1), 0);
+        assert_near(drive(perf, 1, fake_work).value, 1000.0 * (loads + 1), 0);
+    }
+    finish(perf);
+}
+
+TEST(an_older_arm_kernel_is_given_each_cores_own_codes)
+{
+    assert_both_arm_cores_count(510, ARM_INSTRUCTIONS, ARM_L1D_CACHE);
+    assert_both_arm_cores_count(601, ARM_INSTRUCTIONS, ARM_L1D_CACHE);
+    assert_both_arm_cores_count(612, PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CACHE_L1D);
+}
+
 TEST(a_shared_counter_is_scaled_and_marked_and_an_idle_one_is_not_zero)
 {
     struct driven perf = open_perf("cycles");
@@ -198,6 +221,7 @@ int main(void)
         cmocka_unit_test(apple_silicon_is_asked_again_without_guests),
         cmocka_unit_test(both_kinds_of_core_are_summed_without_scaling),
         cmocka_unit_test(an_event_of_one_kind_of_core_has_no_value_after_a_migration),
+        cmocka_unit_test(an_older_arm_kernel_is_given_each_cores_own_codes),
         cmocka_unit_test(a_shared_counter_is_scaled_and_marked_and_an_idle_one_is_not_zero),
         cmocka_unit_test(a_read_is_tried_again_but_not_for_ever),
         cmocka_unit_test(one_unavailable_event_leaves_the_others),
