@@ -58,11 +58,14 @@ const char *tr_launcher_open(struct launcher *launcher)
         return launcher->reason;
     }
     launcher->folder = folder;
-    launcher->words[0] = "/usr/bin/env";
-    launcher->words[1] = launcher->assignment;
-    launcher->words[2] = launcher->valgrind;
-    _Static_assert(sizeof options / sizeof *options + 3 < LAUNCHER_WORDS, "room for the NULL");
-    memcpy(launcher->words + 3, options, sizeof options);
+
+    /* Given those addresses, each worker's Valgrind would wait on the network for debug symbols. */
+    const char *command[] = {"/usr/bin/env", "-u", "DEBUGINFOD_URLS", launcher->assignment,
+                             launcher->valgrind};
+
+    _Static_assert(sizeof command + sizeof options < sizeof launcher->words, "room for the NULL");
+    memcpy(launcher->words, command, sizeof command);
+    memcpy(launcher->words + sizeof command / sizeof *command, options, sizeof options);
     return NULL;
 }
 

@@ -193,6 +193,14 @@ class TestCallgrind:
         assert read["paused"]["instructions"]["median"] == pytest.approx(JOB / 10, rel=0.005)
         assert "child processes" in read["child"]["instructions"]["reason"]
 
+    def test_valgrind_asks_no_server_for_debug_symbols(self, tmp_path):
+        (tmp_path / "debuginfod-find").write_text(f"#!/bin/sh\n: >'{tmp_path}/asked'\nexit 1\n")
+        (tmp_path / "debuginfod-find").chmod(0o755)
+        read = count("callgrind", ["spin/1000"], "--iterations", 64, env={
+            "PATH": f"{tmp_path}:{os.environ['PATH']}", "DEBUGINFOD_URLS": tmp_path.as_uri()})
+        assert read["spin/1000"]["instructions"]["median"] > 2000
+        assert not (tmp_path / "asked").exists()
+
     def test_missing_valgrind_is_named(self, tmp_path):
         done = run(COUNTED, "--instruments", "wall,callgrind", "--filter", "empty", *ONE_PROCESS,
                    env={"PATH": tmp_path}, code=3)
