@@ -2,6 +2,7 @@
 #include "results/derive.h"
 
 #include "base/memory.h"
+#include "os/design.h"
 #include "results/amortise.h"
 #include "stats/order.h"
 
@@ -35,6 +36,26 @@ static const struct rule {
     {"cycles-per-byte", "cycles", NULL, PER_BYTE, TARE_LOWER},
     {"cycles-per-item", "cycles", NULL, PER_ITEM, TARE_LOWER},
 };
+
+/* Linux gives these names to events that count something else, so no rate is made of them. */
+static const struct misnomer {
+    enum cpu_design design;
+    const char *event, *reason;
+} misnomers[] = {
+    {AMD_ZEN, "dTLB-loads",
+     "on AMD Zen, dTLB-loads counts only what missed the first TLB\n  use dtlb-mpki"},
+    {AMD_ZEN, "L1-icache-loads", "on AMD Zen, no event counts that cache's loads correctly"},
+};
+
+/* Or NULL. The design is asked for last, as that is slow in a VM. */
+static const char *why_misnamed(const struct metric *metric)
+{
+    for (const struct misnomer *item = misnomers; item < misnomers + TR_COUNT(misnomers); item++)
+        if (tr_same(metric->instrument, "perf") && tr_same(metric->name, item->event) &&
+            tr_cpu_design() == item->design)
+            return item->reason;
+    return NULL;
+}
 
 /* NaN, which a series leaves out, if there is nothing to divide by. */
 static double apply(const struct rule *rule, double top, double bottom)
@@ -109,7 +130,12 @@ static void derive(struct result *result, const struct rule *rule, const struct 
 
     if (rule->bottom ? !bottom || !isfinite(bottom->summary.median) : !(amount > 0))
         return;
-    if (bottom && bottom->summary.median <= 0)
+
+    const char *misnamed = bottom ? why_misnamed(bottom) : NULL;
+
+    if (misnamed)
+        made.reason = tr_copy(misnamed);
+    else if (bottom && bottom->summary.median <= 0)
         made.reason = tr_format("%s is zero", rule->bottom);
     else if (bottom && rate && top->summary.median > bottom->summary.median)
         made.reason = tr_format("%s exceeds %s: they don't count the same accesses here", rule->top,

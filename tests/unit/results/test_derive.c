@@ -1,6 +1,17 @@
 /* Ratios of counted metrics. */
 #include "../unit.h"
+#include "os/design.h"
 #include "results/derive.h"
+
+#include <string.h>
+
+static enum cpu_design design = OTHER_DESIGN;
+
+/* Linked in place of os/design.c. */
+enum cpu_design tr_cpu_design(void)
+{
+    return design;
+}
 
 /* Two processes with one sample each. */
 static struct metric *count(struct result *result, const char *name, double first, double second)
@@ -65,6 +76,38 @@ TEST(more_misses_than_loads_give_no_rate)
     tr_result_free(&result);
 }
 
+static struct result misses_on(enum cpu_design chosen)
+{
+    struct result result = {0};
+
+    count(&result, "instructions", 10000, 10000);
+    count(&result, "dTLB-loads", 50, 50);
+    count(&result, "dTLB-load-misses", 10, 10);
+    count(&result, "L1-icache-loads", 40, 40);
+    count(&result, "L1-icache-load-misses", 10, 10);
+    count(&result, "L1-dcache-loads", 100, 100);
+    count(&result, "L1-dcache-load-misses", 10, 10);
+    design = chosen;
+    tr_derive_metrics(&result, 0, 0);
+    design = OTHER_DESIGN;
+    return result;
+}
+
+TEST(loads_that_zen_does_not_count_give_no_rate)
+{
+    struct result zen = misses_on(AMD_ZEN), other = misses_on(OTHER_DESIGN);
+
+    assert_near(median(&other, "dtlb-miss-rate"), 20, 1e-12);
+    assert_near(median(&other, "l1i-hit-rate"), 75, 1e-12);
+    assert_true(isnan(median(&zen, "dtlb-miss-rate")));
+    assert_true(isnan(median(&zen, "l1i-hit-rate")));
+    assert_non_null(strstr(tr_result_metric(&zen, "perf", "dtlb-miss-rate")->reason, "dtlb-mpki"));
+    assert_near(median(&zen, "dtlb-mpki"), 1, 1e-12);
+    assert_near(median(&zen, "l1d-miss-rate"), 10, 1e-12);
+    tr_result_free(&zen);
+    tr_result_free(&other);
+}
+
 TEST(a_ratio_of_a_scaled_count_is_marked_scaled)
 {
     struct result result = {0};
@@ -85,6 +128,7 @@ int main(void)
         cmocka_unit_test(ratios_are_taken_sample_by_sample),
         cmocka_unit_test(a_zero_denominator_gives_a_reason_and_no_value),
         cmocka_unit_test(more_misses_than_loads_give_no_rate),
+        cmocka_unit_test(loads_that_zen_does_not_count_give_no_rate),
         cmocka_unit_test(a_ratio_of_a_scaled_count_is_marked_scaled),
     };
 
