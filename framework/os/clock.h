@@ -5,6 +5,12 @@
 #include <stdint.h>
 #include <time.h>
 
+#ifdef CLOCK_UPTIME_RAW /* macOS, where CLOCK_MONOTONIC ticks only once a microsecond */
+#define TR_REAL_CLOCK CLOCK_UPTIME_RAW
+#else
+#define TR_REAL_CLOCK CLOCK_MONOTONIC
+#endif
+
 static inline double tr_seconds_on(clockid_t clock)
 {
     struct timespec now = {0};
@@ -15,7 +21,7 @@ static inline double tr_seconds_on(clockid_t clock)
 
 static inline double tr_seconds(void)
 {
-    return tr_seconds_on(CLOCK_MONOTONIC);
+    return tr_seconds_on(TR_REAL_CLOCK);
 }
 
 static inline double tr_cpu_seconds(void)
@@ -25,14 +31,10 @@ static inline double tr_cpu_seconds(void)
 
 static inline uint64_t tr_nanoseconds(void)
 {
-#ifdef CLOCK_UPTIME_RAW /* macOS, where CLOCK_MONOTONIC ticks only once a microsecond */
-    return clock_gettime_nsec_np(CLOCK_UPTIME_RAW);
-#else
     struct timespec now;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(TR_REAL_CLOCK, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-#endif
 }
 
 #endif

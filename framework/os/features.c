@@ -53,6 +53,18 @@ static const struct feature {
     {"i8mm", HWCAP2, 13, 0, "hw.optional.arm.FEAT_I8MM"},
 };
 
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+
+static bool system_has(const char *name)
+{
+    int value = 0;
+    size_t size = sizeof value;
+
+    return name && sysctlbyname(name, &value, &size, NULL, 0) == 0 && value;
+}
+#endif
+
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 
@@ -65,17 +77,17 @@ static bool present(const struct feature *feature)
     __get_cpuid_count(7, 0, &unused, &words[LEAF7_EBX], &words[LEAF7_ECX], &unused);
     if (words[LEAF1_ECX] >> OSXSAVE & 1)
         __asm__("xgetbv" : "=a"(saved), "=d"(unused) : "c"(0));
+#ifdef __APPLE__
+    /* macOS turns that state on for a thread only at its first AVX-512 instruction. */
+    if (feature->state == ZMM && system_has("hw.optional.avx512f"))
+        saved |= ZMM;
+#endif
     return (words[feature->word] >> feature->bit & 1) && (saved & feature->state) == feature->state;
 }
 #elif defined(__aarch64__) && defined(__APPLE__)
-#include <sys/sysctl.h>
-
 static bool present(const struct feature *feature)
 {
-    int value = 0;
-    size_t size = sizeof value;
-
-    return feature->sysctl && sysctlbyname(feature->sysctl, &value, &size, NULL, 0) == 0 && value;
+    return system_has(feature->sysctl);
 }
 #elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>

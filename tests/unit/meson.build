@@ -35,3 +35,4 @@ foreach name : unit_tests
 endforeach
 
 subdir('instruments')
+subdir('os')
