@@ -1,7 +1,7 @@
 project('tare', 'c',
   version: '1.0.0',
   license: 'MIT',
-  meson_version: '>=1.0.0',
+  meson_version: '>=0.61.0',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')

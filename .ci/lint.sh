@@ -51,16 +51,21 @@ configure_strictly() {
         >/dev/null
 }
 
+# ninja has --quiet only from 1.11, and Ubuntu 22.04's is older.
+build_quietly() {
+    NINJA_STATUS='[ninja] ' ninja "$@" | sed '/^\[ninja\] /d'
+}
+
 lint_warnings() {
     local compiler
     for compiler in gcc clang; do
-        configure_strictly $compiler && ninja --quiet -k 0 -C build-$compiler || return
+        configure_strictly $compiler && build_quietly -k 0 -C build-$compiler || return
     done
 }
 
 # A file that this platform doesn't build borrows its neighbours' flags, unless it needs a Mac.
 lint_tidy() {
-    configure_strictly clang && ninja --quiet -C build-clang &&
+    configure_strictly clang && build_quietly -C build-clang &&
         sources '*.c' | xargs grep -L '^#include <\(mach\|sys/sysctl\|libproc\)' |
         xargs -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build-clang 2>&1 |
         sed '/ generated\.$/d'

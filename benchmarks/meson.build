@@ -19,7 +19,7 @@ kernels = executable('kernels', kernel_sources,
   dependencies: kernel_deps,
   implicit_include_directories: false,
   override_options: ['optimization=2'])
-benchmark('kernels', kernels, timeout: 300, verbose: true)
+benchmark('kernels', kernels, timeout: 300)
 
 if host_machine.system() == 'linux'
   executable('region_cost', 'studies/region_cost.c', c_args: source_args, dependencies: tare_dep)

@@ -46,7 +46,7 @@ install_data('completion/_tare', install_dir: get_option('datadir') / 'zsh' / 's
 if not meson.is_cross_build()
   no_cases = executable('no-cases', main_source, dependencies: tare_dep)
   man_page = custom_target('tare.1',
-    command: [import('python').find_installation(), files('man/write.py', 'man/tare.1.in'),
+    command: [find_program('python3'), files('man/write.py', 'man/tare.1.in'),
               tare_program, no_cases],
     output: 'tare.1',
     capture: true,

@@ -124,6 +124,12 @@ def test_cmake_finds_an_installation_that_has_been_moved(prefix, tmp_path, stati
     assert needs_libtare(tmp_path / "build/bench") != static
 
 
+def test_the_build_uses_nothing_newer_than_the_meson_of_ubuntu_22_04(repository, tmp_path):
+    assert "meson_version: '>=0.61.0'" in (repository / "meson.build").read_text()
+    done = run("meson", "setup", *CHEAP, tmp_path, repository)
+    assert "which were added in newer versions" not in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("version", ["1.999", "2"])
 def test_cmake_refuses_a_version_that_this_one_cannot_stand_for(prefix, tmp_path, version):
     assert "compatible" in cmake(tmp_path, prefix, version, code=1).stderr
