@@ -3,16 +3,12 @@
 
 installed_any=
 
-# The package manager's Python modules belong to this one, whatever comes first on PATH.
-system_python() {
-    if [[ -x /usr/bin/python3 ]]; then echo /usr/bin/python3; else echo python3; fi
-}
-
 have() {
     case $1 in
     pc:*) pkg-config --exists "${1#pc:}" ;;
-    py:*) "$(system_python)" -c "import importlib.util as u; exit(not u.find_spec('${1#py:}'))" ;;
-    lib:*) [[ $(cc -print-file-name="${1#lib:}") == /* ]] ;;
+    py:*) .ci/python -c "import importlib.util as u; exit(not u.find_spec('${1#py:}'))" ;;
+    # Finding the file isn't enough: Fedora's gcc has scripts that name libraries it doesn't bring.
+    lib:*) cc -x c - "-l:${1#lib:}" -o /dev/null <<<'int main(void) { return 0; }' ;;
     /*) [[ -e $1 ]] ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1

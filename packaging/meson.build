@@ -28,6 +28,7 @@ cmake_values = {
   'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
   'SHARED': fs.name(libraries.get_shared_lib().full_path()),
   'JANSSON': jansson.type_name() == 'internal' ? '' : 'jansson',
+  'JANSSON_FOLDER': jansson.get_variable(pkgconfig: 'libdir', default_value: ''),
 }
 foreach name : ['tare-config.cmake', 'tare-config-version.cmake']
   configure_file(input: 'cmake' / name + '.in', output: name, configuration: cmake_values,

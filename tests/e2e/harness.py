@@ -15,7 +15,9 @@ SANITIZE = os.environ.get("TARE_SANITIZE", "none").replace("none", "")
 
 # For a program built against this tree's static library.
 CFLAGS = [f"-I{SOURCE / 'include'}"] + ([f"-fsanitize={SANITIZE}"] if SANITIZE else [])
-LIBS = [str(BUILD / "libtare-main.a"), str(BUILD / "libtare.a"), "-ljansson", "-lm", "-pthread"]
+JANSSON = subprocess.run(["pkg-config", "--libs", "jansson"], capture_output=True,
+                         text=True).stdout.split()
+LIBS = [str(BUILD / "libtare-main.a"), str(BUILD / "libtare.a"), *JANSSON, "-lm", "-pthread"]
 LIBS += ["-liconv"] if sys.platform == "darwin" else []
 
 

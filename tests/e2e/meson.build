@@ -45,8 +45,7 @@ e2e_tests = [
 # These also run under ThreadSanitizer.
 threaded = ['regions', 'threads']
 
-# The system's Python is the one that the package manager's pytest belongs to.
-python = find_program('/usr/bin/python3', 'python3')
+python = find_program('../../.ci/python')
 e2e_env = {
   'TARE_BUILD': meson.project_build_root(),
   'TARE_SANITIZE': get_option('b_sanitize'),

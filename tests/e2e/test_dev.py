@@ -1,5 +1,6 @@
 """./dev's choice of packages, against stand-in package managers, and its count of tests."""
 import json
+import os
 import shutil
 import sys
 
@@ -51,6 +52,33 @@ def test_a_required_package_that_cannot_be_had_is_a_failure(tmp_path):
 def test_installing_can_be_turned_off(tmp_path):
     calls, said = provide(tmp_path, "apt-get", code=2, TARE_NO_INSTALL=1)
     assert calls == [] and "one two" in said
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's packages are probed so")
+def test_a_library_is_there_only_if_it_links(tmp_path):
+    (tmp_path / "libhollow.so").write_text(f"INPUT ( {tmp_path}/libhollow.so.8 )\n")
+    probe = f"source '{SOURCE}/.ci/install.sh'; have lib:libhollow.so"
+    run("bash", "-c", probe, env={"LIBRARY_PATH": tmp_path}, code=1)
+    run("cc", "-shared", "-x", "c", "-", "-o", tmp_path / "libhollow.so.8", input="int x;")
+    run("bash", "-c", probe, env={"LIBRARY_PATH": tmp_path})
+
+
+def test_on_a_mac_the_tests_run_in_the_virtualenv_of_homebrews_pytest(tmp_path):
+    (tmp_path / "libexec/bin").mkdir(parents=True)
+    for name, text in {"uname": "echo Darwin", "libexec/bin/python": 'echo "its own: $*"',
+                       "brew": f'[ "$*" = "--prefix pytest" ] && echo "{tmp_path}"'}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / name).chmod(0o755)
+    done = run(SOURCE / ".ci/python", "run.py", env={"PATH": tmp_path})
+    assert done.stdout == "its own: run.py\n"
+
+
+def test_the_tests_link_jansson_from_where_pkg_config_finds_it(tmp_path):
+    (tmp_path / "jansson.pc").write_text(
+        "Name: jansson\nDescription:\nVersion: 2.14\nLibs: -L/elsewhere -ljansson\n")
+    done = run(sys.executable, "-Bc", "import harness; print(*harness.LIBS)",
+               cwd=os.path.dirname(__file__), env={"PKG_CONFIG_PATH": tmp_path})
+    assert " -L/elsewhere -ljansson " in done.stdout
 
 
 @pytest.mark.parametrize("programs, line, code", [

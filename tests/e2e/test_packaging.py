@@ -124,6 +124,16 @@ def test_cmake_finds_an_installation_that_has_been_moved(prefix, tmp_path, stati
     assert needs_libtare(tmp_path / "build/bench") != static
 
 
+def test_cmake_tells_the_linker_of_a_jansson_outside_its_folders(prefix, tmp_path):
+    folder = Path(run("pkg-config", "--variable=libdir", "jansson").stdout.strip())
+    (tmp_path / "brewed/lib").mkdir(parents=True)
+    for library in folder.glob("libjansson.*"):
+        shutil.copy(library, tmp_path / "brewed/lib")
+    cmake(tmp_path, f"{prefix};{tmp_path}/brewed", "1.0", "-Dtare_STATIC=ON")
+    assert f"-L{tmp_path}/brewed/lib" in run("cmake", "--build", tmp_path / "build", "-v").stdout
+    check(tmp_path / "build/bench")
+
+
 def test_the_build_uses_nothing_newer_than_the_meson_of_ubuntu_22_04(repository, tmp_path):
     assert "meson_version: '>=0.61.0'" in (repository / "meson.build").read_text()
     done = run("meson", "setup", *CHEAP, tmp_path, repository)
