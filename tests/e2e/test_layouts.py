@@ -159,3 +159,18 @@ def test_a_compiler_off_the_path_keeps_its_name_its_flags_and_its_archiver(tmp_p
              f'test -e "$(dirname "$(command -v my-gcc-99)")/my-gcc-ar-99" && {COMPILE}')
     project.diff("main", build=build, env={"CC": f"{tools}/my-gcc-99 -O0"}, code=None)
     assert values(project.seen(100), "level") == {"unoptimised"}
+
+
+def test_a_meson_with_no_target_for_benchmarks_builds_the_rest(tmp_path):
+    need("meson")
+    older = tmp_path / "bin" / "meson"
+    older.parent.mkdir()
+    older.write_text(f"""#!/bin/sh
+        {shutil.which("meson")} "$@" || exit
+        sed -i.old s/meson-benchmark-prereq/unknown/ "$2/build.ninja"
+        """)
+    older.chmod(0o755)
+    project = Project(tmp_path).start({"meson.build": MESON}).write({"kernel.c": kernel(300)})
+    done = project.diff("main", build=None, code=1,
+                        env={"PATH": f"{older.parent}:{os.environ['PATH']}"})
+    assert verdict(done) == ("regressed", 3)

@@ -70,9 +70,18 @@ static bool user_sets(const struct recipe *recipe, const char *option)
     return false;
 }
 
+static bool has_target(const struct site *site, const char *target)
+{
+    struct command query = {TR_WORDS("ninja", "-t", "query", target), .folder = site->output};
+
+    return tr_child_run(&query, NULL);
+}
+
 static bool build_meson(const struct site *site, const struct recipe *recipe,
                         struct command command)
 {
+    /* From meson 0.63 on, this takes in the benchmarks that are not built by default. */
+    static const char benchmarks[] = "meson-benchmark-prereq";
     const char *type = user_sets(recipe, "buildtype") ? NULL : "-Dbuildtype=release";
 
     command.words = TR_WORDS("meson", "setup", site->output, type);
@@ -86,18 +95,14 @@ static bool build_meson(const struct site *site, const struct recipe *recipe,
     bool everything = !recipe->benches.count;
 
     for (size_t i = 0; i < recipe->benches.count; i++) {
-        const char *bench = recipe->benches.items[i];
-        struct command query = {.words = TR_WORDS("ninja", "-t", "query", bench),
-                                .folder = site->output};
-
-        if (tr_child_run(&query, NULL))
-            tr_strings_add(&words, bench);
+        if (has_target(site, recipe->benches.items[i]))
+            tr_strings_add(&words, recipe->benches.items[i]);
         else
             everything = true;
     }
-    /* The second target takes in benchmarks that are not built by default. */
     if (everything)
-        tr_strings_add_all(&words, TR_WORDS("all", "meson-benchmark-prereq"));
+        tr_strings_add_all(&words,
+                           TR_WORDS("all", has_target(site, benchmarks) ? benchmarks : NULL));
     command.words = TR_WORDS_OF(words);
 
     bool ok = tr_child_run(&command, NULL);
