@@ -12,7 +12,7 @@
 
 static bool read_all(int fd, size_t limit, struct text *out)
 {
-    char chunk[65536];
+    char chunk[8192]; /* regions come here on their host's threads, whose stacks may be small */
     struct stat info;
 
     if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit) {
@@ -36,20 +36,37 @@ static bool read_all(int fd, size_t limit, struct text *out)
     }
 }
 
+struct file_reading {
+    int fd;
+    size_t limit;
+    struct text *out;
+    int cause;
+};
+
+static void read_file(void *data)
+{
+    struct file_reading *file = data;
+
+    file->cause = read_all(file->fd, file->limit, file->out) ? 0 : errno;
+}
+
 bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct error *error)
 {
     int fd = tr_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 
     *out = (struct text){0};
 
-    bool ok = fd >= 0 && read_all(fd, limit, out);
-    int cause = errno;
+    struct file_reading file = {fd, limit, out, errno};
+    bool had_memory = fd < 0 || tr_try(read_file, &file);
+    int cause = file.cause;
 
     if (fd >= 0)
         close(fd);
-    if (ok)
+    if (fd >= 0 && had_memory && !cause)
         return true;
     tr_text_free(out);
+    if (!had_memory)
+        tr_out_of_memory();
     if (cause == EFBIG)
         return TR_FAIL(error, "%s: larger than the limit of %zu MiB", path, limit >> 20);
     return TR_FAIL(error, "%s: %s", path, strerror(cause));

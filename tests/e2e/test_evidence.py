@@ -55,6 +55,10 @@ def test_four_times_counts_even_without_an_interval(tmp_path, old, new, verdict,
     assert verdict == "inconclusive" or "ci_low" not in row
 
 
+def test_a_wider_threshold_still_holds_without_an_interval(tmp_path):
+    compare(tmp_path, google(100), google(500), "--threshold", "900%")
+
+
 def test_a_count_that_leaves_zero_regresses_even_without_an_interval(tmp_path):
     old, new = (results(with_metric("alloc.allocations", count, processes=1)) for count in (0, 5))
     compare(tmp_path, old, new, "--metric", "alloc.allocations", code=1)

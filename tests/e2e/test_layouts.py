@@ -1,4 +1,5 @@
 """How `tare diff` builds and links, as seen by the benchmark's own processes."""
+import os
 import shutil
 import sys
 

@@ -12,8 +12,7 @@
 static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
                     count_threshold = 0.01;
 
-/* With few processes or none to give an interval, a change by this factor is still taken as real.
- */
+/* With too few processes for an interval, a change by this factor is still taken as real. */
 static const double plain_factor = 4;
 enum { FEW_PROCESSES = 5 };
 
@@ -112,21 +111,21 @@ static bool is_plain(const struct change *change, const struct metric *before,
                      const struct metric *after)
 {
     struct interval a = extent_of(before), b = extent_of(after);
-    struct interval less = change->ratio.estimate > 1 ? a : b,
-                    more = change->ratio.estimate > 1 ? b : a;
+    double least = b.low / a.high, most = b.high / a.low;
 
-    return less.low >= 0 && more.low > 0 && more.low >= plain_factor * less.high &&
-           (before->samples.processes <= FEW_PROCESSES ||
-            after->samples.processes <= FEW_PROCESSES);
+    if (a.low < 0 || b.low < 0 ||
+        (before->samples.processes > FEW_PROCESSES && after->samples.processes > FEW_PROCESSES))
+        return false;
+    return change->ratio.estimate > 1 ? least >= plain_factor && least > 1 + change->threshold
+                                      : most <= 1 / plain_factor && most < 1 - change->threshold;
 }
 
 /* A change by this much, either way, would have put the interval clear of 1. */
 static double detectable(struct interval ratio)
 {
-    return fmax(ratio.low > 0
-                    ? fmax(ratio.estimate / ratio.low - 1, 1 - ratio.estimate / ratio.high)
-                    : fmax((ratio.high - ratio.low) / 2, fabs(ratio.estimate - 1)),
-                0);
+    if (ratio.low > 0)
+        return fmax(ratio.estimate / ratio.low - 1, 1 - ratio.estimate / ratio.high);
+    return fmax((ratio.high - ratio.low) / 2, fabs(ratio.estimate - 1));
 }
 
 static void judge_doubt(struct change *change, const struct metric *before,
