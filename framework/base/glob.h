@@ -34,7 +34,7 @@ static inline void tr_glob_quote_name(char **glob, const char *name)
     for (const char *at = *glob; *at; at++)
         tr_text_addf(&quoted, "%s%c", strchr(special, *at) ? "\\" : "", *at);
     free(*glob);
-    *glob = quoted.data;
+    *glob = tr_text_take(&quoted);
 }
 
 static inline bool tr_glob_has_open_bracket(const char *glob)

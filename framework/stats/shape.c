@@ -61,9 +61,13 @@ int tr_trend_of(const double *values, size_t count)
 {
     const double clear = 1.1;
     size_t third = count / 3;
+
+    if (third < 2)
+        return 0;
+
     double ratio = least_of(values + count - third, third) / least_of(values, third);
 
-    return third < 2 ? 0 : (ratio > clear) - (ratio < 1 / clear);
+    return (ratio > clear) - (ratio < 1 / clear);
 }
 
 size_t tr_falling_start(const double *values, size_t count)
