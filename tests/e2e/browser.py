@@ -1,7 +1,5 @@
 """A pytest plugin whose `page` fixture opens tare's HTML page in Chromium."""
-import json
 import os
-import re
 import shutil
 
 import pytest
@@ -26,15 +24,6 @@ class Page:
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
             "features": [{"name": "prefers-color-scheme", "value": scheme}]})
         self.driver.get((self.folder / "page.html").as_uri())
-
-    def add_data(self, **keys):
-        """Opens the page again, with these keys set in the data that its scripts are given."""
-        path = self.folder / "page.html"
-        before, data, after = re.split(r'(?s)(?<=application/json">)(.*?)(?=</script>)',
-                                       path.read_text(), maxsplit=1)
-        path.write_text(before + json.dumps({**json.loads(data), **keys}).replace("<", "\\u003c")
-                        + after)
-        self.driver.get(path.as_uri())
 
     def value(self, expression, *arguments):
         return self.driver.execute_script(f"return {expression}", *arguments)

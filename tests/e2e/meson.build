@@ -45,6 +45,10 @@ e2e_tests = [
 # These also run under ThreadSanitizer.
 threaded = ['regions', 'threads']
 
+# These spend their time in a browser, a compiler or a build of their own, which no sanitizer sees.
+outside = ['dev', 'headers', 'manual', 'packaging', 'page_access', 'page_comparison',
+           'page_history', 'page_run']
+
 python = find_program('../../.ci/python')
 e2e_env = {
   'TARE_BUILD': meson.project_build_root(),
@@ -55,5 +59,6 @@ foreach name : e2e_tests
   test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
        depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
                  get_variable('kernels', [])],
-       suite: name in threaded ? ['e2e', 'threads'] : 'e2e', protocol: 'tap', timeout: 600)
+       suite: ['e2e'] + (name in threaded ? ['threads'] : name in outside ? ['outside'] : []),
+       protocol: 'tap', timeout: 600)
 endforeach

@@ -27,9 +27,8 @@ def test_findings_come_before_doubt(page):
 
 
 def test_a_row_whose_input_changed_is_not_folded_away(page):
-    page.open(comparison(*(change(f"c{i}") for i in range(150))))
-    *rows, last = page.value("pageData.cases")
-    page.add_data(cases=[*rows, {**last, "input_changed": True, "remarks": "its input differs"}])
+    page.open(comparison(*(change(f"c{i}") for i in range(149)),
+                         change("c149", input_changed=True, note="its input differs")))
     assert page.names("changes")[:2] == ["c149", "c0"]
     assert page.texts("#changes .remark") == ["its input differs"]
     page.filter("input")
@@ -78,15 +77,15 @@ def test_values_sort_within_their_unit(page):
 
 
 def test_warnings_and_missing_evidence_stand_under_the_headline(page):
-    page.open(comparison(change("a"), missing=["b never ran"], method="paired"))
-    page.add_data(warnings=["the <b>rules</b> differ"])
+    page.open(comparison(change("a"), missing=["b never ran"], method="paired",
+                         warnings=["the <b>rules</b> differ"]))
     assert page.texts("header .notice") == ["Warning: the <b>rules</b> differ",
                                             "Missing: b never ran"]
     assert page.boxes("header .notice")[-1]["bottom"] <= page.boxes(".facts")[0]["top"]
 
 
 def test_only_a_plain_pass_is_green(page):
-    page.open(comparison(change("a")))
-    for outcome, tone in [("Passed", "good"), ("Passed with doubt", "doubt"), ("Failed", "bad")]:
-        page.add_data(headline=f"{outcome}: 1 unchanged; more")
-        assert page.texts(f"h1 .{tone}") == [outcome] and page.texts(".lead") == ["More"]
+    for verdict, outcome, tone in [("unchanged", "Passed", "good"), ("regressed", "Failed", "bad"),
+                                   ("inconclusive", "Passed, with doubt", "doubt")]:
+        page.open(comparison(change("a"), change("b", verdict)))
+        assert page.texts(f"h1 .{tone}") == [outcome]

@@ -89,9 +89,8 @@ def test_the_ends_of_an_interval_share_a_unit(page):
 
 
 def test_what_was_not_measured_stands_under_the_headline(page):
-    page.open(results(case("a")))
-    page.add_data(missing=["perf: <b>no PMU</b>"])
-    assert page.texts("h1 + .notice") == ["Missing: perf: <b>no PMU</b>"]
+    page.open(results(case("a"), missing=["perf: <b>no PMU</b>"]))
+    assert page.texts("header .notice") == ["Missing: perf: <b>no PMU</b>"]
 
 
 def test_a_power_law_is_a_straight_line_and_variants_stand_beside_their_baseline(page):
@@ -186,9 +185,8 @@ def test_a_fit_shows_its_terms(page):
     assert page.texts(".legend") == [" O(n): 2.00 ns × n, ±1%"]
     for fits, words in [(fitted("n", 2, constant=100), " O(n): 100 ns + 2.00 ns × n"),
                         (fitted("n", 2, constant=0), " O(n): 2.00 ns × n"),
-                        (fitted("n", 2, constant=-5), " O(n): 2.00 ns × n − 5.00 ns"),
                         (fitted("1", 2, constant=100), " O(1): 102 ns")]:
-        page.add_data(fits=fits)
+        page.open(results(*(swept("a", n, 2 * n) for n in (4, 32, 256)), fits=fits))
         assert page.texts(".legend") == [words]
 
 
@@ -197,8 +195,7 @@ def test_a_fit_shows_its_terms(page):
     ("n^2", lambda n: n ** 2), ("n^3", lambda n: n ** 3)])
 def test_an_exact_fit_is_drawn_through_its_points(page, complexity, growth):
     page.open(results(*(rated(swept("a", n, 100 + 2 * growth(n)), 1e9, "bytes/s")
-                        for n in (4, 32, 256))))
-    page.add_data(fits=fitted(complexity, 2, constant=100))
+                        for n in (4, 32, 256)), fits=fitted(complexity, 2, constant=100)))
     [line] = page.each("#sweeps .fit", POINTS)
     dots = page.each("#sweeps circle", "[node.cx.baseVal.value, node.cy.baseVal.value]")
     assert [line[0], line[len(line) // 2], line[-1]] == [

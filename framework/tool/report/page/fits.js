@@ -20,9 +20,7 @@ function fitOf({family, args}, axis, fits) {
 function showFitTerms({complexity, coefficient, constant}) {
   if (complexity === "1") return showValue(coefficient + (constant ?? 0), "ns");
   const growing = `${showValue(coefficient, "ns")} × ${complexity}`;
-  if (!constant) return growing;
-  const fixed = showValue(Math.abs(constant), "ns");
-  return constant > 0 ? `${fixed} + ${growing}` : `${growing} − ${fixed}`;
+  return constant ? `${showValue(constant, "ns")} + ${growing}` : growing;
 }
 
 function showFit(fit) {
