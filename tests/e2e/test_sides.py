@@ -173,5 +173,5 @@ def test_another_input_file_of_the_same_size_is_said_too(tmp_path):
 def test_rules_that_a_commit_changes_are_said_at_the_top(tmp_path, before, after, warning):
     project = Project(tmp_path).start({".tare-gate": before} if before else {})
     done = project.write({"kernel.c": kernel(300), ".tare-gate": after}).diff("main")
-    assert done.result.get("warnings") == (
-        warning and [f"the rules differ from the old side's, which {warning}"])
+    assert done.result.get("warnings") == (warning and [
+        f"the rules in .tare-gate differ between the sides, and the old ones {warning}"])

@@ -213,8 +213,9 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
 
     gate->checkpoint.refresh = refresh;
     gate->checkpoint.context = gate;
-    gate->paired =
-        (struct paired){.rules = &gate->rules, .old_rules = read_old_rules(gate, sides[0])};
+    gate->paired = (struct paired){.rules = &gate->rules,
+                                   .old_rules = read_old_rules(gate, sides[0]),
+                                   .rules_path = rules_path(gate)};
     for (size_t i = 0; i < 2 * count; i++) {
         struct side_program *side = &sides[i / 2][i % 2];
 

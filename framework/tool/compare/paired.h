@@ -32,6 +32,7 @@ struct program_pair {
 struct paired {
     struct rules *rules;
     struct rules *old_rules; /* the old side's own, if they differ; or NULL */
+    const char *rules_path;
     const struct run_options *options;
     struct program_pair *programs;
     size_t program_count;

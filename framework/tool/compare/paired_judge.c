@@ -98,12 +98,13 @@ static bool has_failure(const struct change *rows, size_t count)
     return false;
 }
 
-static void warn_of_rules(const struct strings *spared, struct strings *warnings)
+static void warn_of_rules(const char *path, const struct strings *spared, struct strings *warnings)
 {
     char *list = tr_name_some(spared);
 
-    tr_strings_addf(warnings, "the rules differ from the old side's, which would fail %s",
-                    spared->count ? list : "nothing more of what was measured");
+    tr_strings_addf(warnings,
+                    "the rules in %s differ between the sides, and the old ones would fail %s",
+                    path, spared->count ? list : "nothing more of what was measured");
     free(list);
 }
 
@@ -130,7 +131,7 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
     if (paired->complete)
         advise(paired, advice, &comparison->notes);
     if (paired->old_rules)
-        warn_of_rules(&spared, &comparison->warnings);
+        warn_of_rules(paired->rules_path, &spared, &comparison->warnings);
     tr_strings_free(&spared);
 }
 
