@@ -56,9 +56,10 @@ e2e_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 foreach name : e2e_tests
+  suite = name in threaded ? ['e2e', 'threads'] : ['e2e']
+  suite += name in outside ? ['outside'] : []
   test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
        depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
                  get_variable('kernels', [])],
-       suite: ['e2e'] + (name in threaded ? ['threads'] : name in outside ? ['outside'] : []),
-       protocol: 'tap', timeout: 600)
+       suite: suite, protocol: 'tap', timeout: 600)
 endforeach
