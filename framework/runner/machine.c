@@ -199,6 +199,9 @@ static void open_worker(struct worker *worker)
     worker->live = worker->metric_count > 0 || tr_connection_reject(connection) || lost(worker);
 }
 
+/* The workers share the runner's CPU, so they are off it whenever their accounts are read. */
+static bool on_one_cpu;
+
 static void run_batch(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
 {
     struct connection *connection = worker->handle;
@@ -228,6 +231,8 @@ static void run_batch(struct worker *worker, uint64_t iterations, bool keep, str
                             .spans = tr_got_count(&message, "spans"),
                             .untimed = tr_got_count(&message, "untimed"),
                             .paused = tr_got_count(&message, "paused")};
+    if (on_one_cpu && !worker->threaded)
+        batch->waiting += tr_account_stolen(before, after, fmin(batch->elapsed, 1e9 * real));
 }
 
 static void finish_worker(struct worker *worker)
@@ -264,6 +269,7 @@ static void separate_workers(struct worker *first, struct worker *second)
 static void pin_workers(struct machine *machine, struct worker *workers, size_t count, bool pinned)
 {
     (void)machine;
+    on_one_cpu = pinned;
     pinned ? tr_cpus_stay() : tr_cpus_roam();
     for (size_t i = 0; pinned && i < count; i++)
         if (workers[i].live)

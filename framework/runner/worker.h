@@ -17,7 +17,7 @@ struct worker_metric {
 struct batch {
     double elapsed;          /* ns on the worker's clock, overhead included */
     double real;             /* seconds that the runner waited */
-    double running, waiting; /* ns of that on a CPU, and ready for one; NaN if unknown */
+    double running, waiting; /* ns of that on a CPU, and kept from one; NaN if unknown */
     uint64_t spans;
     bool untimed, paused;
 };
@@ -25,7 +25,7 @@ struct batch {
 /* What is known of a batch that was kept, besides its values. */
 struct batch_note {
     uint64_t iterations;
-    double lost;      /* ns of its time in which another process had the CPU */
+    double lost;      /* ns of its time in which another process, or a VM's host, had the CPU */
     bool sample;      /* true until the schedule says otherwise */
     bool stretch;     /* one of a run of batches with no wait or other worker between them */
     struct look look; /* quiet if the looks on both sides were; the times are the later one's */

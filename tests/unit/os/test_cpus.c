@@ -1,6 +1,7 @@
-/* CPU quotas and kinds of core, from a made-up /proc and /sys. */
+/* CPU quotas and kinds of core, from a made-up /proc and /sys; and stolen time. */
 #include "../unit.h"
 #include "base/memory.h"
+#include "os/account.h"
 #include "os/cpus.h"
 #include "os/quota.h"
 #include "tool/build/tree.h"
@@ -87,6 +88,16 @@ TEST(a_thread_keeps_to_the_fastest_kind_of_core)
 #endif
 }
 
+TEST(time_is_stolen_only_from_a_thread_that_never_left_its_cpu)
+{
+    struct account before = {1000, 50, 7}, unknown = {NAN, NAN, NAN};
+
+    assert_near(tr_account_stolen(before, (struct account){1200, 50, 8}, 900), 700, 0);
+    assert_near(tr_account_stolen(before, (struct account){1200, 50, 8}, 190), 0, 0);
+    assert_near(tr_account_stolen(before, (struct account){1200, 50, 9}, 900), 0, 0);
+    assert_near(tr_account_stolen(unknown, unknown, 900), 0, 0);
+}
+
 #define WITH_ROOT(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -94,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_ROOT(the_least_quota_of_a_group_and_those_above_it_counts),
         WITH_ROOT(a_container_has_its_first_version_group_at_the_top),
+        cmocka_unit_test(time_is_stolen_only_from_a_thread_that_never_left_its_cpu),
         WITH_ROOT(a_thread_keeps_to_the_fastest_kind_of_core),
     };
 
