@@ -1,6 +1,5 @@
 /* The facts that go in a run's context. */
 #include "base/memory.h"
-#include "os/cpus.h"
 #include "os/facts.h"
 #include "os/quota.h"
 #include "results/results.h"
@@ -58,7 +57,6 @@ json_t *tr_machine_context(void)
     tr_context_put(context, "libc", facts.libc);
     tr_json_put_count(context, "cpus", (uint64_t)fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 0));
     tr_json_put_number(context, "cpu_quota", tr_cpu_quota(""));
-    tr_json_put_text(context, "cores", tr_cpus_kind());
     put_caches(context);
     if (getloadavg(&load, 1) == 1)
         tr_json_put_number(context, "load", round(100 * load) / 100);

@@ -2,6 +2,7 @@
 #include "runner/program.h"
 
 #include "base/memory.h"
+#include "os/cpus.h"
 #include "os/files.h"
 #include "os/interrupt.h"
 #include "registry/axis.h"
@@ -132,6 +133,7 @@ static void record(struct survey *survey)
     tr_json_put_number(results->context, "seed", (double)program->options->seed);
     tr_json_put_text(results->context, "scope",
                      program->options->thread_scope ? "thread" : "process");
+    tr_json_put_text(results->context, "cores", tr_cpus_kind());
     tr_json_put_flag(results->context, "cold", program->options->cold);
     tr_json_put_flag(results->context, "in_process", program->options->in_process);
     for (size_t i = 0; i < program->instrument_count; i++) {
