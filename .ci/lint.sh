@@ -64,10 +64,12 @@ lint_warnings() {
 }
 
 # A file that this platform doesn't build borrows its neighbours' flags, unless it needs a Mac.
+# With its default limit, the analyzer spends minutes on a few long functions.
 lint_tidy() {
     configure_strictly clang && build_quietly -C build-clang &&
         sources '*.c' | xargs grep -L '^#include <\(mach\|sys/sysctl\|libproc\)' |
-        xargs -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build-clang 2>&1 |
+        xargs -n 4 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy --quiet -p build-clang \
+            --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=40000} 2>&1 |
         sed '/ generated\.$/d'
 }
 

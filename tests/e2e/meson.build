@@ -45,9 +45,9 @@ e2e_tests = [
 # These also run under ThreadSanitizer.
 threaded = ['regions', 'threads']
 
-# These spend their time in a browser, a compiler or a build of their own, which no sanitizer sees.
-outside = ['dev', 'headers', 'manual', 'packaging', 'page_access', 'page_comparison',
-           'page_history', 'page_run']
+# These spend their time in browsers, compilers and linkers, which no sanitizer sees.
+slow = ['ci', 'dev', 'diff_cache', 'headers', 'layouts', 'manual', 'packaging', 'page_access',
+        'page_comparison', 'page_history', 'page_run']
 
 python = find_program('../../.ci/python')
 e2e_env = {
@@ -57,7 +57,7 @@ e2e_env = {
 }
 foreach name : e2e_tests
   suite = name in threaded ? ['e2e', 'threads'] : ['e2e']
-  suite += name in outside ? ['outside'] : []
+  suite += name in slow ? ['slow'] : []
   test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
        depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
                  get_variable('kernels', [])],

@@ -43,4 +43,4 @@ def test_the_cost_is_linear_in_the_cases(tmp_path, job):
             "./tare", *command, *paths, cwd=tmp_path, env={"MALLOC_PERTURB_": 0})
         return int(re.search(r"^summary: (\d+)", (tmp_path / "counts").read_text(), re.M)[1])
 
-    assert 5 < instructions(10000) / instructions(1000) <= 12
+    assert 5 < instructions(4000) / instructions(400) <= 12

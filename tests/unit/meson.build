@@ -29,8 +29,9 @@ simulation = static_library('simulation', 'simulation.c', dependencies: [interna
 foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', link_with: simulation,
                        dependencies: [internal_dep, cmocka])
-  test(name, program, suite: name.startswith('regions/') ? ['unit', 'threads'] : 'unit',
-       protocol: 'tap', timeout: 300,
+  suite = name.startswith('regions/') ? ['unit', 'threads'] : ['unit']
+  suite += name in ['compare/test_paired', 'stats/test_coverage'] ? ['slow'] : []
+  test(name, program, suite: suite, protocol: 'tap', timeout: 300,
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach
 

@@ -8,7 +8,8 @@
 enum { TR_MOST_PAIRS = 1000 }; /* unless --processes asks for more */
 
 struct paired_case {
-    struct case_state *sides[2]; /* either may be NULL */
+    struct case_state *sides[2]; /* one may be NULL */
+    struct case_state *latest;   /* the new side, or else the old */
     size_t pairs;
     double spent, last_cost;
     double share;    /* of the error rate, for the look that its verdict comes from */

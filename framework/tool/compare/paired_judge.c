@@ -11,13 +11,11 @@
 
 struct case_sides tr_sides_of(const struct paired_case *the_case)
 {
-    const struct case_state *latest = the_case->sides[the_case->sides[1] != NULL];
-
-    return (struct case_sides){.name = tr_case_name(latest),
+    return (struct case_sides){.name = tr_case_name(the_case->latest),
                                .before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
                                .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
                                .paired = true,
-                               .layouts = latest->program->executables->count,
+                               .layouts = the_case->latest->program->executables->count,
                                .output_change = the_case->output_change};
 }
 

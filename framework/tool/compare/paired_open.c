@@ -106,13 +106,15 @@ static void match(struct program_pair *pair, struct paired_case **cases, size_t 
     for (size_t i = 0; i < after->results.case_count; i++) {
         struct case_state *old = tr_program_find(before, after->results.cases[i].name);
 
-        *TR_PUSH(*cases, *count) = (struct paired_case){.sides = {old, &after->cases[i]}};
+        *TR_PUSH(*cases, *count) =
+            (struct paired_case){.sides = {old, &after->cases[i]}, .latest = &after->cases[i]};
         if (old)
             tr_strings_merge(&after->results.cases[i].tags, &old->result->tags);
     }
     for (size_t i = 0; i < before->results.case_count; i++)
         if (!tr_program_find(after, before->results.cases[i].name))
-            *TR_PUSH(*cases, *count) = (struct paired_case){.sides = {&before->cases[i]}};
+            *TR_PUSH(*cases, *count) =
+                (struct paired_case){.sides = {&before->cases[i]}, .latest = &before->cases[i]};
 }
 
 size_t tr_paired_choose(struct paired *paired)
@@ -128,7 +130,7 @@ size_t tr_paired_choose(struct paired *paired)
     bool *chosen = tr_alloc(count, sizeof *chosen);
 
     for (size_t i = 0; i < count; i++)
-        latest[i] = all[i].sides[all[i].sides[1] != NULL];
+        latest[i] = all[i].latest;
 
     size_t total = tr_select(options, latest, count, false, chosen, &paired->shard);
 
