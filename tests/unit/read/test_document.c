@@ -90,6 +90,10 @@ static bool same_number(double a, double b)
 
 static void check_case(const struct result *got, const struct result *wanted)
 {
+    if (!got || !wanted) {
+        fail_msg("a case is missing");
+        return;
+    }
     assert_string_equal(got->name, wanted->name);
     assert_int_equal(got->status, wanted->status);
     assert_true(tr_same(got->reason, wanted->reason));
