@@ -62,11 +62,9 @@ static int choose(struct bench *bench)
     size_t count = program->results.case_count;
     struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
     bool *chosen = tr_alloc(count, sizeof *chosen);
-    struct strings remarks = {0};
 
     tr_quote_filters(&bench->flags.options, &program->results);
-    tr_find_filter_remarks(program->options, &remarks);
-    tr_say_all(&remarks);
+    tr_warn_of_filters(&bench->flags);
     for (size_t i = 0; i < count; i++)
         cases[i] = &program->cases[i];
 
@@ -135,8 +133,7 @@ static int conclude(struct bench *bench)
     fflush(stdout);
     say_if_disturbed(&bench->program);
     say_if_throttled(&bench->program);
-    for (size_t i = 0; i < results->missing.count; i++)
-        tr_say("%s", results->missing.items[i]);
+    tr_say_all(&results->missing);
     if (!results->complete && !tr_why_abandoned())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted%s",
                                saved && bench->json ? "; the results so far are saved" : "");
@@ -175,6 +172,7 @@ static int measure(struct bench *bench)
     }
     tr_find_remarks(program, &remarks);
     tr_say_all(&remarks);
+    tr_strings_free(&remarks);
     bench->checkpoint = (struct checkpoint){.path = bench->json,
                                             .writer = tr_write_results,
                                             .data = &program->results,

@@ -25,11 +25,10 @@ int tr_exit_code(enum outcome outcome)
                                           : EXIT_UNPROVEN;
 }
 
-void tr_say_all(struct strings *messages)
+void tr_say_all(const struct strings *messages)
 {
     for (size_t i = 0; i < messages->count; i++)
         tr_say("%s", messages->items[i]);
-    tr_strings_free(messages);
 }
 
 int tr_run_command(const struct command_spec *spec, void *options, int argc, char **argv)

@@ -22,8 +22,7 @@ int tr_report_fault(enum fault fault, const struct error *error);
 
 int tr_exit_code(enum outcome outcome);
 
-/* Says each, and frees them. */
-void tr_say_all(struct strings *messages);
+void tr_say_all(const struct strings *messages);
 
 struct command_spec {
     const char *usage, *closing; /* what the help says before and after the flags */

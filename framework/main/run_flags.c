@@ -1,10 +1,12 @@
 /* Defines and checks the flags for choosing and measuring cases. */
 #include "main/run_flags.h"
 
+#include "base/glob.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "counters/system.h"
 #include "os/cpus.h"
+#include "os/output.h"
 #include "registry/axis.h"
 
 #include <errno.h>
@@ -141,6 +143,20 @@ bool tr_run_flags_apply(struct run_flags *flags, struct error *error)
     options->pinned = flags->cpus != NULL;
     return !flags->cpus || tr_cpus_restrict(flags->cpus, error) ||
            TR_FAIL(error, "--cpu: %s", error->text);
+}
+
+static void warn_of_brackets(const char *flag, const struct strings *globs)
+{
+    for (size_t i = 0; i < globs->count; i++)
+        if (tr_glob_has_open_bracket(globs->items[i]))
+            tr_say("--%s '%s' has a [ with no ], so it is taken as plain text", flag,
+                   globs->items[i]);
+}
+
+void tr_warn_of_filters(const struct run_flags *flags)
+{
+    warn_of_brackets("filter", &flags->options.filters);
+    warn_of_brackets("exclude", &flags->options.excludes);
 }
 
 void tr_run_flags_free(struct run_flags *flags)

@@ -21,4 +21,7 @@ extern const struct flag tr_choosing_flags[], tr_measuring_flags[];
 bool tr_run_flags_apply(struct run_flags *flags, struct error *error);
 void tr_run_flags_free(struct run_flags *flags);
 
+/* After tr_quote_filters: says which patterns look mistyped. */
+void tr_warn_of_filters(const struct run_flags *flags);
+
 #endif

@@ -27,10 +27,13 @@ void tr_identity_learn(struct program *program, pid_t process)
     if (process)
         tr_code_files(process, &files);
     for (size_t i = 0; i < files.count; i++) {
+        if (tr_strings_has(&identity->loaded, files.items[i]))
+            continue;
+
         struct stamp stamp = tr_stamp(files.items[i]);
         size_t count = identity->loaded.count;
 
-        if (!stamp.digest || tr_strings_has(&identity->loaded, files.items[i]))
+        if (!stamp.digest)
             continue;
         *TR_PUSH(identity->digests, count) =
             stamp.written < identity->since || stamp.written > tr_file_time() + 1 ? stamp.digest

@@ -23,21 +23,6 @@ void tr_quote_filters(struct run_options *options, const struct results *results
     }
 }
 
-static void find_open_brackets(const char *flag, const struct strings *globs,
-                               struct strings *remarks)
-{
-    for (size_t i = 0; i < globs->count; i++)
-        if (tr_glob_has_open_bracket(globs->items[i]))
-            tr_strings_addf(remarks, "--%s '%s' has a [ with no ], so it is taken as plain text",
-                            flag, globs->items[i]);
-}
-
-void tr_find_filter_remarks(const struct run_options *options, struct strings *remarks)
-{
-    find_open_brackets("filter", &options->filters, remarks);
-    find_open_brackets("exclude", &options->excludes, remarks);
-}
-
 bool tr_is_selected(const struct run_options *options, const char *name, const struct strings *tags)
 {
     bool tagged = options->tags.count == 0;

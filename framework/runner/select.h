@@ -7,9 +7,6 @@
 /* Before choosing: a --filter or --exclude that names one of these cases is no pattern. */
 void tr_quote_filters(struct run_options *options, const struct results *results);
 
-/* After that: a line for each that looks mistyped. */
-void tr_find_filter_remarks(const struct run_options *options, struct strings *remarks);
-
 /* Whether a case passes --filter, --exclude and --tag. */
 bool tr_is_selected(const struct run_options *options, const char *name,
                     const struct strings *tags);

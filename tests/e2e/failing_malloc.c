@@ -1,11 +1,9 @@
 /* Preloaded, makes allocation number $FAIL_AT of each process fail. */
+#include "../failing_malloc.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
-
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *old, size_t size);
 
 static bool fails(void)
 {
@@ -16,19 +14,4 @@ static bool fails(void)
         return false;
     errno = ENOMEM;
     return true;
-}
-
-void *malloc(size_t size)
-{
-    return fails() ? NULL : __libc_malloc(size);
-}
-
-void *calloc(size_t count, size_t size)
-{
-    return fails() ? NULL : __libc_calloc(count, size);
-}
-
-void *realloc(void *old, size_t size)
-{
-    return fails() ? NULL : __libc_realloc(old, size);
 }

@@ -1,4 +1,6 @@
 /* A program with regions whose allocations fail when it chooses. test_regions.py builds it. */
+#include "../failing_malloc.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -7,10 +9,6 @@
 #include <sys/stat.h>
 #include <tare/regions.h>
 #include <unistd.h>
-
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *old, size_t size);
 
 /* So many more allocations succeed, and then so many fail. */
 static long allowed, failures;
@@ -22,21 +20,6 @@ static bool fails(void)
     failures--;
     errno = ENOMEM;
     return true;
-}
-
-void *malloc(size_t size)
-{
-    return fails() ? NULL : __libc_malloc(size);
-}
-
-void *calloc(size_t count, size_t size)
-{
-    return fails() ? NULL : __libc_calloc(count, size);
-}
-
-void *realloc(void *old, size_t size)
-{
-    return fails() ? NULL : __libc_realloc(old, size);
 }
 
 static void call(const char *name)

@@ -174,14 +174,6 @@ static void refresh(void *owner)
     tr_paired_judge(&gate->paired, &gate->comparison);
 }
 
-static void say_filter_remarks(const struct gate *gate)
-{
-    struct strings remarks = {0};
-
-    tr_find_filter_remarks(&gate->flags.options, &remarks);
-    tr_say_all(&remarks);
-}
-
 /* Indented, the cause is shown as it is, whatever a compiler printed. */
 static void write_cause(FILE *stream, const void *cause)
 {
@@ -226,7 +218,7 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
         tr_paired_open(&gate->paired, sides, count, arguments, &gate->flags.options, &error);
 
     if (gate->paired.programs[count - 1].sides[1].results.case_count)
-        say_filter_remarks(gate);
+        tr_warn_of_filters(&gate->flags);
     if (!fault) {
         struct progress progress;
 
@@ -274,7 +266,7 @@ int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
         gate->comparison.new_side.label = tr_copy(new_path);
         quote_names(gate, &before);
         quote_names(gate, &after);
-        say_filter_remarks(gate);
+        tr_warn_of_filters(&gate->flags);
         if (tr_same_file(old_path, new_path))
             tr_strings_add(&gate->comparison.warnings, "both sides are the same file");
         tr_compare_stored(&gate->comparison, &gate->rules, options, &before, &after);

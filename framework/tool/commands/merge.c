@@ -32,8 +32,7 @@ static int finish(const char *path, const struct document *merged, size_t shards
 
     tr_say("merged %zu shard%s. %s", shards, shards > 1 ? "s" : "", headline);
     free(headline);
-    for (size_t i = 0; i < missing->count; i++)
-        tr_say("%s", missing->items[i]);
+    tr_say_all(missing);
     return tr_exit_code(outcome_of(merged));
 }
 

@@ -79,6 +79,16 @@ static bool any_quiet(const struct comparison *comparison)
     return false;
 }
 
+/* Whether a row that gates has values, and is inconclusive. */
+static bool has_doubt(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (comparison->changes[i].verdict == VERDICT_INCONCLUSIVE &&
+            !comparison->changes[i].advisory && tr_was_compared(&comparison->changes[i]))
+            return true;
+    return false;
+}
+
 static void add_notes(struct comparison *comparison, const struct results *before,
                       const struct results *after)
 {
@@ -101,7 +111,7 @@ static void add_notes(struct comparison *comparison, const struct results *befor
         tr_strings_add(&comparison->notes,
                        "Two builds differ by the luck of their links. The intervals allow 3% and a "
                        "cycle for that, and it can be more; `tare diff` averages it away.");
-    if (tr_has_doubt(comparison))
+    if (has_doubt(comparison))
         tr_strings_add(
             &comparison->notes,
             "Stored runs can't cancel the machine's drift. For a finer answer, use `tare diff`, "

@@ -178,12 +178,3 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
             tr_strings_addf(&comparison->notes, "The threshold for '%s' matches no case here.",
                             rules->thresholds[i].glob);
 }
-
-bool tr_has_doubt(const struct comparison *comparison)
-{
-    for (size_t i = 0; i < comparison->change_count; i++)
-        if (comparison->changes[i].verdict == VERDICT_INCONCLUSIVE &&
-            !comparison->changes[i].advisory && tr_was_compared(&comparison->changes[i]))
-            return true;
-    return false;
-}

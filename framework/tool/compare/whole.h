@@ -17,7 +17,4 @@ void tr_find_missing(struct comparison *comparison, const struct strings *wanted
 /* "a, b, c and 2 more". The caller frees it. */
 char *tr_name_some(const struct strings *names);
 
-/* Whether a row that gates has values, and is inconclusive. */
-bool tr_has_doubt(const struct comparison *comparison);
-
 #endif
