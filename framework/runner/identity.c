@@ -14,7 +14,7 @@ void tr_identity_begin(struct program *program)
 
     identity->since = tr_file_time();
     identity->executables = tr_alloc(paths->count, sizeof *identity->executables);
-    for (size_t i = 0; i < paths->count; i++)
+    for (size_t i = 0; i < paths->count && !program->linker.link; i++)
         identity->executables[i] = tr_stamp(paths->items[i]).digest;
 }
 

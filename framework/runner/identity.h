@@ -9,7 +9,7 @@
 /* Starts zeroed. */
 struct identity {
     double since;
-    uint64_t *executables; /* a digest for each layout */
+    uint64_t *executables; /* a digest for each layout; 0 until it has been linked */
     struct strings loaded; /* the files that its processes run code from */
     uint64_t *digests;     /* for each of those */
 };

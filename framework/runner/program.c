@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "os/files.h"
+#include "os/interrupt.h"
+#include "os/stamp.h"
 
 #include <inttypes.h>
 
@@ -21,6 +23,20 @@ struct case_state *tr_program_add(struct program *program, const char *name)
     return the_case;
 }
 
+void tr_program_prepare(const struct program *program, size_t layout)
+{
+    const struct linker *linker = &program->linker;
+    size_t at = linker->link ? layout % program->executables->count : 0;
+    struct error error;
+
+    if (!linker->link || program->identity.executables[at])
+        return;
+    if (linker->link(linker->owner, at, &error))
+        program->identity.executables[at] = tr_stamp(program->executables->items[at]).digest;
+    else if (!tr_interrupted())
+        tr_abandon_run("%s", error.text);
+}
+
 bool tr_program_connect(const struct program *program, size_t layout,
                         const struct instrument_info *launcher, const char *log,
                         struct connection *connection)
@@ -30,6 +46,7 @@ bool tr_program_connect(const struct program *program, size_t layout,
     struct strings words = {0}, settings = {0};
     struct worker_input input = {-1, false};
 
+    tr_program_prepare(program, layout);
     tr_strings_add(&settings, TR_WORKER_VARIABLE "=3");
     if (path) {
         tr_strings_add_all(&words, launcher ? TR_WORDS_OF(launcher->launcher) : NULL);

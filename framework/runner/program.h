@@ -53,6 +53,12 @@ struct case_state {
     double cycle;          /* the shortest CPU cycle seen beside it, in ns, or 0 */
 };
 
+/* Makes the executable of a layout when it is first needed. */
+struct linker {
+    bool (*link)(void *owner, size_t layout, struct error *error); /* NULL if all are there */
+    void *owner;
+};
+
 struct program {
     /* The caller fills these, and they stay its own. No executables means this process. */
     const struct strings *executables, *arguments;
@@ -63,6 +69,7 @@ struct program {
     /* Folders, between colons, to search for libraries after the executable's own, in place of
      * LD_LIBRARY_PATH; or NULL. The program frees it. */
     char *library_path;
+    struct linker linker;
 
     struct identity identity;
     struct results results;
@@ -82,6 +89,10 @@ struct case_state *tr_program_add(struct program *program, const char *name);
 
 /* Forgets the cases that are not kept, or with NULL none, and makes the rest ready for use. */
 void tr_program_keep(struct program *program, const bool *kept);
+
+/* Has a layout linked if it isn't yet, or else abandons the run. Starting a worker does it too, but
+ * a schedule calls it first, so as not to count the time. */
+void tr_program_prepare(const struct program *program, size_t layout);
 
 /* Starts a worker, under the launcher of an instrument unless that is NULL. What it prints goes to
  * `log`, or with NULL to standard error. */

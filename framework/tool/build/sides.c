@@ -195,17 +195,27 @@ static enum fault build(struct builder *builder, struct built_side *side,
     return NO_FAULT;
 }
 
+static enum fault build_new(struct builder *builder, struct sides *sides, struct error *error)
+{
+    struct built_side *side = &sides->new_side;
+    bool built;
+
+    if (!open_site(builder, side, sides->scratch.path, "new", error))
+        return blame(side, error, "");
+
+    enum fault fault = build(builder, side, NULL, &built, error);
+
+    return fault ? fault : tr_choose_new(&builder->recipe, side, error);
+}
+
 static enum fault build_both(struct builder *builder, struct sides *sides, struct error *error)
 {
     struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
     const char *scratch = sides->scratch.path;
-    enum fault fault;
+    enum fault fault = build_new(builder, sides, error);
     bool built;
 
-    if (!open_site(builder, new_side, scratch, "new", error))
-        return blame(new_side, error, "");
-    if ((fault = build(builder, new_side, NULL, &built, error)) ||
-        (fault = tr_choose_new(&builder->recipe, new_side, error)))
+    if (fault)
         return fault;
     if (!open_site(builder, old_side, scratch, "old", error))
         return blame(old_side, error, "");
@@ -290,6 +300,25 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
     enum fault fault = build_both(builder, sides, error);
 
     return fault ? fault : link_both(builder, sides, error);
+}
+
+enum fault tr_build_one(struct builder *builder, const char *revision, struct sides *sides,
+                        struct error *error)
+{
+    if (!resolve(builder, &sides->new_side, revision, error) ||
+        !(builder->cache || open_cache(builder, error)) ||
+        !tr_cache_entry_open(builder->cache, tr_random(&builder->random), &sides->scratch, error))
+        return USAGE_FAULT;
+
+    enum fault fault = build_new(builder, sides, error);
+
+    for (size_t i = 0; !fault && i < sides->new_side.program_count; i++) {
+        char *folder = tr_format("%s/new/%zu", sides->scratch.path, i);
+
+        fault = link_program(builder, &sides->new_side, i, (size_t)builder->layouts, folder, error);
+        free(folder);
+    }
+    return fault;
 }
 
 struct side_program tr_side_program(const struct built_side *side, size_t program)

@@ -30,6 +30,10 @@ struct sides {
 /* A NULL `new_revision` is the working tree. Free `sides`, which starts zeroed, either way. */
 enum fault tr_build_sides(struct builder *builder, const char *old_revision,
                           const char *new_revision, struct sides *sides, struct error *error);
+
+/* The same for one revision, which becomes the new side. */
+enum fault tr_build_one(struct builder *builder, const char *revision, struct sides *sides,
+                        struct error *error);
 struct side_program tr_side_program(const struct built_side *side, size_t program);
 void tr_sides_free(struct sides *sides);
 

@@ -1,48 +1,14 @@
 /* `tare diff`: builds two commits alike, links each in many layouts, and compares them. */
 #include "base/memory.h"
 #include "os/interrupt.h"
-#include "tool/build/sides.h"
+#include "tool/commands/build_flags.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
-
-enum { DEFAULT_LAYOUTS = 32, MOST_LAYOUTS = 1000 };
 
 struct diff {
     struct builder builder;
     struct gate gate;
 };
-
-static const struct flag build_flags[] = {
-    {"bench", "PATH", tr_flag_each, offsetof(struct builder, recipe.benches),
-     "a benchmark executable, of several; may be repeated"},
-    {"configure", "ARG", tr_flag_each, offsetof(struct builder, recipe.configure),
-     "an argument for meson setup or cmake; may be repeated"},
-    {"build", "CMD", tr_flag_text, offsetof(struct builder, recipe.command),
-     "build with this shell command, in place of meson or CMake"},
-    {"layouts", "N", tr_flag_count, offsetof(struct builder, layouts),
-     "links of each side (default 32); 1 takes them as built"},
-    {"cache", "DIR", tr_flag_text, offsetof(struct builder, cache_flag),
-     "where builds are kept (default ~/.cache/tare)"},
-    {"no-cache", NULL, tr_flag_switch, offsetof(struct builder, rebuild),
-     "build both sides afresh, and keep neither"},
-    {0},
-};
-
-static bool check_usage(const struct builder *builder, const struct strings *words,
-                        struct error *error)
-{
-    if (words->count < 1 || words->count > 2)
-        return TR_FAIL(error, "diff takes one or two revisions, as in: tare diff main");
-    if (builder->layouts > MOST_LAYOUTS)
-        return TR_FAIL(error, "--layouts: the most is %d", MOST_LAYOUTS);
-    if (builder->recipe.command && builder->recipe.configure.count)
-        return TR_FAIL(error, "--configure is for meson and CMake: put its argument in --build");
-    for (size_t i = 0; i < builder->recipe.benches.count; i++)
-        if (builder->recipe.benches.items[i][0] == '/')
-            return TR_FAIL(error, "--bench: each side is built in a folder of its own, so the path "
-                                  "must be relative");
-    return true;
-}
 
 static int measure(struct gate *gate, const struct sides *sides, const struct strings *arguments)
 {
@@ -70,7 +36,10 @@ static int run(void *given, const struct command_line *line)
     int code;
 
     tr_catch_interrupts(false);
-    if (!check_usage(&diff->builder, &line->words, &error) || !tr_gate_prepare(&diff->gate, &error))
+    if (line->words.count < 1 || line->words.count > 2)
+        return TR_REPORT_ERROR(EXIT_USAGE,
+                               "diff takes one or two revisions, as in: tare diff main");
+    if (!tr_check_build_flags(&diff->builder, &error) || !tr_gate_prepare(&diff->gate, &error))
         return tr_report_fault(USAGE_FAULT, &error);
     if (tr_repository_open(&diff->builder.repository, &error))
         fault = tr_build_sides(&diff->builder, revisions[0], revisions[1], &sides, &error);
@@ -86,8 +55,8 @@ static int run(void *given, const struct command_line *line)
 
 int tr_diff_command(int argc, char **argv)
 {
-    struct diff diff = {.builder = {.layouts = DEFAULT_LAYOUTS, .progress = tr_say}};
-    struct flag_group groups[TR_GATE_GROUPS + 2] = {{"Building", build_flags, &diff.builder}};
+    struct diff diff = {.builder = tr_default_builder()};
+    struct flag_group groups[TR_GATE_GROUPS + 2] = {{"Building", tr_build_flags, &diff.builder}};
     const struct command_spec spec = {
         "Usage: tare diff OLD [NEW] [FLAGS] [-- ARGUMENTS]\n\n"
         "Builds two git revisions and compares their benchmarks. NEW defaults to the working\n"

@@ -102,6 +102,10 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
                      struct run_state *run)
 {
     const struct run_options *options = paired->options;
+
+    for (size_t i = 0; i < 2 && can_run(the_case); i++)
+        tr_program_prepare(the_case->sides[i]->program, the_case->pairs);
+
     double start = tr_now(options), budget = budget_of(paired, the_case);
     bool early = the_case->pairs < TR_FIRST_LOOK || the_case->reach.sizing;
     struct round round = {.run = run,

@@ -12,10 +12,14 @@ struct side_program {
     /* The same program in one or more layouts. Both sides have equally many, except that an old
      * side that lacks the program has none. */
     const struct strings *executables;
+    struct linker linker;
+    const char *built; /* the executable that the layouts are links of, if it outlasts the run */
     const char *const *libraries; /* the paths of its own shared libraries; or NULL */
     const char *folder;           /* where its workers run, or NULL for here */
     const char *commit;           /* or NULL if unknown */
     bool dirty;
+    json_t
+        *facts; /* what its build adds to the context, or knows better than its survey; or NULL */
     bool doubtful; /* as in struct program */
     /* Given `owner`, it may put a better cause in the error of a failed survey. Or NULL. */
     void (*explain)(const void *owner, struct error *error);

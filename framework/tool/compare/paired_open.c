@@ -36,7 +36,8 @@ static enum fault open_side(struct program *program, const struct side_program *
                                 side->folder,
                                 options,
                                 .doubtful = side->doubtful,
-                                .library_path = tr_library_path(side)};
+                                .library_path = tr_library_path(side),
+                                .linker = side->linker};
     if (side->executables->count == 0)
         program->results.context = json_object();
     else
@@ -44,6 +45,8 @@ static enum fault open_side(struct program *program, const struct side_program *
     if (fault && side->explain)
         side->explain(side->owner, error);
     tr_context_put_commit(program->results.context, side->commit, side->dirty);
+    if (side->facts)
+        json_object_update(program->results.context, side->facts);
     return fault ? fault : tr_loads_its_own(program, side, error) ? NO_FAULT : WORK_FAULT;
 }
 

@@ -1,0 +1,14 @@
+/* The flags of the commands that build commits. */
+#ifndef TR_COMMANDS_BUILD_FLAGS_H
+#define TR_COMMANDS_BUILD_FLAGS_H
+
+#include "main/flags.h"
+#include "tool/build/sides.h"
+
+/* A table for a group whose target is a struct builder. */
+extern const struct flag tr_build_flags[];
+
+struct builder tr_default_builder(void);
+bool tr_check_build_flags(const struct builder *builder, struct error *error); /* after parsing */
+
+#endif
