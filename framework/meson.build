@@ -1,6 +1,7 @@
 # From the bottom up: a folder includes only from those before it. docs/architecture.md has the map.
 foreach folder : ['base', 'os', 'stats', 'results', 'protocol', 'registry', 'worker', 'runner',
-                  'counters', 'regions', 'main',
-                  'tool/compare', 'tool/read', 'tool/build', 'tool/report', 'tool/commands']
+                  'profile', 'counters', 'regions', 'main',
+                  'tool/compare', 'tool/profile', 'tool/read', 'tool/build', 'tool/report',
+                  'tool/commands']
   subdir(folder)
 endforeach

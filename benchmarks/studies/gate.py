@@ -59,7 +59,8 @@ class Study:
     def compare(self, kind: str, old: str, new: str, cases: list[str], *flags: str) -> None:
         start = time.monotonic()
         rows = run_json(self.shop.tare, "compare", self.ours[old], self.ours[new], "--json", "-",
-                        *(f"--filter={case}" for case in cases), *flags, codes=(0, 1))["cases"]
+                        *(f"--filter={case}" for case in cases), *flags, "--explain=0",
+                        codes=(0, 1))["cases"]
         seconds = (time.monotonic() - start) / len(rows)
         for row in rows:
             self.trials[LONGER if row["old"] > LONGEST_SPAN else kind, "tare"].append(

@@ -73,8 +73,8 @@ class Study:
         return ["compare", *sides]
 
     def run(self, arguments: list[str]) -> list[Trial]:
-        done = subprocess.run([str(self.tare), *arguments, "--json", "-"], cwd=self.repository,
-                              capture_output=True, text=True)
+        done = subprocess.run([str(self.tare), *arguments, "--explain=0", "--json", "-"],
+                              cwd=self.repository, capture_output=True, text=True)
         if done.returncode not in (0, 1):
             sys.exit(f"tare exited with {done.returncode}:\n{done.stderr}")
         return [Trial(row["verdict"], row["ratio"])

@@ -76,7 +76,9 @@ class Workshop:
         return path
 
     def tare_side(self, name: str, percent: int) -> Path:
-        return self.program(name, HERE / "tare_side.c", self.kernels(percent), "-llz4")
+        """Each holds its name, or two would be identical builds, which are measured briefly."""
+        return self.program(name, HERE / "tare_side.c", self.kernels(percent), "-llz4",
+                            f"-Wl,-soname,{name}")
 
     def google_side(self, name: str, percent: int) -> Path:
         run("c++", "-O2", HERE / "google_side.cpp", self.kernels(percent), "-lbenchmark", "-llz4",

@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "main/checkpoint.h"
 #include "main/command.h"
+#include "main/loop_only.h"
 #include "main/print_results.h"
 #include "main/progress.h"
 #include "main/run_flags.h"
@@ -13,6 +14,7 @@
 #include "os/git.h"
 #include "os/interrupt.h"
 #include "os/self.h"
+#include "profile/hot.h"
 #include "results/write.h"
 #include "runner/assess.h"
 #include "runner/schedule.h"
@@ -26,7 +28,8 @@
 struct bench {
     struct run_flags flags;
     const char *json;
-    bool list, version;
+    bool list, version, profile;
+    double loop;
 
     struct strings executable, arguments;
     struct program program;
@@ -41,7 +44,9 @@ static const struct flag own_flags[] = {
     {"dry-run", NULL, tr_flag_switch, AT(flags.options.dry_run),
      "run each body once, with all checks and no timing"},
     {"in-process", NULL, tr_flag_switch, AT(flags.options.in_process),
-     "start no workers: for gdb, perf record and sanitizers"},
+     "start no workers: for gdb and sanitizers"},
+    {"profile", NULL, tr_flag_switch, AT(profile), "also list each case's hot functions"},
+    {"loop", "SECONDS", tr_flag_seconds, AT(loop), "run only one case's loop, in this process: for perf record"},
     {"version", NULL, tr_flag_switch, AT(version), "print the library's version"},
     {0},
 };
@@ -155,6 +160,21 @@ static void record_commit(struct bench *bench)
     free(folder);
 }
 
+static void add_profiles(struct program *program, struct strings *remarks)
+{
+    const struct run_options *options = program->options;
+    size_t count = program->results.case_count;
+    struct binaries binaries = {0};
+
+    for (size_t i = 0; i < count && !tr_interrupted(); i++) {
+        tr_find_hot_functions(&program->cases[i], &binaries);
+        options->after_step(options->context, program->results.cases[i].name,
+                            (double)(i + 1) / (double)count);
+    }
+    tr_strings_merge(remarks, &binaries.remarks);
+    tr_binaries_free(&binaries);
+}
+
 static int measure(struct bench *bench)
 {
     enum { BYTES_PER_CASE = 4096 };
@@ -180,7 +200,11 @@ static int measure(struct bench *bench)
                                             .context = bench};
     tr_progress_begin(&progress, &bench->checkpoint, &bench->flags.options);
     tr_run_suite(program);
+    if (bench->profile)
+        add_profiles(program, &remarks);
     tr_progress_end(&progress, &bench->flags.options);
+    tr_say_all(&remarks);
+    tr_strings_free(&remarks);
     return conclude(bench);
 }
 
@@ -209,6 +233,12 @@ static int run(void *owner, const struct command_line *line)
             EXIT_USAGE,
             "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
             line->words.items[0]);
+    if (bench->loop > 0 && (bench->json || bench->profile || options->dry_run))
+        return TR_REPORT_ERROR(EXIT_USAGE, "--loop measures nothing, so it can't go with --json, "
+                                           "--profile or --dry-run");
+    if (bench->profile && options->dry_run)
+        return TR_REPORT_ERROR(EXIT_USAGE, "--profile needs a timed run, so leave out --dry-run");
+    options->in_process |= bench->loop > 0;
     if (!options->in_process)
         tr_cpus_unbind();
     if (!tr_run_flags_apply(&bench->flags, &error) ||
@@ -216,7 +246,7 @@ static int run(void *owner, const struct command_line *line)
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     if (tr_same(bench->json, "-") && !bench->list)
         tr_output_reserve_stdout();
-    if (bench->list || options->dry_run)
+    if (bench->list || options->dry_run || bench->loop > 0)
         options->default_instruments = false;
     if (options->in_process) {
         cases_are_running = true;
@@ -234,6 +264,7 @@ static int run(void *owner, const struct command_line *line)
 
     return code != EXIT_PASSED ? code
            : bench->list       ? list(&bench->program.results)
+           : bench->loop > 0 ? tr_loop_only(&bench->program, bench->loop)
                                : measure(bench);
 }
 
@@ -253,10 +284,11 @@ static int command(int argc, char **argv)
                   "  %s --filter 'sort/*' --time 1\n"
                   "  %s --json new.json && tare compare old.json new.json\n"
                   "  %s --instruments callgrind\n"
+                  "  perf record %s --filter sort/8 --loop 5\n"
                   "  gdb --args %s --in-process --filter sort/8\n"
                   "\nExit codes: 0 all ran, 2 bad usage, 3 a case failed or evidence is missing,\n"
                   "130 interrupted.\n",
-                  name, name, name, name);
+                  name, name, name, name, name);
     int code = tr_run_command(&(struct command_spec){usage, closing, groups, run, false}, &bench,
                               argc, argv);
 

@@ -214,6 +214,27 @@ static void print_fits(FILE *stream, const struct results *results)
     tr_grid_print(&grid, stream);
 }
 
+static void print_functions(FILE *stream, const struct result *result)
+{
+    if (result->functions.count) {
+        char *name = tr_printable(result->name);
+
+        tr_print_toned(stream, BOLD, "\n%s\n", name);
+        free(name);
+    }
+    for (size_t i = 0; i < result->functions.count; i++) {
+        const struct function *function = &result->functions.items[i];
+        char *place = tr_function_place(function);
+        char *safe_name = tr_printable(function->name), *safe_place = tr_printable(place);
+
+        fprintf(stream, "  %5.1f%%  %s", 100 * function->share, safe_name);
+        tr_print_toned(stream, DIM, "%s%s\n", *place ? "  " : "", safe_place);
+        free(safe_place);
+        free(safe_name);
+        free(place);
+    }
+}
+
 /* The table names the warnings of each case, so each kind is explained once, by its first. */
 static void print_warnings(FILE *stream, const struct results *results)
 {
@@ -263,6 +284,8 @@ void tr_print_results(FILE *stream, const struct results *results)
     for (size_t i = 0; i < results->instrument_count; i++)
         print_counters(stream, results, results->instruments[i].id);
     print_fits(stream, results);
+    for (size_t i = 0; i < results->case_count; i++)
+        print_functions(stream, &results->cases[i]);
     print_warnings(stream, results);
     print_failures(stream, results);
 }

@@ -9,6 +9,14 @@
 /* Names the links of this program and of its libraries; NULL if unknown. The caller frees it. */
 char *tr_code_digest(void);
 
+/* A stretch of this process's code. Its file gives each address less the bias. */
+struct mapping {
+    const char *path; /* absolute, but for the kernel's own; it lasts while the file is loaded */
+    uintptr_t start, end, bias;
+};
+
+struct mapping *tr_code_mappings(size_t *count); /* the caller frees the array */
+
 /* Adds the paths of the files that a child runs code from, if the system shows them. */
 void tr_code_files(pid_t process, struct strings *files);
 

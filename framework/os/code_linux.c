@@ -41,6 +41,55 @@ char *tr_code_digest(void)
     return digest;
 }
 
+struct mappings {
+    struct mapping *items;
+    size_t count;
+};
+
+/* The loader has no name for the executable, and a relative one for what it found that way. */
+static const char *path_of(const char *name)
+{
+    static struct strings names, paths;
+
+    if (*name == '/')
+        return name;
+    for (size_t i = 0; i < names.count; i++)
+        if (tr_same(names.items[i], name))
+            return paths.items[i];
+
+    char *path = realpath(*name ? name : "/proc/self/exe", NULL);
+
+    tr_strings_add(&names, name);
+    tr_strings_add(&paths, path ? path : name);
+    free(path);
+    return paths.items[paths.count - 1];
+}
+
+static int add_mappings(struct dl_phdr_info *object, size_t size, void *list)
+{
+    struct mappings *mappings = list;
+
+    (void)size;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            *TR_PUSH(mappings->items, mappings->count) = (struct mapping){
+                path_of(object->dlpi_name), start, start + segment->p_memsz, object->dlpi_addr};
+    }
+    return 0;
+}
+
+struct mapping *tr_code_mappings(size_t *count)
+{
+    struct mappings mappings = {0};
+
+    dl_iterate_phdr(add_mappings, &mappings);
+    *count = mappings.count;
+    return mappings.items;
+}
+
 static struct strings read_map(pid_t process)
 {
     char *path = tr_format("/proc/%ld/maps", (long)process);

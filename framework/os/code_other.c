@@ -8,6 +8,12 @@ char *tr_code_digest(void)
     return NULL;
 }
 
+struct mapping *tr_code_mappings(size_t *count)
+{
+    *count = 0;
+    return NULL;
+}
+
 void tr_code_files(pid_t process, struct strings *files)
 {
     (void)process;

@@ -4,3 +4,8 @@ library_sources += files('account.c', 'child.c', 'design.c', 'features.c', 'file
 library_sources += files(host_machine.system() == 'linux' ? 'cpus_linux.c' : 'cpus_other.c',
                          host_machine.system() == 'linux' ? 'code_linux.c' : 'code_other.c',
                          host_machine.system() == 'darwin' ? 'facts_macos.c' : 'facts_linux.c')
+if host_machine.system() == 'linux'
+  library_sources += files('sampler_linux.c', 'sampler_perf.c', 'sampler_timer.c')
+else
+  library_sources += files('sampler_other.c')
+endif

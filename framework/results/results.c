@@ -157,6 +157,7 @@ void tr_result_free(struct result *result)
     tr_result_clear_metrics(result);
     tr_strings_free(&result->tags);
     tr_series_free(&result->probe);
+    tr_functions_free(&result->functions);
     free(result->args);
     free(result->warnings);
     free(result->name);

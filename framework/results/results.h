@@ -4,7 +4,7 @@
 #define TR_RESULTS_RESULTS_H
 
 #include "base/text.h"
-#include "results/json.h"
+#include "results/functions.h"
 #include "stats/interval.h"
 #include "stats/series.h"
 
@@ -75,6 +75,7 @@ struct result {
 
     struct metric *metrics; /* none unless the status is ok */
     size_t metric_count;
+    struct functions functions; /* from a profile, the hottest first */
 };
 
 struct instrument_status {

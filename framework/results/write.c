@@ -124,6 +124,7 @@ json_t *tr_case_heading(const struct result *result)
     tr_json_put_text(object, "input", result->input);
     tr_json_put_number(object, "bytes", result->bytes > 0 ? result->bytes : NAN);
     tr_json_put_number(object, "items", result->items > 0 ? result->items : NAN);
+    tr_put_functions(object, &result->functions);
     return object;
 }
 

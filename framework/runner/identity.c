@@ -13,6 +13,7 @@ void tr_identity_begin(struct program *program)
     struct identity *identity = &program->identity;
 
     identity->since = tr_file_time();
+    free(identity->executables);
     identity->executables = tr_alloc(paths->count, sizeof *identity->executables);
     for (size_t i = 0; i < paths->count && !program->linker.link; i++)
         identity->executables[i] = tr_stamp(paths->items[i]).digest;

@@ -16,7 +16,7 @@ struct identity {
 
 struct program;
 
-/* Before the program's first process. */
+/* Before the program's first process, and again if it is given other executables. */
 void tr_identity_begin(struct program *program);
 
 /* Adds what a live process has loaded. */

@@ -108,6 +108,8 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
         worker->bytes = tr_got_number(message, "value");
     if (tr_same(verb, "items"))
         worker->items = tr_got_number(message, "value");
+    if (worker->period && !tr_samples_hear(&worker->samples, message, keep))
+        return false;
     return !tr_same(verb, "ready") && !tr_same(verb, "batch") && !tr_same(verb, "hello");
 }
 
@@ -155,7 +157,7 @@ static void put_open(const struct worker *worker, struct connection *connection)
     for (size_t i = 0; worker->purpose == FOR_TIMING && i < program->instrument_count; i++) {
         const struct instrument_info *instrument = &program->instruments[i];
 
-        if (worker->alone ? instrument == worker->alone
+        if (worker->alone ? tr_same(instrument->id, worker->alone->id)
                           : !instrument->reason && !instrument->launcher.count) {
             tr_put(channel, "instrument");
             tr_put_text(channel, "id", instrument->id);
@@ -165,10 +167,11 @@ static void put_open(const struct worker *worker, struct connection *connection)
     tr_put_text(channel, "case", worker->the_case->result->name);
     tr_put_count(channel, "row", worker->the_case->row);
     tr_put_count(channel, "seed", program->options->seed);
-    tr_put_count(channel, "check", worker->purpose != FOR_TIMING);
+    tr_put_count(channel, "check", worker->purpose >= FOR_DIGEST);
     tr_put_count(channel, "data", worker->purpose == FOR_OUTPUT);
     tr_put_count(channel, "cold", program->options->cold);
     tr_put_count(channel, "pin", program->options->pinned);
+    tr_put_count(channel, "period", worker->period);
     tr_connection_put_options(connection);
 }
 
@@ -194,7 +197,7 @@ static void open_worker(struct worker *worker)
     worker->setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
     worker->tick = fmax(tr_got_number(&message, "tick"), 0);
     worker->passes = tr_got_count(&message, "passes");
-    if (worker->purpose == FOR_TIMING && !worker->alone && connection->process.pid)
+    if (worker->purpose <= FOR_PROFILE && !worker->alone && connection->process.pid)
         connection->account = tr_account_open(connection->process.pid);
     worker->live = worker->metric_count > 0 || tr_connection_reject(connection) || lost(worker);
 }
@@ -220,6 +223,7 @@ static void run_batch(struct worker *worker, uint64_t iterations, bool keep, str
 
     if (keep && tr_got_text(&message, "manual"))
         *TR_PUSH(worker->manual.values, worker->manual.count) = tr_got_number(&message, "manual");
+    worker->samples.partial |= keep && tr_got_count(&message, "partial");
     worker->threaded |= tr_got_count(&message, "threaded") != 0;
     /* A worker knows its threads by their CPU time, which one that has only just started lacks. */
     if (!worker->threaded && worker->the_case->processes == 0 && connection->process.pid)

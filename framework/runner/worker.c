@@ -123,5 +123,6 @@ void tr_worker_free(struct worker *worker)
     free(worker->notes);
     free(worker->reason);
     tr_strings_free(&worker->unavailable);
+    tr_samples_free(&worker->samples);
     tr_outputs_free(&worker->outputs);
 }

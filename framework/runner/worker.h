@@ -4,6 +4,7 @@
 
 #include "runner/agreement.h"
 #include "runner/program.h"
+#include "runner/samples.h"
 
 struct worker_metric {
     char *instrument, *name, *unit, *reason;
@@ -35,7 +36,8 @@ struct worker {
     /* The caller fills these. */
     struct case_state *the_case;
     size_t layout;
-    enum { FOR_TIMING, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
+    enum { FOR_TIMING, FOR_PROFILE, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
+    uint64_t period; /* for a profile, the ns between samples; or 0 for none */
     const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
 
     void *handle;                  /* the machine's own, from open to finish */
@@ -54,6 +56,7 @@ struct worker {
     double bytes, items;
     uint64_t input; /* when checking, a digest of the files that it was given; or 0 */
     struct outputs outputs;
+    struct samples samples;
     bool checkable, threaded;
 
     /* The schedule fills these before the worker is recorded. */

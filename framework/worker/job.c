@@ -7,6 +7,7 @@
 #include "os/cpus.h"
 #include "os/features.h"
 #include "registry/registry.h"
+#include "worker/samples.h"
 #include "worker/state.h"
 
 #include <math.h>
@@ -151,12 +152,25 @@ static void start_job(struct job *job, size_t row)
     }
 }
 
+/* Before the set-up, so that the threads which that starts are sampled too. */
+static void open_sampler(struct job *job, uint64_t period)
+{
+    struct error error;
+
+    job->sampler = tr_sampler_open(period < UINT32_MAX ? (uint32_t)period : UINT32_MAX, &error);
+    tr_put(job->channel, "sampler");
+    tr_put_text(job->channel, "kind", job->sampler);
+    tr_put_text(job->channel, "reason", job->sampler ? NULL : error.text);
+}
+
 static void end_job(struct job *job, bool with_data)
 {
     bool checkable = job->buffers.count > 0;
 
     for (size_t i = 0; i < job->team.size; i++)
         checkable |= job->states[i].declared_output;
+    if (job->sampler)
+        tr_sampler_close();
     tr_case_metrics_put(job);
     tr_inputs_put(job);
     tr_outputs_put(job, with_data);
@@ -190,6 +204,8 @@ void tr_job_run(struct channel *channel, const struct message *request, struct m
                  "the worker has no such case\n  every process must register the same cases");
     } else {
         start_job(&job, row);
+        if (tr_got_count(request, "period"))
+            open_sampler(&job, tr_got_count(request, "period"));
         if (job.checking && own_process)
             watch_guards(&job);
         run_case(&job, pin);

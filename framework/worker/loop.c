@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
+#include "worker/samples.h"
 
 #include <math.h>
 #include <sys/resource.h>
@@ -34,8 +35,16 @@ static bool has_helpers(void)
     return children.ru_minflt > 0 || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+static void count_samples(const struct job *job, enum counted counted)
+{
+    if (job->sampler)
+        tr_sampler_count(counted);
+}
+
 static void put_ready(struct job *job)
 {
+    if (job->sampler)
+        tr_code_put(job->channel, (uintptr_t)job->family->body);
     for (size_t i = 0; i < job->meter.instrument_count; i++) {
         if (job->meter.instruments[i].unavailable) {
             tr_put(job->channel, "unavailable");
@@ -56,7 +65,10 @@ static void put_batch(struct job *job)
 {
     double elapsed = job->meter.metrics[0].total, manual = NAN;
     uint64_t spans = job->meter.metrics[0].spans;
+    struct sample_batch sampled = job->sampler ? tr_sampler_end() : (struct sample_batch){0};
 
+    if (sampled.count)
+        tr_samples_put(job->channel, &sampled);
     for (size_t i = 0; i < job->team.size; i++) {
         manual = fmax(manual, job->states[i].manual_time);
         job->states[i].manual_time = isnan(manual) ? NAN : 0; /* once used, every batch has one */
@@ -69,6 +81,7 @@ static void put_batch(struct job *job)
     tr_put_count(job->channel, "spans", spans);
     tr_put_count(job->channel, "untimed", job->has_untimed_work || job->has_paused);
     tr_put_count(job->channel, "paused", job->has_paused);
+    tr_put_count(job->channel, "partial", sampled.partial);
     tr_put_count(job->channel, "threaded", job->team.size > 1 || has_helpers());
 }
 
@@ -105,6 +118,8 @@ static uint64_t plan(struct job *job, uint64_t longest)
         if (pass == 0) {
             job->ready ? put_batch(job) : put_ready(job);
             job->batch = await_batch(job->channel);
+            if (job->sampler && job->batch)
+                tr_sampler_begin();
         }
         job->batch_left = job->batch;
         tr_meter_set_pass(meter, pass);
@@ -122,12 +137,15 @@ static uint64_t end_span(tare_state *state, uint64_t longest)
 
     if (state->index > 0)
         return tr_team_arrive(&job->team);
+    if (job->sampler && job->team.size > 1)
+        tr_sampler_count(COUNT_OTHER_THREADS);
     tr_team_await_arrivals(&job->team, job->span == SPAN_NONE);
     if (state->paused) {
         tare_fail(state,
                   "an iteration ended while paused\n  follow each tare_pause with tare_resume");
     } else if (job->span != SPAN_NONE) {
         tr_meter_stop(&job->meter);
+        count_samples(job, COUNT_NONE);
         job->span == SPAN_WORK ? tr_meter_add_span(&job->meter)
                                : tr_meter_add_empty_span(&job->meter);
     }
@@ -149,6 +167,7 @@ static void begin_span(tare_state *state)
         return;
     }
     tr_team_await_line_up(&job->team);
+    count_samples(job, COUNT_ALL);
     tr_meter_start(&job->meter);
     tr_team_release(&job->team);
 }
@@ -274,6 +293,7 @@ void tare_pause(tare_state *state)
     if (!may_switch(state, true))
         return;
     tr_meter_stop(&state->job->meter);
+    count_samples(state->job, COUNT_NONE);
     tr_meter_add_span(&state->job->meter);
     state->paused = state->job->has_paused = true;
 }
@@ -283,6 +303,7 @@ void tare_resume(tare_state *state)
     if (!may_switch(state, false))
         return;
     state->paused = false;
+    count_samples(state->job, COUNT_ALL);
     tr_meter_start(&state->job->meter);
 }
 

@@ -75,6 +75,7 @@ struct job {
     double cpu_at_start;
     size_t empty_spans;
     uint64_t batch, batch_left;
+    const char *sampler; /* its kind, if the case is being profiled; or NULL */
     bool ready, has_untimed_work, has_paused;
 };
 

@@ -2,6 +2,7 @@
 #include "tool/commands/gate.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/unicode.h"
 #include "counters/system.h"
 #include "main/command.h"
@@ -12,6 +13,7 @@
 #include "runner/select.h"
 #include "tool/build/products.h"
 #include "tool/compare/stored.h"
+#include "tool/profile/explain.h"
 #include "tool/read/document.h"
 #include "tool/report/formats.h"
 
@@ -19,6 +21,8 @@
 #include <unistd.h>
 
 static const char default_rules[] = ".tare-gate";
+
+enum { DEFAULT_EXPLAINED = 5 };
 
 static bool add_threshold(void *rules, const char *value, struct error *error)
 {
@@ -33,6 +37,12 @@ static bool add_metrics(void *rules, const char *value, struct error *error)
 static bool add_fail_on(void *rules, const char *value, struct error *error)
 {
     return tr_rules_add_fail_on(rules, value, error);
+}
+
+static bool set_explained(void *field, const char *value, struct error *error)
+{
+    return tr_parse_count(value, field) ||
+           TR_FAIL(error, "'%s' is not a whole number of 0 or more", value);
 }
 
 #define AT(member) offsetof(struct gate, member)
@@ -51,6 +61,7 @@ static const struct flag gate_flags[] = {
 static const struct flag output_flags[] = {
     {"json", "FILE", tr_flag_text, AT(json), "write the comparison as JSON; - is standard output"},
     {"markdown", "FILE", tr_flag_text, AT(markdown), "write it as Markdown"},
+    {"explain", "N", set_explained, AT(explained), "profile the N worst changed cases (5); 0 for none"},
     {0},
 };
 
@@ -65,7 +76,7 @@ void tr_gate_free(struct gate *gate)
 
 void tr_gate_init(struct gate *gate, struct flag_group *groups)
 {
-    *gate = (struct gate){.flags = TR_RUN_FLAGS_DEFAULT,
+    *gate = (struct gate){.flags = TR_RUN_FLAGS_DEFAULT, .explained = DEFAULT_EXPLAINED,
                           .checkpoint = {.writer = tr_write_comparison, .data = &gate->comparison}};
     groups[0] = (struct flag_group){"The gate", gate_flags, gate};
     groups[1] = (struct flag_group){"Output", output_flags, gate};
@@ -174,6 +185,15 @@ static void refresh(void *owner)
     tr_paired_judge(&gate->paired, &gate->comparison);
 }
 
+/* The verdicts are final before any profile is taken. */
+static void explain(struct gate *gate)
+{
+    refresh(gate);
+    gate->checkpoint.refresh = NULL;
+    tr_checkpoint_changed(&gate->checkpoint);
+    tr_explain(&gate->paired, (size_t)gate->explained, &gate->comparison);
+}
+
 /* Indented, the cause is shown as it is, whatever a compiler printed. */
 static void write_cause(FILE *stream, const void *cause)
 {
@@ -224,6 +244,7 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
 
         tr_progress_begin(&progress, &gate->checkpoint, &gate->flags.options);
         tr_paired_run(&gate->paired);
+        explain(gate);
         tr_progress_end(&progress, &gate->flags.options);
     }
 

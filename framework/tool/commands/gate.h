@@ -10,6 +10,7 @@ struct gate {
     struct run_flags flags;
     struct rules flag_rules, rules, old_rules;
     const char *rules_path, *json, *markdown;
+    uint64_t explained; /* the most cases to profile */
 
     struct paired paired;
     struct comparison comparison;

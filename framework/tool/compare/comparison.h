@@ -30,6 +30,8 @@ struct change {
     bool output_changed, input_changed;
     bool quiet;     /* both sides rest on undisturbed batches alone */
     bool amortised; /* the values and the ratio include rare costs */
+    bool same_code; /* the case ran the same machine code on both sides, addresses aside */
+    bool brief; /* the builds are identical, and its interval holds only by itself, at 90% */
     double old_value, new_value;
     struct interval ratio; /* new over old; absent when old is 0, even with a verdict */
     double threshold;      /* 0.02 for 2% */
@@ -37,6 +39,7 @@ struct change {
     size_t pairs;          /* process pairs, in a paired comparison */
     size_t shard;          /* in a merged comparison, from 1; otherwise 0 */
     char *note;            /* a reason or a remark, for a person */
+    struct functions functions; /* that account for the change, the largest part first */
 };
 
 struct side {

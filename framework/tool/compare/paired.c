@@ -3,11 +3,13 @@
 #include "tool/compare/paired_case.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "os/interrupt.h"
 #include "results/amortise.h"
 #include "runner/check.h"
 #include "runner/clash.h"
 #include "runner/count.h"
+#include "tool/compare/brief.h"
 #include "tool/compare/looks.h"
 
 #include <math.h>
@@ -108,7 +110,8 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
 
     double start = tr_now(options), budget = budget_of(paired, the_case);
     bool early = the_case->pairs < TR_FIRST_LOOK || the_case->reach.sizing;
-    struct round round = {.run = run,
+    struct run_state impatient = {.order = tr_random(&run->order)};
+    struct round round = {.run = tr_may_be_brief(paired, the_case) ? &impatient : run,
                           .layout = the_case->pairs,
                           .least_seconds = early ? sampling_seconds : later_sampling_seconds,
                           .most_warm_up = budget / 50,
@@ -188,7 +191,7 @@ static void step(const struct paired *paired, struct paired_case *the_case, stru
         run_pair(paired, the_case, run);
         *spare = fmax(*spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
         the_case->finished =
-            !can_run(the_case) || is_clear(paired, the_case, tr_look_share(the_case->pairs));
+            !can_run(the_case) || tr_ends_briefly(paired, the_case) || is_clear(paired, the_case, tr_look_share(the_case->pairs));
     } else {
         the_case->finished = true;
     }

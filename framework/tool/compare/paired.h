@@ -30,6 +30,9 @@ struct side_program {
 struct program_pair {
     struct side_program given[2];
     struct program sides[2];
+    struct strings built[2]; /* what identical builds run, in place of their layouts */
+    bool identical;
+    size_t files_compared; /* how many the sides had loaded when that was found */
 };
 
 /* Starts zeroed, but for the rules. */

@@ -8,6 +8,7 @@
 enum { TR_MOST_PAIRS = 1000 }; /* unless --processes asks for more */
 
 struct paired_case {
+    struct program_pair *programs;
     struct case_state *sides[2]; /* one may be NULL */
     struct case_state *latest;   /* the new side, or else the old */
     size_t pairs;
@@ -16,6 +17,7 @@ struct paired_case {
     size_t overtime; /* the pairs that it may have past its budget, once that is decided */
     struct reach_state reach;
     bool finished;
+    bool brief, in_full; /* between identical builds: a brief look settled it, or could not */
     char *output_change;
 };
 

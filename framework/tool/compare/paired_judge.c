@@ -117,8 +117,12 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
         struct comparison former = {0};
 
         tr_judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
-        for (size_t i = first; i < comparison->change_count; i++)
-            weigh(the_case, &comparison->changes[i], &advice);
+        for (struct change *row = comparison->changes + first;
+             row < comparison->changes + comparison->change_count; row++) {
+            row->same_code = the_case->programs && the_case->programs->identical && tr_was_compared(row);
+            row->brief = the_case->brief && tr_was_compared(row);
+            weigh(the_case, row, &advice);
+        }
         if (paired->old_rules &&
             !has_failure(comparison->changes + first, comparison->change_count - first))
             tr_judge_pair(paired, paired->old_rules, the_case, the_case->share, &former);
@@ -131,6 +135,28 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
     if (paired->old_rules)
         warn_of_rules(paired->rules_path, &spared, &comparison->warnings);
     tr_strings_free(&spared);
+}
+
+static void note_identical(const struct paired *paired, struct strings *notes)
+{
+    size_t identical = 0, brief = 0;
+
+    for (size_t i = 0; i < paired->program_count; i++)
+        identical += paired->programs[i].identical;
+    for (size_t i = 0; i < paired->case_count; i++)
+        brief += paired->cases[i].brief;
+    if (!identical)
+        return;
+
+    const char *which = identical < paired->program_count ? "Some of the" : "The";
+
+    if (brief)
+        tr_strings_addf(notes,
+                        "%s sides' builds are identical, so cases that showed no change were "
+                        "measured only briefly, each to a 90%% interval.",
+                        which);
+    else
+        tr_strings_addf(notes, "%s sides' builds are identical.", which);
 }
 
 static void check_programs(const struct program_pair *pair, struct comparison *comparison)
@@ -150,6 +176,7 @@ void tr_paired_judge(struct paired *paired, struct comparison *comparison)
     const struct program_pair *first = paired->programs;
 
     tr_comparison_free(comparison);
+    note_identical(paired, &comparison->notes);
     add_cases(paired, comparison);
     for (size_t i = 0; i < paired->program_count; i++) {
         check_programs(&paired->programs[i], comparison);

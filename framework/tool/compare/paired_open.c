@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "runner/count.h"
 #include "runner/select.h"
+#include "tool/compare/identical.h"
 #include "tool/compare/libraries.h"
 #include "tool/compare/looks.h"
 #include "tool/compare/paired_case.h"
@@ -25,19 +26,22 @@ static void imply_instruments(const struct rules *rules, struct strings *instrum
     tr_strings_free(&metrics);
 }
 
-static enum fault open_side(struct program *program, const struct side_program *side,
+static enum fault open_side(struct program_pair *pair, size_t at,
                             const struct strings *arguments, const struct run_options *options,
                             struct error *error)
 {
+    const struct side_program *side = &pair->given[at];
+    struct program *program = &pair->sides[at];
     enum fault fault = NO_FAULT;
 
-    *program = (struct program){side->executables,
+    tr_strings_add_once(&pair->built[at], side->built);
+    *program = (struct program){side->built ? &pair->built[at] : side->executables,
                                 arguments,
                                 side->folder,
                                 options,
                                 .doubtful = side->doubtful,
                                 .library_path = tr_library_path(side),
-                                .linker = side->linker};
+                                .linker = side->built ? (struct linker){0} : side->linker};
     if (side->executables->count == 0)
         program->results.context = json_object();
     else
@@ -48,6 +52,21 @@ static enum fault open_side(struct program *program, const struct side_program *
     if (side->facts)
         json_object_update(program->results.context, side->facts);
     return fault ? fault : tr_loads_its_own(program, side, error) ? NO_FAULT : WORK_FAULT;
+}
+
+/* Identical builds have the same layout, and so no luck to average away. */
+static void choose_executables(struct program_pair *pair)
+{
+    pair->identical = tr_builds_are_identical(pair);
+    pair->files_compared =
+        pair->sides[0].identity.loaded.count + pair->sides[1].identity.loaded.count;
+    for (size_t i = 0; i < 2 && !pair->identical; i++) {
+        if (!pair->given[i].built)
+            continue;
+        pair->sides[i].executables = pair->given[i].executables;
+        pair->sides[i].linker = pair->given[i].linker;
+        tr_identity_begin(&pair->sides[i]);
+    }
 }
 
 static bool is_elsewhere(const struct paired *paired, size_t own, const char *name)
@@ -87,11 +106,13 @@ enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2]
         pair->given[i % 2] = sides[i / 2][i % 2];
 
         enum fault fault =
-            open_side(&pair->sides[i % 2], &pair->given[i % 2], arguments, options, error);
+            open_side(pair, i % 2, arguments, options, error);
 
         if (fault)
             return fault;
         tr_quote_filters(options, &pair->sides[i % 2].results);
+        if (i % 2)
+            choose_executables(pair);
     }
     for (size_t i = 0; i < 2 * count; i++)
         settle_names(paired, i / 2, &paired->programs[i / 2].sides[i % 2]);
@@ -110,14 +131,14 @@ static void match(struct program_pair *pair, struct paired_case **cases, size_t 
         struct case_state *old = tr_program_find(before, after->results.cases[i].name);
 
         *TR_PUSH(*cases, *count) =
-            (struct paired_case){.sides = {old, &after->cases[i]}, .latest = &after->cases[i]};
+            (struct paired_case){.programs = pair, .sides = {old, &after->cases[i]}, .latest = &after->cases[i]};
         if (old)
             tr_strings_merge(&after->results.cases[i].tags, &old->result->tags);
     }
     for (size_t i = 0; i < before->results.case_count; i++)
         if (!tr_program_find(after, before->results.cases[i].name))
             *TR_PUSH(*cases, *count) =
-                (struct paired_case){.sides = {&before->cases[i]}, .latest = &before->cases[i]};
+                (struct paired_case){.programs = pair, .sides = {&before->cases[i]}, .latest = &before->cases[i]};
 }
 
 size_t tr_paired_choose(struct paired *paired)
@@ -163,7 +184,9 @@ void tr_paired_free(struct paired *paired)
     free(paired->cases);
     free(paired->shard.suite);
     /* In reverse, so that each restores the state that it found. */
-    for (size_t i = 2 * paired->program_count; i-- > 0;)
+    for (size_t i = 2 * paired->program_count; i-- > 0;) {
         tr_program_free(&paired->programs[i / 2].sides[i % 2]);
+        tr_strings_free(&paired->programs[i / 2].built[i % 2]);
+    }
     free(paired->programs);
 }

@@ -21,6 +21,8 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->input_changed = tr_read_flag(in, row, "input_changed", false);
     change->quiet = tr_read_flag(in, row, "quiet", false);
     change->amortised = tr_read_flag(in, row, "amortised", false);
+    change->same_code = tr_read_flag(in, row, "same_code", false);
+    change->brief = tr_read_flag(in, row, "brief", false);
     change->old_value = tr_read_number(in, row, "old");
     change->new_value = tr_read_number(in, row, "new");
     change->unit = tr_read_copy(in, row, "unit");
@@ -30,6 +32,7 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->pairs = tr_read_count(in, row, "pairs");
     change->shard = tr_read_count(in, row, "shard");
     change->note = tr_read_copy(in, row, "note");
+    tr_read_functions(in, row, true, &change->functions);
 }
 
 static void read_rows(struct reader *in, const json_t *file, struct comparison *comparison)

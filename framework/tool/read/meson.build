@@ -1,3 +1,2 @@
-tool_sources += files('comparison.c', 'document.c', 'gbench_cases.c', 'gbench_rows.c',
-                      'gbench_threads.c', 'merge.c',
-                      'reader.c', 'repair.c', 'results.c')
+tool_sources += files('comparison.c', 'document.c', 'functions.c', 'gbench_cases.c', 'gbench_rows.c',
+                      'gbench_threads.c', 'merge.c', 'reader.c', 'repair.c', 'results.c')

@@ -176,6 +176,7 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
         *TR_PUSH(result->warnings, result->warning_count) =
             read_warning(in, json_array_get(warnings, i));
     read_metrics(in, object, result);
+    tr_read_functions(in, object, false, &result->functions);
     read_series(in, object, "probe", &result->probe);
     TR_READ_EACH(item, in, object, "args", JSON_OBJECT) {
         in->within = "args";

@@ -18,6 +18,8 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put_flag(row, "input_changed", change->input_changed);
     tr_json_put_flag(row, "quiet", change->quiet);
     tr_json_put_flag(row, "amortised", change->amortised);
+    tr_json_put_flag(row, "same_code", change->same_code);
+    tr_json_put_flag(row, "brief", change->brief);
     tr_json_put_number(row, "old", change->old_value);
     tr_json_put_number(row, "new", change->new_value);
     tr_json_put_text(row, "unit", change->unit);
@@ -26,6 +28,7 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put_count(row, "pairs", change->pairs);
     tr_json_put_count(row, "shard", change->shard);
     tr_json_put_text(row, "note", change->note);
+    tr_put_functions(row, &change->functions);
     return row;
 }
 

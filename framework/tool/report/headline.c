@@ -41,10 +41,24 @@ char *tr_describe_remarks(const struct change *change)
         tr_text_add(&text, change->note);
     if (change->output_changed && !(change->note && strstr(change->note, "output")))
         tr_text_add_item(&text, "; ", "its output changed");
+    if (change->same_code && !(change->note && strstr(change->note, "same code")))
+        tr_text_add_item(&text, "; ", "same code");
     if (*doubt)
         tr_text_add_item(&text, "; ", "%s", doubt);
     free(doubt);
     return tr_text_take(&text);
+}
+
+struct shown_function tr_show_function(const struct change *row, const struct function *function)
+{
+    const char *unit = row->metric && tr_starts_with(row->metric, "callgrind.") ? "count" : "ns";
+    double change = function->new_value - function->old_value;
+    struct shown_function shown = {.before = tr_show_value(function->old_value, unit),
+                                   .after = tr_show_value(function->new_value, unit)};
+
+    snprintf(shown.change.text, sizeof shown.change.text, "%s%s", change < 0 ? "-" : "+",
+             tr_show_value(fabs(change), unit).text);
+    return shown;
 }
 
 static void add_worst(struct text *text, const struct change *worst)

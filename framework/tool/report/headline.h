@@ -3,6 +3,7 @@
 #ifndef TR_REPORT_HEADLINE_H
 #define TR_REPORT_HEADLINE_H
 
+#include "base/number.h"
 #include "tool/compare/comparison.h"
 
 /* "Failed: 2 regressed, 17 unchanged; worst is sort/1024 +12.0% [+10.5%, +13.4%]" */
@@ -19,6 +20,12 @@ char *tr_describe_doubt(const struct change *change, bool briefly);
 
 /* What a row has to say beyond its figures: its note, a changed output, what it could have seen. */
 char *tr_describe_remarks(const struct change *change);
+
+/* A function's old and new value in the unit that its row gives it, and "+1.20 µs" between them. */
+struct shown_function {
+    struct label before, after, change;
+};
+struct shown_function tr_show_function(const struct change *row, const struct function *function);
 
 /* "12 cases: 11 ok, 1 crashed", and whether the run is partial, dry or one shard. */
 char *tr_results_headline(const struct results *results);

@@ -11,6 +11,8 @@
 /* GitHub drops a job summary of more than 1 MiB, and the verdict with it. */
 enum { MOST_ROWS = 500 };
 
+enum { HOT_FUNCTIONS = 3 }; /* of each case in a run */
+
 static void cell(FILE *stream, const char *text)
 {
     fputs("| ", stream);
@@ -33,6 +35,20 @@ static void wrap(FILE *stream, const char *before, char *text, const char *after
     free(text);
 }
 
+static void write_function(FILE *stream, const struct change *change,
+                           const struct function *function)
+{
+    struct shown_function shown = tr_show_function(change, function);
+
+    wrap(stream, "| ↳ ", tr_copy(function->name), " | | ");
+    cell(stream, shown.change.text);
+    cell(stream, shown.before.text);
+    cell(stream, shown.after.text);
+    cell(stream, "");
+    owned_cell(stream, tr_function_place(function));
+    fputs("|\n", stream);
+}
+
 static void write_change(FILE *stream, const struct change *change)
 {
     const char *bold = change->fails ? "**" : "";
@@ -48,6 +64,8 @@ static void write_change(FILE *stream, const struct change *change)
     cell(stream, tr_show_percent(change->threshold).text);
     owned_cell(stream, tr_describe_remarks(change));
     fputs("|\n", stream);
+    for (size_t i = 0; i < change->functions.count; i++)
+        write_function(stream, change, &change->functions.items[i]);
 }
 
 /* Findings are shown, and the other two groups are folded into a line each. */
@@ -172,6 +190,9 @@ static char *describe_case(const struct result *result)
     }
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "%s", result->warnings[i].message);
+    for (size_t i = 0; i < result->functions.count && i < HOT_FUNCTIONS; i++)
+        tr_text_add_item(&text, i ? ", " : "; ", "%.0f%% in %s", 100 * result->functions.items[i].share,
+                         result->functions.items[i].name);
     return tr_text_take(&text);
 }
 

@@ -9,6 +9,7 @@
 #include "tool/report/headline.h"
 
 #include <math.h>
+#include <string.h>
 
 static enum tone tone_of(const struct change *change)
 {
@@ -17,6 +18,29 @@ static enum tone tone_of(const struct change *change)
     if (change->verdict == VERDICT_IMPROVED)
         return GREEN;
     return change->verdict <= VERDICT_REMOVED || change->output_changed ? YELLOW : PLAIN;
+}
+
+/* A long name would push every figure to the right, so it gets a line to itself. */
+static void add_function(struct grid *grid, const struct change *change,
+                         const struct function *function)
+{
+    enum { LONGEST_NAME = 36 };
+    struct shown_function shown = tr_show_function(change, function);
+    bool apart = strlen(function->name) > LONGEST_NAME;
+    char *place = tr_function_place(function);
+
+    if (apart) {
+        tr_grid_row(grid);
+        tr_grid_cell(grid, SPILL, PLAIN, "  %s", function->name);
+    }
+    tr_grid_row(grid);
+    tr_grid_cell(grid, LEFT, PLAIN, "%s%s", apart ? "" : "  ", apart ? "" : function->name);
+    tr_grid_cell(grid, LEFT, PLAIN, "%s", "");
+    tr_grid_cell(grid, RIGHT, PLAIN, "%s", shown.before.text);
+    tr_grid_cell(grid, RIGHT, PLAIN, "%s", shown.after.text);
+    tr_grid_cell(grid, RIGHT, PLAIN, "%s", shown.change.text);
+    tr_grid_cell(grid, SPILL, DIM, "%s", place);
+    free(place);
 }
 
 static void add_change(struct grid *grid, const struct change *change, bool with_metric)
@@ -32,9 +56,11 @@ static void add_change(struct grid *grid, const struct change *change, bool with
     tr_grid_cell(grid, RIGHT, BOLD, "%s", ratio.estimate.text);
     tr_grid_cell(grid, RIGHT, DIM, "%s", ratio.bounds.text);
     tr_grid_cell(grid, RIGHT, DIM, "%s", tr_show_percent(change->threshold).text);
-    tr_grid_cell(grid, LEFT, tone_of(change), "%s%s%s%s%s", tr_verdict_names[change->verdict],
+    tr_grid_cell(grid, LEFT, tone_of(change), "%s%s%s%s%s%s", tr_verdict_names[change->verdict],
                  *doubt ? ", " : "", doubt, change->output_changed ? ", output changed" : "",
-                 change->advisory ? " (not gating)" : "");
+                 change->same_code ? ", same code" : "", change->advisory ? " (not gating)" : "");
+    for (size_t i = 0; i < change->functions.count; i++)
+        add_function(grid, change, &change->functions.items[i]);
     free(doubt);
 }
 

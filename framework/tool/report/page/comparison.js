@@ -171,9 +171,10 @@ function comparisonPage(data) {
           Number((100 * data.confidence).toPrecision(6))}% confidence.`
     ],
     items: rows,
-    textOf: row => [row.name, row.metric, row.verdict, row.remarks].join(" "),
+    textOf: row => [row.name, row.metric, row.verdict, row.remarks, ...(row.functions ?? []).map(item => item.name)].join(" "),
     sections: [
       {title: "Changes", hint: "findings first", ...byVerdict(changesView(rows))},
+      functionsSection("Why", "each function's own cost for an iteration", blameCard),
       contextSection(["Old", "New", ...shardTitles(data)],
         [data.old.context, data.new.context, ...data.shard_contexts ?? []]),
     ],

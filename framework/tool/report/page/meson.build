@@ -2,11 +2,12 @@
 # it does it again whenever one of them changes.
 page_fs = import('fs')
 page_script = ''
-foreach name : ['text', 'widgets', 'charts', 'fits', 'sweeps', 'variants', 'run', 'comparison',
-                'history', 'main']
+foreach name : ['text', 'widgets', 'charts', 'fits', 'sweeps', 'variants', 'functions', 'run',
+                'comparison', 'history', 'main']
   page_script += page_fs.read(name + '.js')
 endforeach
-page_halves = page_fs.read('page.html').replace('/* STYLE */', page_fs.read('page.css'))
+page_style = page_fs.read('page.css') + page_fs.read('functions.css')
+page_halves = page_fs.read('page.html').replace('/* STYLE */', page_style)
 page_halves = page_halves.replace('/* SCRIPT */', page_script).split('{"DATA": 0}')
 
 # A string for each line keeps under C's limit on their length. The "?" would form trigraphs.

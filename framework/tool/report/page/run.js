@@ -225,6 +225,7 @@ function runPage(data) {
       },
       {title: "Variants", ...cardsView(3, variantCard), pick: list => findVariants(list, byName)},
       {title: "Cases", hint: "open a row for its samples", ...casesView(cases, noun)},
+      functionsSection("Profiles", "each function's own share", profileCard),
       {title: "Counters", hint: "per iteration", ...countersView(counted(cases)), pick: counted},
       contextSection([data.shard_contexts ? "All" : "Value", ...shardTitles(data)],
         [{...data.context, ...instruments}, ...data.shard_contexts ?? []]),

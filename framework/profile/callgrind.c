@@ -1,0 +1,139 @@
+/* The pass that counts each instruction's executions, from Callgrind's own files.
+ *
+ * The worker has Callgrind write a file after each span. Under another name than it expects, it
+ * leaves them be; so this works with any release's executables. */
+#include "profile/profile.h"
+
+#include "base/memory.h"
+#include "os/input.h"
+#include "results/amortise.h"
+#include "runner/count.h"
+#include "runner/worker.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FOLDER_VARIABLE "TARE_CALLGRIND_FOLDER" /* which the supervisor empties */
+
+static const double target_count = 1e6;
+enum { MOST_SPANS = 32, LONGEST_DUMP = 256 << 20 };
+
+struct dumps {
+    const char *folder;
+    size_t taken;
+};
+
+/* A cost is "ADDRESS COUNT". The one after a "calls=" line is the whole of that call. */
+static void add_costs(char *dump, double factor, struct samples *samples)
+{
+    size_t file = TR_ABSENT;
+    bool inclusive = false;
+
+    for (char *line, *count; (line = strsep(&dump, "\n"));) {
+        if (tr_starts_with(line, "ob="))
+            file = tr_samples_file(samples, line[3] == '/' ? line + 3 : NULL);
+        if (tr_starts_with(line, "0x") && !inclusive) {
+            uint64_t address = strtoull(line, &count, 16);
+
+            *TR_PUSH(samples->hits, samples->count) =
+                (struct hit){file, address, factor * (double)strtoull(count, NULL, 10)};
+        }
+        inclusive = tr_starts_with(line, "calls=");
+    }
+}
+
+/* Takes the files that have been written since last time, and gives the text of the last. */
+static size_t take_dumps(struct dumps *dumps, struct samples *samples, struct text *last)
+{
+    size_t before = dumps->taken;
+    struct error error;
+
+    for (bool more = true; more; dumps->taken += more) {
+        char *path = tr_format("%s/profile.%zu", dumps->folder, dumps->taken + 1);
+        struct text text = {0};
+
+        more = tr_read_bytes(path, LONGEST_DUMP, &text, &error);
+        if (more && samples)
+            add_costs(text.data, 1, samples);
+        if (more && last) {
+            tr_text_free(last);
+            tr_text_add(last, text.data);
+        }
+        unlink(path);
+        tr_text_free(&text);
+        free(path);
+    }
+    return dumps->taken - before;
+}
+
+/* The same first batches as in counting, so that the case is in the same state. The spans before the
+ * first are empty, and show what to take off. */
+static bool count_batch(struct worker *worker, struct dumps *dumps, uint64_t *iterations,
+                        bool is_given)
+{
+    struct text empty = {0};
+    struct batch batch = {0};
+
+    tr_worker_open(worker);
+    take_dumps(dumps, NULL, &empty);
+    tr_worker_run(worker, 2, false, &batch);
+    tr_worker_run(worker, 1, false, NULL);
+    take_dumps(dumps, NULL, NULL);
+    if (!is_given && batch.spans > 1 && *iterations > MOST_SPANS)
+        *iterations = MOST_SPANS;
+    tr_worker_run(worker, *iterations, false, NULL);
+
+    size_t spans = take_dumps(dumps, &worker->samples, NULL);
+
+    add_costs(empty.data, -(double)spans, &worker->samples);
+    tr_text_free(&empty);
+    return tr_worker_finish(worker) && spans > 0;
+}
+
+static void count_side(struct case_state *the_case, const char *label, uint64_t iterations,
+                       struct profile *profile)
+{
+    const struct instrument_info *found = tr_counting_instrument(the_case->program, "callgrind");
+    struct instrument_info instrument = {.id = found->id};
+    struct worker worker = {.the_case = the_case, .alone = &instrument};
+    struct dumps dumps = {.folder = ""};
+
+    for (const char *const *word = TR_WORDS_OF(found->launcher); *word; word++) {
+        tr_strings_add(&instrument.launcher, *word);
+        if (tr_starts_with(*word, FOLDER_VARIABLE "="))
+            dumps.folder = strchr(*word, '=') + 1;
+    }
+    tr_strings_add_all(&instrument.launcher,
+                       TR_WORDS("--callgrind-out-file=%q{" FOLDER_VARIABLE "}/profile",
+                                "--cache-sim=no", "--branch-sim=no", "--dump-instr=yes",
+                                "--dump-line=no", "--compress-strings=no", "--compress-pos=no"));
+    if (count_batch(&worker, &dumps, &iterations, tr_case_iterations(the_case)))
+        tr_profile_add(profile, &worker.samples, (double)iterations, NAN, 0);
+    else
+        tr_profile_remark(profile, &worker, label);
+    take_dumps(&dumps, NULL, NULL);
+    tr_worker_free(&worker);
+    tr_strings_free(&instrument.launcher);
+}
+
+/* A batch holds whole periods of a rare cost. */
+void tr_profile_instructions(struct case_state *const *cases, size_t count,
+                             const char *const *labels, struct profile *profiles)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct metric *metric = tr_result_measured(cases[i]->result, "callgrind.instructions");
+
+        if (!metric)
+            continue;
+
+        double enough = exp2(ceil(log2(fmax(target_count / fmax(tr_metric_cost(metric), 1), 1))));
+        double period = !isfinite(metric->amortised) ? 1
+                        : metric->period ? (double)metric->period
+                                         : fmax((double)cases[i]->result->reach, 1);
+        uint64_t given = period > 1 ? 0 : tr_case_iterations(cases[i]);
+
+        count_side(cases[i], labels[i], given ? given : (uint64_t)(period * ceil(enough / period)),
+                   &profiles[i]);
+    }
+}

@@ -1,0 +1,127 @@
+/* Joins a function's samples to its instructions and their sources. */
+#include "profile/listing.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* Lining two listings up takes the product of their lengths. */
+enum { LONGEST_LISTING = 3000, SHORTEST_STRETCH = 50 };
+
+static double weight_at(const struct part *part, size_t at)
+{
+    const struct symbol *symbol = part->symbol;
+
+    return part->weights[symbol->code[at].address - symbol->start];
+}
+
+static size_t hottest_stretch(const struct part *part, size_t length)
+{
+    double sum = 0, most = 0;
+    size_t first = 0, last = 0;
+
+    for (size_t i = 0; i < part->symbol->count; i++) {
+        sum += weight_at(part, i) - (i >= length ? weight_at(part, i - length) : 0);
+        if (i + 1 < length || sum < most)
+            continue;
+        last = i + 1 - length;
+        first = sum > most ? last : first;
+        most = sum;
+    }
+    return (first + last) / 2;
+}
+
+/* The last is that of the symbol's start. */
+static const struct origin *add_origins(struct listing *listing, const struct symbol *symbol,
+                                        size_t first, size_t length)
+{
+    uint64_t *addresses = tr_alloc(length + 1, sizeof *addresses);
+
+    for (size_t i = 0; i < length; i++)
+        addresses[i] = symbol->code[first + i].address;
+    addresses[length] = symbol->start;
+
+    struct origin *origins = tr_find_origins(symbol->binary, addresses, length + 1);
+
+    *TR_PUSH(listing->origins, listing->origin_count) = (struct origin_list){origins, length + 1};
+    free(addresses);
+    return origins;
+}
+
+static void add_part(struct listing *listing, const struct part *part, double whole)
+{
+    const struct symbol *symbol = part->symbol;
+    size_t room = LONGEST_LISTING - listing->count - 1;
+    size_t length = symbol->count < room ? symbol->count : room;
+    size_t first = hottest_stretch(part, length), *lines = tr_alloc(length, sizeof *lines);
+    const struct origin *origins = add_origins(listing, symbol, first, length);
+
+    if (listing->count == 0 && origins[length].outer.file)
+        listing->start = &origins[length].outer;
+    *TR_PUSH(listing->lines, listing->count) = (struct listed){symbol, .jump = TR_ABSENT};
+
+    size_t heading = listing->count - 1;
+    double weight = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        const struct instruction *instruction = &symbol->code[first + i];
+
+        lines[i] = listing->count;
+        weight += weight_at(part, first + i);
+        if (instruction->is_padding)
+            continue;
+        *TR_PUSH(listing->lines, listing->count) =
+            (struct listed){symbol, instruction, &origins[i], instruction->jump, weight / whole};
+        weight = 0;
+    }
+    for (struct listed *line = listing->lines + heading + 1; line < listing->lines + listing->count;
+         line++)
+        line->jump = line->jump - first < length && lines[line->jump - first] < listing->count
+                         ? lines[line->jump - first]
+                         : TR_ABSENT;
+    free(lines);
+}
+
+static int heaviest_first(const void *first, const void *second)
+{
+    const struct part *a = first, *b = second;
+
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+void tr_listing_add(struct listing *listing, const struct profiled *function, double whole)
+{
+    if (!function || !function->part_count)
+        return;
+    qsort(function->parts, function->part_count, sizeof *function->parts, heaviest_first);
+    for (size_t i = 0; i < function->part_count; i++)
+        if (listing->count + SHORTEST_STRETCH < LONGEST_LISTING &&
+            (i == 0 || function->parts[i].weight > 0) && tr_disassemble(function->parts[i].symbol))
+            add_part(listing, &function->parts[i], whole);
+}
+
+void tr_listing_locate(const struct listing *listing, const char *folder, struct function *function)
+{
+    if (!listing->start)
+        return;
+
+    char *found = realpath(listing->start->file, NULL), *top = realpath(folder ? folder : ".", NULL);
+    const char *file = found ? found : listing->start->file;
+    size_t length = top ? strlen(top) : 0;
+
+    file += length > 1 && tr_starts_with(file, top) && file[length] == '/' ? length + 1 : 0;
+    while (tr_starts_with(file, "./"))
+        file += 2;
+    tr_replace(&function->file, file);
+    function->line = listing->start->line;
+    free(found);
+    free(top);
+}
+
+void tr_listing_free(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->origin_count; i++)
+        tr_origins_free(listing->origins[i].items, listing->origins[i].count);
+    free(listing->origins);
+    free(listing->lines);
+}

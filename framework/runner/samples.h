@@ -1,0 +1,29 @@
+/* What a worker that is being profiled has said of where it ran. */
+#ifndef TR_RUNNER_SAMPLES_H
+#define TR_RUNNER_SAMPLES_H
+
+#include "protocol/channel.h"
+
+struct hit {
+    size_t file;      /* a position in `files`, or TR_ABSENT for code that is in none */
+    uint64_t address; /* as the file's linker gave it; in no file, 0 is a child process */
+    double weight;    /* ns, or instructions */
+};
+
+/* Starts zeroed. */
+struct samples {
+    char *sampler, *reason; /* "perf" or "timer"; or why it has none, if it knows of them */
+    struct strings files;
+    struct hit body; /* its address is 0 if it is unknown */
+    struct hit *hits;
+    size_t count;
+    bool partial; /* some of its time may have no samples */
+};
+
+size_t tr_samples_file(struct samples *samples, const char *path); /* adds it if it is new */
+
+/* Takes in a `sampler`, `code` or `samples` line, and passes over others. False if it is malformed. */
+bool tr_samples_hear(struct samples *samples, const struct message *message, bool keep);
+void tr_samples_free(struct samples *samples);
+
+#endif

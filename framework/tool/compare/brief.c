@@ -1,0 +1,63 @@
+/* Decides when a case of identical builds has shown that nothing moved. */
+#include "tool/compare/brief.h"
+
+#include "runner/count.h"
+#include "tool/compare/identical.h"
+#include "tool/compare/looks.h"
+
+#include <math.h>
+
+/* Such a look can only find a case unchanged, so it takes nothing of the rate of false alarms. */
+static const double brief_alpha = 0.1;
+
+enum { FEWEST_BRIEF_PAIRS = 5 };
+
+bool tr_may_be_brief(const struct paired *paired, const struct paired_case *the_case)
+{
+    return the_case->programs && the_case->programs->identical && !the_case->in_full &&
+           !paired->options->processes && !the_case->output_change &&
+           !tr_counting_instrument(the_case->latest->program, NULL);
+}
+
+/* A set-up may load libraries that the survey didn't. */
+static void look_at_new_libraries(struct program_pair *pair)
+{
+    size_t loaded = pair->sides[0].identity.loaded.count + pair->sides[1].identity.loaded.count;
+
+    if (pair->identical && loaded != pair->files_compared)
+        pair->identical = tr_builds_are_identical(pair);
+    pair->files_compared = loaded;
+}
+
+bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
+{
+    struct comparison rows = {0};
+    bool unchanged = true, suspect = false;
+
+    if (the_case->programs)
+        look_at_new_libraries(the_case->programs);
+    if (!tr_may_be_brief(paired, the_case) || the_case->pairs < FEWEST_BRIEF_PAIRS)
+        return false;
+    tr_judge_pair(paired, paired->rules, the_case, brief_alpha / paired->alpha, &rows);
+    if (paired->old_rules)
+        tr_judge_pair(paired, paired->old_rules, the_case, brief_alpha / paired->alpha, &rows);
+    for (const struct change *row = rows.changes; row < rows.changes + rows.change_count; row++) {
+        the_case->in_full |= row->input_changed || row->output_changed;
+        unchanged &= row->verdict == VERDICT_UNCHANGED || (row->advisory && !tr_has_moved(row));
+        suspect |= tr_has_moved(row) || (row->verdict == VERDICT_INCONCLUSIVE &&
+                                         fabs(row->ratio.estimate - 1) > row->threshold / 2);
+    }
+    tr_comparison_free(&rows);
+    if (the_case->in_full)
+        return false;
+    if (unchanged) {
+        the_case->share = brief_alpha / paired->alpha;
+        return the_case->brief = true;
+    }
+    if (the_case->pairs < TR_FIRST_LOOK)
+        return false;
+    /* A case that is only noisy stays inconclusive, unless the user has asked for more. */
+    the_case->in_full = suspect || paired->options->time > 0 ||
+                        tr_strings_has(&paired->rules->fail_on, "inconclusive");
+    return !the_case->in_full;
+}

@@ -1,0 +1,66 @@
+/* Finds the file that each address is in, which only this process knows. */
+#include "worker/samples.h"
+
+#include "base/memory.h"
+#include "os/code.h"
+
+#include <inttypes.h>
+
+void tr_code_put(struct channel *channel, uintptr_t body)
+{
+    size_t count;
+    struct mapping *mappings = tr_code_mappings(&count);
+
+    for (const struct mapping *mapping = mappings; mapping < mappings + count; mapping++) {
+        tr_put(channel, "code");
+        tr_put_text(channel, "path", mapping->path);
+        if (body >= mapping->start && body < mapping->end)
+            tr_put_count(channel, "body", body - mapping->bias);
+    }
+    free(mappings);
+}
+
+static int by_weight_and_address(const void *first, const void *second)
+{
+    const struct sample *a = first, *b = second;
+
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? -1 : 1;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* What is in no file counts as a mapping with no path. */
+static const struct mapping *mapping_of(const struct mapping *mappings, size_t count,
+                                        uintptr_t address)
+{
+    static const struct mapping none = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (address >= mappings[i].start && address < mappings[i].end)
+            return &mappings[i];
+    return &none;
+}
+
+void tr_samples_put(struct channel *channel, const struct sample_batch *batch)
+{
+    size_t count;
+    struct mapping *mappings = tr_code_mappings(&count);
+    const struct sample *end = batch->samples + batch->count;
+
+    qsort(batch->samples, batch->count, sizeof *batch->samples, by_weight_and_address);
+    for (const struct sample *first = batch->samples, *next = first; first < end; first = next) {
+        const struct mapping *mapping = mapping_of(mappings, count, first->address);
+        struct text list = {0};
+
+        for (; next < end && next->weight == first->weight &&
+               mapping_of(mappings, count, next->address) == mapping;
+             next++)
+            tr_text_add_item(&list, ",", "%" PRIxPTR, next->address - mapping->bias);
+        tr_put(channel, "samples");
+        tr_put_text(channel, "path", mapping->path);
+        tr_put_count(channel, "weight", first->weight);
+        tr_put_text(channel, "at", list.data);
+        tr_text_free(&list);
+    }
+    free(mappings);
+}
