@@ -15,6 +15,7 @@ e2e_tests = [
   'export',
   'merge',
   'report',
+  'history',
   'page_run',
   'page_comparison',
   'page_history',

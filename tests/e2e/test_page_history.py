@@ -4,7 +4,7 @@ import re
 import pytest
 
 from documents import case, metric
-from page_documents import history
+from page_documents import commits, history
 
 pytest_plugins = ["browser"]
 
@@ -29,7 +29,7 @@ def test_a_history_follows_any_metric_and_shows_a_failure_as_no_value(page):
     runs[3]["context"]["cpu"], runs[2]["context"]["cpu"] = "new", "old"
     page.open(*runs, flags=["--metric", "c.n"])
     assert page.texts("#cases td:last-child .pill") == ["crashed", "step +2.0% (higher) at c3"]
-    assert page.texts(".notice") == ["◆ At c3: cpu changed to new"]
+    assert page.texts(".notice") == ["× a: crashed, starting at c5", "◆ At c3: cpu changed to new"]
 
 
 def test_a_history_marks_no_step_where_only_the_quiet_changed(page):
@@ -94,3 +94,48 @@ def test_a_row_opens_to_its_values_with_the_latest_first(page):
     page.click("#cases tr.opens")
     assert page.texts(".detail tbody td:nth-child(-n+2)") == [
         "c2", "12.0 ns", "c1", "timeout", "c0", "10.0 ns"]
+
+
+def test_a_case_that_now_fails_leads_the_page_and_the_filter_finds_it(page):
+    runs = history(lambda run: {"steps": 5 + (run > 3), "breaks": 5, "hangs": 5, "flat": 5}, runs=8)
+    for document in runs[6:]:
+        document["cases"][1]["status"], document["cases"][2]["status"] = "crashed", "timeout"
+    page.open(*runs)
+    assert page.texts("h1") == ["4 cases over 8 runs: 1 crashed, 1 timed out, 1 stepped"]
+    assert page.texts(".notice")[0] == "× breaks: crashed, starting at c6"
+    assert page.names() == ["breaks", "hangs", "steps", "flat"]
+    for query, names in [("crashed", ["breaks"]), ("timed out", ["hangs"]), ("stepped", ["steps"])]:
+        page.value("document.querySelector('nav input').value = ''")
+        page.filter(query)
+        assert page.names() == names
+
+
+def test_a_step_has_its_subject_and_command_and_a_gap_is_a_band(page):
+    runs = commits(lambda run: {"one": 10 + 5 * (run >= 4), "gap": 10 + 2 * (run >= 8)})
+    runs[7]["cases"][1]["status"] = "failed"
+    hashes = [document["context"]["commit"] for document in runs]
+    page.open(*runs, width=390)
+    assert page.texts(".card .command") == [
+        f"tare bisect {hashes[3][:12]} {hashes[4][:12]} --filter one",
+        f"tare bisect {hashes[6][:12]} {hashes[8][:12]} --filter gap"]
+    assert f"commit {hashes[4][:7]}: Change 4" in page.texts(".card .remark")
+    assert page.each(".card g.bad > *", "node.tagName") == ["line", "rect"]
+    assert page.value("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_count_that_was_0_shows_both_values(page):
+    runs = history(lambda run: {"a": 5}, runs=6)
+    for run, document in enumerate(runs):
+        document["cases"][0]["instruments"]["c"] = {"n": metric([[7 * (run > 2)]], "count")}
+    page.open(*runs, flags=["--metric", "c.n"])
+    assert page.texts("#cases td:nth-child(n+4)") == ["0 to 7", "step 0 to 7 (higher) at c3"]
+
+
+def test_a_disturbed_run_sets_neither_the_scale_nor_the_change_since_first(page):
+    runs = history(lambda run: {"a": 20 if run in (3, 9) else 10}, runs=10)
+    for run, document in enumerate(runs):
+        document["cases"][0].update({} if run in (3, 9) else {"quiet": True, "idle": 3})
+    page.open(*runs)
+    assert page.texts("#cases td.number") == ["20.0 ns ~", "+0.00%"]
+    page.click("#cases tr.opens")
+    assert page.each(".detail polyline", "node.points.length") == [3, 5]

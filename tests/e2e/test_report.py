@@ -42,6 +42,7 @@ def test_5000_cases_are_drawn_a_part_at_a_time_and_all_can_be_found(page):
 
 @pytest.mark.parametrize("arguments, cause", [
     (["a.json"], "--html is missing"),
+    ([".", "--html", "x"], "tare merge"),
     (["--html", "a.json", "b.json"], "looks like results"),
     (["a.json", COMPAT / "comparison-v1.json", "--html", "x"], "this is a comparison"),
     (["a.json", "dry.json", "--html", "x"], "dry run"),

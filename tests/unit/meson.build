@@ -14,6 +14,7 @@ unit_tests = [
   'read/test_document',
   'regions/test_ledger',
   'registry/test_registry',
+  'report/test_history',
   'report/test_trend',
   'results/test_derive',
   'runner/test_amortised',
@@ -30,7 +31,7 @@ foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', link_with: simulation,
                        dependencies: [internal_dep, cmocka])
   suite = name.startswith('regions/') ? ['unit', 'threads'] : ['unit']
-  suite += name in ['compare/test_paired', 'stats/test_coverage'] ? ['slow'] : []
+  suite += name in ['compare/test_paired', 'report/test_history', 'stats/test_coverage'] ? ['slow'] : []
   test(name, program, suite: suite, protocol: 'tap', timeout: 300,
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach

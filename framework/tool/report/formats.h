@@ -7,7 +7,7 @@
 
 /* For tr_output_write: the data is a struct results, comparison or history, as the name says. */
 tr_writer tr_write_comparison; /* as JSON; results/write.h has the same for results */
-tr_writer tr_write_comparison_terminal;
+tr_writer tr_write_comparison_terminal, tr_write_history_terminal;
 tr_writer tr_write_results_markdown, tr_write_comparison_markdown;
 tr_writer tr_write_results_html, tr_write_comparison_html, tr_write_history_html;
 tr_writer tr_write_results_csv, tr_write_comparison_csv;

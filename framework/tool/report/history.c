@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "results/amortise.h"
+#include "stats/order.h"
 #include "tool/report/headline.h"
 
 #include <math.h>
@@ -28,6 +29,15 @@ static double seconds_of(const char *date)
     return seconds;
 }
 
+static double clock_of(const struct result *result)
+{
+    const struct metric *time = tr_result_measured(result, "wall.time");
+    const struct metric *cycles = tr_result_measured(result, "wall.cycles");
+    double clock = time && cycles ? time->summary.median / cycles->summary.median : NAN;
+
+    return clock > 0 && isfinite(clock) ? clock : NAN;
+}
+
 static void add_point(struct history *history, const struct result *result)
 {
     const struct metric *metric =
@@ -47,15 +57,20 @@ static void add_point(struct history *history, const struct result *result)
                                     result->status,
                                     {NAN, NAN, NAN},
                                     result->quiet ? result->idle : 0,
+                                    clock_of(result),
+                                    tr_median(result->probe.values, result->probe.count),
                                     .looked = result->reach > 0};
     if (metric && !entry->unit) {
         entry->unit = tr_copy(metric->unit);
         entry->better = metric->better;
         entry->timed = tr_is_timed(metric->unit) || metric->estimated;
+        entry->exact = !entry->timed && tr_is_count(metric->name, metric->unit);
+        entry->is_time = metric == tr_result_time(result);
     }
     if (metric && tr_same(metric->unit, entry->unit)) {
         point->value = tr_metric_cost_interval(metric);
         entry->rare |= isfinite(metric->amortised) != 0;
+        entry->value_count += isfinite(point->value.estimate) != 0;
         history->measured++;
     }
 }
@@ -68,6 +83,9 @@ void tr_history_add(struct history *history, const char *path, const struct resu
                               .complete = results->complete,
                               .given = history->run_count,
                               .date = seconds_of(tr_json_text(results->context, "date")),
+                              .commit_date =
+                                  seconds_of(tr_json_text(results->context, "commit_date")),
+                              .commit_count = tr_json_number(results->context, "commit_count"),
                               .idle = INFINITY};
 
     for (size_t i = 0; i < results->case_count; i++)
@@ -78,13 +96,35 @@ void tr_history_add(struct history *history, const char *path, const struct resu
         add_point(history, &results->cases[i]);
 }
 
+/* What is absent comes last. */
+static int compare(double a, double b)
+{
+    return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
+}
+
+/* A run that doesn't know its commit's date was most likely made soon after. */
+static double moment_of(const struct history_run *run)
+{
+    return isnan(run->commit_date) ? run->date : run->commit_date;
+}
+
 static int by_date(const void *first, const void *second)
 {
     const struct history_run *a = first, *b = second;
+    int order = compare(moment_of(a), moment_of(b));
 
-    if (a->date != b->date)
-        return a->date < b->date ? -1 : 1;
-    return (a->given > b->given) - (a->given < b->given);
+    order = order ? order : compare(a->commit_count, b->commit_count);
+    order = order ? order : compare(a->date, b->date);
+    return order ? order : compare((double)a->given, (double)b->given);
+}
+
+/* Commits' dates can be equal, or run backwards. */
+static int by_commit(const void *first, const void *second)
+{
+    const struct history_run *a = first, *b = second;
+    int order = compare(a->commit_count, b->commit_count);
+
+    return order ? order : by_date(first, second);
 }
 
 static int by_run(const void *first, const void *second)
@@ -98,7 +138,8 @@ static void sort_runs(struct history *history)
 {
     size_t *places = tr_alloc(history->run_count, sizeof *places);
 
-    qsort(history->runs, history->run_count, sizeof *history->runs, by_date);
+    qsort(history->runs, history->run_count, sizeof *history->runs,
+          history->order == ORDER_COMMIT ? by_commit : by_date);
     for (size_t i = 0; i < history->run_count; i++)
         places[history->runs[i].given] = i;
     for (size_t i = 0; i < history->case_count; i++) {
@@ -111,13 +152,37 @@ static void sort_runs(struct history *history)
     free(places);
 }
 
+static void find_parts(struct history *history)
+{
+    for (size_t i = 0; i < history->case_count; i++) {
+        char *name = tr_copy(history->cases[i].name);
+
+        for (char *slash; (slash = strrchr(name, '/'));) {
+            *slash = '\0';
+
+            size_t whole = tr_index_find(&history->names, name);
+
+            if (whole != TR_ABSENT)
+                history->cases[whole].has_parts = true;
+        }
+        free(name);
+    }
+}
+
 void tr_history_finish(struct history *history, bool keep_order)
 {
-    history->by_date = !keep_order && history->run_count;
-    for (size_t i = 0; i < history->run_count; i++)
-        history->by_date &= !isnan(history->runs[i].date);
-    if (history->by_date)
+    bool counted = true, dated = true;
+
+    for (size_t i = 0; i < history->run_count; i++) {
+        counted &= !isnan(history->runs[i].commit_count);
+        dated &= !isnan(moment_of(&history->runs[i]));
+    }
+    if (!keep_order && history->run_count && (counted || dated)) {
+        history->order = counted ? ORDER_COMMIT : ORDER_DATE;
         sort_runs(history);
+    }
+    find_parts(history);
+    tr_history_label_runs(history);
     tr_history_find_shifts(history);
 }
 
@@ -125,6 +190,7 @@ void tr_history_free(struct history *history)
 {
     for (size_t i = 0; i < history->run_count; i++) {
         free(history->runs[i].path);
+        free(history->runs[i].label);
         json_decref(history->runs[i].context);
     }
     for (size_t i = 0; i < history->case_count; i++) {

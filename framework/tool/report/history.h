@@ -8,12 +8,14 @@
 
 struct history_run {
     char *path;
+    char *label; /* once finished: short, and unlike any other run's */
     json_t *context;
     const char *basis; /* of its intervals */
     bool complete;
-    size_t given; /* its place among the files */
-    double date;  /* in seconds, or NaN */
-    double idle;  /* the lowest idle ratio in it; once finished, in any run on its kind of CPU */
+    size_t given;             /* its place among the files */
+    double date, commit_date; /* in seconds, or NaN */
+    double commit_count;      /* of its commit and that one's ancestors, or NaN */
+    double idle; /* the lowest idle ratio in it; once finished, in any run on its kind of CPU */
 };
 
 struct history_point {
@@ -21,6 +23,8 @@ struct history_point {
     enum status status;
     struct interval value; /* absent unless it was measured */
     double idle;           /* 0 unless it was quiet */
+    double clock, probe;   /* the ns that a cycle and the probe took, or NaN */
+    double level;          /* once finished: what was searched, which is NaN without a value */
     bool looked;           /* for rare costs */
     bool rough;            /* once finished: it was measured less well than others of its case */
 };
@@ -29,16 +33,22 @@ struct history_case {
     char *name, *unit; /* the unit is NULL until a run has measured it */
     enum tare_better better;
     bool timed, rare; /* it follows the machine's speed; some run found a rare cost in it */
+    bool exact;       /* it counts what the program did, so no run is a fluke */
+    bool is_time;     /* the metric is the one that a comparison takes unasked */
+    bool by_cycles;   /* once finished: its quiet points were searched at one clock rate */
+    bool has_parts;   /* once finished: another case's name is this one's, a '/' and more */
     struct history_point *points; /* for the runs that had the case, in their order */
-    size_t point_count;
-    struct shift *shifts; /* `from` and `to` are runs */
+    size_t point_count, value_count;
+    struct shift *shifts; /* their places are runs */
     size_t shift_count;
 };
+
+enum history_order { ORDER_GIVEN, ORDER_DATE, ORDER_COMMIT };
 
 /* Starts zeroed but for `metric`. */
 struct history {
     const char *metric; /* "instrument.metric", or NULL for each case's time */
-    bool by_date;
+    enum history_order order;
     size_t measured; /* points with a value */
     struct history_run *runs;
     size_t run_count;
@@ -49,9 +59,16 @@ struct history {
 
 void tr_history_add(struct history *history, const char *path, const struct results *results);
 
-/* Sorts the runs by date, if every one has a date and not `keep_order`, and finds the shifts. */
+/* Sorts the runs by commit or by date, if all can be and not `keep_order`, labels them, and finds
+ * the shifts. */
 void tr_history_finish(struct history *history, bool keep_order);
-void tr_history_find_shifts(struct history *history); /* the last part of that */
+void tr_history_label_runs(struct history *history); /* the parts of that */
+void tr_history_find_shifts(struct history *history);
+
+/* The run's commit, or NULL; and whether its files differed from that. */
+const char *tr_run_commit(const struct history_run *run);
+bool tr_run_is_dirty(const struct history_run *run);
+bool tr_same_commit(const struct history_run *a, const struct history_run *b);
 
 void tr_history_free(struct history *history);
 

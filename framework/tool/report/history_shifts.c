@@ -1,84 +1,111 @@
-/* Looks for shifts in a history, among points that were measured equally well. */
-#include "tool/report/history.h"
+/* Looks for shifts in a history, first among the points that were measured best. */
+#include "tool/report/history_levels.h"
 
 #include "base/memory.h"
-#include "stats/order.h"
 #include "tool/compare/allowance.h"
 
 #include <math.h>
 
-/* A run that only ever saw a steadily busy sibling took too high a ratio for idle. */
-static void share_idle(struct history *history)
-{
-    for (struct history_run *run = history->runs; run < history->runs + history->run_count; run++)
-        for (size_t i = 0; i < history->run_count; i++)
-            if (tr_same(tr_json_text(run->context, "cpu"),
-                        tr_json_text(history->runs[i].context, "cpu")))
-                run->idle = fmin(run->idle, history->runs[i].idle);
-}
+/* How often a whole history of noise may get a mark. Its cases share that. */
+static const double false_marks = 0.005;
 
-static void mark_rough(const struct history *history, struct history_case *entry)
-{
-    bool any_fine = false;
+/* That for a time is far enough under 5% to pass nearly every estimate of such a step. */
+static const double time_threshold = 0.035;
 
-    for (size_t i = 0; i < entry->point_count; i++) {
-        struct history_point *point = &entry->points[i];
-        bool quiet = tr_same_idle(point->idle, history->runs[point->run].idle);
+/* The slowest run on a busy core can be more than TR_MOST_SLOWDOWN times a quiet one. */
+static const double most_fluke = 4;
 
-        point->rough = (entry->timed && !quiet) || (entry->rare && !point->looked);
-        any_fine |= !point->rough && isfinite(point->value.estimate);
-    }
-    for (size_t i = 0; i < entry->point_count; i++)
-        entry->points[i].rough &= any_fine;
-}
-
-/* Some of a case's measured points. */
-struct level {
-    double *values, *errors;
-    const struct history_point **points;
-    size_t count;
+/* Of all cases, as factors. */
+struct flukes {
+    double largest, second;
 };
 
-static struct level level_of(const struct history_case *entry, bool fine, bool rough)
+static void note_fluke(struct flukes *flukes, double factor)
 {
-    struct level level = {tr_alloc(entry->point_count, sizeof(double)),
-                          tr_alloc(entry->point_count, sizeof(double)),
-                          tr_alloc(entry->point_count, sizeof(struct history_point *)), 0};
-
-    for (size_t i = 0; i < entry->point_count; i++) {
-        struct interval value = entry->points[i].value;
-
-        if (!(value.estimate > 0) || !(entry->points[i].rough ? rough : fine))
-            continue;
-        /* A 95% interval is about four standard errors wide. */
-        level.errors[level.count] = fmax(0, (value.high - value.low) / value.estimate / 4);
-        level.points[level.count] = &entry->points[i];
-        level.values[level.count++] = value.estimate;
-    }
-    return level;
+    flukes->second = fmax(flukes->second, fmin(factor, flukes->largest));
+    flukes->largest = fmax(flukes->largest, factor);
 }
 
-/* The thresholds are those of a comparison of stored files. Where `finer` has runs on both sides of
- * a shift, it has the last word. */
-static void add_shifts(struct history_case *entry, const struct level *level,
-                       const struct level *finer)
+static struct trend_rules rules_for(const struct history_case *entry, double chance)
 {
-    size_t count;
-    struct shift *shifts =
-        tr_find_shifts(level->values, level->count, tr_median(level->errors, level->count),
-                       tr_default_threshold(entry->timed, false), &count);
+    return (struct trend_rules){entry->timed ? time_threshold : tr_default_threshold(false, false),
+                                chance, entry->exact ? 1 : most_fluke};
+}
 
-    for (struct shift *shift = shifts; shift && shift < shifts + count; shift++) {
-        if (shift->kind == SHIFT_LAST_RUN && finer && finer->count &&
-            finer->points[finer->count - 1]->run > level->points[shift->to]->run)
-            continue;
+static struct trend trend_of(const struct level *level, struct trend_rules rules)
+{
+    struct trend trend = tr_find_trend(level->values, level->count, rules);
+
+    for (size_t i = 0; i < trend.shift_count; i++) {
+        struct shift *shift = &trend.shifts[i];
+
         shift->from = level->points[shift->from]->run;
         shift->to = level->points[shift->to]->run;
-        if (!finer || finer->count < TR_FEWEST_FOR_A_SHIFT || shift->to < finer->points[0]->run ||
-            shift->from > finer->points[finer->count - 1]->run)
-            *TR_PUSH(entry->shifts, entry->shift_count) = *shift;
+        shift->earliest = level->points[shift->earliest]->run;
+        shift->latest = level->points[shift->latest]->run;
     }
-    free(shifts);
+    return trend;
+}
+
+static bool is_marked(const struct history_case *entry, const struct shift *shift)
+{
+    for (size_t i = 0; i < entry->shift_count; i++)
+        if (entry->shifts[i].earliest < shift->latest && shift->earliest < entry->shifts[i].latest)
+            return true;
+    return false;
+}
+
+static void add_fine(struct history_case *entry, const struct level *fine, struct trend_rules rules,
+                     struct flukes *flukes)
+{
+    struct trend trend = trend_of(fine, rules);
+
+    for (size_t i = 0; i < trend.shift_count; i++)
+        if (!tr_machine_explains(entry, fine, &trend.shifts[i]))
+            *TR_PUSH(entry->shifts, entry->shift_count) = trend.shifts[i];
+    for (size_t i = 0; i < trend.fluke_count; i++)
+        note_fluke(flukes, trend.flukes[i]);
+    tr_trend_free(&trend);
+}
+
+/* Whether the two fine points up to `previous` and the two from `next` on lie over half the shift
+ * apart. If so, the shift is taken to be anywhere between the nearest. */
+static bool bear_out(const struct level *fine, size_t previous, size_t next, struct shift *shift)
+{
+    double size = log(shift->after / shift->before);
+
+    for (size_t i = previous - (previous > 0); i <= previous; i++)
+        for (size_t j = next; j <= next + 1 && j < fine->count; j++)
+            if (!(log(fine->values[j] / fine->values[i]) / size > 0.5))
+                return false;
+    shift->from = fine->points[previous]->run;
+    shift->to = fine->points[next]->run;
+    shift->earliest = shift->from < shift->earliest ? shift->from : shift->earliest;
+    shift->latest = shift->to > shift->latest ? shift->to : shift->latest;
+    return true;
+}
+
+/* Fine points that are too few to show a shift still have the last word on it. Where they are all
+ * on one side, a step among both kinds may be just the change of kind, unless probes say not. */
+static void add_rough(struct history_case *entry, const struct level *level,
+                      const struct level *fine, struct trend_rules rules)
+{
+    struct trend trend = trend_of(level, rules);
+    bool mixed = level->count + fine->count > entry->value_count;
+
+    for (size_t i = 0; i < trend.shift_count; i++) {
+        struct shift shift = trend.shifts[i];
+        size_t before = tr_points_before(fine, shift.from + 1);
+        size_t next = tr_points_before(fine, shift.to);
+        bool believed = before && next < fine->count
+                            ? bear_out(fine, before - 1, next, &shift)
+                            : (!mixed || (!entry->rare && tr_is_probed(level))) &&
+                                  !tr_machine_explains(entry, level, &shift);
+
+        if (believed && shift.kind != SHIFT_LAST_RUN && !is_marked(entry, &shift))
+            *TR_PUSH(entry->shifts, entry->shift_count) = shift;
+    }
+    tr_trend_free(&trend);
 }
 
 /* Whether a gap of over `factor` lies between the two values before `at` and the two from it on. */
@@ -91,26 +118,25 @@ static bool is_leap(const struct level *all, size_t at, double factor)
            factor * fmax(v[at], v[later]) < fmin(v[at - 1], v[earlier]);
 }
 
-static bool is_marked(const struct history_case *entry, size_t from, size_t to)
-{
-    for (size_t i = 0; i < entry->shift_count; i++)
-        if (entry->shifts[i].from <= from && to <= entry->shifts[i].to)
-            return true;
-    return false;
-}
-
 /* A regression can itself end a case's quiet, by making it long or asleep. So between the two kinds
  * of point, a step is marked if no neighbour could explain it. */
 static void add_leaps(struct history_case *entry, const struct level *all)
 {
     for (size_t i = 1; all->count >= TR_FEWEST_FOR_A_SHIFT && i < all->count; i++) {
         const struct history_point *before = all->points[i - 1], *after = all->points[i];
+        bool last = i + 1 == all->count;
+        struct shift shift = {last ? SHIFT_LAST_RUN : SHIFT_STEP,
+                              before->run,
+                              after->run,
+                              before->run,
+                              after->run,
+                              before->level,
+                              after->level};
 
         if (before->rough != after->rough && (!entry->rare || before->looked == after->looked) &&
-            is_leap(all, i, TR_MOST_SLOWDOWN) && !is_marked(entry, before->run, after->run))
-            *TR_PUSH(entry->shifts, entry->shift_count) =
-                (struct shift){i + 1 == all->count ? SHIFT_LAST_RUN : SHIFT_STEP, before->run,
-                               after->run, all->values[i] / all->values[i - 1]};
+            is_leap(all, i, last || i == 1 ? most_fluke : TR_MOST_SLOWDOWN) &&
+            !is_marked(entry, &shift))
+            *TR_PUSH(entry->shifts, entry->shift_count) = shift;
     }
 }
 
@@ -121,29 +147,53 @@ static int by_start(const void *first, const void *second)
     return (a->from > b->from) - (a->from < b->from);
 }
 
-/* A change in how well a case was measured is no step, so each kind of point is searched apart. */
-static void find_shifts(struct history_case *entry)
+static void find_shifts(struct history_case *entry, double chance, struct flukes *flukes)
 {
-    struct level levels[] = {level_of(entry, true, false), level_of(entry, false, true),
-                             level_of(entry, true, true)};
+    struct level fine = tr_level_of(entry, true, false);
 
-    add_shifts(entry, &levels[0], NULL);
-    add_shifts(entry, &levels[1], &levels[0]);
-    add_leaps(entry, &levels[2]);
+    add_fine(entry, &fine, rules_for(entry, chance), flukes);
+    if (fine.count < entry->value_count) {
+        struct level all = tr_level_of(entry, true, true), rough = tr_level_of(entry, false, true);
+
+        add_rough(entry, &all, &fine, rules_for(entry, chance / 2));
+        add_rough(entry, &rough, &fine, rules_for(entry, chance / 2));
+        add_leaps(entry, &all);
+        for (size_t i = 0; i < entry->shift_count; i++)
+            tr_narrow_shift(entry, &entry->shifts[i]);
+        tr_level_free(&rough);
+        tr_level_free(&all);
+    }
     if (entry->shifts)
         qsort(entry->shifts, entry->shift_count, sizeof *entry->shifts, by_start);
-    for (size_t i = 0; i < TR_COUNT(levels); i++) {
-        free(levels[i].values);
-        free(levels[i].errors);
-        free(levels[i].points);
+    tr_level_free(&fine);
+}
+
+/* One case has too few runs to show what flukes the machine has, but the others show that too. */
+static void drop_likely_flukes(struct history_case *entry, const struct flukes *flukes)
+{
+    double common = fmin(flukes->second * flukes->second, most_fluke);
+    size_t kept = 0;
+
+    for (size_t i = 0; i < entry->shift_count; i++) {
+        struct shift shift = entry->shifts[i];
+        double ratio = shift.after / shift.before;
+
+        if (entry->exact || shift.kind != SHIFT_LAST_RUN || !(ratio < common && ratio * common > 1))
+            entry->shifts[kept++] = shift;
     }
+    entry->shift_count = kept;
 }
 
 void tr_history_find_shifts(struct history *history)
 {
-    share_idle(history);
-    for (size_t i = 0; i < history->case_count; i++) {
-        mark_rough(history, &history->cases[i]);
-        find_shifts(&history->cases[i]);
-    }
+    struct flukes flukes = {1, 1};
+    double searched = 0;
+
+    tr_history_set_levels(history);
+    for (size_t i = 0; i < history->case_count; i++)
+        searched += history->cases[i].value_count >= TR_FEWEST_FOR_A_SHIFT;
+    for (size_t i = 0; i < history->case_count; i++)
+        find_shifts(&history->cases[i], false_marks / fmax(searched, 1), &flukes);
+    for (size_t i = 0; i < history->case_count; i++)
+        drop_likely_flukes(&history->cases[i], &flukes);
 }

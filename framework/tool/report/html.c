@@ -5,7 +5,7 @@
 #include "results/write.h"
 #include "stats/order.h"
 #include "tool/report/headline.h"
-#include "tool/report/history.h"
+#include "tool/report/history_words.h"
 
 #include <math.h>
 
@@ -189,39 +189,69 @@ static void fill_point(json_t *array, const struct history_point *point)
     }
 }
 
-/* The last run's value over the first that was measured as well as it; NaN without both. */
-static double since_first(const struct history_case *entry, size_t run_count)
+/* Rough points at either end are passed over, unless a shift reaches to them. */
+static bool counts_overall(const struct history_case *entry, const struct history_point *point)
 {
-    const struct history_point *last = &entry->points[entry->point_count - 1];
+    bool counts = !point->rough;
 
-    if (last->run + 1 < run_count)
-        return NAN;
-    for (const struct history_point *point = entry->points; point < last; point++)
-        if (isfinite(point->value.estimate) && point->rough == last->rough)
-            return last->value.estimate / point->value.estimate;
-    return NAN;
+    for (size_t i = 0; i < entry->shift_count; i++)
+        counts |= entry->shifts[i].from == point->run || entry->shifts[i].to == point->run;
+    return counts && isfinite(point->value.estimate);
 }
 
-static json_t *trend_json(const struct history_case *entry, size_t run_count)
+static void fill_since_first(json_t *change, const struct history_case *entry)
+{
+    const struct history_point *first = entry->points, *last = first + entry->point_count - 1;
+
+    while (first < last && !counts_overall(entry, first))
+        first++;
+    while (first < last && !counts_overall(entry, last))
+        last--;
+
+    double before = first->value.estimate, after = last->value.estimate;
+
+    if (first < last && (before == after || (before > 0 && after > 0))) {
+        fill_change(change, before == after ? 1 : after / before);
+    } else if (first < last) {
+        tr_context_put(change, "text", tr_describe_move(before, after, entry->unit));
+    }
+}
+
+static void fill_shift(json_t *object, const struct history *history,
+                       const struct history_case *entry, const struct shift *shift)
 {
     static const char *const kinds[] = {
         [SHIFT_STEP] = "step", [SHIFT_LAST_RUN] = "last run", [SHIFT_DRIFT] = "drift"};
+    struct strings lines = {0};
+
+    tr_json_put_text(object, "kind", kinds[shift->kind]);
+    tr_json_put_number(object, "from", (double)shift->from);
+    tr_json_put_number(object, "to", (double)shift->to);
+    tr_json_put_number(object, "harm", tr_harm_of(entry, shift));
+    tr_context_put(object, "text", tr_describe_shift(history, entry, shift));
+    tr_context_put(object, "command", tr_explain_shift(history, entry, shift, &lines));
+    tr_json_put_strings(object, "lines", &lines);
+    tr_strings_free(&lines);
+}
+
+static json_t *trend_json(const struct history *history, const struct history_case *entry)
+{
     json_t *trend = json_object(), *shifts = tr_json_put(trend, "shifts", json_array());
     json_t *points = tr_json_put(trend, "points", json_array());
     json_t *rough = tr_json_put(trend, "rough", json_array());
+    json_t *overall = tr_json_put(trend, "overall", json_object());
+    const char *gone = tr_why_gone(history, entry);
 
     tr_json_put_text(trend, "name", entry->name);
     tr_json_put_text(trend, "unit", entry->unit);
-    tr_json_put_text(trend, "better", tr_better_names[entry->better]);
-    fill_change(tr_json_put(trend, "overall", json_object()), since_first(entry, run_count));
-    for (size_t i = 0; i < entry->shift_count; i++) {
-        json_t *shift = tr_json_put(shifts, NULL, json_object());
-
-        tr_json_put_text(shift, "kind", kinds[entry->shifts[i].kind]);
-        tr_json_put_number(shift, "from", (double)entry->shifts[i].from);
-        tr_json_put_number(shift, "to", (double)entry->shifts[i].to);
-        fill_change(shift, entry->shifts[i].ratio);
-    }
+    tr_json_put_text(trend, "gone", gone);
+    tr_json_put_flag(trend, "fails", tr_fails_now(history, entry));
+    if (gone)
+        tr_context_put(trend, "since", tr_describe_gone(history, entry));
+    else
+        fill_since_first(overall, entry);
+    for (size_t i = 0; i < entry->shift_count; i++)
+        fill_shift(tr_json_put(shifts, NULL, json_object()), history, entry, &entry->shifts[i]);
     for (size_t i = 0; i < entry->point_count; i++) {
         fill_point(tr_json_put(points, NULL, json_array()), &entry->points[i]);
         if (entry->points[i].rough && isfinite(entry->points[i].value.estimate))
@@ -236,19 +266,22 @@ void tr_write_history_html(FILE *stream, const void *data)
     json_t *heading = json_object(), *runs = tr_json_put(heading, "runs", json_array());
 
     tr_json_put_text(heading, "metric", history->metric);
-    tr_json_put(heading, "by_date", json_boolean(history->by_date));
+    tr_json_put_text(heading, "order", tr_order_names[history->order]);
     for (size_t i = 0; i < history->run_count; i++) {
         json_t *run = tr_json_put(runs, NULL, json_object());
 
+        tr_json_put_text(run, "label", history->runs[i].label);
         tr_json_put_text(run, "path", history->runs[i].path);
         tr_json_put_text(run, "basis", history->runs[i].basis);
         tr_json_put(run, "complete", json_boolean(history->runs[i].complete));
         tr_put_context(run, history->runs[i].context);
     }
 
-    struct json_list cases = open_page(stream, heading, "history", NULL);
+    struct json_list cases = open_page(stream, heading, "history", tr_history_headline(history));
+    const struct history_case **ranked = tr_history_ranked(history);
 
     for (size_t i = 0; i < history->case_count; i++)
-        tr_json_write_item(&cases, trend_json(&history->cases[i], history->run_count));
+        tr_json_write_item(&cases, trend_json(history, ranked[i]));
     close_page(&cases);
+    free(ranked);
 }

@@ -6,23 +6,36 @@
 
 enum shift_kind {
     SHIFT_STEP,
-    SHIFT_LAST_RUN, /* a step that only the last run shows, so it may be a fluke */
+    SHIFT_LAST_RUN, /* a step that only the last run or few show, so it may be a fluke */
     SHIFT_DRIFT
 };
 
-/* The level moved by `ratio` between values[from] and values[to], which for a step are adjacent. */
+/* The level moved between values[from] and values[to]. For a step those are adjacent, unless what
+ * lies between fits both levels alike. */
 struct shift {
     enum shift_kind kind;
     size_t from, to;
-    double ratio;
+    size_t earliest, latest; /* the same, widened by what the noise leaves in doubt */
+    double before, after;
 };
 
 enum { TR_FEWEST_FOR_A_SHIFT = 4 };
 
-/* `values` are positive and in order. `noise` is the least relative standard deviation to assume,
- * and a shift of less than `threshold` (0.05 for 5%) is not reported. The caller frees the array,
- * which is in order. Too few values give none. */
-struct shift *tr_find_shifts(const double *values, size_t count, double noise, double threshold,
-                             size_t *found);
+struct trend_rules {
+    double threshold; /* the least shift to report: 0.03 for 3% */
+    double chance;    /* how often noise alone may be marked */
+    double fluke;     /* the factor by which a run may be off through no fault of the code */
+};
+
+struct trend {
+    struct shift *shifts; /* in order */
+    size_t shift_count;
+    double *flukes; /* the factor, over 1, by which each run was off that no later run bore out */
+    size_t fluke_count;
+};
+
+/* `values` are finite and in order. Too few give nothing. */
+struct trend tr_find_trend(const double *values, size_t count, struct trend_rules rules);
+void tr_trend_free(struct trend *trend);
 
 #endif

@@ -1,42 +1,38 @@
-// The page for many runs. The steps and drift arrive with the data (../trend.c).
+// The page for many runs. Its findings arrive in words, the worst first (../history_words.c).
 
-function runLabel({path, context}) {
-  return context.commit ? String(context.commit).slice(0, 7) : path.replace(/^.*\/|\.json$/g, "");
+function shiftTone({kind, harm}) {
+  return kind === "last run" || harm === 0 ? "doubt" : harm > 0 ? "bad" : "good";
 }
 
-// Positive if the ratio is a change for the worse, and 0 if the metric has no direction.
-function harm(item, ratio) {
-  return Math.log(ratio) * ({lower: 1, higher: -1}[item.better] ?? 0);
+function shiftPill(shift) {
+  return pill(shiftTone(shift), prose(shift.text));
 }
 
-function shiftTone(item, shift) {
-  const size = harm(item, shift.ratio);
-  return shift.kind === "last run" || size === 0 ? "doubt" : size > 0 ? "bad" : "good";
+// It wraps between words, and a click selects it all.
+function commandLine(command) {
+  return el("code.command", command.split(" ").map((word, i) => [i > 0 && " ", breakable(word)]));
 }
 
-function shiftPills(item, runs) {
-  return item.shifts.map(shift => {
-    const change = showChange(shift, item.unit, true), to = runs[shift.to].label.slice(-16);
-    return pill(shiftTone(item, shift),
-      shift.kind === "step" ? `step ${change} at ${to}` :
-        shift.kind === "drift" ? `drift ${change} over ${shift.to - shift.from + 1} runs` :
-                                 `${change} in the last run`);
-  });
+function shiftNotes(item) {
+  return item.shifts.map(shift => el("div.finding", shiftPill(shift),
+                           shift.lines.map(line => el("p.remark", prose(line))),
+                           shift.command && commandLine(shift.command)));
 }
 
-function shiftMark(item, shift, x, box) {
+// A shift that can't be put between two neighbouring runs is a band.
+function shiftMark(shift, x, box) {
   const from = x(shift.from), to = x(shift.to), middle = (from + to) / 2;
-  return shape("g", {class: shiftTone(item, shift)},
-    shift.kind === "drift" ?
+  return shape("g", {class: shiftTone(shift)},
+    shift.to > shift.from + 1 ?
       shape("rect",
         {class: "wash", x: from, width: to - from, y: box.top, height: box.bottom - box.top}) :
       shape("line", {class: "dashed", x1: middle, x2: middle, y1: box.top, y2: box.bottom}));
 }
 
-// The case's points as place(value), with null where it gave no value or was not in a run.
+// The case's points as place(value), with null where it has none to draw or was not in a run.
 function trendPoints(item, place) {
   return item.points.flatMap(([run, median, low, high], i) => {
-    const point = known(median) ? place({run, median, low, high}) : null;
+    const point = known(median) && !item.aside.has(run) ? place({run, median, low, high}) : null;
     return i > 0 && item.points[i - 1][0] < run - 1 ? [null, point] : [point];
   });
 }
@@ -45,19 +41,20 @@ function trendChart(item, runs, width) {
   const {box, y, yTicks} = valueAxis(width, 170, item.values, item.unit, 0.2);
   const x = scale([0, runs.length - 1], box.left, box.right);
   const chart = frame(box, `${item.name} by run`,
-    spaced(runs.map((run, i) => [x(i), run.label.slice(-10)]), 60), yTicks);
+    spaced(runs.map((run, i) => [x(i), run.tick]), 60), yTicks);
   const note = (tone, run, height, mark, text) =>
     chartMark(tone, x(run), height, mark, `${runs[run].label}: ${text}`);
   return fill(chart, {}, [
-    item.shifts.map(shift => shiftMark(item, shift, x, box)),
+    item.shifts.map(shift => shiftMark(shift, x, box)),
     curve("s0",
       trendPoints(item,
         point => curvePoint(x(point.run), y, point, item.unit, runs[point.run].label)),
       runs.length > 60 ? 1.2 : 2.2),
     item.points.filter(point => !known(point[1])).map(([run,
       why]) => note("bad", run, box.bottom - 2, "×", why)),
-    item.rough.map(run => note("soft", run, box.bottom - 2, "~",
-                     "the core was not quiet, or rare costs were not looked for")),
+    item.points.filter(([run]) => item.rough.has(run))
+      .map(([run, value]) => note("soft", run, box.bottom - 2, "~",
+             `${showValue(value, item.unit)}, with no quiet core or no look for rare costs`)),
     runs.map((run, i) =>
       run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))
   ]);
@@ -82,7 +79,7 @@ function sparkline(item, runs) {
 function trendDetail(item, runs) {
   const {unit} = item;
   const points = tableView([
-    {title: "Run", cell: ([run]) => [runs[run].label, item.rough.includes(run) && " ~"]},
+    {title: "Run", cell: ([run]) => [runs[run].label, item.rough.has(run) && " ~"]},
     {
       title: "Value",
       bare: true,
@@ -92,11 +89,15 @@ function trendDetail(item, runs) {
     {title: "Interval", style: ".number", cell: ([, , low, high]) => showRange(low, high, unit)},
   ], {first: 5});
   points.show([...item.points].reverse());
-  return el("div.panes", trendChart(item, runs, paneWidth(560)), points.node);
+  return el("div.panes",
+    el("div", trendChart(item, runs, paneWidth(560)), shiftNotes(item),
+      item.gone && el("p.remark", prose(item.since))),
+    points.node);
 }
 
 function trendsView(runs) {
-  const pills = item => [item.gone && pill("soft", item.gone), shiftPills(item, runs)];
+  const pills = item =>
+    [item.gone && pill(item.fails ? "bad" : "soft", item.gone), item.shifts.map(shiftPill)];
   return tableView(
     [
       {title: "Case", style: ".name", key: item => item.name, cell: item => breakable(item.name)},
@@ -106,24 +107,27 @@ function trendsView(runs) {
         style: ".number",
         key: item => item.latest,
         unit: item => item.unit,
-        cell: item => showValue(item.latest, item.unit)
+        cell: showLatest
       },
       {
         title: "Since first",
         style: ".number.soft",
         key: item => item.overall.ratio,
-        cell: item => showChange(item.overall, item.unit, false)
+        cell: ({overall, unit}) =>
+          known(overall.ratio) ? showChange(overall, unit, false) : overall.text
       },
-      {title: "Marks", bare: true, key: item => -item.weight, cell: pills},
+      {title: "Marks", bare: true, style: ".marks", key: item => item.rank, cell: pills},
     ],
     {detail: item => trendDetail(item, runs)});
 }
 
 // A change of machine or toolchain moves every case, and is no fault of the commit.
 function describeRuns(runs) {
+  const ends = runs.map(({label}) => label.length > 14 ? `…${label.slice(-12)}` : label);
+  const distinct = new Set(ends).size === runs.length;
   runs.forEach((run, i) => {
     const before = runs[i - 1]?.context ?? {};
-    run.label = runLabel(run);
+    run.tick = distinct ? ends[i] : `run ${i + 1}`;
     run.changes = ["cpu", "compiler", "flags", "libc"]
                     .filter(key => before[key] && run.context[key] &&
                         showFact(before[key]) !== showFact(run.context[key]))
@@ -131,68 +135,90 @@ function describeRuns(runs) {
   });
 }
 
-function describeTrend(item, runs) {
-  const [lastRun, lastValue] = item.points[item.points.length - 1];
+// A few disturbed runs would set the scale, and flatten a step of 5%.
+function setAside({points, rough, shifts}) {
+  const ends = new Set(shifts.flatMap(shift => [shift.from, shift.to]));
+  const [low, high] =
+    extent(points.filter(([run]) => !rough.has(run) || ends.has(run)).map(point => point[1]));
+  const far =
+    points.filter(([run, value]) => rough.has(run) && (value < low / 1.1 || value > high * 1.1));
+  return new Set(low > 0 && 2 * far.length <= points.length ? far.map(([run]) => run) : []);
+}
+
+function showLatest(item) {
+  return known(item.latest) &&
+    [showValue(item.latest, item.unit), item.rough.has(item.points.at(-1)[0]) && " ~"];
+}
+
+function describeTrend(item, rank) {
+  item.rank = rank;
+  item.rough = new Set(item.rough);
+  item.aside = setAside(item);
   item.values = trendPoints(item, point => point).filter(Boolean);
-  item.gone = lastRun < runs.length - 1 ? "not in the last run" : !known(lastValue) && lastValue;
-  item.latest = item.gone ? undefined : lastValue;
-  // Any change for the worse ranks above any other.
-  item.weight = extent([
-    0, ...item.shifts.map(({ratio}) => Math.abs(Math.log(ratio)) + 1000 * (harm(item, ratio) > 0))
-  ])[1];
+  item.latest = item.gone ? undefined : item.points.at(-1)[1];
+}
+
+// What the filter looks in: the words of the headline too.
+function trendText(item) {
+  const verbs = {step: "stepped", drift: "drifted", "last run": "moved in the last run"};
+  const state = item.fails ? `failing ${item.gone === "timeout" ? "timed out" : ""}` :
+                             item.gone && item.values.length > 0 && "no longer measured";
+  return [
+    item.name, item.gone, state,
+    ...item.shifts.flatMap(shift => [verbs[shift.kind], shift.text, ...shift.lines.slice(1)])
+  ].filter(Boolean).join(" ");
+}
+
+function runsTable(runs) {
+  const rows = runs.map(({label, tick, path, context, changes}, i) => [
+    [breakable(label), tick === `run ${i + 1}` && ` (${tick})`],
+    context.commit_subject && prose(showFact(context.commit_subject)), breakable(path),
+    context.date && el("span.date", showFact(context.date)), changes.join("; ")
+  ]);
+  const titles = ["Run", "Subject", "File", "Measured", "Notes"];
+  const used = (_, column) => rows.some(row => row[column]);
+  return plainTable(titles.filter(used), rows.map(row => row.filter(used)));
 }
 
 function historyPage(data) {
-  const {runs} = data;
+  const {runs, cases} = data;
   describeRuns(runs);
-  for (const item of data.cases) describeTrend(item, runs);
-  const cases = sortBy(data.cases, item => item.weight, -1),
-        partial = runs.filter(run => !run.complete);
-  const moved = runs.filter(run => run.changes.length);
-  const having = kind =>
-    cases.filter(item => item.shifts.some(shift => shift.kind === kind)).length;
-  const marks = [["step", "stepped"], ["drift", "drifted"], ["last run", "moved in the last run"]]
-                  .filter(([kind]) => having(kind))
-                  .map(([kind, verb]) => `${having(kind)} ${verb}`)
-                  .join(", ");
-  const runRows =
-    runs.map(({label, path, context, changes}) =>
-      [label, breakable(path), context.date, changes.join("; ")]);
+  cases.forEach(describeTrend);
+  const partial = runs.filter(run => !run.complete), moved = runs.filter(run => run.changes.length);
   return {
     label: "history",
-    title: `${count(cases.length, "case")} over ${runs.length} runs: ${
-      marks || (runs.length < 4 ? "too few runs to find steps" : "no steps or drift")}`,
-    facts: [
-      data.metric ?? "time", `${runs[0].label} → ${runs[runs.length - 1].label}`,
-      data.by_date ? "in order of date" : "in the order given"
-    ],
+    title: data.headline,
+    facts: [data.metric ?? "time", `${runs[0].label} → ${runs.at(-1).label}`, data.order],
     notices: [
+      cases.filter(item => item.fails)
+        .slice(0, 3)
+        .map(item => notice("bad", `× ${item.name}:`, item.since)),
       moved.slice(0, 3).map(run => notice("doubt", `◆ At ${run.label}:`, run.changes.join("; "))),
-      cases.some(item => item.rough.length) &&
+      cases.some(item => item.rough.size) &&
         notice("doubt", "~ Measured less well:",
           "these points had no quiet core, or didn't look for rare costs. " +
-          "They are set only against each other."),
+          "They count for less, and a chart leaves out those that are far off."),
       partial.length > 0 &&
         notice("doubt", "Did not finish:", partial.map(run => run.path).join(", "))
     ],
     footer: [
       ...new Set(runs.map(run => run.basis)),
       "Runs are taken apart in time, so a mark may be the machine's doing. " +
-        "tare diff tests two commits side by side."
+        "tare bisect tests the commits side by side."
     ],
     items: cases,
-    textOf: item => [item.name, ...item.shifts.map(shift => shift.kind)].join(" "),
+    textOf: trendText,
     sections: [
       {
         title: "Steps and drift",
         hint: "worst first",
         pick: list => list.filter(item => item.shifts.length),
         ...cardsView(6,
-          item => card(breakable(item.name), el("span.soft", showValue(item.latest, item.unit)),
-            trendChart(item, runs, 360), shiftPills(item, runs)))
+          item => card(breakable(item.name), el("span.soft", showLatest(item)),
+            trendChart(item, runs, 360), shiftNotes(item)))
       },
       {title: "Cases", hint: "open a row for its chart", ...trendsView(runs)},
-      {title: "Runs", node: el("div.sheet", plainTable(["Run", "File", "Date", "Notes"], runRows))},
+      {title: "Runs", node: el("div.sheet", runsTable(runs))},
     ],
   };
 }
