@@ -147,15 +147,28 @@ static int conclude(struct bench *bench)
     return saved ? tr_exit_code(tr_run_outcome(results)) : EXIT_USAGE;
 }
 
-/* From the checkout that holds the executable, or else from the working directory. */
+/* A checkout gives the executable its `commit` only if it may have made it. Otherwise all that is
+ * known is the commit of the executable's folder, or of the working directory. */
 static void record_commit(struct bench *bench)
 {
-    char *folder = bench->executable.count ? tr_parent(bench->executable.items[0]) : NULL;
+    const struct results *results = &bench->program.results;
+    const char *executable = bench->executable.count ? bench->executable.items[0] : NULL;
+    const char *source = results->case_count ? results->cases[0].file : NULL;
+    char *folder = executable ? tr_parent(executable) : NULL;
     bool dirty;
     char *commit = folder ? tr_git_head(folder, &dirty) : NULL;
 
-    commit = commit ? commit : tr_git_head(NULL, &dirty);
-    tr_context_put_commit(bench->program.results.context, commit, dirty);
+    /* Only an absolute path ties an executable that lies elsewhere to its sources. */
+    if (!commit && source && *source == '/' && tr_exists(source, "")) {
+        free(folder);
+        folder = tr_parent(source);
+        commit = tr_git_head(folder, &dirty);
+    }
+    if (commit && executable && source && tr_git_may_have_made(folder, executable, source))
+        tr_context_put_commit(results->context, commit, dirty);
+    else
+        tr_context_put(results->context, "folder_commit",
+                       commit ? tr_copy(commit) : tr_git_head(NULL, &dirty));
     free(commit);
     free(folder);
 }

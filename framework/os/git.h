@@ -14,4 +14,8 @@ char *tr_git(const char *folder, const char *const *words);
  * checkout is dirty if a tracked file differs from that commit. */
 char *tr_git_head(const char *folder, bool *dirty);
 
+/* Whether the checkout around `folder` may have made the executable, as it stands: it has a file of
+ * the name of `source`, and none of its commit's files has been written since the link. */
+bool tr_git_may_have_made(const char *folder, const char *executable, const char *source);
+
 #endif

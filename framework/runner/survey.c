@@ -4,10 +4,12 @@
 #include "base/memory.h"
 #include "os/cpus.h"
 #include "os/files.h"
+#include "os/git.h"
 #include "os/interrupt.h"
 #include "registry/axis.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MOST_BUILDS = 16 }; /* the compilers, and the sets of flags, that a context names */
@@ -18,7 +20,21 @@ static const double least_timeout = 10, doubtful_timeout = 5;
 struct survey {
     struct program *program;
     struct strings compilers, flags;
+    char *root; /* of the copy that the program runs in, if tare built it; or NULL */
 };
+
+/* A copy lies in the cache, so its files are named from its top. The caller frees the name. */
+static char *source_name(const struct survey *survey, const char *file)
+{
+    char *path = file && survey->root ? tr_path(survey->program->folder, file) : NULL;
+    char *real = path ? realpath(path, NULL) : NULL;
+    bool inside = real && tr_starts_with(real, survey->root) && real[strlen(survey->root)] == '/';
+    char *name = tr_copy(inside ? real + strlen(survey->root) + 1 : file);
+
+    free(real);
+    free(path);
+    return name;
+}
 
 static bool hear_case(struct survey *survey, const struct message *message)
 {
@@ -37,7 +53,7 @@ static bool hear_case(struct survey *survey, const struct message *message)
     the_case->time = fmax(tr_got_number(message, "time"), 0);
     the_case->own_iterations = tr_got_count(message, "iterations");
     result->family = tr_copy(tr_got_text(message, "family"));
-    result->file = tr_copy(tr_got_text(message, "file"));
+    result->file = source_name(survey, tr_got_text(message, "file"));
     result->line = (size_t)tr_got_count(message, "line");
     result->baseline = tr_copy(tr_got_text(message, "baseline"));
     tr_strings_split(&result->tags, tr_got_text(message, "tags"), ", ");
@@ -130,6 +146,8 @@ static void record(struct survey *survey)
     results->context = tr_machine_context();
     set_joined(results->context, "compiler", &survey->compilers);
     set_joined(results->context, "flags", &survey->flags);
+    if (tr_json_text(results->context, "flags"))
+        tr_json_put_text(results->context, "flags_of", "benchmark files");
     tr_json_put_number(results->context, "seed", (double)program->options->seed);
     tr_json_put_text(results->context, "scope",
                      program->options->thread_scope ? "thread" : "process");
@@ -172,8 +190,12 @@ static bool ask(struct program *program, const char *log, struct error *error)
                                             : fmax(connection->timeout, least_timeout);
     tr_connection_ask(connection, "before listing its cases");
 
+    if (program->folder)
+        survey.root = tr_git(program->folder, TR_WORDS("git", "rev-parse", "--show-toplevel"));
+
     bool ok = hear_survey(&survey);
 
+    free(survey.root);
     connection->log = NULL;
     tr_connection_check_input(connection);
     record(&survey);

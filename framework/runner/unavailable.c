@@ -7,7 +7,8 @@ void tr_find_remarks(const struct program *program, struct strings *remarks)
 {
     const char *flags = tr_json_text(program->results.context, "flags");
 
-    if (flags && strstr(flags, " sanitizer") && !program->options->dry_run)
+    if (flags && (strstr(flags, " sanitizer") || strstr(flags, "-fsanitize=")) &&
+        !program->options->dry_run)
         tr_strings_add(remarks,
                        "the cases were built with a sanitizer, which slows them many times over");
     for (size_t at = 0; at < program->instrument_count; at++) {

@@ -29,6 +29,8 @@ e2e_tests = [
   'diff',
   'diff_cache',
   'diff_data',
+  'diff_incremental',
+  'diff_suite',
   'exports',
   'layouts',
   'manual',
@@ -47,8 +49,8 @@ e2e_tests = [
 threaded = ['regions', 'threads']
 
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
-slow = ['ci', 'dev', 'diff_cache', 'headers', 'layouts', 'manual', 'packaging', 'page_access',
-        'page_comparison', 'page_history', 'page_run']
+slow = ['ci', 'dev', 'diff_cache', 'diff_incremental', 'headers', 'layouts', 'manual', 'packaging',
+        'page_access', 'page_comparison', 'page_history', 'page_run']
 
 python = find_program('../../.ci/python')
 e2e_env = {

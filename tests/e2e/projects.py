@@ -121,7 +121,8 @@ class Project:
         """With build=None, meson or CMake is left to be detected."""
         done = tare("diff", "--cache", self.cache, "--layouts", layouts, "--json", "-", *QUICK,
                     *(["--build", build] if build else []), *words, cwd=self.path / folder,
-                    env={**GIT_ENV, "LOG": self.log, **(env or {})}, **options)
+                    env={**GIT_ENV, "LOG": self.log, "CCACHE_DIR": self.base / "ccache",
+                         **(env or {})}, **options)
         done.result = strict_json(done.stdout) if done.stdout else None
         return done
 
@@ -132,7 +133,8 @@ class Project:
                 for row in rows if row[0] == str(cost)]
 
     def entries(self):
-        return sorted(path for path in (self.cache / "diff").iterdir() if path.is_dir())
+        return sorted(path for path in (self.cache / "diff").iterdir()
+                      if path.is_dir() and path.name != "objects")
 
 
 def contents(folder):
@@ -143,6 +145,12 @@ def contents(folder):
 def ratios(done):
     return {row["name"]: round(row["ratio"], 6) if row.get("ratio") else row["verdict"]
             for row in done.result["cases"] if row["metric"] == "user.cost"}
+
+
+def costs(done):
+    assert done.result, done.stderr
+    [row] = [row for row in done.result["cases"] if row["metric"] == "user.cost"]
+    return row["old"], row["new"]
 
 
 def verdict(done):

@@ -59,6 +59,14 @@ def test_the_action_compares_with_the_merge_base_and_writes_the_summary(clone):
     assert "<html" in (clone.path / "tare-results/report.html").read_text()
 
 
+def test_the_request_that_first_adds_benchmarks_is_gated_with_its_own_suite(tmp_path):
+    project = Project(tmp_path, "origin").commit({"kernel.c": kernel(100)})
+    project.git("checkout", "-b", "topic")
+    clone = project.start({"kernel.c": kernel(200)}).clone("--branch=topic")
+    action(clone, 1, shlex.join([*FLAGS, "--suite", "bench.c"]))
+    assert ratios(clone) == {"work": 2}
+
+
 def test_a_matrix_of_shards_ends_in_one_verdict_and_misses_none(clone):
     for shard in (1, 2):
         action(clone, None, shlex.join([*FLAGS, "--shard", f"{shard}/2"]),

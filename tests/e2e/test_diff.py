@@ -48,28 +48,30 @@ def test_builds_are_cached_by_contents_and_flags(project):
         project.diff(*words, build=build, env={"COUNT": count, **env}, code=0)
         return len(count.read_text())
 
-    assert builds("main") == 1
+    assert builds("main") == 2
+    assert builds("main") == 0
     project.write({"kernel.c": kernel(90)})
     assert builds("main") == 1
-    project.commit()
-    assert builds("HEAD~1", "HEAD") == 0
-    assert builds("HEAD~1", "HEAD", CFLAGS="-O3") == 2
-    assert builds("HEAD~1", "HEAD", "--no-cache") == 2
-    assert len(project.entries()) == 4
+    project.commit().commit()
+    assert builds("HEAD~2", "HEAD~1") == 1
+    assert builds("HEAD~2", "HEAD") == 0
+    assert builds("HEAD~2", "HEAD", CFLAGS="-O3") == 2
+    assert builds("HEAD~2", "HEAD", "--no-cache") == 2
+    assert len(project.entries()) == 5
 
 
 def test_the_cache_keeps_the_latest_builds_and_drops_abandoned_ones(project):
-    for number in range(12):
+    for number in range(20):
         entry = project.cache / "diff" / f"{number:016x}"
         entry.mkdir(parents=True)
         (entry / "lock").touch()
-        if number < 11:
+        if number < 19:
             (entry / "done").touch()
         os.utime(entry, (number, number))
     (project.cache / "diff" / "notes").mkdir()
     project.diff("main")
     names = {entry.name for entry in project.entries()}
-    assert len(names) == 9 and names > {"notes"} | {f"{n:016x}" for n in range(4, 11)}
+    assert len(names) == 17 and names > {"notes"} | {f"{n:016x}" for n in range(5, 19)}
 
 
 def test_runs_at_once_share_one_build(project):
@@ -131,6 +133,12 @@ def test_a_failed_builds_summary_has_the_error_however_much_followed_it(project)
     ([], "one or two revisions"),
     (["main", "--layouts", "5000"], "the most is 1000"),
     (["main", "--bench", "/bin/true"], "must be relative"),
+    (["main", "--suite", "bench.cc"], "has no 'bench.cc': did you mean bench.c?"),
+    (["main", "--suite", ".."], "lies outside the working tree"),
+    (["main", "--suite", ".git"], "lies outside the working tree"),
+    (["main", "--suite", "."], "the whole working tree"),
+    (["main", "--new-env", "clang"], "is not NAME=VALUE"),
+    (["main", "--old-configure=-Dx=1"], "--old-env K=V"),
     (["main", "--json", "missing/out.json"], "missing/out.json"),
 ])
 def test_bad_usage_is_refused_before_anything_is_built(project, words, message):
@@ -169,7 +177,7 @@ def test_a_baseline_with_no_benchmarks_gives_added_cases_and_no_pass(tmp_path, b
     project = Project(tmp_path).commit({"README": "soon"}).start()
     done = project.diff("HEAD~1", build=build, code=3)
     assert [(row["name"], row["verdict"]) for row in done.result["cases"]] == [("work", "added")]
-    assert "has no benchmarks" in done.stderr and "once these are merged" in done.stderr
+    assert "has no benchmarks" in done.stderr and "--suite PATH" in done.stderr
 
 
 def test_several_executables_are_listed_and_one_can_be_chosen(project):
@@ -274,6 +282,13 @@ def test_each_side_gets_its_own_commit_of_a_submodule(outer):
     before = contents(outer.path)
     assert verdict(outer.diff("HEAD~1")) == ("improved", 0.25)
     assert contents(outer.path) == before
+
+
+def test_a_build_that_updates_its_submodules_keeps_each_sides_own(outer):
+    outer.git("-C", "lib", "checkout", "HEAD~1")
+    before = contents(outer.path)
+    done = outer.diff("HEAD", build=f"git submodule update --init && {COMPILE}", code=1)
+    assert verdict(done) == ("regressed", 2) and contents(outer.path) == before
 
 
 def test_a_submodule_that_has_since_been_removed_is_still_found(outer):

@@ -29,7 +29,7 @@ def compare(base, files=None, **options):
     project.start(files).write({"kernel.c": kernel(200)})
     done = project.diff("main", layouts=8, code=1, **options)
     assert verdict(done) == ("regressed", 2)
-    assert len(project.entries()) == 2
+    assert len(project.entries()) == 4  # two builds, and the layouts of each
     return done, project.seen(100), project.seen(200)
 
 
@@ -71,7 +71,8 @@ def test_a_linker_that_takes_no_script_still_gets_padding_and_a_note(tmp_path):
 @pytest.mark.parametrize("build, message", [
     (COMPILE.replace("$CC", shutil.which("cc")),
      "no compiler was seen to link bench"),
-    (COMPILE + " && rm kernel.c", "the link of bench can't be repeated"),
+    (f"$CC {' '.join(FLAGS)} -c kernel.c && {COMPILE.replace('kernel.c', 'kernel.o')} && rm *.o",
+     "the link of bench can't be repeated"),
 ], ids=["unseen", "inputs-gone"])
 def test_a_link_that_cannot_be_repeated_is_refused_unless_one_layout_is_asked_for(
         tmp_path, build, message):
@@ -103,7 +104,7 @@ def test_meson_builds_each_executable_that_is_named_and_no_other(tmp_path):
     project.start({"meson.build": "\n".join([MESON] + [
         bench.replace("'bench'", f"'{name}'") for name in ("second", "third")])})
     project.diff("main", "--bench", "bench", "--bench", "second", build=None)
-    [entry] = project.entries()
+    entry = project.entries()[0]
     assert [(entry / "build" / name).exists() for name in ("bench", "second", "third")] == [
         True, True, False]
 
@@ -145,7 +146,7 @@ def test_cmake_finds_the_chosen_compilers_archiver_for_link_time_optimisation(
     done = project.diff("main", "--configure=-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON", build=None,
                         env={"CC": compiler})
     assert verdict(done) == ("unchanged", 1)
-    [entry] = project.entries()
+    entry = project.entries()[0]
     assert "-flto" in (entry / "build/CMakeFiles/kernel.dir/flags.make").read_text()
 
 

@@ -7,7 +7,9 @@
 #include "tool/build/log.h"
 #include "tool/build/repository.h"
 #include "tool/build/tree.h"
+#include "tool/build/watch.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static enum system system_in(const char *folder)
@@ -15,6 +17,16 @@ static enum system system_in(const char *folder)
     return tr_exists(folder, "meson.build")      ? SYSTEM_MESON
            : tr_exists(folder, "CMakeLists.txt") ? SYSTEM_CMAKE
                                                  : SYSTEM_NONE;
+}
+
+bool tr_has_project(const char *root, const char *prefix)
+{
+    char *folder = tr_path(root, prefix), *above = tr_parent(prefix);
+    bool found = system_in(folder) || (*prefix && tr_has_project(root, above));
+
+    free(above);
+    free(folder);
+    return found;
 }
 
 void tr_site_open(struct site *site, const struct recipe *recipe, const char *folder,
@@ -45,21 +57,12 @@ void tr_site_free(struct site *site)
     free(site->project);
     free(site->output);
     free(site->log);
+    *site = (struct site){0};
 }
 
-/* Runs command->words, followed by the user's arguments. */
-static bool configure(struct command command, const struct recipe *recipe)
+const char *tr_site_cases(const struct site *site)
 {
-    struct strings words = {0};
-
-    tr_strings_add_all(&words, command.words);
-    tr_strings_add_all(&words, TR_WORDS_OF(recipe->configure));
-    command.words = TR_WORDS_OF(words);
-
-    bool ok = tr_child_run(&command, NULL);
-
-    tr_strings_free(&words);
-    return ok;
+    return tr_exists(site->here, "") ? site->here : site->project;
 }
 
 static bool user_sets(const struct recipe *recipe, const char *option)
@@ -68,6 +71,27 @@ static bool user_sets(const struct recipe *recipe, const char *option)
         if (strstr(recipe->configure.items[i], option))
             return true;
     return false;
+}
+
+/* A run path that starts from the executable keeps the build's own path out of it. */
+static bool configure(const struct site *site, const struct recipe *recipe, struct command command)
+{
+    const char *type = user_sets(recipe, "buildtype") ? NULL : "-Dbuildtype=release";
+    struct strings words = {0};
+
+    if (site->system == SYSTEM_MESON)
+        tr_strings_add_all(&words, TR_WORDS("meson", "setup", site->output, type));
+    else
+        tr_strings_add_all(&words, TR_WORDS("cmake", "-S", ".", "-B", site->output,
+                                            "-DCMAKE_BUILD_TYPE=Release",
+                                            "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON"));
+    tr_strings_add_all(&words, TR_WORDS_OF(recipe->configure));
+    command.words = TR_WORDS_OF(words);
+
+    bool ok = tr_child_run(&command, NULL);
+
+    tr_strings_free(&words);
+    return ok;
 }
 
 static bool has_target(const struct site *site, const char *target)
@@ -82,12 +106,6 @@ static bool build_meson(const struct site *site, const struct recipe *recipe,
 {
     /* From meson 0.63 on, this takes in the benchmarks that are not built by default. */
     static const char benchmarks[] = "meson-benchmark-prereq";
-    const char *type = user_sets(recipe, "buildtype") ? NULL : "-Dbuildtype=release";
-
-    command.words = TR_WORDS("meson", "setup", site->output, type);
-    if (!configure(command, recipe))
-        return false;
-
     struct strings words = {0};
 
     tr_strings_add_all(&words, TR_WORDS("ninja", "-C", site->output));
@@ -114,10 +132,6 @@ static bool build_meson(const struct site *site, const struct recipe *recipe,
 static bool build_cmake(const struct site *site, const struct recipe *recipe,
                         struct command command)
 {
-    command.words = TR_WORDS("cmake", "-S", ".", "-B", site->output, "-DCMAKE_BUILD_TYPE=Release");
-    if (!configure(command, recipe))
-        return false;
-
     char *jobs = tr_format("%zu", tr_child_slots());
     char *type =
         user_sets(recipe, "CMAKE_DEFAULT_BUILD_TYPE") ? NULL : tr_cmake_configuration(site->output);
@@ -132,38 +146,52 @@ static bool build_cmake(const struct site *site, const struct recipe *recipe,
     return ok;
 }
 
-static bool run_build(const struct site *site, const struct recipe *recipe,
-                      const struct strings *settings)
+static bool compile(const struct site *site, const struct recipe *recipe, struct command command)
 {
-    struct command command = {TR_WORDS("sh", "-c", recipe->command), site->project,
-                              TR_WORDS_OF(*settings), site->log};
-
     if (site->system == SYSTEM_MESON)
         return build_meson(site, recipe, command);
     if (site->system == SYSTEM_CMAKE)
         return build_cmake(site, recipe, command);
+    command.words = TR_WORDS("sh", "-c", recipe->command);
     return tr_child_run(&command, NULL);
 }
 
-bool tr_build(const struct site *site, const struct recipe *recipe,
-              const struct compilers *compilers, struct error *error)
+static bool run_step(const struct site *site, const struct recipe *recipe,
+                     const struct building *building, const struct strings *settings,
+                     bool configuring, struct error *error)
 {
+    struct command command = {NULL, site->project, TR_WORDS_OF(*settings), site->log};
+
+    tr_watch_begin(site->folder, building->watched);
+    if (configuring ? configure(site, recipe, command) : compile(site, recipe, command))
+        return tr_watch_end(site->folder, building->watched,
+                            configuring ? TR_CONFIGURING : TR_BUILDING, error);
+    tr_error_set(error, "%s failed",
+                 site->system == SYSTEM_MESON   ? "the meson build"
+                 : site->system == SYSTEM_CMAKE ? "the CMake build"
+                                                : "the --build command");
+    tr_quote_log(error, site->log);
+    return false;
+}
+
+bool tr_build(const struct site *site, const struct recipe *recipe, const struct building *building,
+              struct error *error)
+{
+    struct installation installation = {site->folder, tr_site_cases(site), building->sharing,
+                                        site->system == SYSTEM_MESON};
     struct strings settings = {0};
+    bool ready = building->configured || site->system == SYSTEM_COMMAND;
 
     /* A build that asks git for a version must not find some repository around the cache. */
     tr_strings_add_all(&settings, TR_WORDS(TR_WITHOUT_GIT));
     tr_strings_addf(&settings, "GIT_CEILING_DIRECTORIES=%s", site->folder);
+    remove(site->log);
 
-    bool ok = tr_compilers_install(compilers, site->folder, &settings, error) &&
-              (site->system != SYSTEM_CMAKE || tr_cmake_ask_inputs(site->output, error));
+    bool ok = tr_compilers_install(building->compilers, &installation, &settings, error) &&
+              (ready || site->system != SYSTEM_CMAKE || tr_cmake_ask_inputs(site->output, error)) &&
+              (ready || run_step(site, recipe, building, &settings, true, error)) &&
+              run_step(site, recipe, building, &settings, false, error);
 
-    if (ok && !run_build(site, recipe, &settings)) {
-        ok = TR_FAIL(error, "%s failed",
-                     site->system == SYSTEM_MESON   ? "the meson build"
-                     : site->system == SYSTEM_CMAKE ? "the CMake build"
-                                                    : "the --build command");
-        tr_quote_log(error, site->log);
-    }
     tr_strings_free(&settings);
     return ok;
 }

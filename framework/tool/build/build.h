@@ -4,7 +4,7 @@
 
 #include "tool/build/compilers.h"
 
-/* What the user asked for. It is the same for both sides. */
+/* What the user asked for. */
 struct recipe {
     const char *command;      /* --build, or NULL to detect meson or CMake */
     struct strings benches;   /* each --bench; with none, the executable is looked for */
@@ -28,8 +28,22 @@ void tr_site_open(struct site *site, const struct recipe *recipe, const char *fo
                   const char *prefix);
 void tr_site_free(struct site *site);
 
+/* Whether meson or CMake describes `root`/`prefix`, or a folder on the way there. */
+bool tr_has_project(const char *root, const char *prefix);
+
+/* Where the cases run: here, or in the project's folder if the side lacks that. */
+const char *tr_site_cases(const struct site *site);
+
+/* One run of a build. */
+struct building {
+    const struct compilers *compilers;
+    struct sharing sharing;
+    const struct strings *watched; /* paths from the tree: those that it reads are listed */
+    bool configured;               /* by an earlier run */
+};
+
 /* An error quotes the log. */
-bool tr_build(const struct site *site, const struct recipe *recipe,
-              const struct compilers *compilers, struct error *error);
+bool tr_build(const struct site *site, const struct recipe *recipe, const struct building *building,
+              struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "os/interrupt.h"
+#include "tool/build/objects.h"
 #include "tool/build/tree.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { KEPT_BUILDS = 8, KEY_DIGITS = 16 };
+enum { KEPT_BUILDS = 16, KEY_DIGITS = 16 };
 
 /* Backup programs leave out a folder that has this file, and so does a snapshot. */
 static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n";
@@ -115,10 +116,15 @@ static bool take(struct cache_entry *entry, struct error *error)
     return tr_interrupted() && TR_FAIL(error, "interrupted");
 }
 
+static char *path_of(const char *cache, uint64_t key)
+{
+    return tr_format("%s/%0*" PRIx64, cache, KEY_DIGITS, key);
+}
+
 bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *entry,
                          struct error *error)
 {
-    entry->path = tr_format("%s/%0*" PRIx64, cache, KEY_DIGITS, key);
+    entry->path = path_of(cache, key);
     if (!take(entry, error)) {
         free(entry->path);
         entry->path = NULL;
@@ -130,6 +136,40 @@ bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *en
     else
         empty(entry->path);
     return true;
+}
+
+bool tr_cache_entry_try(const char *cache, uint64_t key, struct cache_entry *entry)
+{
+    char *path = path_of(cache, key), *done = tr_path(path, "done");
+    struct error ignored;
+    int lock = tr_make_folder(path, &ignored) ? try_lock(path, LOCK_EX) : -1;
+
+    if (lock >= 0 && unlink(done) != 0)
+        empty(path);
+    if (lock >= 0)
+        *entry = (struct cache_entry){.path = tr_copy(path), .lock = lock};
+    free(done);
+    free(path);
+    return lock >= 0;
+}
+
+/* flock lets go of the shared lock first, so another run may have removed the entry meanwhile. */
+bool tr_cache_entry_reopen(struct cache_entry *entry)
+{
+    char *done = tr_path(entry->path, "done");
+    struct stat status;
+    bool taken = flock(entry->lock, LOCK_EX | LOCK_NB) == 0 && fstat(entry->lock, &status) == 0 &&
+                 status.st_nlink > 0 && unlink(done) == 0;
+
+    entry->finished = !taken;
+    free(done);
+    return taken;
+}
+
+void tr_cache_entry_empty(struct cache_entry *entry)
+{
+    empty(entry->path);
+    entry->once = false;
 }
 
 bool tr_cache_entry_finish(struct cache_entry *entry, struct error *error)
@@ -156,50 +196,34 @@ void tr_cache_entry_close(struct cache_entry *entry)
     *entry = (struct cache_entry){0};
 }
 
-struct aged {
-    char *path;
-    time_t used;
-};
-
-static int newest_first(const void *a, const void *b)
+char *tr_cache_objects(const char *cache)
 {
-    time_t first = ((const struct aged *)a)->used, second = ((const struct aged *)b)->used;
-
-    return (first < second) - (first > second);
+    return tr_path(cache, "objects");
 }
 
 void tr_cache_trim(const char *cache)
 {
-    struct strings names = {0};
+    char *objects = tr_cache_objects(cache);
+    struct strings paths = {0};
+    size_t builds = 0;
 
-    tr_list_folder(cache, &names);
+    tr_list_by_age(cache, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i], *name = tr_base_name(path);
 
-    struct aged *entries = tr_alloc(names.count + 1, sizeof *entries);
-    size_t count = 0, builds = 0;
+        if (strlen(name) != KEY_DIGITS || strspn(name, "0123456789abcdef") != KEY_DIGITS ||
+            !tr_exists(path, "lock"))
+            continue;
 
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(cache, names.items[i]);
-        struct stat status;
-
-        if (strlen(names.items[i]) == KEY_DIGITS &&
-            strspn(names.items[i], "0123456789abcdef") == KEY_DIGITS && tr_exists(path, "lock") &&
-            stat(path, &status) == 0)
-            entries[count++] = (struct aged){path, status.st_mtime};
-        else
-            free(path);
-    }
-    qsort(entries, count, sizeof *entries, newest_first);
-    for (size_t i = 0; i < count; i++) {
-        bool keep = tr_exists(entries[i].path, "done") && !tr_exists(entries[i].path, "once") &&
-                    ++builds <= KEPT_BUILDS;
-        int lock = keep ? -1 : try_lock(entries[i].path, LOCK_EX);
+        bool keep = tr_exists(path, "done") && !tr_exists(path, "once") && ++builds <= KEPT_BUILDS;
+        int lock = keep ? -1 : try_lock(path, LOCK_EX);
 
         if (lock >= 0) {
-            discard(entries[i].path);
+            discard(path);
             close(lock);
         }
-        free(entries[i].path);
     }
-    free(entries);
-    tr_strings_free(&names);
+    tr_objects_trim(objects);
+    tr_strings_free(&paths);
+    free(objects);
 }

@@ -19,10 +19,20 @@ char *tr_cache_open(const char *chosen, struct error *error);
 /* Waits while another process fills the entry. All entries' paths are equally long. */
 bool tr_cache_entry_open(const char *cache, uint64_t key, struct cache_entry *entry,
                          struct error *error);
+/* Takes an entry to add to it, with what it held if that was finished. It doesn't wait, and is
+ * false if another run has the entry. */
+bool tr_cache_entry_try(const char *cache, uint64_t key, struct cache_entry *entry);
+
+/* Takes a finished entry to change it, unless another run is using it. Then it must be closed. */
+bool tr_cache_entry_reopen(struct cache_entry *entry);
+void tr_cache_entry_empty(struct cache_entry *entry); /* one that is not finished */
 bool tr_cache_entry_finish(struct cache_entry *entry, struct error *error);
 void tr_cache_entry_close(struct cache_entry *entry);
 
-/* Removes all but the most recently used builds, and whatever a killed process left. */
+/* The folder of the objects that builds share, for the caller to free. */
+char *tr_cache_objects(const char *cache);
+
+/* Removes all but the most recently used builds and objects, and whatever a killed process left. */
 void tr_cache_trim(const char *cache);
 
 #endif

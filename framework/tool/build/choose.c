@@ -26,6 +26,10 @@ static enum fault no_program(const struct recipe *recipe, const struct built_sid
                      "  if an option turns benchmarks on, pass it: --configure=-Dbenchmarks=true\n"
                      "  or name the executable with --bench PATH",
                      side->label);
+    if (side->is_commit && !side->snapshot.mentions_tare)
+        tr_error_set(error,
+                     "%s\n  if it is older than the benchmarks, give it today's with --suite PATH",
+                     error->text);
     free(names);
     tr_strings_free(&all);
     return WORK_FAULT;

@@ -5,6 +5,8 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
+#include "os/self.h"
+#include "tool/build/stand_in.h"
 #include "tool/build/tree.h"
 
 #include <errno.h>
@@ -12,69 +14,43 @@
 #include <string.h>
 #include <unistd.h>
 
-/* -O2 comes first, so that a level that the project states wins. A section for each function and
- * variable lets the linker move them one by one. Response files are gone once the build is over.
- * The headers are listed by a run of its own, as a compiler writes one list and the build may want
- * it. That run comes first, so that nothing it writes remains, and leaves pipes unread. */
-static const char script[] =
+/* tare leaves the input and the last command to the shell. */
+static const char stand_in_script[] = "#!/bin/sh\n"
+                                      "rest=$(%s \"$@\" </dev/null) || exit\n"
+                                      "eval \"$rest\"\n";
+
+/* Runs the real compiler, with the user's own PATH and settings for ccache. */
+static const char real_script[] = "#!/bin/sh\n"
+                                  "%s"
+                                  "exec %s%s \"$@\"\n";
+
+/* A ccache in front of a stand-in would hide calls from it, and would not see its flags. So there
+ * ccache only passes the call on, with a mark, and runs again behind the stand-in. */
+static const char passing_script[] =
     "#!/bin/sh\n"
-    "PATH=%s\n"
-    "records=%s\n"
-    "self=%s\n"
-    "record() {\n"
-    "    for word in \"$(pwd -P)\" \"$self\" \"$@\"; do\n"
-    "        if [ \"$word\" != \"${word#@}\" ] && [ -f \"${word#@}\" ]; then\n"
-    "            xargs printf '%%s\\0' <\"${word#@}\"\n"
-    "        else\n"
-    "            printf '%%s\\0' \"$word\"\n"
-    "        fi\n"
-    "    done\n"
-    "}\n"
-    "headers() (\n"
-    "    last=\n"
-    "    for word; do\n"
-    "        shift\n"
-    "        case $last in -o | -MF) ;; *)\n"
-    "            case $word in -o* | -MF* | -MD | -MMD | -MM | -Wp,-M* | /dev/fd/*) ;; *)\n"
-    "                set -- \"$@\" \"$word\" ;;\n"
-    "            esac ;;\n"
-    "        esac\n"
-    "        last=$word\n"
-    "    done\n"
-    "    exec %s -O2 \"$@\" -M -MF - </dev/null 2>/dev/null\n"
-    ")\n"
-    "if [ -z \"$TARE_RELINKING\" ]; then\n"
-    "    { record \"$@\"; headers \"$@\"; echo; } >\"$(mktemp \"$records/reads/XXXXXXXX\")\"\n"
-    "    linking=yes\n"
-    "    for word; do case $word in -c | -E | -S | -M | -MM) linking=no ;; esac; done\n"
-    "    if [ $linking = yes ]; then\n"
-    "        next=$(printf %%08d $(($(ls \"$records/links\" | wc -l))))\n"
-    "        record \"$@\" >\"$records/links/$next.$$\"\n"
-    "    fi\n"
-    "fi\n"
-    "exec %s -O2 \"$@\" -falign-functions=64 -ffunction-sections -fdata-sections\n";
-
-static char *quoted(const char *word)
-{
-    struct text text = {0};
-
-    tr_text_add(&text, "'");
-    for (; *word; word++) {
-        if (*word == '\'')
-            tr_text_add(&text, "'\\''");
-        else
-            tr_text_add_bytes(&text, word, 1);
-    }
-    tr_text_add(&text, "'");
-    return tr_text_take(&text);
-}
+    "[ \"${1%%/*}\" != %s ] || { export TARE_CCACHE=1; exec \"$@\"; }\n"
+    "%s"
+    "exec %s\"$@\"\n";
 
 static void fold(struct compilers *compilers, const char *text)
 {
     compilers->digest = tr_hash(compilers->digest, text, strlen(text) + 1);
 }
 
-static void add(struct compilers *compilers, const char *name, const char *command)
+/* By its name, or as a link that bears a compiler's. */
+static bool starts_ccache(const char *command)
+{
+    char *first = tr_copy_bytes(command, strcspn(command, " \t")), *path = tr_find_program(first);
+    char *real = path ? realpath(path, NULL) : NULL;
+    bool found = real && tr_same(tr_base_name(real), "ccache");
+
+    free(real);
+    free(path);
+    free(first);
+    return found;
+}
+
+static void add(struct compilers *compilers, const char *name, const char *command, bool chosen)
 {
     char *asking = tr_format("%s --version", command);
     struct text version = {0};
@@ -83,7 +59,8 @@ static void add(struct compilers *compilers, const char *name, const char *comma
     /* clang would warn of the added flags when it only assembles, and -Werror make that fatal. */
     *TR_PUSH(compilers->items, compilers->count) = (struct compiler){
         tr_copy(name),
-        tr_format("%s%s", command, strstr(version.data, "clang") ? " -Qunused-arguments" : "")};
+        tr_format("%s%s", command, strstr(version.data, "clang") ? " -Qunused-arguments" : ""),
+        starts_ccache(command), chosen};
     fold(compilers, command);
     fold(compilers, version.data);
     tr_text_free(&version);
@@ -137,12 +114,12 @@ static void add_chosen(struct compilers *compilers, const char *variable, const 
     char *real = path ? realpath(path, NULL) : NULL;
 
     if (real && is_compiler_name(tr_base_name(first))) {
-        add(compilers, tr_base_name(first), first);
+        add(compilers, tr_base_name(first), first, true);
         tr_strings_addf(&compilers->settings, "%s=%s%s", variable, tr_base_name(first), flags);
         add_archivers(compilers, real);
         add_archivers(compilers, path);
     } else {
-        add(compilers, other_name, value);
+        add(compilers, other_name, value, true);
         tr_strings_addf(&compilers->settings, "%s=%s", variable, other_name);
     }
     free(real);
@@ -153,12 +130,12 @@ static void add_chosen(struct compilers *compilers, const char *variable, const 
 void tr_compilers_find(struct compilers *compilers)
 {
     compilers->digest = TR_HASH_START;
-    fold(compilers, script);
+    fold(compilers, TR_STAND_IN_VERSION);
     for (const char *const *name = usual_names; *name; name++) {
         char *path = tr_find_program(*name);
 
         if (path)
-            add(compilers, *name, *name);
+            add(compilers, *name, *name, false);
         if (path && tr_is_among(*name, TR_WORDS("cc", "c++")))
             tr_strings_add(&compilers->settings, tr_same(*name, "cc") ? "CC=cc" : "CXX=c++");
         free(path);
@@ -179,20 +156,79 @@ void tr_compilers_free(struct compilers *compilers)
     tr_strings_free(&compilers->archivers);
 }
 
-static bool write_stand_in(const struct compiler *compiler, const char *bin, const char *records,
-                           const char *search, struct error *error)
+static char *own_variables(void)
 {
-    char *path = tr_path(bin, compiler->name);
-    char *words[] = {quoted(search), quoted(records), quoted(path)};
-    char *text =
-        tr_format(script, words[0], words[1], words[2], compiler->command, compiler->command);
+    struct text text = {0};
+
+    for (const char *const *name = TR_WORDS("PATH", "CCACHE_DISABLE", "CCACHE_PREFIX"); *name;
+         name++) {
+        char *value = tr_shell_words(TR_WORDS(getenv(*name)));
+
+        if (*value)
+            tr_text_addf(&text, "export %s=%s\n", *name, value);
+        else
+            tr_text_addf(&text, "unset %s\n", *name);
+        free(value);
+    }
+    return tr_text_take(&text);
+}
+
+/* Frees the text. */
+static bool write_script(const char *folder, const char *kind, const char *name, char *text,
+                         struct error *error)
+{
+    char *path = tr_format("%s/%s/%s", folder, kind, name);
     bool ok = tr_write_file(path, text, 0755, error);
 
-    for (size_t i = 0; i < TR_COUNT(words); i++)
-        free(words[i]);
-    free(text);
     free(path);
+    free(text);
     return ok;
+}
+
+static bool write_stand_in(const struct compiler *compiler, const struct installation *to,
+                           const char *tare, struct error *error)
+{
+    char *ccache = getenv("CCACHE_DISABLE") ? NULL : tr_find_program("ccache");
+    bool unasked = ccache && to->finds_ccache && !compiler->chosen;
+    bool always = unasked || (compiler->is_ccache && !getenv("CCACHE_DISABLE"));
+    const char *launcher = compiler->is_ccache || !ccache ? ""
+                           : unasked                      ? "ccache "
+                                                          : "${TARE_CCACHE:+ccache} ";
+    const struct sharing *sharing = &to->sharing;
+    char *variables = own_variables();
+    char *call = tr_shell_words(TR_WORDS(tare, TR_STAND_IN_FLAG, to->folder, compiler->name,
+                                         to->cases, sharing->store ? sharing->store : "",
+                                         sharing->tools, sharing->shape,
+                                         always   ? "always"
+                                         : ccache ? "if-asked"
+                                                  : "never"));
+    bool ok =
+        write_script(to->folder, "bin", compiler->name, tr_format(stand_in_script, call), error) &&
+        write_script(to->folder, "real", compiler->name,
+                     tr_format(real_script, variables, launcher, compiler->command), error);
+
+    free(call);
+    free(variables);
+    free(ccache);
+    return ok;
+}
+
+/* ccache splits its prefix at spaces, and otherwise looks for it on PATH. */
+static bool write_passing(const char *folder, const char *bin, struct strings *settings,
+                          struct error *error)
+{
+    static const char name[] = "tare_ccache";
+    char *quoted = tr_shell_words(TR_WORDS(bin)), *variables = own_variables();
+    char *ccache = tr_find_program("ccache"), *path = tr_path(bin, name);
+    char *text = tr_format(passing_script, quoted, variables, ccache ? "ccache " : "");
+
+    tr_strings_add(settings, "CCACHE_DISABLE=1");
+    tr_strings_addf(settings, "CCACHE_PREFIX=%s", strchr(path, ' ') ? name : path);
+    free(path);
+    free(ccache);
+    free(variables);
+    free(quoted);
+    return write_script(folder, "bin", name, text, error);
 }
 
 /* The first of a name wins. */
@@ -206,23 +242,31 @@ static bool link_archiver(const char *archiver, const char *bin, struct error *e
     return ok;
 }
 
-bool tr_compilers_install(const struct compilers *compilers, const char *folder,
-                          struct strings *settings, struct error *error)
+bool tr_compilers_install(const struct compilers *compilers,
+                          const struct installation *installation, struct strings *settings,
+                          struct error *error)
 {
     const char *inherited = getenv("PATH"), *search = inherited ? inherited : "/usr/bin:/bin";
-    char *bin = tr_path(folder, "bin"), *links = tr_path(folder, "links");
-    char *reads = tr_path(folder, "reads");
-    bool ok =
-        tr_make_folder(bin, error) && tr_make_folder(links, error) && tr_make_folder(reads, error);
+    char *bin = tr_path(installation->folder, "bin");
+    struct strings tare = {0}, arguments = {0};
+    bool ok = tr_own_command(&tare, &arguments, error);
 
+    for (const char *const *name = TR_WORDS("bin", "real", "links", "calls", "objects");
+         ok && *name; name++) {
+        char *folder = tr_path(installation->folder, *name);
+
+        ok = tr_make_folder(folder, error);
+        free(folder);
+    }
     tr_strings_addf(settings, "PATH=%s:%s", bin, search);
     tr_strings_add_all(settings, TR_WORDS_OF(compilers->settings));
+    ok = ok && write_passing(installation->folder, bin, settings, error);
     for (size_t i = 0; ok && i < compilers->count; i++)
-        ok = write_stand_in(&compilers->items[i], bin, folder, search, error);
+        ok = write_stand_in(&compilers->items[i], installation, tare.items[0], error);
     for (size_t i = 0; ok && i < compilers->archivers.count; i++)
         ok = link_archiver(compilers->archivers.items[i], bin, error);
-    free(reads);
-    free(links);
+    tr_strings_free(&arguments);
+    tr_strings_free(&tare);
     free(bin);
     return ok;
 }

@@ -5,12 +5,11 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* A setting that stops a stand-in from recording, for when a link is repeated. */
-#define TR_UNRECORDED "TARE_RELINKING=1"
-
 struct compiler {
     char *name;    /* of its stand-in */
     char *command; /* shell words that run it */
+    bool is_ccache;
+    bool chosen; /* by CC or CXX */
 };
 
 struct compilers {
@@ -24,10 +23,23 @@ struct compilers {
 void tr_compilers_find(struct compilers *compilers);
 void tr_compilers_free(struct compilers *compilers);
 
+/* What the stand-ins of one build are told. */
+struct sharing {
+    const char *store, *tools, *shape; /* as in struct compile */
+};
+
+struct installation {
+    const char *folder; /* the build's */
+    const char *cases;  /* where its cases will run */
+    struct sharing sharing;
+    bool finds_ccache; /* left to itself, the build would use ccache wherever that is installed */
+};
+
 /* Writes the stand-ins to `folder`/bin, and adds the settings that make a build use them. Each
  * link then leaves a file in `folder`/links: its folder and its command, as zero-ended words.
- * Each call leaves the same in `folder`/reads, and as a last word the make rule of its headers. */
-bool tr_compilers_install(const struct compilers *compilers, const char *folder,
-                          struct strings *settings, struct error *error);
+ * Each call leaves a record in `folder`/calls. */
+bool tr_compilers_install(const struct compilers *compilers,
+                          const struct installation *installation, struct strings *settings,
+                          struct error *error);
 
 #endif

@@ -43,6 +43,29 @@ char *tr_git_common_dir(const struct module *part, const char *git_dir)
     return common ? common : tr_copy(git_dir);
 }
 
+void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
+                      const char *commit)
+{
+    struct snapshot *snapshot = copying->snapshot;
+    struct checkout checkout = {0};
+
+    if (copying->suite)
+        return;
+    checkout.commit = commit ? tr_copy(commit) : tr_git_head(part->checkout, &checkout.dirty);
+    if (!checkout.commit)
+        return;
+    if (!commit)
+        checkout.branch = tr_git(part->checkout, TR_WORDS("git", "symbolic-ref", "-q", "HEAD"));
+
+    char *common = tr_git_common_dir(part, git_dir);
+
+    checkout.name = tr_copy(part->name);
+    checkout.git_dir = tr_copy(git_dir);
+    checkout.objects = tr_path(common, "objects");
+    *TR_PUSH(snapshot->checkouts, snapshot->checkout_count) = checkout;
+    free(common);
+}
+
 char *tr_own_objects(struct copying *copying, const struct module *part, struct strings *settings)
 {
     char *objects = tr_format("%s/%zu", copying->scratch, copying->object_folders++);

@@ -17,6 +17,8 @@ struct copying {
     char *downloads; /* the same for Git LFS, shared by both sides */
     char *log;
     size_t object_folders;
+    const struct strings
+        *suite; /* if set, only its paths are copied, even those that git ignores */
     struct error *error;
 };
 
@@ -30,6 +32,10 @@ char *tr_git_dir(struct copying *copying, const char *checkout);
 /* The folder that has the objects and the settings, which all of a repository's worktrees share.
  * The caller frees it. */
 char *tr_git_common_dir(const struct module *part, const char *git_dir);
+
+/* Adds the part to the snapshot's checkouts. `commit` is NULL for what the user has checked out. */
+void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
+                      const char *commit);
 
 /* Adds settings that send the objects which git writes or fetches to a new folder, and makes the
  * part's target. Returns that folder, for the caller to free; or NULL. */

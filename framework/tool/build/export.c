@@ -129,6 +129,8 @@ bool tr_export_commit(struct copying *copying, const struct module *part, const 
     bool ok = own && tr_borrow_objects(copying, part, git_dir, own) &&
               export_tree(copying, part, git_dir, commit, TR_WORDS_OF(settings));
 
+    if (ok)
+        tr_note_checkout(copying, part, git_dir, commit);
     free(own);
     tr_strings_free(&settings);
     return ok;

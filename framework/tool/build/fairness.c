@@ -81,3 +81,25 @@ bool tr_check_inputs(const struct built_side *side, tr_teller *tell, struct erro
     tr_strings_free(&inputs.paths);
     return ok;
 }
+
+static bool same_fact(const struct built_program *a, const struct built_program *b, const char *key)
+{
+    return json_equal(json_object_get(a->facts, key), json_object_get(b->facts, key));
+}
+
+/* A makefile may ignore a variable, and CMake's own -O3 comes after that of CFLAGS. */
+void tr_check_variations(const struct built_side *old_side, const struct built_side *new_side,
+                         tr_teller *tell)
+{
+    bool alike = old_side->setting != new_side->setting;
+
+    for (size_t i = 0; alike && i < new_side->program_count; i++) {
+        const struct built_program *a = &old_side->programs[i], *b = &new_side->programs[i];
+
+        alike = same_fact(a, b, "compiler") && same_fact(a, b, "flags") &&
+                same_fact(a, b, "link_flags");
+    }
+    if (alike)
+        tell("both sides were built with the same compilers and flags\n"
+             "  unless the difference lies in a generated file, the build ignores or overrides it");
+}

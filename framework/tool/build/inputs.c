@@ -10,7 +10,6 @@
 #include "tool/build/products.h"
 #include "tool/build/tree.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct input_search {
@@ -32,60 +31,25 @@ static void offer(struct input_search *search, const char *folder, const char *w
     free(path);
 }
 
-static void offer_rule(struct input_search *search, const char *folder, const char *rule)
-{
-    struct text word = {0};
-
-    for (const char *at = rule; *at; at++) {
-        bool escape =
-            (at[0] == '\\' && at[1] && strchr(" \t#:", at[1])) || tr_starts_with(at, "$$");
-
-        if (escape || !strchr(" \n", *at)) {
-            at += escape;
-            tr_text_add_bytes(&word, at, 1);
-        } else if (word.length) {
-            offer(search, folder, word.data);
-            tr_text_free(&word);
-        }
-    }
-    tr_text_free(&word);
-}
-
-/* Files that only the command names: assembly, profiles, version scripts and the like. */
-static void offer_arguments(struct input_search *search, const struct strings *record)
-{
-    struct strings pieces = {0};
-
-    for (size_t i = 1; i + 1 < record->count; i++)
-        if (!tr_same(record->items[i], "-Xlinker"))
-            tr_strings_split(&pieces, record->items[i], record->items[i][0] == '-' ? ",=" : "");
-    for (size_t i = 1; i < pieces.count; i++)
-        if (!tr_is_among(pieces.items[i - 1], TR_WORDS("-o", "-MF", "-MT", "-MQ", "-Map", "-map")))
-            offer(search, record->items[0], pieces.items[i]);
-    tr_strings_free(&pieces);
-}
-
 static void gather_compiled(struct input_search *search)
 {
-    char *reads = tr_path(search->site->folder, "reads");
-    struct strings names = {0};
+    struct calls calls = tr_calls_read(search->site->folder);
 
-    tr_list_folder(reads, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(reads, names.items[i]);
-        struct strings record = {0};
+    for (size_t at = 0; at < calls.count; at++)
+        for (size_t i = CALL_READS; i < calls.items[at].count; i++)
+            offer(search, "", calls.items[at].items[i]);
+    tr_calls_free(&calls);
+}
 
-        tr_read_words(path, &record);
-        if (record.count > 1) {
-            offer_arguments(search, &record);
-            offer_rule(search, record.items[0], record.items[record.count - 1]);
-        }
-        tr_strings_free(&record);
-        free(path);
-    }
-    tr_remove_tree(reads);
-    tr_strings_free(&names);
-    free(reads);
+/* A build that is brought up to date still depends on what its earlier runs read. */
+static void gather_earlier(struct input_search *search, const char *list)
+{
+    struct strings words = {0};
+
+    tr_read_words(list, &words);
+    for (size_t i = 0; i < words.count; i += 2)
+        offer(search, "", words.items[i]);
+    tr_strings_free(&words);
 }
 
 /* Only the linker knows where it finds a library, and every linker tells with -t: a path on each
@@ -99,8 +63,7 @@ static bool trace(struct input_search *search, const struct link *link)
     tr_strings_add_all(&words, TR_WORDS_OF(link->words));
     tr_strings_add_all(&words, TR_WORDS("-Wl,-t,-t", "-o", output));
 
-    bool ok = tr_child_run(
-        &(struct command){TR_WORDS_OF(words), link->folder, TR_WORDS(TR_UNRECORDED), NULL}, &out);
+    bool ok = tr_child_run(&(struct command){TR_WORDS_OF(words), link->folder, NULL, NULL}, &out);
 
     tr_strings_split(&names, out.data, "\n");
     tr_strings_split(&names, out.data, "\n()");
@@ -115,7 +78,7 @@ static bool trace(struct input_search *search, const struct link *link)
 }
 
 /* False if no benchmark's link was seen, or a link can't be repeated. */
-static bool gather_linked(struct input_search *search)
+static bool gather_linked(struct input_search *search, double started)
 {
     char *records = tr_path(search->site->folder, "links");
     struct links links = {0};
@@ -126,7 +89,7 @@ static bool gather_linked(struct input_search *search)
         bool is_benchmark = tr_is_benchmark(links.items[i].output);
 
         seen = seen || is_benchmark;
-        if (is_benchmark || links.items[i].shared)
+        if ((is_benchmark || links.items[i].shared) && links.items[i].began >= started)
             repeated = trace(search, &links.items[i]) && repeated;
     }
     tr_links_free(&links);
@@ -144,11 +107,6 @@ static void gather_configured(struct input_search *search)
     tr_strings_free(&paths);
 }
 
-static char *digest_of(const char *path)
-{
-    return tr_format("%" PRIx64, tr_hash_file(TR_HASH_START, path));
-}
-
 static int by_path(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -160,13 +118,14 @@ bool tr_inputs_record(const struct site *site, double started, bool *sure, struc
     struct strings *paths = &search.paths, words = {0};
     char *list = tr_path(site->folder, "inputs");
 
+    gather_earlier(&search, list);
     gather_compiled(&search);
     gather_configured(&search);
-    *sure = gather_linked(&search);
+    *sure = gather_linked(&search, started);
     if (paths->count)
         qsort(paths->items, paths->count, sizeof *paths->items, by_path);
     for (size_t i = 0; i < paths->count; i++) {
-        char *digest = digest_of(paths->items[i]);
+        char *digest = tr_file_digest(paths->items[i]);
 
         tr_strings_add_all(&words, TR_WORDS(paths->items[i], digest));
         *sure = *sure && tr_changed_at(paths->items[i]) < started;
@@ -190,7 +149,7 @@ struct inputs tr_inputs_check(const char *folder)
 
     tr_read_words(list, &words);
     for (size_t i = 0; i + 1 < words.count; i += 2) {
-        char *digest = digest_of(words.items[i]);
+        char *digest = tr_file_digest(words.items[i]);
 
         tr_strings_add(&inputs.paths, words.items[i]);
         inputs.digest = tr_hash(inputs.digest, digest, strlen(digest) + 1);

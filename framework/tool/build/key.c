@@ -6,6 +6,7 @@
 #include "os/child.h"
 #include "os/facts.h"
 #include "os/input.h"
+#include "tool/build/call.h"
 #include "tool/build/tree.h"
 
 #include <fnmatch.h>
@@ -147,48 +148,58 @@ static uint64_t fold_packages(uint64_t hash)
     return hash;
 }
 
-uint64_t tr_setting_digest(const struct recipe *recipe, const struct compilers *compilers)
+static uint64_t fold_command(uint64_t hash, const char *command)
 {
-    const char *commands[] = {recipe->command, getenv("CC"), getenv("CXX")};
+    return command ? fold_programs(fold_text(hash, command, DEPTH), command, DEPTH - 1)
+                   : fold(hash, NULL);
+}
+
+uint64_t tr_tools_digest(const struct compilers *compilers, const struct strings *given)
+{
     struct facts facts = tr_machine_facts();
     /* The CPU is for -march=native, in a cache that several machines see. */
     uint64_t hash = fold(fold(compilers->digest, TARE_VERSION), facts.cpu);
 
-    hash = fold_packages(fold_text(fold_programs(hash, tools, 0), variables, 1));
-    for (size_t i = 0; i < TR_COUNT(commands); i++) {
-        const char *command = commands[i] ? commands[i] : "";
+    hash = fold_text(fold_programs(hash, tools, 0), variables, 1);
+    for (size_t i = 0; i < given->count; i++)
+        hash = fold_text(hash, given->items[i], 1);
+    free(facts.cpu);
+    free(facts.governor);
+    free(facts.libc);
+    return fold_command(fold_command(hash, getenv("CC")), getenv("CXX"));
+}
 
-        hash = fold_programs(fold_text(hash, command, DEPTH), command, DEPTH - 1);
-    }
+uint64_t tr_recipe_digest(uint64_t hash, const struct recipe *recipe)
+{
+    hash = fold_command(fold_packages(hash), recipe->command);
     for (size_t i = 0; !recipe->command && i < recipe->benches.count; i++)
         hash = fold(fold(hash, "--bench"), recipe->benches.items[i]);
     for (size_t i = 0; i < recipe->configure.count; i++)
         hash = fold_text(hash, recipe->configure.items[i], DEPTH);
-    free(facts.cpu);
-    free(facts.governor);
-    free(facts.libc);
     return hash;
 }
 
 static bool is_build_file(const struct recipe *recipe, const char *name)
 {
-    static const char *const patterns[] = {"*[Mm]akefile*", "*.mk", "CMakeLists.txt", "*.cmake"};
+    static const char *const patterns[] = {"*[Mm]akefile*", "*.mk", "CMakeLists.txt", "*.cmake",
+                                           "meson.build"};
 
     for (size_t i = 0; i < TR_COUNT(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;
-    return recipe->command && strstr(recipe->command, name);
+    /* An edit to a source that the command names changes nothing about the others. */
+    return recipe->command && strstr(recipe->command, name) && tr_role_of(name) != ROLE_SOURCE;
 }
 
-/* By contents, so that a build of the working tree serves once it is committed. */
-uint64_t tr_sources_digest(const struct recipe *recipe, const struct snapshot *snapshot,
-                           const char *tree)
+uint64_t tr_shape_digest(const struct recipe *recipe, const struct snapshot *snapshot,
+                         const char *tree)
 {
-    uint64_t hash = snapshot->digest;
+    uint64_t hash = TR_HASH_START;
 
     for (size_t i = 0; i < snapshot->paths.count; i++) {
         char *path = tr_path(tree, snapshot->paths.items[i]);
 
+        hash = fold(hash, snapshot->paths.items[i]);
         if (is_build_file(recipe, tr_base_name(path)))
             hash = fold_file(hash, path, 0);
         free(path);

@@ -5,12 +5,15 @@
 #include "tool/build/build.h"
 #include "tool/build/snapshot.h"
 
-/* What both sides share: the recipe and the files that it names, the tools, the variables that they
- * obey, what pkg-config knows, and the CPU. */
-uint64_t tr_setting_digest(const struct recipe *recipe, const struct compilers *compilers);
+/* The tools, the variables that they obey, those given for one side, and the CPU. */
+uint64_t tr_tools_digest(const struct compilers *compilers, const struct strings *given);
 
-/* One side's sources, which lie in `tree`, and the variables that its build files name. */
-uint64_t tr_sources_digest(const struct recipe *recipe, const struct snapshot *snapshot,
-                           const char *tree);
+/* Adds the recipe and the files that it names, and what pkg-config knows. */
+uint64_t tr_recipe_digest(uint64_t hash, const struct recipe *recipe);
+
+/* The paths of one side's sources, which lie in `tree`, its build files, and the variables that
+ * those name. */
+uint64_t tr_shape_digest(const struct recipe *recipe, const struct snapshot *snapshot,
+                         const char *tree);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "os/child.h"
-#include "tool/build/compilers.h"
 #include "tool/build/link.h"
 #include "tool/build/placement.h"
 #include "tool/build/tree.h"
@@ -13,13 +12,7 @@
 
 #define LAYOUT "%s/%04zu" /* the folder of one layout, below that of all */
 
-struct linking {
-    struct links links;
-    const char *folder;
-    char *log;
-    uint64_t *random;
-    struct error *error;
-};
+enum { MOST_AT_ONCE = 8 };
 
 /* How one link is varied. */
 struct plan {
@@ -28,11 +21,21 @@ struct plan {
     bool scripted;
 };
 
+struct linking {
+    struct links links;
+    struct plan *plans; /* one for each link */
+    size_t count;
+    char *folder, *log;
+    const char *const *settings;
+    uint64_t random;
+    struct error *error;
+};
+
 /* Frees the words. */
 static pid_t start(const struct linking *linking, const struct link *link, struct strings *words)
 {
-    pid_t child = tr_child_start(&(struct command){TR_WORDS_OF(*words), link->folder,
-                                                   TR_WORDS(TR_UNRECORDED), linking->log});
+    pid_t child = tr_child_start(
+        &(struct command){TR_WORDS_OF(*words), link->folder, linking->settings, linking->log});
 
     tr_strings_free(words);
     return child;
@@ -44,7 +47,7 @@ static bool failed(const struct linking *linking, const struct link *link)
                             link->name);
 }
 
-/* `cc a.c b.c -o bench` would otherwise compile everything again for each layout. */
+/* A link that its stand-in left with sources would compile them again for each layout. */
 static bool compile_sources(struct linking *linking, size_t at)
 {
     struct link *link = &linking->links.items[at];
@@ -129,18 +132,18 @@ static pid_t start_link(struct linking *linking, const struct plan *plan, size_t
     tr_strings_add(&words, link->words.items[0]);
 
     bool ok = tr_make_folder(folder, linking->error) &&
-              add_file(linking, &words, output, ".pad.s", tr_padding_source(linking->random));
+              add_file(linking, &words, output, ".pad.s", tr_padding_source(&linking->random));
 
     if (ok && plan->scripted) {
         tr_strings_add(&words, "-T");
         ok = add_file(linking, &words, output, ".ld",
-                      tr_placement_script(&plan->symbols, linking->random));
+                      tr_placement_script(&plan->symbols, &linking->random));
     }
     tr_padding_options(&words);
     /* First, so that the loader looks here before it looks in the build folder. */
     if (plan->link > 0)
         tr_strings_add_all(&words, TR_WORDS("-Xlinker", "-rpath", "-Xlinker", folder));
-    shuffle_objects(link, linking->random);
+    shuffle_objects(link, &linking->random);
     add_inputs(linking, plan->link, folder, &words);
     tr_strings_add_all(&words, TR_WORDS("-o", output));
     free(output);
@@ -152,70 +155,124 @@ static pid_t start_link(struct linking *linking, const struct plan *plan, size_t
     return -1;
 }
 
-/* Links the first layout. A link with no script shows that the command can be repeated, and gives
- * the symbols even if the build strips them. gold, mold and Apple's linker then refuse a script. */
+/* A mark is written once all of a layout's links are done. */
+static bool is_linked(const struct linking *linking, size_t layout)
+{
+    char *mark = tr_format(LAYOUT ".linked", linking->folder, layout);
+    bool linked = tr_exists(mark, "");
+
+    free(mark);
+    return linked;
+}
+
+static bool mark_linked(const struct linking *linking, size_t layout)
+{
+    char *mark = tr_format(LAYOUT ".linked", linking->folder, layout);
+    bool ok = tr_write_file(mark, "", 0644, linking->error);
+
+    free(mark);
+    return ok;
+}
+
+/* Links the first layout, unless it is there. A link with no script shows that the command can be
+ * repeated, and gives the symbols even if the build strips them. gold, mold and Apple's linker then
+ * refuse a script. */
 static bool try_out(struct linking *linking, struct plan *plan)
 {
-    if (!tr_child_finish(start_link(linking, plan, 0)))
+    bool linked = is_linked(linking, 0);
+
+    if (!linked && !tr_child_finish(start_link(linking, plan, 0)))
         return false;
 
-    char *output = output_of(linking, plan->link, 0);
+    char *output = output_of(linking, plan->link, 0), *script = tr_format("%s.ld", output);
     struct text listing = {0};
 
     plan->scripted =
         tr_child_run(&(struct command){.words = TR_WORDS("nm", "-P", output)}, &listing);
     tr_symbols_parse(listing.data, &plan->symbols);
-    plan->scripted = plan->scripted && tr_child_finish(start_link(linking, plan, 0));
+    plan->scripted = plan->scripted && (linked ? tr_exists(script, "")
+                                               : tr_child_finish(start_link(linking, plan, 0)));
+    if (!plan->scripted)
+        remove(script);
     tr_text_free(&listing);
+    free(script);
     free(output);
     remove(linking->log);
-    return plan->scripted || tr_child_finish(start_link(linking, plan, 0));
+    return linked || plan->scripted || tr_child_finish(start_link(linking, plan, 0));
 }
 
-/* Links the layouts after the first, several at once. */
-static bool link_rest(struct linking *linking, const struct plan *plan, size_t count)
+/* Layouts are used in order, and nothing is measured during a link. So the next few are linked at
+ * the same time, on the other CPUs. */
+bool tr_layout_link(void *given, size_t layout, struct error *error)
 {
-    pid_t *children = tr_alloc(count, sizeof *children);
-    size_t started = 1, slots = tr_child_slots();
+    struct linking *linking = given;
+    size_t end = layout, slots = tr_child_slots();
+    pid_t children[MOST_AT_ONCE];
     bool ok = true;
 
-    for (size_t ended = 1; ended < (ok ? count : started); ended++) {
-        for (; ok && started < count && started < ended + slots; started++)
-            children[started] = start_link(linking, plan, started);
-        ok = tr_child_finish(children[ended]) && ok;
+    while (end < linking->count && !is_linked(linking, end) && end - layout < slots &&
+           end - layout < MOST_AT_ONCE)
+        end++;
+    linking->error = error;
+    for (size_t at = 0; ok && at < linking->links.count; at++) {
+        for (size_t i = layout; i < end; i++)
+            children[i - layout] = start_link(linking, &linking->plans[at], i);
+        for (size_t i = layout; i < end; i++)
+            ok = tr_child_finish(children[i - layout]) && ok;
+        ok = ok || failed(linking, &linking->links.items[at]);
     }
-    free(children);
+    for (size_t i = layout; ok && i < end; i++)
+        ok = mark_linked(linking, i);
     return ok;
 }
 
-bool tr_link_layouts(const char *records, const char *program, const char *folder, size_t count,
-                     uint64_t *random, struct layouts *layouts, struct error *error)
+bool tr_layouts_open(const struct layout_order *order, struct layouts *layouts, struct error *error)
 {
-    struct linking linking = {.folder = folder, .log = tr_path(folder, "link.log"), random, error};
+    struct linking *linking = layouts->linking = tr_alloc(1, sizeof *linking);
+    struct links *links = &linking->links;
 
-    tr_links_read(records, program, &linking.links);
+    *linking = (struct linking){.count = order->count,
+                                .folder = tr_copy(order->folder),
+                                .log = tr_path(order->folder, "link.log"),
+                                .settings = order->settings,
+                                .random = order->seed,
+                                .error = error};
+    tr_links_read(order->records, order->program, links);
+    linking->plans = tr_alloc(links->count + 1, sizeof *linking->plans);
 
-    bool ok = linking.links.count > 0 ||
+    bool ok = links->count > 0 ||
               TR_FAIL(error,
                       "no compiler was seen to link %s, so it can't be linked again\n"
                       "  have the build link it with $CC or $CXX, or with cc, gcc or clang from "
                       "PATH",
-                      tr_base_name(program));
+                      tr_base_name(order->program));
 
-    ok = ok && tr_make_folder(folder, error);
-    for (size_t i = 0; ok && i < linking.links.count; i++) {
-        struct plan plan = {.link = i};
-
-        ok = compile_sources(&linking, i) &&
-             ((try_out(&linking, &plan) && link_rest(&linking, &plan, count)) ||
-              failed(&linking, &linking.links.items[i]));
-        layouts->by_file = layouts->by_file || !plan.scripted;
-        tr_symbols_free(&plan.symbols);
+    ok = ok && tr_make_folder(order->folder, error);
+    for (size_t i = 0; ok && i < links->count; i++) {
+        linking->plans[i].link = i;
+        ok = compile_sources(linking, i) &&
+             (try_out(linking, &linking->plans[i]) || failed(linking, &links->items[i]));
+        layouts->by_file = layouts->by_file || !linking->plans[i].scripted;
     }
-    for (size_t i = 0; ok && i < count; i++)
-        tr_strings_addf(&layouts->executables, LAYOUT "/%s", folder, i,
-                        linking.links.items[linking.links.count - 1].name);
-    tr_links_free(&linking.links);
-    free(linking.log);
+    ok = ok && mark_linked(linking, 0);
+    for (size_t i = 0; ok && i < order->count; i++)
+        tr_strings_addf(&layouts->executables, LAYOUT "/%s", order->folder, i,
+                        links->items[links->count - 1].name);
     return ok;
+}
+
+void tr_layouts_free(struct layouts *layouts)
+{
+    struct linking *linking = layouts->linking;
+
+    tr_strings_free(&layouts->executables);
+    if (!linking)
+        return;
+    for (size_t i = 0; i < linking->links.count; i++)
+        tr_symbols_free(&linking->plans[i].symbols);
+    tr_links_free(&linking->links);
+    free(linking->plans);
+    free(linking->folder);
+    free(linking->log);
+    free(linking);
 }

@@ -5,14 +5,28 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* Starts zeroed. */
 struct layouts {
-    struct strings executables; /* absolute paths */
+    struct strings executables; /* absolute paths, each to be linked before it is used */
     bool by_file; /* the linker took no script, so only whole object files were moved */
+    struct linking *linking;
 };
 
-/* `records` is the folder that the stand-in compilers filled, and `folder` a new one for the
- * layouts. Each is drawn afresh from `random`. */
-bool tr_link_layouts(const char *records, const char *program, const char *folder, size_t count,
-                     uint64_t *random, struct layouts *layouts, struct error *error);
+struct layout_order {
+    const char *records; /* the folder that the stand-in compilers filled */
+    const char *program;
+    const char *folder; /* for the layouts: new, or with some of the same build */
+    size_t count;
+    uint64_t seed;
+    const char *const *settings; /* as in struct command; they must outlast the layouts */
+};
+
+/* Links the first layout, which shows that the links can be repeated. Free `layouts` either way. */
+bool tr_layouts_open(const struct layout_order *order, struct layouts *layouts,
+                     struct error *error);
+
+/* For struct linker, given layouts->linking. It does nothing for a layout that is there. */
+bool tr_layout_link(void *linking, size_t layout, struct error *error);
+void tr_layouts_free(struct layouts *layouts);
 
 #endif

@@ -7,31 +7,6 @@
 
 #include <string.h>
 
-static bool takes_value(const char *word)
-{
-    return tr_is_among(
-        word, TR_WORDS("-B", "-D", "-I", "-L", "-T", "-U", "-e", "-u", "-x", "-z", "-MF", "-MQ",
-                       "-MT", "-Xassembler", "-Xclang", "-Xlinker", "-Xpreprocessor", "-arch",
-                       "-compatibility_version", "-current_version", "-framework", "-idirafter",
-                       "-imacros", "-include", "-install_name", "-iquote", "-isysroot", "-isystem",
-                       "-mllvm", "-rpath", "-target", "--param", "--sysroot"));
-}
-
-static enum role role_of(const char *word)
-{
-    const char *extension = strrchr(tr_base_name(word), '.');
-
-    if (word[0] == '-')
-        return tr_starts_with(word, "-l") ? ROLE_LIBRARY : ROLE_OPTION;
-    if (!extension)
-        return ROLE_LIBRARY;
-    if (tr_is_among(extension, TR_WORDS(".o", ".obj", ".lo")))
-        return ROLE_OBJECT;
-    return tr_is_among(extension, TR_WORDS(".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"))
-               ? ROLE_SOURCE
-               : ROLE_LIBRARY;
-}
-
 /* Layouts lie in other folders, so a run path that starts from the output's is spelled out. */
 static void add_word(struct link *link, const char *word, enum role role, const char *origin)
 {
@@ -88,7 +63,7 @@ bool tr_link_parse(const struct strings *record, struct link *link)
     if (record->count < 3 || tr_strings_has(record, "-c") || tr_strings_has(record, "-r"))
         return false;
     for (size_t i = 2; i < record->count; i++) {
-        if (takes_value(words[i]))
+        if (tr_takes_value(words[i]))
             i++;
         else if (tr_starts_with(words[i], "-o"))
             output = words[i][2] ? words[i] + 2 : i + 1 < record->count ? words[i + 1] : output;
@@ -101,13 +76,13 @@ bool tr_link_parse(const struct strings *record, struct link *link)
 
     add_word(link, words[1], ROLE_OPTION, origin);
     for (size_t i = 2; i < record->count; i++) {
-        if (takes_value(words[i]) && i + 1 < record->count) {
+        if (tr_takes_value(words[i]) && i + 1 < record->count) {
             add_word(link, words[i++], ROLE_OPTION, origin);
             add_word(link, words[i], ROLE_OPTION, origin);
         } else if (tr_starts_with(words[i], "-o")) {
             i += !words[i][2];
         } else if (!tr_is_among(words[i], TR_WORDS("-s", "-Wl,-s", "-Wl,--strip-all"))) {
-            add_word(link, words[i], role_of(words[i]), origin);
+            add_word(link, words[i], tr_role_of(words[i]), origin);
         }
     }
     link->name = loader_name(link);
@@ -141,6 +116,23 @@ bool tr_link_uses(const struct link *link, size_t word, const struct link *libra
     return uses;
 }
 
+/* An output that was linked again keeps only its last link. */
+static void add_link(struct links *all, struct link link)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < all->count; i++) {
+        if (tr_same(all->items[i].output, link.output))
+            tr_link_free(&all->items[i]);
+        else
+            all->items[kept++] = all->items[i];
+    }
+    if (kept < all->count)
+        all->items[kept] = link;
+    else
+        *TR_PUSH(all->items, all->count) = link;
+}
+
 void tr_links_read_all(const char *folder, struct links *all)
 {
     struct strings names = {0};
@@ -152,20 +144,20 @@ void tr_links_read_all(const char *folder, struct links *all)
         struct link link = {0};
 
         tr_read_words(path, &record);
-        if (tr_link_parse(&record, &link) && tr_exists("", link.output))
-            *TR_PUSH(all->items, all->count) = link;
-        else
+        if (tr_link_parse(&record, &link) && tr_exists("", link.output)) {
+            link.began = tr_changed_at(path);
+            add_link(all, link);
+        } else {
             tr_link_free(&link);
+        }
         tr_strings_free(&record);
         free(path);
     }
     tr_strings_free(&names);
 }
 
-/* The shared library that a word such as -lm finds in the link's -L folders; or NULL. */
-static char *search_for(const struct link *link, const char *word)
+char *tr_link_search(const struct link *link, const char *word, const char *const *extensions)
 {
-    static const char *const extensions[] = {"so", "dylib"};
     char *const *words = link->words.items;
     char *found = NULL;
 
@@ -175,7 +167,7 @@ static char *search_for(const struct link *link, const char *word)
 
         char *folder = tr_path(link->folder, words[i] + (tr_starts_with(words[i], "-L") ? 2 : 0));
 
-        for (size_t e = 0; !found && !tr_same(words[i], "-L") && e < TR_COUNT(extensions); e++) {
+        for (size_t e = 0; !found && !tr_same(words[i], "-L") && extensions[e]; e++) {
             char *path = tr_format("%s/lib%s.%s", folder, word + 2, extensions[e]);
 
             if (tr_is_regular(path))
@@ -186,6 +178,11 @@ static char *search_for(const struct link *link, const char *word)
         free(folder);
     }
     return found;
+}
+
+static char *search_for(const struct link *link, const char *word)
+{
+    return tr_link_search(link, word, TR_WORDS("so", "dylib"));
 }
 
 bool tr_links_use(const struct links *links, const char *path)
@@ -224,10 +221,6 @@ static void take(struct links *all, size_t at, struct links *links)
     struct link link = all->items[at];
 
     all->items[at] = (struct link){0};
-    /* An output that was linked again keeps only its last link, which is the one met first. */
-    for (size_t i = 0; i < all->count; i++)
-        if (tr_same(all->items[i].output, link.output))
-            tr_link_free(&all->items[i]);
     for (size_t word = 0; word < link.words.count; word++) {
         /* A build may make several libraries of one name, or link with an installed copy of one. */
         char *found = search_for(&link, link.words.items[word]);

@@ -2,9 +2,7 @@
 #ifndef TR_BUILD_LINK_H
 #define TR_BUILD_LINK_H
 
-#include "base/text.h"
-
-enum role { ROLE_OPTION, ROLE_OBJECT, ROLE_SOURCE, ROLE_LIBRARY };
+#include "tool/build/call.h"
 
 struct link {
     char *folder;         /* where it ran */
@@ -13,6 +11,7 @@ struct link {
     struct strings words; /* the compiler and its arguments, without -o and without stripping */
     enum role *roles;     /* of each word */
     bool shared;
+    double began; /* by the clock of tr_changed_at */
 };
 
 struct links {
@@ -27,10 +26,14 @@ void tr_link_free(struct link *link);
 /* Whether a word of `link` brings in the shared library that `library` made. */
 bool tr_link_uses(const struct link *link, size_t word, const struct link *library);
 
+/* The library that a word such as -lm finds in the link's -L folders, with the first of the
+ * extensions that fits, for the caller to free; or NULL. */
+char *tr_link_search(const struct link *link, const char *word, const char *const *extensions);
+
 /* From the records in `folder`, the links of the project's shared libraries that `program` needs,
  * each before its users, and last the program's own. None if that was not recorded. */
 void tr_links_read(const char *folder, const char *program, struct links *links);
-/* Every link whose output is still there, in the order in which they ran. */
+/* The last link of each output that is still there, in the order in which they ran. */
 void tr_links_read_all(const char *folder, struct links *all);
 /* Whether one of them writes the file, and whether one takes it as a library. */
 bool tr_links_make(const struct links *links, const char *path);

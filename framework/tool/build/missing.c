@@ -57,12 +57,13 @@ static char *cause_for(const struct built_side *side, const char *path)
                           path, real);
     else if (real && is_ignored(path))
         cause = tr_format("git ignores '%s', so it is not copied\n"
-                          "  commit it, or name it by its absolute path, %s",
+                          "  commit it, pass it to --suite, or name it by its absolute path, %s",
                           path, real);
     else if (real && side->is_commit)
-        cause = tr_format("%s doesn't have '%s', and each side runs in a copy of its own\n"
-                          "  to give both sides yours, name it by its absolute path, %s",
-                          side->label, path, real);
+        cause = tr_format(
+            "%s doesn't have '%s', and each side runs in a copy of its own\n"
+            "  to give both sides yours, pass it to --suite, or name it by its absolute path, %s",
+            side->label, path, real);
     free(real);
     return cause;
 }

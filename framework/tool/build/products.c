@@ -20,16 +20,15 @@ static bool can_run(const char *path)
     return access(path, X_OK) == 0 && tr_is_program(path) && !has_library_name(path);
 }
 
-/* The build systems' own trials. */
-static bool is_probe(const char *path)
+bool tr_is_probe(const char *path)
 {
     return strstr(path, "CMakeFiles/") || strstr(path, "meson-private/");
 }
 
-/* Those, and others' projects. */
+/* Trials, and others' projects. */
 static bool is_foreign(const char *path)
 {
-    return is_probe(path) || strstr(path, "subprojects/") || strstr(path, "_deps/");
+    return tr_is_probe(path) || strstr(path, "subprojects/") || strstr(path, "_deps/");
 }
 
 /* A stripped static program has lost the function's name, but still has the help. */
@@ -76,7 +75,7 @@ void tr_find_libraries(const struct site *site, const struct snapshot *sources, 
         const char *path = paths.items[i], *source = tr_below("tree", path);
         char *whole = tr_path(site->folder, path);
         bool is_library =
-            has_library_name(path) && !is_probe(path) && tr_file_kind(whole) == FILE_BINARY;
+            has_library_name(path) && !tr_is_probe(path) && tr_file_kind(whole) == FILE_BINARY;
 
         if (is_library && (tr_links_make(&links, whole) || tr_links_use(&links, whole)))
             tr_strings_add(found, whole);

@@ -7,6 +7,9 @@
 
 bool tr_is_benchmark(const char *path);
 
+/* Whether the path lies among a build system's own trials. */
+bool tr_is_probe(const char *path);
+
 /* Adds the executables that fit `bench`, or all that use tare, relative to site->output. */
 void tr_find_benchmarks(const struct site *site, const char *bench, struct strings *found);
 

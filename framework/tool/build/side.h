@@ -5,23 +5,34 @@
 #include "tool/build/build.h"
 #include "tool/build/cache.h"
 #include "tool/build/layouts.h"
+#include "tool/build/setting.h"
 #include "tool/build/snapshot.h"
+#include "tool/build/update.h"
+
+#include <jansson.h>
 
 struct built_program {
-    char *name; /* the same on both sides, and unique on each */
-    char *path; /* relative to site.output; NULL if the old side lacks it */
+    char *name;  /* the same on both sides, and unique on each */
+    char *path;  /* relative to site.output; NULL if the old side lacks it */
+    char *built; /* its absolute path */
+    json_t *facts;
     struct layouts layouts;
     struct strings libraries; /* as built; a layout has its own copies beside its executable */
 };
 
 struct built_side {
     const struct repository *repository;
-    const char *label;
+    const struct strings *suite;
+    struct setting *setting;
+    char *label;
     char *commit;   /* or for the working tree, the commit that it is based on; or NULL */
     bool is_commit; /* and not the working tree */
     bool dirty;
     struct snapshot snapshot;
+    char *shape; /* as in struct compile */
+    enum work work;
     struct cache_entry entry;
+    struct cache_entry kept; /* its layouts, if they are to outlast the run */
     struct site site;
     struct built_program *programs; /* in the same order on both sides */
     size_t program_count;

@@ -1,44 +1,58 @@
 /* The steps from a revision to executables: copy, build or find in the cache, choose, and link. */
 #include "tool/build/sides.h"
 
-#include "base/index.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "tool/build/choose.h"
 #include "tool/build/fairness.h"
-#include "tool/build/inputs.h"
-#include "tool/build/key.h"
 #include "tool/build/missing.h"
-#include "tool/build/products.h"
+#include "tool/build/place.h"
+#include "tool/build/programs.h"
+#include "tool/build/suite.h"
 #include "tool/build/tree.h"
 
-#include <errno.h>
-#include <string.h>
+#include <stdio.h>
 #include <unistd.h>
 
-static bool resolve(const struct builder *builder, struct built_side *side, const char *revision,
-                    struct error *error)
+enum { OLD, NEW };
+
+static bool resolve(struct builder *builder, struct built_side *side, size_t which,
+                    const char *revision, struct error *error)
 {
+    const char *name = revision ? revision : "the working tree";
+    char *own = tr_variation_text(&builder->variations[which]);
+    char *other = tr_variation_text(&builder->variations[!which]);
+    struct strings undoing = tr_set_variables(&builder->variations[which].variables);
+
     side->repository = &builder->repository;
-    side->label = revision ? revision : "the working tree";
+    side->suite = &builder->suite;
+    side->setting = &builder->settings[own || other ? which : NEW];
+    tr_setting_open(side->setting, &builder->recipe, &builder->variations[which]);
+    tr_restore_variables(&undoing);
+    side->label = own ? tr_format("%s (%s)", name, own) : tr_copy(name);
     side->is_commit = revision;
     side->commit = revision ? tr_git_resolve(&builder->repository, revision, error)
                             : tr_git_head(builder->repository.root, &side->dirty);
+    free(other);
+    free(own);
     return !revision || side->commit;
 }
 
-static bool open_cache(struct builder *builder, struct error *error)
+static bool open_scratch(struct builder *builder, struct sides *sides, struct error *error)
 {
-    /* Fresh layouts each time, so that a second run is a second opinion. */
-    builder->random = tr_random_stream((uint64_t)(tr_seconds() * 1e9), (uint64_t)getpid());
-    builder->cache = tr_cache_open(builder->cache_flag, error);
-    if (!builder->cache)
-        return false;
-    tr_compilers_find(&builder->compilers);
-    builder->setting = tr_setting_digest(&builder->recipe, &builder->compilers);
-    return true;
+    if (builder->cache) {
+        /* A long history would otherwise fill the disk before it ended. */
+        tr_cache_trim(builder->cache);
+    } else {
+        /* Fresh layouts each time, so that a second run is a second opinion. */
+        builder->random = tr_random_stream((uint64_t)(tr_seconds() * 1e9), (uint64_t)getpid());
+        if (tr_suite_resolve(&builder->repository, &builder->suite_flags, &builder->suite, error))
+            builder->cache = tr_cache_open(builder->cache_flag, error);
+    }
+    return builder->cache &&
+           tr_cache_entry_open(builder->cache, tr_random(&builder->random), &sides->scratch, error);
 }
 
 /* A speed-up on main since the branch left it would read as the branch's regression. */
@@ -54,52 +68,17 @@ static void note_divergence(const struct builder *builder, const struct built_si
     free(base);
 }
 
-static uint64_t key_of(struct builder *builder, const struct built_side *side, const char *tree)
-{
-    const char *prefix = builder->repository.prefix;
-    uint64_t parts[] = {builder->setting,
-                        tr_sources_digest(&builder->recipe, &side->snapshot, tree),
-                        builder->rebuild ? tr_random(&builder->random) : 0};
-
-    return tr_hash(tr_hash(TR_HASH_START, parts, sizeof parts), prefix, strlen(prefix) + 1);
-}
-
-/* What a build reads outside its copy is known only afterwards. If that has changed, its present
- * state leads to another key, since some other run may still be using the stale build. */
-static bool open_entry(const char *cache, uint64_t key, struct cache_entry *entry,
-                       struct error *error)
-{
-    if (!tr_cache_entry_open(cache, key, entry, error))
-        return false;
-    if (!entry->finished)
-        return true;
-
-    struct inputs inputs = tr_inputs_check(entry->path);
-    bool usable = !inputs.changed && !entry->once;
-
-    tr_strings_free(&inputs.paths);
-    if (usable)
-        return true;
-    tr_cache_entry_close(entry);
-    return open_entry(cache, tr_hash(key, &inputs.digest, sizeof inputs.digest), entry, error);
-}
-
 static bool open_site(struct builder *builder, struct built_side *side, const char *scratch,
                       const char *name, struct error *error)
 {
-    char *taken = tr_format("%s/%s-tree", scratch, name), *tree = NULL;
-    bool ok = tr_snapshot_take(&builder->repository, side->is_commit ? side->commit : NULL, taken,
-                               &side->snapshot, error) &&
-              open_entry(builder->cache, key_of(builder, side, taken), &side->entry, error);
+    char *taken = tr_format("%s/%s-tree", scratch, name);
+    bool ok = tr_snapshot_take(&builder->repository, side->is_commit ? side->commit : NULL,
+                               side->suite, taken, &side->snapshot, error);
+    struct strings undoing = tr_set_variables(&side->setting->variation->variables);
 
-    if (ok && !side->entry.finished) {
-        tree = tr_path(side->entry.path, "tree");
-        ok = rename(taken, tree) == 0 ||
-             TR_FAIL(error, "can't move %s into the cache: %s", taken, strerror(errno));
-    }
-    if (ok)
-        tr_site_open(&side->site, &builder->recipe, side->entry.path, builder->repository.prefix);
-    free(tree);
+    ok = ok && tr_place_open(builder->cache, side, taken,
+                             builder->rebuild ? tr_random(&builder->random) : 0, error);
+    tr_restore_variables(&undoing);
     free(taken);
     return ok;
 }
@@ -124,39 +103,32 @@ static enum fault build_failed(const struct builder *builder, const struct built
     return blame(
         side, error,
         side->snapshot.absent.count ? "\n  get them with: git submodule update --init --recursive"
+        : side->is_commit && !side->snapshot.mentions_tare
+            ? "\n  if it is older than the benchmarks, give it today's with --suite PATH"
         : side->is_commit
             ? "\n  name a commit that builds, or change the build with --configure or --build"
             : "\n  the build has a copy of the working tree, without what git ignores");
 }
 
-static enum fault no_project(const struct built_side *side, struct error *error)
+/* If the working tree has the project, it is only this commit that can't be built. */
+static enum fault no_project(const struct built_side *side, bool is_new, struct error *error)
 {
     char *missing = tr_missing_folder(side);
+    bool too_early =
+        side->is_commit && (side->site.system == SYSTEM_COMMAND ||
+                            tr_has_project(side->repository->root, side->repository->prefix));
 
     if (missing)
-        tr_error_set(error, "%s\n  run tare diff in a folder that both sides have", missing);
+        tr_error_set(error, "%s\n  run tare in a folder that both sides have%s", missing,
+                     side->is_commit ? ", or take it from the working tree with --suite ." : "");
     else
         tr_error_set(error,
-                     "%s has no meson.build or CMakeLists.txt, here or in a folder above\n"
-                     "  say how to build it: --build 'make bench' --bench bench",
-                     side->label);
+                     "%s has no meson.build or CMakeLists.txt, here or in a folder above\n  %s",
+                     side->label,
+                     too_early ? "take the build files from the working tree with --suite PATH"
+                               : "say how to build it: --build 'make bench' --bench bench");
     free(missing);
-    return USAGE_FAULT;
-}
-
-/* A build whose inputs are in doubt serves this run alone. */
-static bool finish(const struct builder *builder, struct built_side *side, double started,
-                   struct error *error)
-{
-    bool sure;
-
-    if (!tr_inputs_record(&side->site, started, &sure, error))
-        return false;
-    side->entry.once = !sure;
-    if (!sure && !builder->rebuild && !tr_interrupted())
-        builder->progress("the build of %s is not kept, as what it read is not certain",
-                          side->label);
-    return builder->rebuild || tr_cache_entry_finish(&side->entry, error);
+    return too_early && is_new ? WORK_FAULT : USAGE_FAULT;
 }
 
 /* The new side is built first, with `new_side` NULL. The old may be from before there were
@@ -166,15 +138,18 @@ static enum fault build(struct builder *builder, struct built_side *side,
 {
     *built = false;
     if (!side->site.system || !tr_exists(side->site.project, ""))
-        return new_side && !side->snapshot.mentions_tare ? NO_FAULT : no_project(side, error);
+        return new_side && !side->snapshot.mentions_tare ? NO_FAULT
+                                                         : no_project(side, !new_side, error);
     if (new_side && new_side->site.system != side->site.system)
         builder->progress("the two sides use different build systems, whose flags may differ");
-    builder->progress(side->entry.finished ? "%s is already built" : "building %s", side->label);
+    builder->progress(side->work < WORK_COMPILE ? "%s is already built" : "building %s",
+                      side->label);
 
-    double started = tr_changed_at(side->entry.path);
+    struct strings undoing = tr_set_variables(&side->setting->variation->variables);
+    bool ok = tr_place_build(builder->cache, side, builder->rebuild, error);
 
-    if (!side->entry.finished &&
-        !tr_build(&side->site, &builder->recipe, &builder->compilers, error)) {
+    tr_restore_variables(&undoing);
+    if (!ok) {
         bool too_early =
             new_side && new_side->snapshot.mentions_tare && !side->snapshot.mentions_tare;
 
@@ -182,8 +157,9 @@ static enum fault build(struct builder *builder, struct built_side *side,
                    ? NO_FAULT
                    : build_failed(builder, side, error);
     }
-    if (!side->entry.finished && !finish(builder, side, started, error))
-        return blame(side, error, "");
+    if (side->entry.once && !builder->rebuild && !tr_interrupted())
+        builder->progress("the build of %s is not kept, as what it read is not certain",
+                          side->label);
 
     char *missing = tr_missing_folder(side);
 
@@ -233,54 +209,48 @@ static enum fault build_both(struct builder *builder, struct sides *sides, struc
 static enum fault link_program(struct builder *builder, const struct built_side *side, size_t at,
                                size_t layouts, const char *folder, struct error *error)
 {
-    struct built_program *program = &side->programs[at];
-
-    if (!program->path)
-        return NO_FAULT;
-
-    char *path = tr_path(side->site.output, program->path);
-    char *records = tr_path(side->entry.path, "links");
-    enum fault fault = NO_FAULT;
-
-    tr_find_libraries(&side->site, &side->snapshot, path, &program->libraries);
-    if (layouts == 1)
-        tr_strings_add(&program->layouts.executables, path);
-    else if (!tr_link_layouts(records, path, folder, layouts, &builder->random, &program->layouts,
-                              error))
-        fault =
-            blame(side, error,
-                  "\n  --layouts 1 compares the executables as built, where the luck of one link "
-                  "can pass for a change");
-    free(records);
-    free(path);
-    return fault;
+    return tr_program_ready(side, &side->programs[at], layouts, folder, tr_random(&builder->random),
+                            error)
+               ? NO_FAULT
+               : blame(side, error,
+                       "\n  --layouts 1 compares the executables as built, where the luck of one "
+                       "link can pass for a change");
 }
 
+/* Links are most of the wait after an edit, so then a build that is as it was keeps its layouts. A
+ * run with no edit draws all anew, and is a second opinion. */
 static enum fault link_both(struct builder *builder, struct sides *sides, struct error *error)
 {
-    const struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
+    struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
+    char *old_folder = tr_path(sides->scratch.path, "old");
+    char *new_folder = tr_path(sides->scratch.path, "new");
     enum fault fault = NO_FAULT;
     bool by_file = false;
 
+    if (!new_side->is_commit && builder->layouts > 1 &&
+        !tr_same(old_side->entry.path, new_side->entry.path)) {
+        tr_keep_layouts(builder->cache, new_side, new_side->work != WORK_NONE);
+        tr_keep_layouts(builder->cache, old_side, new_side->work != WORK_NONE);
+    }
     for (size_t i = 0; !fault && i < new_side->program_count; i++) {
         /* With no old program nothing will be measured: the new side's cases are only listed. */
         size_t layouts = old_side->programs[i].path ? (size_t)builder->layouts : 1;
-        char *old_folder = tr_format("%s/old/%zu", sides->scratch.path, i);
-        char *new_folder = tr_format("%s/new/%zu", sides->scratch.path, i);
 
         if (layouts > 1)
-            builder->progress("linking %s in %zu layouts a side", new_side->programs[i].path,
+            builder->progress("linking %s in up to %zu layouts a side", new_side->programs[i].path,
                               layouts);
         fault = link_program(builder, new_side, i, layouts, new_folder, error);
         fault = fault ? fault : link_program(builder, old_side, i, layouts, old_folder, error);
         by_file = by_file || old_side->programs[i].layouts.by_file ||
                   new_side->programs[i].layouts.by_file;
-        free(old_folder);
-        free(new_folder);
     }
+    free(old_folder);
+    free(new_folder);
     if (!fault && by_file)
         builder->progress("layouts move only whole object files: moving each function takes nm, "
                           "and GNU ld or lld");
+    if (!fault)
+        tr_check_variations(old_side, new_side, builder->progress);
     return fault;
 }
 
@@ -289,12 +259,11 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
 {
     struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
 
-    if (!resolve(builder, old_side, old_revision, error) ||
-        !resolve(builder, new_side, new_revision, error) ||
-        !(builder->cache || open_cache(builder, error)) ||
-        !tr_cache_entry_open(builder->cache, tr_random(&builder->random), &sides->scratch, error))
+    if (!resolve(builder, old_side, OLD, old_revision, error) ||
+        !resolve(builder, new_side, NEW, new_revision, error) ||
+        !open_scratch(builder, sides, error))
         return USAGE_FAULT;
-    if (!new_revision)
+    if (old_revision && !new_revision)
         note_divergence(builder, old_side);
 
     enum fault fault = build_both(builder, sides, error);
@@ -305,49 +274,53 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
 enum fault tr_build_one(struct builder *builder, const char *revision, struct sides *sides,
                         struct error *error)
 {
-    if (!resolve(builder, &sides->new_side, revision, error) ||
-        !(builder->cache || open_cache(builder, error)) ||
-        !tr_cache_entry_open(builder->cache, tr_random(&builder->random), &sides->scratch, error))
+    if (!resolve(builder, &sides->new_side, NEW, revision, error) ||
+        !open_scratch(builder, sides, error))
         return USAGE_FAULT;
 
     enum fault fault = build_new(builder, sides, error);
+    char *folder = tr_path(sides->scratch.path, "new");
 
-    for (size_t i = 0; !fault && i < sides->new_side.program_count; i++) {
-        char *folder = tr_format("%s/new/%zu", sides->scratch.path, i);
-
+    for (size_t i = 0; !fault && i < sides->new_side.program_count; i++)
         fault = link_program(builder, &sides->new_side, i, (size_t)builder->layouts, folder, error);
-        free(folder);
-    }
+    free(folder);
     return fault;
 }
 
 struct side_program tr_side_program(const struct built_side *side, size_t program)
 {
+    const struct built_program *own = &side->programs[program];
+    struct linking *linking = own->layouts.linking;
+
     return (struct side_program){.label = side->label,
                                  .explain = tr_explain_missing,
                                  .owner = side,
-                                 .executables = &side->programs[program].layouts.executables,
-                                 .folder = tr_exists(side->site.here, "") ? side->site.here
-                                                                          : side->site.project,
+                                 .executables = &own->layouts.executables,
+                                 .linker = {linking ? tr_layout_link : NULL, linking},
+                                 .built =
+                                     side->entry.finished && !side->entry.once ? own->built : NULL,
+                                 .folder = tr_site_cases(&side->site),
                                  .commit = side->commit,
                                  .dirty = side->dirty,
-                                 .name = side->programs[program].name,
-                                 .libraries = TR_WORDS_OF(side->programs[program].libraries)};
+                                 .facts = own->facts,
+                                 .name = own->name,
+                                 .libraries = TR_WORDS_OF(own->libraries)};
 }
 
 static void free_side(struct built_side *side)
 {
-    for (size_t i = 0; i < side->program_count; i++) {
-        free(side->programs[i].name);
-        free(side->programs[i].path);
-        tr_strings_free(&side->programs[i].layouts.executables);
-        tr_strings_free(&side->programs[i].libraries);
-    }
+    for (size_t i = 0; i < side->program_count; i++)
+        tr_built_program_free(&side->programs[i]);
     free(side->programs);
     tr_snapshot_free(&side->snapshot);
     tr_site_free(&side->site);
+    if (side->kept.path && !tr_interrupted())
+        tr_cache_entry_finish(&side->kept, &(struct error){{0}});
+    tr_cache_entry_close(&side->kept);
     tr_cache_entry_close(&side->entry);
     free(side->commit);
+    free(side->shape);
+    free(side->label);
 }
 
 void tr_sides_free(struct sides *sides)
@@ -364,6 +337,11 @@ void tr_builder_free(struct builder *builder)
     tr_strings_free(&builder->recipe.benches);
     tr_strings_free(&builder->recipe.configure);
     tr_repository_free(&builder->repository);
-    tr_compilers_free(&builder->compilers);
+    tr_strings_free(&builder->suite_flags);
+    tr_strings_free(&builder->suite);
+    for (size_t i = OLD; i <= NEW; i++) {
+        tr_setting_free(&builder->settings[i]);
+        tr_variation_free(&builder->variations[i]);
+    }
     free(builder->cache);
 }

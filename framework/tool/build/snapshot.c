@@ -5,6 +5,7 @@
 #include "os/interrupt.h"
 #include "tool/build/export.h"
 #include "tool/build/lfs.h"
+#include "tool/build/suite.h"
 #include "tool/build/tree.h"
 
 #include <string.h>
@@ -27,13 +28,63 @@ static bool is_leftover(const char *checkout, const char *path)
 
 static bool copy_checkout(struct copying *copying, const struct module *part);
 
+/* Keeps the entries that are to be copied: all, or those of the suite and the submodules that hold
+ * it. An entry's path follows its tab, if it is `staged`. */
+static void narrow(const struct copying *copying, const struct module *part, bool staged,
+                   struct strings *entries)
+{
+    struct strings kept = {0};
+
+    if (!copying->suite)
+        return;
+    for (size_t i = 0; i < entries->count; i++) {
+        const char *entry = entries->items[i];
+        char *name = tr_path(part->name, staged ? strchr(entry, '\t') + 1 : entry);
+
+        if (tr_suite_has(copying->suite, name) || tr_suite_is_below(copying->suite, name))
+            tr_strings_add(&kept, entry);
+        free(name);
+    }
+    tr_strings_free(entries);
+    *entries = kept;
+}
+
+static bool list_untracked(struct copying *copying, const struct module *part,
+                           const char *const *settings, struct strings *paths)
+{
+    const struct strings *suite = copying->suite;
+    struct strings words = {0};
+
+    tr_strings_add_all(&words, TR_WORDS("git", "--literal-pathspecs", "ls-files", "-z", "--others",
+                                        suite ? "--" : "--exclude-standard"));
+    for (size_t i = 0; suite && !tr_suite_has(suite, part->name) && i < suite->count; i++)
+        tr_strings_add_all(&words, TR_WORDS(*part->name ? tr_below(part->name, suite->items[i])
+                                                        : suite->items[i]));
+
+    bool ok = tr_git_list(copying, part->checkout, settings, TR_WORDS_OF(words), paths);
+
+    tr_strings_free(&words);
+    return ok;
+}
+
+/* A path that --suite names is wanted whatever it is. */
+static bool is_wanted(const struct copying *copying, const struct module *part, const char *path)
+{
+    char *name = tr_path(part->name, path);
+    bool named = copying->suite && tr_strings_has(copying->suite, name);
+
+    free(name);
+    return named || !is_leftover(part->checkout, path);
+}
+
 static bool copy_entry(struct copying *copying, const struct module *parent, const char *path)
 {
     char *from = tr_path(parent->checkout, path), *to = tr_path(parent->target, path);
     char *name = tr_path(parent->name, path);
     struct stat status;
     /* A file may be deleted and not yet staged, or listed twice during a merge. */
-    bool wanted = lstat(to, &status) != 0 && lstat(from, &status) == 0, ok = true;
+    bool holds_suite = copying->suite && tr_suite_is_below(copying->suite, name);
+    bool wanted = (holds_suite || lstat(to, &status) != 0) && lstat(from, &status) == 0, ok = true;
 
     if (wanted && !S_ISDIR(status.st_mode))
         ok = tr_copy_file(from, to, copying->error);
@@ -71,21 +122,23 @@ static bool copy_checkout(struct copying *copying, const struct module *part)
     char *git_dir = tr_git_dir(copying, part->checkout);
     char *own = git_dir ? tr_own_objects(copying, part, &apart) : NULL;
     const char *const *settings = TR_WORDS_OF(apart);
-    bool ok =
-        own && tr_borrow_objects(copying, part, git_dir, own) &&
-        tr_git_list(copying, part->checkout, settings, TR_WORDS("git", "ls-files", "-zst"),
-                    &tracked) &&
-        tr_git_list(copying, part->checkout, settings,
-                    TR_WORDS("git", "ls-files", "-z", "--others", "--exclude-standard"), &others) &&
-        tr_git_list(copying, part->checkout, settings, TR_WORDS("git", TR_LIST_LFS), &large);
+    bool ok = own && tr_borrow_objects(copying, part, git_dir, own) &&
+              tr_git_list(copying, part->checkout, settings, TR_WORDS("git", "ls-files", "-zst"),
+                          &tracked) &&
+              list_untracked(copying, part, settings, &others) &&
+              tr_git_list(copying, part->checkout, settings, TR_WORDS("git", TR_LIST_LFS), &large);
 
+    narrow(copying, part, true, &tracked);
+    narrow(copying, part, false, &large);
     for (size_t i = 0; ok && i < tracked.count; i++)
         ok = copy_tracked(copying, part, tracked.items[i], &lacking);
     for (size_t i = 0; ok && i < others.count; i++)
-        if (!is_leftover(part->checkout, others.items[i]))
+        if (is_wanted(copying, part, others.items[i]))
             ok = copy_entry(copying, part, others.items[i]);
     ok = ok && tr_lfs_fill(copying, part, git_dir, &large) &&
          (!lacking.count || tr_export_entries(copying, part, git_dir, &lacking));
+    if (ok)
+        tr_note_checkout(copying, part, git_dir, NULL);
     tr_strings_free(&lacking);
     tr_strings_free(&large);
     tr_strings_free(&others);
@@ -96,6 +149,21 @@ static bool copy_checkout(struct copying *copying, const struct module *part)
     return ok;
 }
 
+static bool copy_suite(struct copying *copying, const struct module *top,
+                       const struct strings *suite)
+{
+    struct strings *pointers = &copying->snapshot->pointers, others = {0};
+
+    for (size_t i = 0; i < pointers->count; i++)
+        if (!tr_suite_has(suite, pointers->items[i]))
+            tr_strings_add(&others, pointers->items[i]);
+    tr_strings_free(pointers);
+    *pointers = others;
+    tr_suite_clear(suite, top->target);
+    copying->suite = suite;
+    return copy_checkout(copying, top);
+}
+
 static void read_tree(const char *tree, struct snapshot *snapshot)
 {
     tr_list_tree(tree, "", &snapshot->paths);
@@ -103,18 +171,21 @@ static void read_tree(const char *tree, struct snapshot *snapshot)
     for (size_t i = 0; i < snapshot->paths.count && !tr_interrupted(); i++) {
         const char *path = snapshot->paths.items[i];
         char *whole = tr_path(tree, path);
-        uint64_t contents = tr_hash_file(TR_HASH_START, whole);
+        char *contents = tr_file_digest(whole);
 
         tr_index_add(&snapshot->index, path, i);
         snapshot->digest = tr_hash(snapshot->digest, path, strlen(path) + 1);
-        snapshot->digest = tr_hash(snapshot->digest, &contents, sizeof contents);
+        snapshot->digest = tr_hash(snapshot->digest, contents, strlen(contents) + 1);
+        tr_strings_add(&snapshot->digests, contents);
         snapshot->mentions_tare = snapshot->mentions_tare || tr_file_holds(whole, "tare.h");
+        free(contents);
         free(whole);
     }
 }
 
-bool tr_snapshot_take(const struct repository *repository, const char *commit, const char *tree,
-                      struct snapshot *snapshot, struct error *error)
+bool tr_snapshot_take(const struct repository *repository, const char *commit,
+                      const struct strings *suite, const char *tree, struct snapshot *snapshot,
+                      struct error *error)
 {
     char *beside = tr_parent(tree);
     struct copying copying = {.snapshot = snapshot,
@@ -127,6 +198,7 @@ bool tr_snapshot_take(const struct repository *repository, const char *commit, c
     bool ok = commit ? git_dir && tr_export_commit(&copying, &top, git_dir, commit)
                      : copy_checkout(&copying, &top);
 
+    ok = ok && (!suite->count || copy_suite(&copying, &top, suite));
     if (ok)
         read_tree(tree, snapshot);
     free(git_dir);
@@ -144,6 +216,17 @@ bool tr_snapshot_has(const struct snapshot *snapshot, const char *path)
 
 void tr_snapshot_free(struct snapshot *snapshot)
 {
+    for (size_t i = 0; i < snapshot->checkout_count; i++) {
+        struct checkout *checkout = &snapshot->checkouts[i];
+
+        free(checkout->name);
+        free(checkout->git_dir);
+        free(checkout->objects);
+        free(checkout->commit);
+        free(checkout->branch);
+    }
+    free(snapshot->checkouts);
+    tr_strings_free(&snapshot->digests);
     tr_strings_free(&snapshot->paths);
     tr_index_free(&snapshot->index);
     tr_strings_free(&snapshot->absent);

@@ -4,9 +4,11 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "os/input.h"
+#include "os/stamp.h"
 
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,6 +84,39 @@ void tr_list_tree(const char *folder, const char *below, struct strings *paths)
     free(whole);
 }
 
+struct aged {
+    char *path;
+    double written;
+};
+
+static int newest_first(const void *a, const void *b)
+{
+    double first = ((const struct aged *)a)->written, second = ((const struct aged *)b)->written;
+
+    return (first < second) - (first > second);
+}
+
+void tr_list_by_age(const char *folder, struct strings *paths)
+{
+    struct strings names = {0};
+
+    tr_list_folder(folder, &names);
+
+    struct aged *files = tr_alloc(names.count + 1, sizeof *files);
+
+    for (size_t i = 0; i < names.count; i++) {
+        files[i].path = tr_path(folder, names.items[i]);
+        files[i].written = tr_stamp(files[i].path).written;
+    }
+    qsort(files, names.count, sizeof *files, newest_first);
+    for (size_t i = 0; i < names.count; i++) {
+        tr_strings_add(paths, files[i].path);
+        free(files[i].path);
+    }
+    free(files);
+    tr_strings_free(&names);
+}
+
 /* Opening a pipe would wait for ever. */
 static FILE *open_regular(const char *path, struct stat *status)
 {
@@ -155,6 +190,29 @@ const char *tr_below(const char *folder, const char *path)
     return tr_starts_with(path, folder) && path[length] == '/' ? path + length + 1 : NULL;
 }
 
+char *tr_replaced(const char *text, const char *old, const char *replacement)
+{
+    struct text result = {0};
+
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+        tr_text_addf(&result, "%.*s%s", (int)(found - text), text, replacement);
+    tr_text_add(&result, text);
+    return tr_text_take(&result);
+}
+
+char *tr_shell_words(const char *const *words)
+{
+    struct text text = {0};
+
+    for (; words && *words; words++) {
+        char *inner = tr_replaced(*words, "'", "'\\''");
+
+        tr_text_add_item(&text, " ", "'%s'", inner);
+        free(inner);
+    }
+    return tr_text_take(&text);
+}
+
 char *tr_find_program(const char *name)
 {
     struct strings folders = {0};
@@ -191,6 +249,11 @@ uint64_t tr_hash_file(uint64_t hash, const char *path)
         hash = tr_hash(hash, block, size);
     fclose(file);
     return hash;
+}
+
+char *tr_file_digest(const char *path)
+{
+    return tr_format("%" PRIx64, tr_hash_file(TR_HASH_START, path));
 }
 
 bool tr_file_holds(const char *path, const char *text)

@@ -3,6 +3,8 @@
 
 #include "main/command.h"
 
+#include <ctype.h>
+
 enum { DEFAULT_LAYOUTS = 32, MOST_LAYOUTS = 1000 };
 
 const struct flag tr_build_flags[] = {
@@ -12,12 +14,38 @@ const struct flag tr_build_flags[] = {
      "an argument for meson setup or cmake; may be repeated"},
     {"build", "CMD", tr_flag_text, offsetof(struct builder, recipe.command),
      "build with this shell command, in place of meson or CMake"},
+    {"suite", "PATH", tr_flag_each, offsetof(struct builder, suite_flags),
+     "take this from the working tree on every side; may be repeated"},
     {"layouts", "N", tr_flag_count, offsetof(struct builder, layouts),
      "links of each side (default 32); 1 takes them as built"},
     {"cache", "DIR", tr_flag_text, offsetof(struct builder, cache_flag),
      "where builds are kept (default ~/.cache/tare)"},
     {"no-cache", NULL, tr_flag_switch, offsetof(struct builder, rebuild),
      "build both sides afresh, and keep neither"},
+    {0},
+};
+
+static bool add_variable(void *variables, const char *value, struct error *error)
+{
+    size_t length = 0;
+
+    while (isalnum((unsigned char)value[length]) || value[length] == '_')
+        length++;
+    if (!length || value[length] != '=' || isdigit((unsigned char)*value))
+        return TR_FAIL(error, "'%s' is not NAME=VALUE, such as CC=clang", value);
+    tr_strings_add(variables, value);
+    return true;
+}
+
+const struct flag tr_side_flags[] = {
+    {"old-env", "K=V", add_variable, offsetof(struct builder, variations[0].variables),
+     "a variable for the old side's build alone; may be repeated"},
+    {"new-env", "K=V", add_variable, offsetof(struct builder, variations[1].variables),
+     "the same for the new side"},
+    {"old-configure", "ARG", tr_flag_each, offsetof(struct builder, variations[0].configure),
+     "as --configure, for the old side alone"},
+    {"new-configure", "ARG", tr_flag_each, offsetof(struct builder, variations[1].configure),
+     "the same for the new side"},
     {0},
 };
 
@@ -32,6 +60,12 @@ bool tr_check_build_flags(const struct builder *builder, struct error *error)
         return TR_FAIL(error, "--layouts: the most is %d", MOST_LAYOUTS);
     if (builder->recipe.command && builder->recipe.configure.count)
         return TR_FAIL(error, "--configure is for meson and CMake: put its argument in --build");
+    for (size_t i = 0; builder->recipe.command && i < 2; i++)
+        if (builder->variations[i].configure.count)
+            return TR_FAIL(error,
+                           "--%s-configure is for meson and CMake\n"
+                           "  with --build, set a variable that the command uses: --%s-env K=V",
+                           i ? "new" : "old", i ? "new" : "old");
     for (size_t i = 0; i < builder->recipe.benches.count; i++)
         if (builder->recipe.benches.items[i][0] == '/')
             return TR_FAIL(error, "--bench: each side is built in a folder of its own, so the path "

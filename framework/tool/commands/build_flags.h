@@ -8,6 +8,9 @@
 /* A table for a group whose target is a struct builder. */
 extern const struct flag tr_build_flags[];
 
+/* The same, for the flags that build two sides differently. */
+extern const struct flag tr_side_flags[];
+
 struct builder tr_default_builder(void);
 bool tr_check_build_flags(const struct builder *builder, struct error *error); /* after parsing */
 

@@ -11,6 +11,9 @@ int tr_export_command(int argc, char **argv);
 int tr_merge_command(int argc, char **argv);
 int tr_doctor_command(int argc, char **argv);
 
+/* Not for people: the builds that tare runs call it in place of a compiler. */
+int tr_stand_in_command(int argc, char **argv);
+
 /* destination.c: whether `output` can be written, and without replacing one of `files`. */
 bool tr_check_destination(const char *output, const struct strings *files, struct error *error);
 

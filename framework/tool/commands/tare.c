@@ -1,6 +1,7 @@
 /* The `tare` program: picks a command. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "tool/build/stand_in.h"
 #include "tool/commands/commands.h"
 
 #include <jansson.h>
@@ -49,6 +50,8 @@ static int dispatch(int argc, char **argv)
         puts("tare " TARE_VERSION);
         return EXIT_PASSED;
     }
+    if (tr_same(argv[1], TR_STAND_IN_FLAG))
+        return tr_stand_in_command(argc - 1, argv + 1);
     for (size_t i = 0; i < TR_COUNT(commands); i++) {
         if (tr_same(argv[1], commands[i].name))
             return commands[i].run(argc - 1, argv + 1);

@@ -190,9 +190,11 @@ void tr_paired_judge(struct paired *paired, struct comparison *comparison)
         (struct shard){paired->shard.index, paired->shard.count, tr_copy(paired->shard.suite)};
     tr_strings_add_once(&comparison->missing, tr_why_abandoned());
     if (first->sides[0].results.case_count == 0)
-        tr_strings_add(&comparison->missing,
-                       "the old side has no benchmarks, so there is nothing to compare with\n"
-                       "  the next comparison will have a baseline, once these are merged");
+        tr_strings_add(
+            &comparison->missing,
+            "the old side has no benchmarks, so there is nothing to compare with\n"
+            "  give it today's with --suite PATH, for their sources, data and build files\n"
+            "  or the next comparison will have a baseline, once these are merged");
     else if (paired->shard.count && !paired->in_common)
         tr_strings_add(&comparison->missing, "the two sides have no case in common");
     tr_judge_whole(comparison, paired->rules, &first->sides[0].results, &first->sides[1].results);

@@ -20,11 +20,12 @@ static void name_differences(struct comparison *comparison)
     static const struct {
         const char *key;
         bool is_flag;
-    } facts[] = {{"cpu", false},      {"cpus", false},      {"arch", false},
-                 {"compiler", false}, {"flags", false},     {"libc", false},
-                 {"kernel", false},   {"governor", false},  {"seed", false},
-                 {"cold", true},      {"in_process", true}, {"scope", false},
-                 {"cores", false},    {"cpu_quota", false}, {"library_version", false}};
+    } facts[] = {{"cpu", false},        {"cpus", false},      {"arch", false},
+                 {"compiler", false},   {"flags", false},     {"libc", false},
+                 {"kernel", false},     {"governor", false},  {"seed", false},
+                 {"cold", true},        {"in_process", true}, {"scope", false},
+                 {"cores", false},      {"cpu_quota", false}, {"library_version", false},
+                 {"link_flags", false}, {"build_env", false}, {"configure", false}};
 
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
         char *before = fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);
