@@ -21,6 +21,9 @@ enum { PROCESSES = 10, ENOUGH_PROCESSES = 6 };
 static const double disagreeing_budget = 0.14;
 enum { MOST_PROCESSES = 20 };
 
+/* A program in several layouts gets a process on each, within these seconds for a case. */
+static const double layouts_budget = 3;
+
 /* Enough quiet processes end a case if all but the extremes, and then all, lie within these. */
 static const double close_spread = 1.02, far_spread = 1.25;
 
@@ -180,8 +183,21 @@ static double allowed_time(const struct case_group *group)
     return group->rounds < PROCESSES ? default_budget : 0;
 }
 
+/* How many processes its layouts call for; or 0 if it has just one, or --processes decides. */
+static size_t layouts_of(const struct program *program)
+{
+    size_t count = program->executables ? program->executables->count : 0;
+
+    return count > 1 && !program->options->processes ? count : 0;
+}
+
 static bool wants_round(const struct case_group *group, const struct run_options *options)
 {
+    double time = options->time > 0 ? options->time : fmax(time_of(group), layouts_budget);
+
+    if (layouts_of(group->members[0]->program))
+        return group->rounds < ENOUGH_PROCESSES ||
+               group->spent + group->least_cost <= time * (double)running(group);
     return options->processes || group->rounds == 0 ||
            group->spent + group->least_cost <= allowed_time(group) * (double)running(group);
 }
@@ -190,11 +206,18 @@ static void run_round(struct case_group *group, size_t rounds, struct run_state 
 {
     struct case_state *first = group->members[0];
     const struct run_options *options = first->program->options;
+
+    tr_program_prepare(first->program, group->rounds);
+    /* More layouts take more time, and don't make each process briefer. */
+    if (layouts_of(first->program) > PROCESSES && time_of(group) == 0)
+        rounds = PROCESSES;
+
     double start = tr_now(options), time = time_of(group), each = budget_of(group);
     double budget = each * (double)running(group), share = budget / (double)rounds;
     bool sizing = is_sizing(group), finding = time > 0 || options->samples || !has_looked(group);
     struct round round = {
         .run = run,
+        .layout = group->rounds,
         .seconds =
             group->rounds < rounds ? (budget - group->spent) / (double)(rounds - group->rounds) : 0,
         .least_seconds = share / 3,
@@ -240,6 +263,10 @@ void tr_run_suite(struct program *program)
                                           : PROCESSES;
     size_t most =
         rounds == PROCESSES && !options->processes && options->time == 0 ? MOST_PROCESSES : rounds;
+
+    if (layouts_of(program))
+        rounds = most = layouts_of(program);
+
     size_t passes = most + (!options->dry_run && tr_counting_instrument(program, NULL));
     struct run_state run = tr_run_state(options, count, default_patience);
 

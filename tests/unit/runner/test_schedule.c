@@ -39,6 +39,21 @@ TEST(a_slow_set_up_stretches_the_default_budget_to_six_processes)
     assert_string_equal(result(1)->warnings->id, "few-samples");
 }
 
+TEST(each_layout_gets_a_process_and_a_slow_case_gets_six)
+{
+    size_t opened = 0;
+
+    while (machine.executables.count < 32)
+        tr_strings_add(&machine.executables, "layout");
+    RUN({"a", .cost = 100}, {"b", .cost = 100, .setup = 2});
+    assert_int_equal(time_of(0)->samples.processes, 32);
+    assert_int_equal(time_of(1)->samples.processes, 6);
+    for (size_t i = 0; i < machine.event_count; i++)
+        if (machine.events[i].kind == OPENED && tr_same(machine.events[i].in->name, "a"))
+            assert_int_equal(machine.events[i].layout, opened++);
+    assert_int_equal(opened, 32);
+}
+
 TEST(a_time_that_was_given_is_never_stretched)
 {
     machine.options.time = 0.3;
@@ -158,6 +173,7 @@ int main(void)
         SIMULATED(a_case_takes_its_budget),
         SIMULATED(a_longer_time_gives_longer_batches_in_as_many_processes),
         SIMULATED(a_slow_set_up_stretches_the_default_budget_to_six_processes),
+        SIMULATED(each_layout_gets_a_process_and_a_slow_case_gets_six),
         SIMULATED(a_time_that_was_given_is_never_stretched),
         SIMULATED(counts_that_were_given_are_exact_whatever_they_cost),
         SIMULATED(a_case_has_its_own_time_and_batch_unless_flags_give_them),
