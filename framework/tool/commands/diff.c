@@ -1,5 +1,4 @@
 /* `tare diff`: builds two commits alike, links each in many layouts, and compares them. */
-#include "base/memory.h"
 #include "os/interrupt.h"
 #include "tool/commands/build_flags.h"
 #include "tool/commands/commands.h"
@@ -9,22 +8,6 @@ struct diff {
     struct builder builder;
     struct gate gate;
 };
-
-static int measure(struct gate *gate, const struct sides *sides, const struct strings *arguments)
-{
-    size_t count = sides->new_side.program_count;
-    struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
-
-    for (size_t i = 0; i < count; i++) {
-        pairs[i][0] = tr_side_program(&sides->old_side, i);
-        pairs[i][1] = tr_side_program(&sides->new_side, i);
-    }
-
-    int code = tr_gate_run(gate, pairs, count, arguments);
-
-    free(pairs);
-    return code;
-}
 
 static bool sides_vary(const struct builder *builder)
 {
@@ -57,7 +40,7 @@ static int run(void *given, const struct command_line *line)
     else if (fault)
         code = tr_gate_fail(&diff->gate, fault, &error);
     else
-        code = measure(&diff->gate, &sides, &line->rest);
+        code = tr_gate_sides(&diff->gate, &sides, &line->rest);
     tr_sides_free(&sides);
     return code;
 }

@@ -254,6 +254,22 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
     return code;
 }
 
+int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct strings *arguments)
+{
+    size_t count = sides->new_side.program_count;
+    struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
+
+    for (size_t i = 0; i < count; i++) {
+        pairs[i][0] = tr_side_program(&sides->old_side, i);
+        pairs[i][1] = tr_side_program(&sides->new_side, i);
+    }
+
+    int code = tr_gate_run(gate, pairs, count, arguments);
+
+    free(pairs);
+    return code;
+}
+
 static bool read_side(const char *path, struct results *results, struct error *error)
 {
     return tr_read_results(path, results, error) &&

@@ -4,7 +4,7 @@
 
 #include "main/progress.h"
 #include "main/run_flags.h"
-#include "tool/compare/paired.h"
+#include "tool/build/sides.h"
 
 struct gate {
     struct run_flags flags;
@@ -33,6 +33,9 @@ int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *
  * tr_catch_interrupts. */
 int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count,
                 const struct strings *arguments);
+
+/* The same for two commits that are built. */
+int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct strings *arguments);
 
 /* The same for two stored files. */
 int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path);

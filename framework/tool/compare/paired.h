@@ -57,6 +57,11 @@ enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2]
                           const struct strings *arguments, struct run_options *options,
                           struct error *error);
 
+/* The survey of one side alone. Free `program` either way. */
+enum fault tr_side_open(struct program *program, const struct side_program *side,
+                        const struct strings *arguments, const struct run_options *options,
+                        struct error *error);
+
 /* The picking alone. It returns how many cases all shards have together. */
 size_t tr_paired_choose(struct paired *paired);
 

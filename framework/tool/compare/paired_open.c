@@ -26,22 +26,19 @@ static void imply_instruments(const struct rules *rules, struct strings *instrum
     tr_strings_free(&metrics);
 }
 
-static enum fault open_side(struct program_pair *pair, size_t at,
-                            const struct strings *arguments, const struct run_options *options,
-                            struct error *error)
+enum fault tr_side_open(struct program *program, const struct side_program *side,
+                        const struct strings *arguments, const struct run_options *options,
+                        struct error *error)
 {
-    const struct side_program *side = &pair->given[at];
-    struct program *program = &pair->sides[at];
     enum fault fault = NO_FAULT;
 
-    tr_strings_add_once(&pair->built[at], side->built);
-    *program = (struct program){side->built ? &pair->built[at] : side->executables,
+    *program = (struct program){side->executables,
                                 arguments,
                                 side->folder,
                                 options,
                                 .doubtful = side->doubtful,
                                 .library_path = tr_library_path(side),
-                                .linker = side->built ? (struct linker){0} : side->linker};
+                                .linker = side->linker};
     if (side->executables->count == 0)
         program->results.context = json_object();
     else
@@ -52,6 +49,21 @@ static enum fault open_side(struct program_pair *pair, size_t at,
     if (side->facts)
         json_object_update(program->results.context, side->facts);
     return fault ? fault : tr_loads_its_own(program, side, error) ? NO_FAULT : WORK_FAULT;
+}
+
+/* Until the builds are known to differ, a side runs as it was built. */
+static enum fault open_as_built(struct program_pair *pair, size_t at,
+                                const struct strings *arguments, const struct run_options *options,
+                                struct error *error)
+{
+    struct side_program side = pair->given[at];
+
+    if (side.built) {
+        tr_strings_add(&pair->built[at], side.built);
+        side.executables = &pair->built[at];
+        side.linker = (struct linker){0};
+    }
+    return tr_side_open(&pair->sides[at], &side, arguments, options, error);
 }
 
 /* Identical builds have the same layout, and so no luck to average away. */
@@ -106,7 +118,7 @@ enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2]
         pair->given[i % 2] = sides[i / 2][i % 2];
 
         enum fault fault =
-            open_side(pair, i % 2, arguments, options, error);
+open_as_built(pair, i % 2, arguments, options, error);
 
         if (fault)
             return fault;
