@@ -14,7 +14,7 @@ struct case_sides {
     const struct result *before, *after;
     bool paired;
     bool counted;    /* before it is measured: Callgrind is going to count it */
-    bool same_link;  /* two stored runs are of one build */
+    bool same_link;  /* two stored runs are of one build, or each across layouts */
     bool two_scopes; /* one run counted a thread, and the other its whole process */
     size_t layouts;
     double alpha;

@@ -64,11 +64,22 @@ static bool is_from(const struct results *before, const struct results *after, c
     return tr_same(before->source, source) || tr_same(after->source, source);
 }
 
+/* Each process of such a run had a link of its own, so their spread already shows that luck. */
+static bool is_across_layouts(const struct results *results)
+{
+    return tr_json_number(results->context, "layouts") > 1;
+}
+
 static bool is_one_link(const struct results *before, const struct results *after)
 {
     const char *link = tr_json_text(before->context, "link");
 
     return link && tr_same(link, tr_json_text(after->context, "link"));
+}
+
+static bool has_link_luck(const struct results *before, const struct results *after)
+{
+    return !is_one_link(before, after) && !(is_across_layouts(before) && is_across_layouts(after));
 }
 
 static bool any_quiet(const struct comparison *comparison)
@@ -107,7 +118,7 @@ static void add_notes(struct comparison *comparison, const struct results *befor
         tr_strings_add(
             &comparison->notes,
             "A file has no machine-speed probe, so the drift between the runs is unknown.");
-    if (any_quiet(comparison) && !is_one_link(before, after))
+    if (any_quiet(comparison) && has_link_luck(before, after))
         tr_strings_add(&comparison->notes,
                        "Two builds differ by the luck of their links. The intervals allow 3% and a "
                        "cycle for that, and it can be more; `tare diff` averages it away.");
@@ -136,7 +147,7 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
         const struct result *a = cases[i].before, *b = cases[i].after;
 
         cases[i].alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
-        cases[i].same_link = is_one_link(before, after);
+        cases[i].same_link = !has_link_luck(before, after);
         cases[i].two_scopes = old_scope && new_scope && !tr_same(old_scope, new_scope);
         if (same_inputs && a && b && a->output && b->output && !tr_same(a->output, b->output))
             cases[i].output_change = "its output changed";
