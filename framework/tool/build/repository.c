@@ -39,7 +39,7 @@ bool tr_repository_open(struct repository *repository, struct error *error)
         return true;
     }
     if (!tr_child_run(&(struct command){.words = TR_WORDS("git", "--version")}, NULL))
-        return TR_FAIL(error, "diff needs git, which is not installed");
+        return TR_FAIL(error, "building commits needs git, which is not installed");
 
     bool is_foreign;
     char *why = tr_git_refusal(NULL, &is_foreign);
@@ -48,7 +48,7 @@ bool tr_repository_open(struct repository *repository, struct error *error)
         tr_error_set(error, "%s", why);
     else
         tr_error_set(error,
-                     "diff needs a git working tree, and git says: %s\n"
+                     "building commits needs a git working tree, and git says: %s\n"
                      "  run it in your project, or build both sides and use: tare compare OLD NEW",
                      why);
     free(why);
