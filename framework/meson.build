@@ -1,7 +1,8 @@
 # From the bottom up: a folder includes only from those before it. docs/architecture.md has the map.
 foreach folder : ['base', 'os', 'stats', 'results', 'protocol', 'registry', 'worker', 'runner',
                   'profile', 'counters', 'regions', 'main',
-                  'tool/compare', 'tool/profile', 'tool/read', 'tool/build', 'tool/report',
+                  'tool/compare', 'tool/profile', 'tool/read', 'tool/build', 'tool/history',
+                  'tool/report',
                   'tool/commands']
   subdir(folder)
 endforeach

@@ -35,6 +35,8 @@ e2e_tests = [
   'layouts',
   'manual',
   'packaging',
+  'bisect',
+  'run_commits',
   'datasets',
   'variants',
   'inputs',
@@ -49,8 +51,8 @@ e2e_tests = [
 threaded = ['regions', 'threads']
 
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
-slow = ['ci', 'dev', 'diff_cache', 'diff_incremental', 'headers', 'layouts', 'manual', 'packaging',
-        'page_access', 'page_comparison', 'page_history', 'page_run']
+slow = ['bisect', 'ci', 'dev', 'diff_cache', 'diff_incremental', 'headers', 'layouts', 'manual',
+        'packaging', 'page_access', 'page_comparison', 'page_history', 'page_run', 'run_commits']
 
 python = find_program('../../.ci/python')
 e2e_env = {

@@ -9,6 +9,7 @@ unit_tests = [
   'compare/test_rules',
   'counters/test_counters',
   'counters/test_event_list',
+  'history/test_search',
   'os/test_cpus',
   'protocol/test_channel',
   'read/test_document',

@@ -6,6 +6,8 @@
 
 int tr_compare_command(int argc, char **argv);
 int tr_diff_command(int argc, char **argv);
+int tr_bisect_command(int argc, char **argv);
+int tr_run_commits_command(int argc, char **argv);
 int tr_report_command(int argc, char **argv);
 int tr_export_command(int argc, char **argv);
 int tr_merge_command(int argc, char **argv);

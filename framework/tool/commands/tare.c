@@ -14,6 +14,8 @@ static const struct subcommand {
 } commands[] = {
     {"compare", tr_compare_command, "compare two benchmark executables, or two results files"},
     {"diff", tr_diff_command, "build two commits and compare them"},
+    {"bisect", tr_bisect_command, "find the commit that made a case slower or faster"},
+    {"run", tr_run_commits_command, "build and measure commits, and write a results file for each"},
     {"report", tr_report_command, "write an HTML page for a run, a comparison or a history"},
     {"export", tr_export_command, "convert a file for other tools"},
     {"merge", tr_merge_command, "join the shards of a run or a comparison"},
@@ -27,6 +29,7 @@ static void help(FILE *stream)
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].help);
     fputs("\nExamples:\n"
           "  tare diff main                       did my changes slow anything down?\n"
+          "  tare bisect v1.2 main                which commit did?\n"
           "  tare compare old.json new.json       compare two stored runs\n"
           "  tare report run.json --html run.html\n"
           "\n`tare COMMAND --help` gives a command's flags, and `tare --version` the version.\n",

@@ -1,0 +1,149 @@
+/* Surveys a commit's executables, runs the chosen cases of each, and joins their results. */
+#include "tool/history/commit_run.h"
+
+#include "base/memory.h"
+#include "os/interrupt.h"
+#include "runner/assess.h"
+#include "runner/schedule.h"
+#include "runner/select.h"
+#include "runner/unavailable.h"
+#include "tool/compare/libraries.h"
+#include "tool/history/commits.h"
+
+struct executables {
+    struct side_program *given;
+    struct program *programs;
+    size_t count;
+};
+
+/* As in a comparison, a name that is in several executables also says which. */
+static void settle_names(const struct executables *all)
+{
+    for (size_t own = 0; own < all->count; own++) {
+        struct program *program = &all->programs[own];
+
+        for (size_t i = 0; i < program->results.case_count; i++) {
+            const char *name = program->results.cases[i].name;
+
+            for (size_t other = 0; other < all->count && !program->cases[i].long_name; other++)
+                if (other != own && tr_program_find(&all->programs[other], name))
+                    program->cases[i].long_name =
+                        tr_format("%s/bench=%s", name, all->given[own].name);
+        }
+    }
+}
+
+static size_t choose(struct program *program)
+{
+    size_t count = program->results.case_count;
+    struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
+    bool *chosen = tr_alloc(count, sizeof *chosen);
+
+    for (size_t i = 0; i < count; i++)
+        cases[i] = &program->cases[i];
+
+    size_t matches =
+        tr_select(program->options, cases, count, true, chosen, &program->results.shard);
+
+    for (size_t i = 0; i < count; i++)
+        if (!chosen[i])
+            tr_replace(&program->cases[i].long_name, NULL);
+    tr_program_keep(program, chosen);
+    free(chosen);
+    free(cases);
+    return matches;
+}
+
+static void move_results(struct program *program, struct results *to)
+{
+    struct results *from = &program->results;
+
+    for (size_t i = 0; i < from->case_count; i++) {
+        const struct case_state *the_case = &program->cases[i];
+        const struct case_state *baseline = tr_program_find(program, the_case->result->baseline);
+        struct result *result = TR_PUSH(to->cases, to->case_count);
+
+        *result = from->cases[i];
+        from->cases[i] = (struct result){0};
+        if (the_case->long_name)
+            tr_replace(&result->name, the_case->long_name);
+        if (baseline && baseline->long_name)
+            tr_replace(&result->baseline, baseline->long_name);
+    }
+    for (size_t i = 0; i < from->fit_count; i++) {
+        *TR_PUSH(to->fits, to->fit_count) = from->fits[i];
+        from->fits[i] = (struct fit){0};
+    }
+    for (size_t i = 0; !to->context && i < from->instrument_count; i++)
+        tr_results_add_instrument(to, from->instruments[i].id, from->instruments[i].reason);
+    to->context = to->context ? to->context : json_incref(from->context);
+}
+
+static void measure(struct commit_run *run, struct program *program,
+                    const struct side_program *given)
+{
+    struct strings missing = {0};
+    struct error error;
+
+    tr_run_suite(program);
+    tr_assess_all(program);
+    tr_find_remarks(program, &run->remarks);
+    tr_find_unavailable(program, &missing);
+    if (!tr_loads_its_own(program, given, &error))
+        tr_strings_add(&missing, error.text);
+    tr_strings_merge(&run->results.missing, &missing);
+    tr_strings_free(&missing);
+    for (size_t i = 0; i < program->results.case_count; i++)
+        run->disturbed += tr_is_disturbed(&program->cases[i]);
+    move_results(program, &run->results);
+}
+
+static enum fault measure_all(struct commit_run *run, const struct executables *all,
+                              struct error *error)
+{
+    settle_names(all);
+    for (size_t i = 0; i < all->count; i++)
+        if (choose(&all->programs[i]))
+            measure(run, &all->programs[i], &all->given[i]);
+    run->results.complete = !tr_interrupted();
+    if (!run->results.case_count)
+        return TR_FAULT(WORK_FAULT, error,
+                        "%s: no case matches\n  a benchmark's --list shows their names",
+                        all->given[0].label);
+    return NO_FAULT;
+}
+
+enum fault tr_commit_run(struct commit_run *run, const struct built_side *side,
+                         const struct strings *arguments, struct run_options *options,
+                         struct error *error)
+{
+    struct executables all = {tr_alloc(side->program_count, sizeof *all.given),
+                              tr_alloc(side->program_count, sizeof *all.programs), 0};
+    enum fault fault = NO_FAULT;
+
+    for (; !fault && all.count < side->program_count; all.count++) {
+        all.given[all.count] = tr_side_program(side, all.count);
+        fault = tr_side_open(&all.programs[all.count], &all.given[all.count], arguments, options,
+                             error);
+        tr_quote_filters(options, &all.programs[all.count].results);
+    }
+    fault = fault ? fault : measure_all(run, &all, error);
+    if (!fault) {
+        size_t layouts = all.given[0].executables->count;
+
+        tr_put_commit_facts(side->repository, side->commit, run->results.context);
+        tr_json_put_count(run->results.context, "layouts", layouts > 1 ? layouts : 0);
+    }
+    /* In reverse, so that each restores the state that it found. */
+    while (all.count > 0)
+        tr_program_free(&all.programs[--all.count]);
+    free(all.programs);
+    free(all.given);
+    return fault;
+}
+
+void tr_commit_run_free(struct commit_run *run)
+{
+    tr_results_free(&run->results);
+    tr_strings_free(&run->remarks);
+}

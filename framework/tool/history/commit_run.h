@@ -1,0 +1,20 @@
+/* A plain run of one built commit, with each process on another layout. */
+#ifndef TR_HISTORY_COMMIT_RUN_H
+#define TR_HISTORY_COMMIT_RUN_H
+
+#include "tool/build/sides.h"
+
+/* Starts zeroed. */
+struct commit_run {
+    struct results results; /* of all its executables together */
+    struct strings remarks; /* on what could not be measured, and was not asked for */
+    size_t disturbed;       /* cases that found no quiet core */
+};
+
+/* The results are complete unless it was interrupted. Free `run` either way. */
+enum fault tr_commit_run(struct commit_run *run, const struct built_side *side,
+                         const struct strings *arguments, struct run_options *options,
+                         struct error *error);
+void tr_commit_run_free(struct commit_run *run);
+
+#endif

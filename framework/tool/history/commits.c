@@ -1,0 +1,243 @@
+/* Only git's plumbing is used, whose output no setting changes. */
+#include "tool/history/commits.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "results/results.h"
+
+#include <string.h>
+#include <time.h>
+
+static void add_output(const struct repository *repository, const char *const *words,
+                       const char *separators, struct strings *pieces)
+{
+    char *output = tr_git(repository->root, words);
+
+    tr_strings_split(pieces, output, separators);
+    free(output);
+}
+
+static bool git_says(const struct repository *repository, const char *const *words,
+                     const char *answer)
+{
+    char *output = tr_git(repository->root, words);
+    bool same = tr_same(output, answer);
+
+    free(output);
+    return same;
+}
+
+static bool is_shallow(const struct repository *repository)
+{
+    return git_says(repository, TR_WORDS("git", "rev-parse", "--is-shallow-repository"), "true");
+}
+
+static bool is_ancestor(const struct repository *repository, const char *commit, const char *of)
+{
+    return git_says(repository, TR_WORDS("git", "merge-base", "--is-ancestor", commit, of), "");
+}
+
+static bool add_resolved(const struct repository *repository, const char *revision,
+                         struct strings *commits, struct error *error)
+{
+    if (*revision == '^' || *revision == '-')
+        return TR_FAIL(error, "'%s' is not a revision\n  name a branch, a tag or a commit",
+                       revision);
+
+    char *commit = tr_git_resolve(repository, revision, error);
+
+    if (commit)
+        tr_strings_add(commits, commit);
+    free(commit);
+    return commit != NULL;
+}
+
+static bool list_range(const struct repository *repository, const char *from, const char *to,
+                       bool first_parent, struct strings *commits, bool *has_merges,
+                       struct error *error)
+{
+    struct strings ends = {0};
+    size_t known = commits->count;
+    bool ok =
+        add_resolved(repository, from, &ends, error) && add_resolved(repository, to, &ends, error);
+
+    if (ok) {
+        char *range = tr_format("%s..%s", ends.items[0], ends.items[1]);
+
+        add_output(repository,
+                   TR_WORDS("git", "rev-list", "--reverse",
+                            first_parent ? "--first-parent" : "--topo-order", range, "--"),
+                   "\n", commits);
+        *has_merges |=
+            !git_says(repository, TR_WORDS("git", "rev-list", "--merges", "-1", range, "--"), "");
+        free(range);
+    }
+    if (ok && commits->count == known)
+        ok = tr_same(ends.items[0], ends.items[1])
+                 ? TR_FAIL(error,
+                           "%s..%s has no commits, as its ends are the same\n"
+                           "  for that one commit: tare run %.12s",
+                           from, to, ends.items[1])
+                 : TR_FAIL(error,
+                           "%s..%s has no commits, as %s is the older\n"
+                           "  put it first: tare run %.12s..%.12s",
+                           from, to, to, ends.items[1], ends.items[0]);
+    tr_strings_free(&ends);
+    return ok;
+}
+
+bool tr_list_commits(const struct repository *repository, const char *range, bool first_parent,
+                     struct strings *commits, bool *has_merges, struct error *error)
+{
+    const char *dots = strstr(range, "..");
+
+    if (!dots)
+        return add_resolved(repository, range, commits, error);
+    if (dots[2] == '.' || strstr(dots + 2, "..") || tr_same(range, ".."))
+        return TR_FAIL(error,
+                       "'%s' is not a range that tare takes\n"
+                       "  write A..B, with two dots, for the commits that B has and A lacks",
+                       range);
+
+    char *from = tr_copy_bytes(range, (size_t)(dots - range));
+    bool ok = list_range(repository, *from ? from : "HEAD", dots[2] ? dots + 2 : "HEAD",
+                         first_parent, commits, has_merges, error);
+
+    free(from);
+    return ok;
+}
+
+static bool not_an_ancestor(const struct repository *repository, char *const *revisions,
+                            char *const *ends, struct error *error)
+{
+    char *base = tr_git(repository->root, TR_WORDS("git", "merge-base", ends[0], ends[1]));
+
+    tr_error_set(error, "%s is not an ancestor of %s", revisions[0], revisions[1]);
+    if (tr_same(base, ends[1]))
+        tr_error_set(error,
+                     "%s, but comes after it\n  put the older first: tare bisect %.12s %.12s",
+                     error->text, ends[1], ends[0]);
+    else if (base)
+        tr_error_set(error, "%s\n  start from their merge base: tare bisect %.12s %.12s",
+                     error->text, base, ends[1]);
+    else if (is_shallow(repository))
+        tr_error_set(error, "%s in this shallow clone\n  get the history: git fetch --unshallow",
+                     error->text);
+    else
+        tr_error_set(error,
+                     "%s, and they share no history\n  to compare the two: tare diff %.12s %.12s",
+                     error->text, ends[0], ends[1]);
+    free(base);
+    return false;
+}
+
+bool tr_resolve_ends(const struct repository *repository, char *const *revisions,
+                     struct strings *ends, struct error *error)
+{
+    if (!add_resolved(repository, revisions[0], ends, error) ||
+        !add_resolved(repository, revisions[1], ends, error))
+        return false;
+    if (tr_same(ends->items[0], ends->items[1]))
+        return TR_FAIL(error,
+                       "%s and %s are the same commit\n"
+                       "  for OLD, name one from before the change",
+                       revisions[0], revisions[1]);
+    return is_ancestor(repository, ends->items[0], ends->items[1]) ||
+           not_an_ancestor(repository, revisions, ends->items, error);
+}
+
+void tr_commit_line(const struct repository *repository, const char *first, const char *last,
+                    struct strings *commits)
+{
+    char *range = tr_format("%s..%s", first, last);
+    struct strings rows = {0}, backwards = {0};
+    struct index descendants = {0};
+
+    /* Each row is a commit and then its parents, and `last` has the first. */
+    add_output(
+        repository,
+        TR_WORDS("git", "rev-list", "--ancestry-path", "--topo-order", "--parents", range, "--"),
+        "\n", &rows);
+    for (size_t i = 0; i < rows.count; i++) {
+        char *commit = tr_copy_bytes(rows.items[i], strcspn(rows.items[i], " "));
+
+        tr_index_add(&descendants, commit, i);
+        free(commit);
+    }
+    for (size_t at = 0; at < rows.count;) {
+        struct strings family = {0};
+
+        tr_strings_split(&family, rows.items[at], " ");
+        tr_strings_add(&backwards, family.items[0]);
+        at = TR_ABSENT;
+        for (size_t i = 1; at == TR_ABSENT && i < family.count; i++)
+            at = tr_same(family.items[i], first) ? rows.count
+                                                 : tr_index_find(&descendants, family.items[i]);
+        tr_strings_free(&family);
+    }
+    tr_strings_add(commits, first);
+    for (size_t i = backwards.count; i-- > 0;)
+        tr_strings_add(commits, backwards.items[i]);
+    tr_index_free(&descendants);
+    tr_strings_free(&backwards);
+    tr_strings_free(&rows);
+    free(range);
+}
+
+void tr_commit_branches(const struct repository *repository, const char *commit, const char *parent,
+                        struct strings *ends)
+{
+    struct strings family = {0};
+
+    add_output(repository, TR_WORDS("git", "rev-list", "--parents", "-1", commit, "--"), " ",
+               &family);
+    for (size_t i = 1; i < family.count; i++) {
+        const char *tip = family.items[i];
+        char *base = tr_git(repository->root, TR_WORDS("git", "merge-base", parent, tip));
+
+        if (base && !tr_same(base, tip))
+            tr_strings_add_all(ends, TR_WORDS(base, tip));
+        free(base);
+    }
+    tr_strings_free(&family);
+}
+
+/* rev-list puts a line with the hash before the format's. */
+static char *formatted(const struct repository *repository, const char *commit, const char *format)
+{
+    char *output = tr_git(repository->root, TR_WORDS("git", "rev-list", "-1", "--encoding=UTF-8",
+                                                     format, commit, "--"));
+    const char *end = output ? strchr(output, '\n') : NULL;
+    char *text = tr_copy(end ? end + 1 : "");
+
+    free(output);
+    return text;
+}
+
+char *tr_commit_title(const struct repository *repository, const char *commit)
+{
+    char *subject = formatted(repository, commit, "--format=%s");
+    char *title = *subject ? tr_format("%.12s (%s)", commit, subject) : tr_format("%.12s", commit);
+
+    free(subject);
+    return title;
+}
+
+void tr_put_commit_facts(const struct repository *repository, const char *commit, json_t *context)
+{
+    char *time = formatted(repository, commit, "--format=%ct"), stamp[32];
+    char *count = tr_git(repository->root, TR_WORDS("git", "rev-list", "--count", commit, "--"));
+    uint64_t number;
+    struct tm date;
+
+    if (tr_parse_count(time, &number) && gmtime_r(&(time_t){(time_t)number}, &date) &&
+        strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &date))
+        tr_json_put_text(context, "commit_date", stamp);
+    /* A shallow clone would count only the commits that it has. */
+    if (count && !is_shallow(repository) && tr_parse_count(count, &number))
+        tr_json_put_count(context, "commit_count", number);
+    tr_context_put(context, "commit_subject", formatted(repository, commit, "--format=%s"));
+    free(count);
+    free(time);
+}

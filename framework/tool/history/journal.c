@@ -1,0 +1,151 @@
+/* The journal is a JSON array of trials, in a file named by all that bears on them. */
+#include "tool/history/journal.h"
+
+#include "base/memory.h"
+#include "os/output.h"
+#include "tool/build/inputs.h"
+#include "tool/build/tree.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static uint64_t fold(uint64_t hash, const char *text)
+{
+    return text ? tr_hash(hash, text, strlen(text) + 1) : tr_hash(hash, "", 1);
+}
+
+static uint64_t fold_all(uint64_t hash, const struct strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        hash = fold(hash, strings->items[i]);
+    return tr_hash(hash, &strings->count, sizeof strings->count);
+}
+
+/* The copy has whatever came from the working tree, and the inputs whatever lies outside it. */
+static uint64_t fold_side(uint64_t hash, const struct built_side *side)
+{
+    struct inputs inputs = tr_inputs_check(side->entry.path);
+    uint64_t digests[] = {side->snapshot.digest, inputs.digest};
+
+    tr_strings_free(&inputs.paths);
+    return tr_hash(fold(hash, side->commit), digests, sizeof digests);
+}
+
+static uint64_t fold_options(uint64_t hash, const struct run_options *options)
+{
+    const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
+                                     &options->instruments};
+    uint64_t counts[] = {options->iterations,    options->samples, options->processes,
+                         options->seed,          options->cold,    options->thread_scope,
+                         options->patience.given};
+    double times[] = {options->time, options->timeout, options->patience.seconds};
+
+    for (size_t i = 0; i < TR_COUNT(lists); i++)
+        hash = fold_all(hash, lists[i]);
+    for (size_t i = 0; i < options->plugins.count; i++)
+        hash = tr_hash_file(hash, options->plugins.items[i]);
+    return tr_hash(tr_hash(fold(hash, options->events), counts, sizeof counts), times,
+                   sizeof times);
+}
+
+static uint64_t fold_rules(uint64_t hash, const struct rules *rules)
+{
+    for (size_t i = 0; i < rules->threshold_count; i++) {
+        const struct threshold *rule = &rules->thresholds[i];
+
+        hash =
+            tr_hash(fold(fold(hash, rule->metric), rule->glob), &rule->limit, sizeof rule->limit);
+    }
+    return fold_all(hash, &rules->metrics);
+}
+
+void tr_journal_open(struct journal *journal, const struct trial_setting *setting,
+                     const struct sides *ends, const char *cpus)
+{
+    const struct builder *builder = setting->builder;
+    uint64_t building[] = {builder->setting, builder->layouts};
+    uint64_t key = tr_hash(TR_HASH_START, building, sizeof building);
+    struct utsname system;
+
+    key = fold(fold(key, uname(&system) == 0 ? system.nodename : NULL), cpus);
+    key = fold_all(fold(key, builder->repository.prefix), &builder->recipe.benches);
+    key = fold_side(fold_side(key, &ends->old_side), &ends->new_side);
+    key = fold_rules(fold_options(key, setting->options), setting->rules);
+    journal->path = tr_format("%s/bisect-%016" PRIx64 ".json", builder->cache,
+                              fold_all(key, setting->arguments));
+    journal->trials = json_load_file(journal->path, 0, NULL);
+    if (!json_is_array(journal->trials)) {
+        json_decref(journal->trials);
+        journal->trials = json_array();
+    }
+}
+
+static bool read_rows(json_t *rows, struct trial *trial)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        struct trial_row row;
+
+        if (json_unpack(json_array_get(rows, i), "[ssFFFF]", &row.name, &row.metric, &row.threshold,
+                        &row.effect.size, &row.effect.weight, &row.effect.freedom) != 0) {
+            tr_trial_free(trial);
+            return false;
+        }
+        tr_trial_add(trial, &row);
+    }
+    return true;
+}
+
+bool tr_journal_recall(struct journal *journal, const char *before, const char *after,
+                       struct trial *trial)
+{
+    json_t *next = json_array_get(journal->trials, journal->used);
+
+    if (!tr_same(tr_json_text(next, "old"), before) || !tr_same(tr_json_text(next, "new"), after) ||
+        !read_rows(json_object_get(next, "rows"), trial))
+        return false;
+    trial->failure = tr_copy(tr_json_text(next, "failure"));
+    journal->used++;
+    return true;
+}
+
+static void write_trials(FILE *stream, const void *trials)
+{
+    json_dumpf(trials, stream, JSON_COMPACT);
+}
+
+void tr_journal_add(struct journal *journal, const char *before, const char *after,
+                    const struct trial *trial)
+{
+    if (!journal->path)
+        return;
+    while (json_array_size(journal->trials) > journal->used)
+        json_array_remove(journal->trials, json_array_size(journal->trials) - 1);
+
+    json_t *entry = tr_json_put(journal->trials, NULL, json_object());
+    json_t *rows = tr_json_put(entry, "rows", json_array());
+
+    tr_json_put_text(entry, "old", before);
+    tr_json_put_text(entry, "new", after);
+    tr_json_put_text(entry, "failure", trial->failure);
+    for (size_t i = 0; i < trial->count; i++) {
+        const struct trial_row *row = &trial->rows[i];
+        json_t *packed = json_pack("[ssffff]", row->name, row->metric, row->threshold,
+                                   row->effect.size, row->effect.weight, row->effect.freedom);
+
+        /* A name that isn't UTF-8 can't be kept, and its trial is then measured again. */
+        tr_json_put(rows, NULL, packed ? packed : json_null());
+    }
+    journal->used++;
+    tr_output_draft(journal->path, write_trials, journal->trials);
+}
+
+void tr_journal_close(struct journal *journal, bool finished)
+{
+    if (journal->path && finished)
+        unlink(journal->path);
+    json_decref(journal->trials);
+    free(journal->path);
+    *journal = (struct journal){0};
+}
