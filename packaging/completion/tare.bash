@@ -38,7 +38,7 @@ _tare() {
         _tare_words ''
     elif [[ $current == -* ]]; then
         _tare_words "--help $(awk '/^  --/ { print $1 }' <<<"$help")"
-    elif [[ ${COMP_WORDS[1]} == diff ]]; then
+    elif [[ ${COMP_WORDS[1]} =~ ^(diff|bisect|run)$ ]]; then
         _tare_words "HEAD $(git for-each-ref --format='%(refname:short)' 2>/dev/null)"
     else
         COMPREPLY=()

@@ -7,7 +7,7 @@ from harness import BUILD, SOURCE, TARE, need, run, tare
 from projects import Project
 
 COMPLETION = SOURCE / "packaging" / "completion"
-COMMANDS = ["compare", "diff", "report", "export", "merge", "doctor"]
+COMMANDS = ["compare", "diff", "bisect", "run", "report", "export", "merge", "doctor"]
 FORMATS = {"gbench", "csv", "markdown", "junit", "bencher", "github-action"}
 
 BASH = """
@@ -81,6 +81,7 @@ def test_completion_offers_every_flag(complete, command):
 def test_completion_offers_formats_and_revisions(complete):
     assert complete("export", "--format", "") == FORMATS
     assert complete("diff", "--no-cache", "") == {"HEAD", "main", "v1"}
+    assert complete("bisect", "") == complete("run", "") == {"HEAD", "main", "v1"}
     assert complete("diff", "--layouts", "") == set()
 
 
