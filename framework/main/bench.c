@@ -46,7 +46,8 @@ static const struct flag own_flags[] = {
     {"in-process", NULL, tr_flag_switch, AT(flags.options.in_process),
      "start no workers: for gdb and sanitizers"},
     {"profile", NULL, tr_flag_switch, AT(profile), "also list each case's hot functions"},
-    {"loop", "SECONDS", tr_flag_seconds, AT(loop), "run only one case's loop, in this process: for perf record"},
+    {"loop", "SECONDS", tr_flag_seconds, AT(loop),
+     "run only one case's loop, in this process: for perf record"},
     {"version", NULL, tr_flag_switch, AT(version), "print the library's version"},
     {0},
 };
@@ -277,7 +278,7 @@ static int run(void *owner, const struct command_line *line)
 
     return code != EXIT_PASSED ? code
            : bench->list       ? list(&bench->program.results)
-           : bench->loop > 0 ? tr_loop_only(&bench->program, bench->loop)
+           : bench->loop > 0   ? tr_loop_only(&bench->program, bench->loop)
                                : measure(bench);
 }
 

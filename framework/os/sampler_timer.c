@@ -1,7 +1,7 @@
 /* Samples from timers' signals, for where perf_event_open is refused.
  *
- * A timer on CPU time reaches every thread and wakes none, but comes only at the kernel's ticks. One
- * on real time can be much faster, but its signal would cut a sleep short. So only the driving
+ * A timer on CPU time reaches every thread and wakes none, but comes only at the kernel's ticks.
+ * One on real time can be much faster, but its signal would cut a sleep short. So only the driving
  * thread gets that one, and only while it has never slept. */
 #include "os/sampler_linux.h"
 

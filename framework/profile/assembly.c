@@ -89,7 +89,8 @@ static void line_up(struct alignment_table *table)
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         const uint16_t *cell = &best[i * width + j];
 
-        if (i < before->count && j < after->count && *cell == cell[width + 1] + score_of(a[i], b[j]))
+        if (i < before->count && j < after->count &&
+            *cell == cell[width + 1] + score_of(a[i], b[j]))
             add_row(table, i++, j++);
         else if (i < before->count && *cell == cell[width])
             add_row(table, i++, TR_ABSENT);
@@ -106,7 +107,8 @@ static size_t hottest_hidden(const struct alignment_table *table)
     size_t found = TR_ABSENT;
 
     for (size_t i = 0; i < table->count; i++)
-        if (!table->rows[i].shown && (found == TR_ABSENT || table->rows[i].heat > table->rows[found].heat))
+        if (!table->rows[i].shown &&
+            (found == TR_ABSENT || table->rows[i].heat > table->rows[found].heat))
             found = i;
     return found;
 }
@@ -122,7 +124,8 @@ static void choose_rows(struct alignment_table *table)
     }
     for (double spare = (1 - covered_share) * left;
          left > spare && shown < MOST_ROWS && (at = hottest_hidden(table)) != TR_ABSENT;) {
-        for (size_t i = at > CONTEXT ? at - CONTEXT : 0; i <= at + CONTEXT && i < table->count; i++) {
+        for (size_t i = at > CONTEXT ? at - CONTEXT : 0; i <= at + CONTEXT && i < table->count;
+             i++) {
             left -= table->rows[i].shown ? 0 : table->rows[i].heat;
             shown += !table->rows[i].shown;
             table->rows[i].shown = true;
@@ -214,10 +217,10 @@ void tr_add_assembly(struct function *function, const struct listing *listings, 
         const struct lined_up *row = &table.rows[i];
 
         if (row->shown)
-            *TR_PUSH(function->rows, function->row_count) = (struct assembly_row){
-                .label = row->label ? tr_format("L%zu", row->label) : NULL,
-                .differs = differs(&table, i),
-                .sides = {show_line(&table, i, 0), show_line(&table, i, 1)}};
+            *TR_PUSH(function->rows, function->row_count) =
+                (struct assembly_row){.label = row->label ? tr_format("L%zu", row->label) : NULL,
+                                      .differs = differs(&table, i),
+                                      .sides = {show_line(&table, i, 0), show_line(&table, i, 1)}};
         else if (i == 0 || row[-1].shown)
             TR_PUSH(function->rows, function->row_count)->skipped = 1;
         else

@@ -67,8 +67,8 @@ static size_t take_dumps(struct dumps *dumps, struct samples *samples, struct te
     return dumps->taken - before;
 }
 
-/* The same first batches as in counting, so that the case is in the same state. The spans before the
- * first are empty, and show what to take off. */
+/* The same first batches as in counting, so that the case is in the same state. The spans before
+ * the first are empty, and show what to take off. */
 static bool count_batch(struct worker *worker, struct dumps *dumps, uint64_t *iterations,
                         bool is_given)
 {
@@ -122,15 +122,16 @@ void tr_profile_instructions(struct case_state *const *cases, size_t count,
                              const char *const *labels, struct profile *profiles)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct metric *metric = tr_result_measured(cases[i]->result, "callgrind.instructions");
+        const struct metric *metric =
+            tr_result_measured(cases[i]->result, "callgrind.instructions");
 
         if (!metric)
             continue;
 
         double enough = exp2(ceil(log2(fmax(target_count / fmax(tr_metric_cost(metric), 1), 1))));
         double period = !isfinite(metric->amortised) ? 1
-                        : metric->period ? (double)metric->period
-                                         : fmax((double)cases[i]->result->reach, 1);
+                        : metric->period             ? (double)metric->period
+                                                     : fmax((double)cases[i]->result->reach, 1);
         uint64_t given = period > 1 ? 0 : tr_case_iterations(cases[i]);
 
         count_side(cases[i], labels[i], given ? given : (uint64_t)(period * ceil(enough / period)),

@@ -90,8 +90,8 @@ static void take_bare_addresses(struct instruction *instruction, const struct sy
     const struct symbol *last = &binary->symbols[binary->count - 1];
     uint64_t lowest = binary->symbols[0].start;
 
-    for (char *at = instruction->text, *end; lowest >= LOWEST_FIXED_ADDRESS && (at = strstr(at, "0x"));
-         at = end) {
+    for (char *at = instruction->text, *end;
+         lowest >= LOWEST_FIXED_ADDRESS && (at = strstr(at, "0x")); at = end) {
         uint64_t value = strtoull(at, &end, 16);
 
         if (value < lowest || value > last->start + last->size + PAST_LAST_SYMBOL)
@@ -115,8 +115,8 @@ static void take_page_offset(struct instruction *instruction, uint32_t *pages)
     bool writes = operands && strchr("xw", operands[1]) && isdigit((unsigned char)operands[2]) &&
                   !tr_starts_with(text, "st") && !tr_starts_with(text, "cm") && !is_branch(text);
     uint32_t written = writes ? UINT32_C(1) << (strtoul(operands + 2, NULL, 10) & 31) : 0;
-    bool paged = base && base < offset && base[-1] == 'x' &&
-                 *pages >> (strtoul(base, NULL, 10) & 31) & 1;
+    bool paged =
+        base && base < offset && base[-1] == 'x' && *pages >> (strtoul(base, NULL, 10) & 31) & 1;
 
     *pages = tr_starts_with(text, "adrp") ? *pages | written : *pages & ~written;
     if (paged && (tr_starts_with(text, "add ") || strchr(text, '[')))
@@ -149,7 +149,8 @@ static void add_instruction(struct symbol *owner, uint64_t address, const char *
     take_labelled_address(&instruction, owner);
     take_bare_addresses(&instruction, owner);
     take_page_offset(&instruction, pages);
-    instruction.is_padding = strstr(instruction.text, "nop") || tr_same(instruction.text, "xchg %ax,%ax");
+    instruction.is_padding =
+        strstr(instruction.text, "nop") || tr_same(instruction.text, "xchg %ax,%ax");
     *TR_PUSH(owner->code, owner->count) = instruction;
     tr_strings_free(&words);
     free(copy);
@@ -214,8 +215,9 @@ bool tr_disassemble(struct symbol *symbol)
     while (last + 1 < binary->symbols + binary->count && !last[1].disassembled &&
            last[1].start + last[1].size <= symbol->start + BYTES_AT_ONCE)
         last++;
-    tr_strings_add_all(&words, TR_WORDS("objdump", "--disassemble", "--disassemble-zeroes", "--wide",
-                                        "--no-show-raw-insn", "--demangle", binary->path));
+    tr_strings_add_all(&words,
+                       TR_WORDS("objdump", "--disassemble", "--disassemble-zeroes", "--wide",
+                                "--no-show-raw-insn", "--demangle", binary->path));
     tr_strings_addf(&words, "--start-address=0x%" PRIx64, symbol->start);
     tr_strings_addf(&words, "--stop-address=0x%" PRIx64, last->start + last->size);
     tr_run_binutils(binary->owner, TR_WORDS_OF(words), &lines);

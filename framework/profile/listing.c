@@ -105,7 +105,8 @@ void tr_listing_locate(const struct listing *listing, const char *folder, struct
     if (!listing->start)
         return;
 
-    char *found = realpath(listing->start->file, NULL), *top = realpath(folder ? folder : ".", NULL);
+    char *found = realpath(listing->start->file, NULL),
+         *top = realpath(folder ? folder : ".", NULL);
     const char *file = found ? found : listing->start->file;
     size_t length = top ? strlen(top) : 0;
 

@@ -24,7 +24,7 @@ struct listing {
     struct origin_list {
         struct origin *items;
         size_t count;
-    } *origins;
+    } * origins;
     size_t origin_count;
 };
 
@@ -33,7 +33,8 @@ struct listing {
 void tr_listing_add(struct listing *listing, const struct profiled *function, double whole);
 
 /* Gives the function the listing's file, as seen from `folder` or else from here, and its line. */
-void tr_listing_locate(const struct listing *listing, const char *folder, struct function *function);
+void tr_listing_locate(const struct listing *listing, const char *folder,
+                       struct function *function);
 void tr_listing_free(struct listing *listing);
 
 /* assembly.c: gives the function the hot part of one listing, or of two side by side. */

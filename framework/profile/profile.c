@@ -52,9 +52,8 @@ static bool is_library(const char *path)
 static struct profiled *add_to_file(struct profile *profile, const struct binary *binary)
 {
     const char *path = binary->path, *file = tr_base_name(path);
-    char *name = is_library(path)
-                     ? tr_format("[%.*s.so]", (int)(strstr(file, ".so") - file), file)
-                     : tr_copy("[the executable]");
+    char *name = is_library(path) ? tr_format("[%.*s.so]", (int)(strstr(file, ".so") - file), file)
+                                  : tr_copy("[the executable]");
     struct profiled *function = find_or_add(profile, name, name);
 
     function->unnamed_in = binary;
@@ -108,7 +107,8 @@ void tr_profile_add(struct profile *profile, const struct samples *samples, doub
         tr_strings_merge(&profile->files, &samples->files);
         add_body(profile, samples);
     }
-    for (const struct hit *hit = samples->hits; hit && hit < samples->hits + samples->count; hit++) {
+    for (const struct hit *hit = samples->hits; hit && hit < samples->hits + samples->count;
+         hit++) {
         bool filed = hit->file != TR_ABSENT;
 
         if (filed && !binaries[hit->file])

@@ -21,7 +21,7 @@ struct profiled {
     char *key, *name; /* the key tells static functions of one name apart */
     char *library;
     const struct binary *unnamed_in; /* if it stands for the rest of a file */
-    bool foreign; /* it stands for code in no file, or in other processes */
+    bool foreign;                    /* it stands for code in no file, or in other processes */
     struct part *parts;
     size_t part_count;
     double weights[TR_MOST_PROFILED], weight; /* in each process, and in all */
@@ -48,12 +48,13 @@ struct profile {
 /* `unsampled` is the ns of its time that no sample could fall in. */
 void tr_profile_add(struct profile *profile, const struct samples *samples, double iterations,
                     double time, double unsampled);
-const struct profiled *tr_profile_find(const struct profile *profile, const char *key); /* or NULL */
+const struct profiled *tr_profile_find(const struct profile *profile,
+                                       const char *key); /* or NULL */
 void tr_profile_free(struct profile *profile);
 
-/* Each of the next two fills a profile for each of one or two cases that have been timed, and leaves
- * the cases as they are. Where a profile stays empty, the binaries have a remark. `labels` name the
- * sides in those. */
+/* Each of the next two fills a profile for each of one or two cases that have been timed, and
+ * leaves the cases as they are. Where a profile stays empty, the binaries have a remark. `labels`
+ * name the sides in those. */
 
 /* sample.c: gives them turns for about so many seconds, in up to so many processes each. */
 void tr_profile_time(struct case_state *const *cases, size_t count, const char *const *labels,

@@ -10,8 +10,9 @@ struct place {
 };
 
 struct origin {
-    struct place inner, outer; /* in the innermost function that is inlined there, and in the symbol */
-    struct strings inlined;    /* those functions, the innermost first */
+    struct place inner,
+        outer;              /* in the innermost function that is inlined there, and in the symbol */
+    struct strings inlined; /* those functions, the innermost first */
 };
 
 /* One for each address. */

@@ -44,9 +44,9 @@ static char *name_body(char *name)
     if (line == end || line[-1] != '_' || line - 1 <= label)
         return name;
 
-    char *named = tr_format("%.*sBENCHMARK(%.*s)%s", (int)(start - name), name,
-                            (int)(line - 1 - label), label,
-                            end + (tr_starts_with(end, parameters) ? strlen(parameters) : 0));
+    char *named =
+        tr_format("%.*sBENCHMARK(%.*s)%s", (int)(start - name), name, (int)(line - 1 - label),
+                  label, end + (tr_starts_with(end, parameters) ? strlen(parameters) : 0));
 
     free(name);
     return named;
@@ -97,7 +97,8 @@ static void put_in_order(struct binary *binary)
     for (size_t i = 0; i < binary->count; i++) {
         struct symbol *last = kept ? &symbols[kept - 1] : NULL;
 
-        if (last && (symbols[i].start < last->start + last->size || symbols[i].start == last->start))
+        if (last &&
+            (symbols[i].start < last->start + last->size || symbols[i].start == last->start))
             free_symbol(&symbols[i]);
         else
             symbols[kept++] = symbols[i];
@@ -121,7 +122,8 @@ static void keep_units_of_namesakes(struct binary *binary)
 
     for (size_t i = 0; i < binary->count; i++) {
         const struct symbol *symbol = &binary->symbols[i];
-        size_t first = symbol->is_code && symbol->unit ? tr_index_add(&names, symbol->name, i) : TR_ABSENT;
+        size_t first =
+            symbol->is_code && symbol->unit ? tr_index_add(&names, symbol->name, i) : TR_ABSENT;
 
         if (first != TR_ABSENT && !tr_same(binary->symbols[first].unit, symbol->unit))
             namesake[first] = true;
@@ -160,7 +162,8 @@ void tr_parse_symbols(struct binary *binary, const struct strings *lines)
                                 .part = tr_copy(name),
                                 .unit = rest[1] == 't' ? tr_copy(unit) : NULL,
                                 .start = start,
-                                .size = size, .unsized = !size,
+                                .size = size,
+                                .unsized = !size,
                                 .is_code = strchr("tTwWi", rest[1]),
                                 .is_global = isupper((unsigned char)rest[1])};
     }
@@ -230,7 +233,8 @@ struct binary *tr_binary(struct binaries *binaries, const char *path)
         if (tr_same(binaries->items[i]->path, path))
             return binaries->items[i];
 
-    struct binary *binary = *TR_PUSH(binaries->items, binaries->count) = tr_alloc(1, sizeof *binary);
+    struct binary *binary = *TR_PUSH(binaries->items, binaries->count) =
+        tr_alloc(1, sizeof *binary);
 
     *binary = (struct binary){.owner = binaries, .path = tr_copy(path)};
     if (*path == '/')

@@ -22,7 +22,8 @@ struct samples {
 
 size_t tr_samples_file(struct samples *samples, const char *path); /* adds it if it is new */
 
-/* Takes in a `sampler`, `code` or `samples` line, and passes over others. False if it is malformed. */
+/* Takes in a `sampler`, `code` or `samples` line, and passes over others. False if it is malformed.
+ */
 bool tr_samples_hear(struct samples *samples, const struct message *message, bool keep);
 void tr_samples_free(struct samples *samples);
 

@@ -37,7 +37,7 @@ struct worker {
     struct case_state *the_case;
     size_t layout;
     enum { FOR_TIMING, FOR_PROFILE, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
-    uint64_t period; /* for a profile, the ns between samples; or 0 for none */
+    uint64_t period;                     /* for a profile, the ns between samples; or 0 for none */
     const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
 
     void *handle;                  /* the machine's own, from open to finish */

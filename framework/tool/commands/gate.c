@@ -61,7 +61,8 @@ static const struct flag gate_flags[] = {
 static const struct flag output_flags[] = {
     {"json", "FILE", tr_flag_text, AT(json), "write the comparison as JSON; - is standard output"},
     {"markdown", "FILE", tr_flag_text, AT(markdown), "write it as Markdown"},
-    {"explain", "N", set_explained, AT(explained), "profile the N worst changed cases (5); 0 for none"},
+    {"explain", "N", set_explained, AT(explained),
+     "profile the N worst changed cases (5); 0 for none"},
     {0},
 };
 
@@ -76,7 +77,8 @@ void tr_gate_free(struct gate *gate)
 
 void tr_gate_init(struct gate *gate, struct flag_group *groups)
 {
-    *gate = (struct gate){.flags = TR_RUN_FLAGS_DEFAULT, .explained = DEFAULT_EXPLAINED,
+    *gate = (struct gate){.flags = TR_RUN_FLAGS_DEFAULT,
+                          .explained = DEFAULT_EXPLAINED,
                           .checkpoint = {.writer = tr_write_comparison, .data = &gate->comparison}};
     groups[0] = (struct flag_group){"The gate", gate_flags, gate};
     groups[1] = (struct flag_group){"Output", output_flags, gate};

@@ -31,7 +31,7 @@ struct change {
     bool quiet;     /* both sides rest on undisturbed batches alone */
     bool amortised; /* the values and the ratio include rare costs */
     bool same_code; /* the case ran the same machine code on both sides, addresses aside */
-    bool brief; /* the builds are identical, and its interval holds only by itself, at 90% */
+    bool brief;     /* the builds are identical, and its interval holds only by itself, at 90% */
     double old_value, new_value;
     struct interval ratio; /* new over old; absent when old is 0, even with a verdict */
     double threshold;      /* 0.02 for 2% */

@@ -69,8 +69,8 @@ static bool is_moved_line(struct allowances *allowed, const char *before, const 
 
     memcpy(&a, before, sizeof a);
     memcpy(&b, after, sizeof b);
-    for (struct moved_line *line = allowed->lines; line && line < allowed->lines + allowed->line_count;
-         line++) {
+    for (struct moved_line *line = allowed->lines;
+         line && line < allowed->lines + allowed->line_count; line++) {
         if (!line->found && ((a == line->lines[0] && b == line->lines[1]) ||
                              ((a ^ line->lines[0] << 5) == (b ^ line->lines[1] << 5) &&
                               (a >> 5 & 0xffff) == line->lines[0] && a >> 24 == 0x52)))
@@ -109,12 +109,13 @@ static bool read_image(const char *path, struct text *image)
 {
     char *copy = tr_temporary_file();
     struct error error;
-    bool ok = copy &&
-              tr_child_run(&(struct command){.words = TR_WORDS("objcopy", "--output-target=binary",
-                                                               "--remove-section=.note.gnu.build-id",
-                                                               path, copy)},
-                           NULL) &&
-              tr_read_bytes(copy, LARGEST_IMAGE, image, &error);
+    bool ok =
+        copy &&
+        tr_child_run(
+            &(struct command){.words = TR_WORDS("objcopy", "--output-target=binary",
+                                                "--remove-section=.note.gnu.build-id", path, copy)},
+            NULL) &&
+        tr_read_bytes(copy, LARGEST_IMAGE, image, &error);
 
     if (copy)
         unlink(copy);

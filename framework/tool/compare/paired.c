@@ -190,8 +190,8 @@ static void step(const struct paired *paired, struct paired_case *the_case, stru
     if (can_afford(paired, the_case, *spare) || goes_into_overtime(paired, the_case)) {
         run_pair(paired, the_case, run);
         *spare = fmax(*spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
-        the_case->finished =
-            !can_run(the_case) || tr_ends_briefly(paired, the_case) || is_clear(paired, the_case, tr_look_share(the_case->pairs));
+        the_case->finished = !can_run(the_case) || tr_ends_briefly(paired, the_case) ||
+                             is_clear(paired, the_case, tr_look_share(the_case->pairs));
     } else {
         the_case->finished = true;
     }

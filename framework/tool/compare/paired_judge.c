@@ -119,7 +119,8 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
         tr_judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
         for (struct change *row = comparison->changes + first;
              row < comparison->changes + comparison->change_count; row++) {
-            row->same_code = the_case->programs && the_case->programs->identical && tr_was_compared(row);
+            row->same_code =
+                the_case->programs && the_case->programs->identical && tr_was_compared(row);
             row->brief = the_case->brief && tr_was_compared(row);
             weigh(the_case, row, &advice);
         }

@@ -117,8 +117,7 @@ enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2]
         paired->program_count = i / 2 + 1;
         pair->given[i % 2] = sides[i / 2][i % 2];
 
-        enum fault fault =
-open_as_built(pair, i % 2, arguments, options, error);
+        enum fault fault = open_as_built(pair, i % 2, arguments, options, error);
 
         if (fault)
             return fault;
@@ -142,15 +141,15 @@ static void match(struct program_pair *pair, struct paired_case **cases, size_t 
     for (size_t i = 0; i < after->results.case_count; i++) {
         struct case_state *old = tr_program_find(before, after->results.cases[i].name);
 
-        *TR_PUSH(*cases, *count) =
-            (struct paired_case){.programs = pair, .sides = {old, &after->cases[i]}, .latest = &after->cases[i]};
+        *TR_PUSH(*cases, *count) = (struct paired_case){
+            .programs = pair, .sides = {old, &after->cases[i]}, .latest = &after->cases[i]};
         if (old)
             tr_strings_merge(&after->results.cases[i].tags, &old->result->tags);
     }
     for (size_t i = 0; i < before->results.case_count; i++)
         if (!tr_program_find(after, before->results.cases[i].name))
-            *TR_PUSH(*cases, *count) =
-                (struct paired_case){.programs = pair, .sides = {&before->cases[i]}, .latest = &before->cases[i]};
+            *TR_PUSH(*cases, *count) = (struct paired_case){
+                .programs = pair, .sides = {&before->cases[i]}, .latest = &before->cases[i]};
 }
 
 size_t tr_paired_choose(struct paired *paired)

@@ -1,7 +1,8 @@
 /* Works out each function's change, and keeps those that stand clear of the noise.
  *
  * A function's time is its share of the side's profile, times what an iteration took when it was
- * timed. So the machine's speed and the cost of sampling drop out, and the parts add up to the row. */
+ * timed. So the machine's speed and the cost of sampling drop out, and the parts add up to the row.
+ */
 #include "tool/profile/blame.h"
 
 #include "base/memory.h"
@@ -61,7 +62,8 @@ static void find_suspects(struct blaming *blaming)
     const struct profile *before = &blaming->profiles[0], *after = &blaming->profiles[1];
 
     for (size_t i = 0; i < after->count; i++)
-        add_suspect(blaming, tr_profile_find(before, after->functions[i].key), &after->functions[i]);
+        add_suspect(blaming, tr_profile_find(before, after->functions[i].key),
+                    &after->functions[i]);
     for (size_t i = 0; i < before->count; i++)
         if (!tr_profile_find(after, before->functions[i].key))
             add_suspect(blaming, &before->functions[i], NULL);
@@ -114,7 +116,8 @@ static bool own_samples_agree(const struct blaming *blaming, const struct group_
         each[side] = sum_of(sum->weights[side], profile->processes) / iterations;
         whole = sum_of(profile->times, profile->processes) / iterations;
     }
-    return (each[1] - each[0]) / whole * blaming->costs[0] / (sum->values[1] - sum->values[0]) > 0.5;
+    return (each[1] - each[0]) / whole * blaming->costs[0] / (sum->values[1] - sum->values[0]) >
+           0.5;
 }
 
 static bool stands_clear(const struct blaming *blaming, const struct group_sum *sum, size_t rivals)
@@ -151,7 +154,8 @@ static double value_inlined(const struct blaming *blaming, const struct listing 
     return share * blaming->profiles[side].weight * blaming->scales[side];
 }
 
-/* The innermost that has most of the change. One with far more has only taken over another's work. */
+/* The innermost that has most of the change. One with far more has only taken over another's work.
+ */
 static void name_inlined(const struct blaming *blaming, const struct listing listings[2],
                          struct function *function)
 {

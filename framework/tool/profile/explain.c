@@ -11,7 +11,8 @@
 
 #include <math.h>
 
-/* In seconds: to find what moved; and only to see what ran, if a pair took no longer than the last. */
+/* In seconds: to find what moved; and only to see what ran, if a pair took no longer than the last.
+ */
 static const double sampling_seconds = 1.3, glance_seconds = 0.02, longest_pair_for_a_glance = 0.25;
 
 struct explaining {
@@ -168,7 +169,8 @@ static struct case_rows *find_rows(struct paired *paired, struct comparison *com
     struct case_rows *all = tr_alloc(paired->case_count, sizeof *all);
 
     for (size_t i = 0, at = 0; i < paired->case_count; i++) {
-        all[i] = (struct case_rows){.the_case = &paired->cases[i], .rows = comparison->changes + at};
+        all[i] =
+            (struct case_rows){.the_case = &paired->cases[i], .rows = comparison->changes + at};
         for (; at < comparison->change_count &&
                tr_same(comparison->changes[at].name, tr_case_name(paired->cases[i].latest));
              all[i].count++)

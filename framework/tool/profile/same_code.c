@@ -1,7 +1,7 @@
 /* Compares the body, the functions that have samples, and all that those call.
  *
- * Samples alone would miss a caller that only passes another constant. A call through a pointer could
- * lead anywhere, so then every function of the sides' own files must be the same. */
+ * Samples alone would miss a caller that only passes another constant. A call through a pointer
+ * could lead anywhere, so then every function of the sides' own files must be the same. */
 #include "tool/profile/same_code.h"
 
 #include "base/memory.h"
@@ -94,7 +94,8 @@ static uint64_t digest_of_all(struct code_walk *walk, struct own_code *side, boo
         for (size_t j = 0; j < side->binaries[i]->count; j++) {
             struct symbol *symbol = &side->binaries[i]->symbols[j];
 
-            if (!is_function(symbol) || symbol->unsized || tr_starts_with(symbol->name, "tare_describe_"))
+            if (!is_function(symbol) || symbol->unsized ||
+                tr_starts_with(symbol->name, "tare_describe_"))
                 continue;
             side->bytes += by_size ? symbol->size : 0;
             sum += by_size ? tr_hash(symbol->size, symbol->name, strlen(symbol->name))
@@ -129,7 +130,8 @@ static void find_roots(struct code_walk *walk, const struct profile *profile,
             !tr_starts_with(function->name, "tare_"))
             add_name(walk, function->name);
         walk->unknown |= function->foreign && function->weight > 0;
-        walk->unknown |= function->unnamed_in && !function->unnamed_in->complete && !tr_strings_has(&other->files, function->unnamed_in->path);
+        walk->unknown |= function->unnamed_in && !function->unnamed_in->complete &&
+                         !tr_strings_has(&other->files, function->unnamed_in->path);
     }
 }
 

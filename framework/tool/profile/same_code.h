@@ -7,7 +7,8 @@
 /* False if that is not certain. */
 bool tr_ran_same_code(const struct profile profiles[2]);
 
-/* Whether a function has much of one side's time and none of the other's, as when data chooses it. */
+/* Whether a function has much of one side's time and none of the other's, as when data chooses it.
+ */
 bool tr_ran_other_functions(const struct profile profiles[2]);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* A change is notable past so many times its noise, and this share of the one that it may offset. */
+/* A change is notable past so many times its noise, and this share of the one that it may offset.
+ */
 static const double notable_noises = 2.5, notable_share = 0.1;
 
 /* Lesser ones would not be shown, and reading their code takes time. */

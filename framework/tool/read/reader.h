@@ -54,7 +54,7 @@ size_t tr_read_choice(struct reader *in, const json_t *object, const char *key,
 
 /* functions.c: of a row, with two sides, or of a case. */
 void tr_read_functions(struct reader *in, const json_t *object, bool two_sides,
- struct functions *functions);
+                       struct functions *functions);
 
 /* Returns the shards' contexts, as a new reference. */
 json_t *tr_read_shards(struct reader *in, const json_t *object, struct shard *shard);

@@ -191,8 +191,8 @@ static char *describe_case(const struct result *result)
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "%s", result->warnings[i].message);
     for (size_t i = 0; i < result->functions.count && i < HOT_FUNCTIONS; i++)
-        tr_text_add_item(&text, i ? ", " : "; ", "%.0f%% in %s", 100 * result->functions.items[i].share,
-                         result->functions.items[i].name);
+        tr_text_add_item(&text, i ? ", " : "; ", "%.0f%% in %s",
+                         100 * result->functions.items[i].share, result->functions.items[i].name);
     return tr_text_take(&text);
 }
 
