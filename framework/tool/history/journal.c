@@ -65,7 +65,7 @@ void tr_journal_open(struct journal *journal, const struct trial_setting *settin
                      const struct sides *ends, const char *cpus)
 {
     const struct builder *builder = setting->builder;
-    uint64_t building[] = {builder->setting, builder->layouts};
+    uint64_t building[] = {ends->new_side.setting->digest, builder->layouts};
     uint64_t key = tr_hash(TR_HASH_START, building, sizeof building);
     struct utsname system;
 
