@@ -57,11 +57,10 @@ static void add_function(struct functions *functions, const struct profiled *pro
 
     function->share = profiled->weight / whole;
     function->library = tr_copy(profiled->library);
-    if (function->share >= least_share_with_assembly && functions->count <= MOST_WITH_ASSEMBLY) {
-        tr_listing_add(&listing, profiled, whole);
-        tr_listing_locate(&listing, NULL, function);
+    tr_listing_add(&listing, profiled, whole);
+    tr_listing_locate(&listing, NULL, function);
+    if (function->share >= least_share_with_assembly && functions->count <= MOST_WITH_ASSEMBLY)
         tr_add_assembly(function, &listing, 1);
-    }
     tr_listing_free(&listing);
 }
 

@@ -105,9 +105,8 @@ void tr_listing_locate(const struct listing *listing, const char *folder, struct
     if (!listing->start)
         return;
 
-    char *found = realpath(listing->start->file, NULL),
-         *top = realpath(folder ? folder : ".", NULL);
-    const char *file = found ? found : listing->start->file;
+    char *found = realpath(listing->start->file, NULL), *here = realpath(".", NULL);
+    const char *file = found ? found : listing->start->file, *top = folder ? folder : here;
     size_t length = top ? strlen(top) : 0;
 
     file += length > 1 && tr_starts_with(file, top) && file[length] == '/' ? length + 1 : 0;
@@ -116,7 +115,7 @@ void tr_listing_locate(const struct listing *listing, const char *folder, struct
     tr_replace(&function->file, file);
     function->line = listing->start->line;
     free(found);
-    free(top);
+    free(here);
 }
 
 void tr_listing_free(struct listing *listing)

@@ -43,8 +43,8 @@ struct function *tr_functions_add(struct functions *functions, const char *name)
 /* "with g; mostly in inlined h; src/f.c:12", as much as there is. The caller frees it. */
 char *tr_function_place(const struct function *function);
 
-void tr_put_functions(json_t *parent,
-                      const struct functions *functions); /* unless there are none */
+/* Unless there are none. */
+void tr_put_functions(json_t *parent, const struct functions *functions);
 void tr_functions_free(struct functions *functions);
 
 #endif

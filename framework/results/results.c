@@ -84,6 +84,18 @@ const struct metric *tr_result_time(const struct result *result)
     return manual ? manual : tr_result_measured(result, "wall.time");
 }
 
+const struct metric *tr_result_throughput(const struct result *result)
+{
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+
+        if (isfinite(metric->summary.median) &&
+            (tr_same(metric->unit, "bytes/s") || tr_same(metric->unit, "items/s")))
+            return metric;
+    }
+    return NULL;
+}
+
 double tr_nanoseconds_in(const char *unit)
 {
     if (tr_same(unit, "us") || tr_same(unit, "\u00b5s") || tr_same(unit, "\u03bcs"))

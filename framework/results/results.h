@@ -140,6 +140,9 @@ const struct metric *tr_result_measured(const struct result *result, const char 
 /* manual.time if the case has it, or else wall.time, or else NULL. */
 const struct metric *tr_result_time(const struct result *result);
 
+/* Its first measured rate of bytes or items, or NULL. */
+const struct metric *tr_result_throughput(const struct result *result);
+
 /* The ns in a unit such as "ms", or 0 if it is no time; and whether a unit ends in "/s". Times and
  * rates are timed: they follow the machine's speed. The unit may be NULL. */
 double tr_nanoseconds_in(const char *unit);

@@ -8,6 +8,7 @@
 #include "tool/build/choose.h"
 #include "tool/build/fairness.h"
 #include "tool/build/missing.h"
+#include "tool/build/paths.h"
 #include "tool/build/place.h"
 #include "tool/build/programs.h"
 #include "tool/build/suite.h"
@@ -297,8 +298,8 @@ struct side_program tr_side_program(const struct built_side *side, size_t progra
                                  .owner = side,
                                  .executables = &own->layouts.executables,
                                  .linker = {linking ? tr_layout_link : NULL, linking},
-                                 .built =
-                                     side->entry.finished && !side->entry.once ? own->built : NULL,
+                                 .built = own->built,
+                                 .sources = TR_SOURCE_ROOT,
                                  .folder = tr_site_cases(&side->site),
                                  .commit = side->commit,
                                  .dirty = side->dirty,

@@ -256,6 +256,27 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
     return code;
 }
 
+static bool outlasts_run(const struct built_side *side)
+{
+    return side->entry.finished && !side->entry.once;
+}
+
+/* For a debugger or perf. The layouts are not among what is kept. */
+static void say_where(const struct sides *sides)
+{
+    struct text text = {0};
+
+    for (size_t i = 0; i < 2 * sides->new_side.program_count; i++) {
+        const struct built_side *side = i % 2 ? &sides->new_side : &sides->old_side;
+
+        if (outlasts_run(side) && side->programs[i / 2].built)
+            tr_text_addf(&text, "\n  %s: %s", i % 2 ? "new" : "old", side->programs[i / 2].built);
+    }
+    if (text.length)
+        tr_say("the executables, as built:%s", text.data);
+    tr_text_free(&text);
+}
+
 int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct strings *arguments)
 {
     size_t count = sides->new_side.program_count;
@@ -268,6 +289,8 @@ int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct str
 
     int code = tr_gate_run(gate, pairs, count, arguments);
 
+    if (gate->comparison.complete)
+        say_where(sides);
     free(pairs);
     return code;
 }

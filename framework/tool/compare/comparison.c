@@ -164,27 +164,12 @@ struct tally tr_comparison_tally(const struct comparison *comparison)
     return tally;
 }
 
-double tr_comparison_geomean(const struct comparison *comparison, size_t *count)
-{
-    double sum = 0;
-
-    *count = 0;
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-
-        if (change->ratio.estimate > 0 &&
-            (tr_same(change->metric, "wall.time") || tr_same(change->metric, "manual.time"))) {
-            sum += log(change->ratio.estimate);
-            ++*count;
-        }
-    }
-    return *count ? exp(sum / (double)*count) : NAN;
-}
-
 void tr_change_free(struct change *change)
 {
     free(change->name);
+    free(change->family);
     free(change->metric);
+    free(change->throughput.unit);
     free(change->unit);
     tr_functions_free(&change->functions);
     free(change->note);

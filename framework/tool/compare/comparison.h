@@ -18,9 +18,16 @@ enum verdict {
 };
 extern const char *const tr_verdict_names[VERDICT_COUNT];
 
+/* The work that a case declared, over its time on each side. */
+struct throughput {
+    char *unit; /* or NULL if it declared none */
+    double old_value, new_value;
+};
+
 /* One metric of one case. A case that can't be compared has one row, without a ratio. */
 struct change {
     char *name;
+    char *family; /* or NULL */
     char *metric; /* "instrument.metric" */
     char *unit;
     enum tare_better better;
@@ -39,7 +46,8 @@ struct change {
     size_t pairs;          /* process pairs, in a paired comparison */
     size_t shard;          /* in a merged comparison, from 1; otherwise 0 */
     char *note;            /* a reason or a remark, for a person */
-    struct functions functions; /* that account for the change, the largest part first */
+    struct throughput throughput; /* in the row of its time */
+    struct functions functions;   /* that account for the change, the largest part first */
 };
 
 struct side {
@@ -96,9 +104,6 @@ struct tally {
     size_t advisory, worse; /* the other rows, and how many of those regressed */
 };
 struct tally tr_comparison_tally(const struct comparison *comparison);
-
-/* The geometric mean of the time ratios, over *count compared cases. NaN if there are none. */
-double tr_comparison_geomean(const struct comparison *comparison, size_t *count);
 
 void tr_change_free(struct change *change);
 void tr_comparison_free(struct comparison *comparison);

@@ -152,6 +152,30 @@ static double new_value_of(const struct costs *costs, bool paired)
                                                                                     : costs->after;
 }
 
+/* An imported case has only its rate. */
+static double work_of(const struct result *result, const struct metric *rate)
+{
+    double declared = tr_same(rate->name, "bytes-per-second")   ? result->bytes
+                      : tr_same(rate->name, "items-per-second") ? result->items
+                                                                : 0;
+
+    return declared > 0 ? declared
+                        : 1e-9 * rate->summary.median * tr_result_time(result)->summary.median;
+}
+
+/* From the row's own times, so that the two agree. Each side has its own amount of work. */
+static void add_throughput(struct change *change, const struct case_sides *sides)
+{
+    const struct metric *before = tr_result_throughput(sides->before);
+    const struct metric *after = tr_result_throughput(sides->after);
+
+    if (before && after && tr_same(before->unit, after->unit) && change->old_value > 0 &&
+        change->new_value > 0)
+        change->throughput = (struct throughput){
+            tr_copy(after->unit), 1e9 * work_of(sides->before, before) / change->old_value,
+            1e9 * work_of(sides->after, after) / change->new_value};
+}
+
 static void judge_values(struct change *change, const struct rules *rules,
                          const struct case_sides *sides, const struct metric *before,
                          const struct metric *after)
@@ -176,6 +200,8 @@ static void judge_values(struct change *change, const struct rules *rules,
         judge_from_zero(change, costs.estimate.difference);
     else if (change->verdict == VERDICT_INCONCLUSIVE)
         judge_doubt(change, before, after);
+    if (before == tr_result_time(sides->before) && after == tr_result_time(sides->after))
+        add_throughput(change, sides);
     tr_add_remarks(change, sides, before, after, timed);
 }
 
@@ -357,6 +383,7 @@ void tr_judge_case(struct comparison *comparison, const struct rules *rules,
     for (size_t i = first; i < comparison->change_count; i++) {
         struct change *change = &comparison->changes[i];
 
+        change->family = tr_copy((sides->after ? sides->after : sides->before)->family);
         change->fails |= !change->advisory &&
                          (change->verdict == VERDICT_REGRESSED ||
                           tr_strings_has(&rules->fail_on, tr_verdict_names[change->verdict]));

@@ -13,13 +13,13 @@ struct side_program {
      * side that lacks the program has none. */
     const struct strings *executables;
     struct linker linker;
-    const char *built; /* the executable that the layouts are links of, if it outlasts the run */
+    const char *built;            /* the executable that the layouts are links of; or NULL */
     const char *const *libraries; /* the paths of its own shared libraries; or NULL */
     const char *folder;           /* where its workers run, or NULL for here */
-    const char *commit;           /* or NULL if unknown */
+    const char *sources; /* the folder that its debug information starts from, or NULL for here */
+    const char *commit;  /* or NULL if unknown */
     bool dirty;
-    json_t
-        *facts; /* what its build adds to the context, or knows better than its survey; or NULL */
+    json_t *facts; /* what its build knows of the context, better than its survey; or NULL */
     bool doubtful; /* as in struct program */
     /* Given `owner`, it may put a better cause in the error of a failed survey. Or NULL. */
     void (*explain)(const void *owner, struct error *error);

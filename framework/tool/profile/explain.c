@@ -76,7 +76,8 @@ static void blame(const struct paired_case *the_case, const struct profile profi
 
     if (!profiles[0].processes || !profiles[1].processes)
         return;
-    tr_blame(profiles, costs, (const char *[]){given[0].folder, given[1].folder}, &row->functions);
+    tr_blame(profiles, costs, (const char *[]){given[0].sources, given[1].sources},
+             &row->functions);
     tr_remark_on_unnamed(&profiles[0]);
     tr_remark_on_unnamed(&profiles[1]);
     if (!row->functions.count && !tr_interrupted())

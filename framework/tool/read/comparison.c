@@ -5,6 +5,18 @@
 
 #include <string.h>
 
+static void read_throughput(struct reader *in, const json_t *object, struct throughput *throughput)
+{
+    if (!object)
+        return;
+    in->within = "throughput";
+    tr_read_require(in, object, TR_WORDS("old", "new", "unit"));
+    *throughput =
+        (struct throughput){tr_read_copy(in, object, "unit"), tr_read_number(in, object, "old"),
+                            tr_read_number(in, object, "new")};
+    in->within = NULL;
+}
+
 /* A row that doesn't say whether it fails does so by its verdict, unless the whole file passed. */
 static void read_row(struct reader *in, const json_t *row, bool passed, struct change *change)
 {
@@ -28,6 +40,8 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->unit = tr_read_copy(in, row, "unit");
     change->better = (enum tare_better)tr_read_choice(in, row, "better", tr_better_names,
                                                       TR_COUNT(tr_better_names), TARE_NEITHER);
+    read_throughput(in, tr_read(in, row, "throughput", JSON_OBJECT), &change->throughput);
+    change->family = tr_read_copy(in, row, "family");
     change->detectable = tr_read_number(in, row, "detectable");
     change->pairs = tr_read_count(in, row, "pairs");
     change->shard = tr_read_count(in, row, "shard");

@@ -2,6 +2,16 @@
 #include "tool/report/formats.h"
 
 #include "results/write.h"
+#include "tool/compare/means.h"
+
+#include <stdlib.h>
+
+static void fill_throughput(json_t *object, const struct throughput *throughput)
+{
+    tr_json_put_number(object, "old", throughput->old_value);
+    tr_json_put_number(object, "new", throughput->new_value);
+    tr_json_put_text(object, "unit", throughput->unit);
+}
 
 json_t *tr_change_json(const struct change *change)
 {
@@ -24,6 +34,9 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put_number(row, "new", change->new_value);
     tr_json_put_text(row, "unit", change->unit);
     tr_json_put_text(row, "better", tr_better_names[change->better]);
+    if (change->throughput.unit)
+        fill_throughput(tr_json_put(row, "throughput", json_object()), &change->throughput);
+    tr_json_put_text(row, "family", change->family);
     tr_json_put_number(row, "detectable", change->detectable);
     tr_json_put_count(row, "pairs", change->pairs);
     tr_json_put_count(row, "shard", change->shard);
@@ -32,16 +45,33 @@ json_t *tr_change_json(const struct change *change)
     return row;
 }
 
+static void put_families(json_t *summary, const struct comparison *comparison)
+{
+    size_t count;
+    struct mean *means = tr_family_means(comparison, &count);
+    json_t *families = count ? tr_json_put(summary, "families", json_array()) : NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        json_t *family = tr_json_put(families, NULL, json_object());
+
+        tr_json_put_text(family, "name", means[i].family);
+        tr_json_put_count(family, "cases", means[i].compared);
+        tr_json_put_count(family, "left_out", means[i].left);
+        tr_put_ratio(family, means[i].ratio);
+    }
+    free(means);
+}
+
 static void fill_summary(json_t *summary, const struct comparison *comparison)
 {
     const struct change *worst = tr_comparison_worst(comparison);
     struct tally tally = tr_comparison_tally(comparison);
     json_t *verdicts = tr_json_put(summary, "verdicts", json_object());
-    size_t timed;
 
     for (size_t i = 0; i < VERDICT_COUNT; i++)
         tr_json_put_number(verdicts, tr_verdict_names[i], (double)tally.verdicts[i]);
-    tr_json_put_number(summary, "geomean", tr_comparison_geomean(comparison, &timed));
+    tr_json_put_number(summary, "geomean", tr_suite_mean(comparison).ratio.estimate);
+    put_families(summary, comparison);
     if (worst)
         tr_json_put(summary, "worst", tr_change_json(worst));
 }

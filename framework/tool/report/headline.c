@@ -49,6 +49,33 @@ char *tr_describe_remarks(const struct change *change)
     return tr_text_take(&text);
 }
 
+char *tr_describe_throughput(const struct change *change)
+{
+    const struct throughput *rate = &change->throughput;
+
+    return rate->unit ? tr_format("%s → %s", tr_show_value(rate->old_value, rate->unit).text,
+                                  tr_show_value(rate->new_value, rate->unit).text)
+                      : tr_copy("");
+}
+
+char *tr_describe_coverage(const struct mean *mean)
+{
+    return mean->left ? tr_format("%zu of %zu", mean->compared, mean->compared + mean->left)
+                      : tr_format("%zu", mean->compared);
+}
+
+char *tr_describe_suite_mean(const struct comparison *comparison)
+{
+    struct mean mean = tr_suite_mean(comparison);
+    char *ratio = tr_describe_ratio(mean.ratio);
+    char *text = mean.compared > 1 ? tr_format("The geometric mean of %zu times moved by %s",
+                                               mean.compared, ratio)
+                                   : NULL;
+
+    free(ratio);
+    return text;
+}
+
 struct shown_function tr_show_function(const struct change *row, const struct function *function)
 {
     const char *unit = row->metric && tr_starts_with(row->metric, "callgrind.") ? "count" : "ns";

@@ -4,7 +4,7 @@
 #define TR_REPORT_HEADLINE_H
 
 #include "base/number.h"
-#include "tool/compare/comparison.h"
+#include "tool/compare/means.h"
 
 /* "Failed: 2 regressed, 17 unchanged; worst is sort/1024 +12.0% [+10.5%, +13.4%]" */
 char *tr_comparison_headline(const struct comparison *comparison);
@@ -20,6 +20,15 @@ char *tr_describe_doubt(const struct change *change, bool briefly);
 
 /* What a row has to say beyond its figures: its note, a changed output, what it could have seen. */
 char *tr_describe_remarks(const struct change *change);
+
+/* "1.20 GB/s → 1.14 GB/s", or "". */
+char *tr_describe_throughput(const struct change *change);
+
+/* How many cases a mean covers: "4", or "3 of 4". */
+char *tr_describe_coverage(const struct mean *mean);
+
+/* A sentence without its full stop; or NULL if fewer than two times were compared. */
+char *tr_describe_suite_mean(const struct comparison *comparison);
 
 /* A function's old and new value in the unit that its row gives it, and "+1.20 µs" between them. */
 struct shown_function {

@@ -148,15 +148,34 @@ void tr_write_results_html(FILE *stream, const void *data)
     close_page(&cases);
 }
 
+static void put_families(json_t *heading, const struct comparison *comparison)
+{
+    size_t count;
+    struct mean *means = tr_family_means(comparison, &count);
+    json_t *families = tr_json_put(heading, "families", json_array());
+
+    for (size_t i = 0; i < count; i++) {
+        json_t *family = tr_json_put(families, NULL, json_object());
+        char *cases = tr_describe_coverage(&means[i]);
+
+        tr_json_put_text(family, "name", means[i].family);
+        tr_json_put_text(family, "cases", cases);
+        tr_put_ratio(family, means[i].ratio);
+        put_wording(family, means[i].ratio);
+        free(cases);
+    }
+    free(means);
+}
+
 void tr_write_comparison_html(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
     const struct change **ranked = tr_comparison_ranked(comparison);
     json_t *heading = tr_comparison_heading(comparison);
-    size_t timed;
 
     fill_change(tr_json_put(heading, "geomean", json_object()),
-                tr_comparison_geomean(comparison, &timed));
+                tr_suite_mean(comparison).ratio.estimate);
+    put_families(heading, comparison);
 
     struct json_list cases =
         open_page(stream, heading, "comparison", tr_comparison_headline(comparison));

@@ -36,7 +36,7 @@ static void wrap(FILE *stream, const char *before, char *text, const char *after
 }
 
 static void write_function(FILE *stream, const struct change *change,
-                           const struct function *function)
+                           const struct function *function, bool with_throughput)
 {
     struct shown_function shown = tr_show_function(change, function);
 
@@ -44,12 +44,12 @@ static void write_function(FILE *stream, const struct change *change,
     cell(stream, shown.change.text);
     cell(stream, shown.before.text);
     cell(stream, shown.after.text);
-    cell(stream, "");
+    fputs(with_throughput ? "| | " : "| ", stream);
     owned_cell(stream, tr_function_place(function));
     fputs("|\n", stream);
 }
 
-static void write_change(FILE *stream, const struct change *change)
+static void write_change(FILE *stream, const struct change *change, bool with_throughput)
 {
     const char *bold = change->fails ? "**" : "";
     char *ratio = tr_describe_ratio(change->ratio);
@@ -61,11 +61,13 @@ static void write_change(FILE *stream, const struct change *change)
     free(ratio);
     cell(stream, tr_show_value(change->old_value, change->unit).text);
     cell(stream, tr_show_value(change->new_value, change->unit).text);
+    if (with_throughput)
+        owned_cell(stream, tr_describe_throughput(change));
     cell(stream, tr_show_percent(change->threshold).text);
     owned_cell(stream, tr_describe_remarks(change));
     fputs("|\n", stream);
     for (size_t i = 0; i < change->functions.count; i++)
-        write_function(stream, change, &change->functions.items[i]);
+        write_function(stream, change, &change->functions.items[i], with_throughput);
 }
 
 /* Findings are shown, and the other two groups are folded into a line each. */
@@ -86,20 +88,24 @@ static void write_changes(FILE *stream, const struct change **ranked, size_t cou
                           enum row_group group)
 {
     size_t total = 0, shown = 0;
+    bool with_throughput = false;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         total += group_of(ranked[i]) == group;
+        with_throughput |= group_of(ranked[i]) == group && ranked[i]->throughput.unit;
+    }
     if (!total)
         return;
     if (group != FINDINGS)
         fprintf(stream, "\n<details><summary>%zu %s</summary>\n", total,
                 group == DOUBTS ? "inconclusive" : "unchanged, skipped or not gated");
-    fputs("\n| Case | Metric | Verdict | Change | Old | New | Threshold | Notes |\n"
-          "|:--|:--|:--|--:|--:|--:|--:|:--|\n",
-          stream);
+    fprintf(stream,
+            "\n| Case | Metric | Verdict | Change | Old | New |%s Threshold | Notes |\n"
+            "|:--|:--|:--|--:|--:|--:|%s--:|:--|\n",
+            with_throughput ? " Throughput |" : "", with_throughput ? "--:|" : "");
     for (size_t i = 0; i < count && shown < MOST_ROWS; i++) {
         if (group_of(ranked[i]) == group) {
-            write_change(stream, ranked[i]);
+            write_change(stream, ranked[i], with_throughput);
             shown++;
         }
     }
@@ -110,6 +116,24 @@ static void write_changes(FILE *stream, const struct change **ranked, size_t cou
         fputs("\n</details>\n", stream);
 }
 
+static void write_families(FILE *stream, const struct comparison *comparison)
+{
+    size_t count;
+    struct mean *means = tr_family_means(comparison, &count);
+
+    if (count)
+        fputs("\n| Family | Cases | Geometric mean of times |\n|:--|--:|--:|\n", stream);
+    for (size_t i = 0; i < count && i < MOST_ROWS; i++) {
+        char *ratio = tr_describe_ratio(means[i].ratio);
+
+        cell(stream, means[i].family);
+        owned_cell(stream, tr_describe_coverage(&means[i]));
+        fprintf(stream, "| %s |\n", ratio);
+        free(ratio);
+    }
+    free(means);
+}
+
 static const char *or_unknown(const char *text)
 {
     return text ? text : "unknown";
@@ -118,8 +142,7 @@ static const char *or_unknown(const char *text)
 static void write_method(FILE *stream, const struct comparison *comparison)
 {
     struct text text = {0};
-    size_t timed;
-    double geomean = tr_comparison_geomean(comparison, &timed);
+    char *mean = tr_describe_suite_mean(comparison);
 
     tr_text_add(&text, "Changes are new over old");
     if (comparison->old_side.label && comparison->new_side.label)
@@ -129,10 +152,11 @@ static void write_method(FILE *stream, const struct comparison *comparison)
     if (comparison->confidence > 0)
         tr_text_addf(&text, ". The intervals hold together at %g%% confidence",
                      100 * comparison->confidence);
-    if (timed > 1)
-        tr_text_addf(&text, ". The geometric mean of %zu times moved by %s", timed,
-                     tr_show_change(geomean).text);
-    wrap(stream, "\n", tr_text_take(&text), ".\n");
+    wrap(stream, "\n", tr_text_take(&text), ".");
+    if (mean)
+        fprintf(stream, " %s.", mean);
+    fputc('\n', stream);
+    free(mean);
 }
 
 void tr_write_comparison_markdown(FILE *stream, const void *data)
@@ -158,22 +182,11 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
     }
     for (enum row_group group = FINDINGS; group < GROUP_COUNT; group++)
         write_changes(stream, ranked, comparison->change_count, group);
+    write_families(stream, comparison);
     write_method(stream, comparison);
     for (size_t i = 0; i < comparison->notes.count; i++)
         wrap(stream, i ? "- " : "\n- ", tr_copy(comparison->notes.items[i]), "\n");
     free(ranked);
-}
-
-static const struct metric *throughput(const struct result *result)
-{
-    for (size_t i = 0; i < result->metric_count; i++) {
-        const struct metric *metric = &result->metrics[i];
-
-        if (isfinite(metric->summary.median) &&
-            (tr_same(metric->unit, "bytes/s") || tr_same(metric->unit, "items/s")))
-            return metric;
-    }
-    return NULL;
 }
 
 static char *describe_case(const struct result *result)
@@ -198,7 +211,7 @@ static char *describe_case(const struct result *result)
 
 static void write_case(FILE *stream, const struct result *result)
 {
-    const struct metric *time = tr_result_time(result), *rate = throughput(result);
+    const struct metric *time = tr_result_time(result), *rate = tr_result_throughput(result);
 
     cell(stream, result->name);
     owned_cell(stream, time ? tr_describe_median(time) : NULL);

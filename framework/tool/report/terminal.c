@@ -46,7 +46,7 @@ static void add_function(struct grid *grid, const struct change *change,
 static void add_change(struct grid *grid, const struct change *change, bool with_metric)
 {
     struct shown_ratio ratio = tr_show_ratio(change->ratio);
-    char *doubt = tr_describe_doubt(change, true);
+    char *doubt = tr_describe_doubt(change, true), *throughput = tr_describe_throughput(change);
 
     tr_grid_row(grid);
     tr_grid_cell(grid, LEFT, PLAIN, "%s", change->name);
@@ -55,12 +55,14 @@ static void add_change(struct grid *grid, const struct change *change, bool with
     tr_grid_cell(grid, RIGHT, PLAIN, "%s", tr_show_value(change->new_value, change->unit).text);
     tr_grid_cell(grid, RIGHT, BOLD, "%s", ratio.estimate.text);
     tr_grid_cell(grid, RIGHT, DIM, "%s", ratio.bounds.text);
+    tr_grid_cell(grid, RIGHT, PLAIN, "%s", throughput);
     tr_grid_cell(grid, RIGHT, DIM, "%s", tr_show_percent(change->threshold).text);
     tr_grid_cell(grid, LEFT, tone_of(change), "%s%s%s%s%s%s", tr_verdict_names[change->verdict],
                  *doubt ? ", " : "", doubt, change->output_changed ? ", output changed" : "",
                  change->same_code ? ", same code" : "", change->advisory ? " (not gating)" : "");
     for (size_t i = 0; i < change->functions.count; i++)
         add_function(grid, change, &change->functions.items[i]);
+    free(throughput);
     free(doubt);
 }
 
@@ -91,8 +93,8 @@ static void print_notes(FILE *stream, const struct change **ranked, size_t count
 
 static void print_rows(FILE *stream, const struct comparison *comparison)
 {
-    static const char *const titles[] = {"case",   "metric",   "old",       "new",
-                                         "change", "interval", "threshold", "verdict"};
+    static const char *const titles[] = {"case",     "metric",     "old",       "new",    "change",
+                                         "interval", "throughput", "threshold", "verdict"};
     const struct change **ranked = tr_comparison_ranked(comparison);
     struct grid grid = {0};
     bool with_metric = false;
@@ -101,7 +103,7 @@ static void print_rows(FILE *stream, const struct comparison *comparison)
         with_metric |= !tr_same(ranked[i]->metric, "wall.time");
     tr_grid_row(&grid);
     for (size_t i = 0; i < TR_COUNT(titles); i++)
-        tr_grid_cell(&grid, i >= 2 && i <= 6 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
+        tr_grid_cell(&grid, i >= 2 && i <= 7 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
     for (size_t i = 0; i < comparison->change_count; i++)
         add_change(&grid, ranked[i], with_metric);
     if (comparison->change_count)
@@ -111,18 +113,44 @@ static void print_rows(FILE *stream, const struct comparison *comparison)
     free(ranked);
 }
 
+static void print_families(FILE *stream, const struct comparison *comparison)
+{
+    static const char *const titles[] = {"family", "cases", "geometric mean", "interval"};
+    size_t count;
+    struct mean *means = tr_family_means(comparison, &count);
+    struct grid grid = {0};
+
+    tr_grid_row(&grid);
+    for (size_t i = 0; i < TR_COUNT(titles); i++)
+        tr_grid_cell(&grid, i ? RIGHT : LEFT, BOLD, "%s", titles[i]);
+    for (size_t i = 0; i < count; i++) {
+        struct shown_ratio ratio = tr_show_ratio(means[i].ratio);
+        char *cases = tr_describe_coverage(&means[i]);
+
+        tr_grid_row(&grid);
+        tr_grid_cell(&grid, LEFT, PLAIN, "%s", means[i].family);
+        tr_grid_cell(&grid, RIGHT, PLAIN, "%s", cases);
+        tr_grid_cell(&grid, RIGHT, BOLD, "%s", ratio.estimate.text);
+        tr_grid_cell(&grid, RIGHT, DIM, "%s", ratio.bounds.text);
+        free(cases);
+    }
+    if (count)
+        fputc('\n', stream);
+    tr_grid_print(&grid, stream);
+    free(means);
+}
+
 static void print_basis(FILE *stream, const struct comparison *comparison)
 {
-    size_t compared;
-    double geomean = tr_comparison_geomean(comparison, &compared);
+    char *mean = tr_describe_suite_mean(comparison);
 
     tr_print_toned(stream, DIM,
                    "\n%s against %s, %s. All intervals hold together at %s confidence.\n",
                    comparison->new_side.label, comparison->old_side.label, comparison->method,
                    tr_show_percent(comparison->confidence).text);
-    if (compared > 1)
-        tr_print_toned(stream, DIM, "The geometric mean of %zu times moved by %s.\n", compared,
-                       tr_show_change(geomean).text);
+    if (mean)
+        tr_print_toned(stream, DIM, "%s.\n", mean);
+    free(mean);
     for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
         const json_t *fact = json_array_get(comparison->differences, i);
         char *before = tr_printable(tr_json_text(fact, "old")),
@@ -154,6 +182,7 @@ void tr_write_comparison_terminal(FILE *stream, const void *data)
         free(warning);
     }
     print_rows(stream, comparison);
+    print_families(stream, comparison);
     print_basis(stream, comparison);
     free(safe);
     free(headline);

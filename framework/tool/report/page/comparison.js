@@ -108,6 +108,14 @@ function changesView(rows) {
     },
     {title: "Old", ...value("old")},
     {title: "New", ...value("new")},
+    rows.some(row => row.throughput) && {
+      title: "Throughput",
+      style: ".number",
+      key: row => row.throughput?.new,
+      unit: row => row.throughput?.unit,
+      cell: ({throughput: rate}) =>
+        rate ? `${showValue(rate.old, rate.unit)} → ${showValue(rate.new, rate.unit)}` : ""
+    },
     thresholds.length > 1 && {
       title: "Threshold",
       style: ".number.soft",
@@ -115,6 +123,26 @@ function changesView(rows) {
       cell: row => showThreshold(row.threshold)
     },
   ].filter(Boolean));
+}
+
+// A family's mean is over all its cases, whichever of them the filter leaves.
+function familiesSection(families) {
+  const view = tableView([
+    {title: "Family", style: ".name", key: item => item.name, cell: item => breakable(item.name)},
+    {title: "Cases", style: ".number", cell: item => item.cases},
+    {
+      title: "Change",
+      style: ".number",
+      key: item => item.ratio,
+      cell: item => showChange(item, "ns", false)
+    },
+    {title: "Interval", style: ".number.soft", cell: item => splitChange(item)[1]},
+  ]);
+  function pick(rows) {
+    const names = new Set(rows.map(row => row.family));
+    return families.filter(item => names.has(item.name));
+  }
+  return {title: "Families", hint: "the geometric mean of their times", ...view, pick};
 }
 
 // Puts a button for each verdict above `view`, to show that verdict alone.
@@ -171,10 +199,12 @@ function comparisonPage(data) {
           Number((100 * data.confidence).toPrecision(6))}% confidence.`
     ],
     items: rows,
-    textOf: row => [row.name, row.metric, row.verdict, row.remarks, ...(row.functions ?? []).map(item => item.name)].join(" "),
+    textOf: row => [row.name, row.metric, row.verdict, row.remarks,
+      ...(row.functions ?? []).map(item => item.name)].join(" "),
     sections: [
       {title: "Changes", hint: "findings first", ...byVerdict(changesView(rows))},
       functionsSection("Why", "each function's own cost for an iteration", blameCard),
+      familiesSection(data.families),
       contextSection(["Old", "New", ...shardTitles(data)],
         [data.old.context, data.new.context, ...data.shard_contexts ?? []]),
     ],

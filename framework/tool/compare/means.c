@@ -1,0 +1,92 @@
+/* The cases of a family share their code, its layouts and the machine's moods, so their errors need
+ * not cancel. The mean of their bounds holds whenever their own intervals do. */
+#include "tool/compare/means.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+
+#include <math.h>
+
+/* Each case has one row here: that of its time, if it has one. The caller frees the array. */
+static const struct change **row_of_each_case(const struct comparison *comparison, size_t *count)
+{
+    const struct change **rows = tr_alloc(comparison->change_count, sizeof(struct change *));
+    struct index cases = {0};
+
+    *count = 0;
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *row = &comparison->changes[i];
+        size_t at = tr_index_add(&cases, row->name, *count);
+
+        if (at == TR_ABSENT)
+            rows[(*count)++] = row;
+        else if (tr_same(row->metric, "manual.time") ||
+                 (tr_same(row->metric, "wall.time") && !tr_same(rows[at]->metric, "manual.time")))
+            rows[at] = row;
+    }
+    tr_index_free(&cases);
+    return rows;
+}
+
+/* Until it is finished, the ratio holds sums of logarithms. */
+static void add_case(struct mean *mean, const struct change *row)
+{
+    if (!(row->ratio.estimate > 0) ||
+        !(tr_same(row->metric, "wall.time") || tr_same(row->metric, "manual.time"))) {
+        mean->left++;
+        return;
+    }
+    mean->compared++;
+    mean->ratio.estimate += log(row->ratio.estimate);
+    mean->ratio.low += log(row->ratio.low);
+    mean->ratio.high += log(row->ratio.high);
+}
+
+static struct mean finished(struct mean mean)
+{
+    double count = mean.compared ? (double)mean.compared : NAN;
+    bool bounded = !isnan(mean.ratio.low + mean.ratio.high);
+
+    mean.ratio = (struct interval){exp(mean.ratio.estimate / count),
+                                   bounded ? exp(mean.ratio.low / count) : NAN,
+                                   bounded ? exp(mean.ratio.high / count) : NAN};
+    return mean;
+}
+
+struct mean tr_suite_mean(const struct comparison *comparison)
+{
+    size_t count;
+    const struct change **rows = row_of_each_case(comparison, &count);
+    struct mean mean = {0};
+
+    for (size_t i = 0; i < count; i++)
+        add_case(&mean, rows[i]);
+    free(rows);
+    return finished(mean);
+}
+
+struct mean *tr_family_means(const struct comparison *comparison, size_t *count)
+{
+    size_t cases, found = 0;
+    const struct change **rows = row_of_each_case(comparison, &cases);
+    struct mean *means = tr_alloc(cases, sizeof *means);
+    struct index families = {0};
+
+    for (size_t i = 0; i < cases; i++) {
+        if (!rows[i]->family)
+            continue;
+
+        size_t at = tr_index_add(&families, rows[i]->family, found);
+        struct mean *mean = &means[at == TR_ABSENT ? found++ : at];
+
+        mean->family = rows[i]->family;
+        add_case(mean, rows[i]);
+    }
+    *count = 0;
+    for (size_t i = 0; i < found; i++)
+        if (means[i].compared > 1)
+            means[(*count)++] = finished(means[i]);
+    tr_index_free(&families);
+    free(rows);
+    return means;
+}

@@ -1,0 +1,18 @@
+/* Geometric means of a comparison's times, over the suite and over each family. */
+#ifndef TR_COMPARE_MEANS_H
+#define TR_COMPARE_MEANS_H
+
+#include "tool/compare/comparison.h"
+
+struct mean {
+    const char *family;    /* the rows' own; NULL for the whole suite */
+    size_t compared, left; /* cases: those with a ratio of times, and the others */
+    struct interval ratio; /* without bounds unless each of those has them */
+};
+
+struct mean tr_suite_mean(const struct comparison *comparison);
+
+/* Of the families with two such cases or more, in the suite's order. The caller frees the array. */
+struct mean *tr_family_means(const struct comparison *comparison, size_t *count);
+
+#endif
