@@ -4,12 +4,18 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <string.h>
 
 uint64_t tr_hash(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
+}
+
+uint64_t tr_hash_text(uint64_t hash, const char *text)
+{
+    return text ? tr_hash(hash, text, strlen(text) + 1) : tr_hash(hash, "", 1);
 }
 
 size_t tr_index_add(struct index *index, const char *name, size_t position)

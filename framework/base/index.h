@@ -20,4 +20,7 @@ void tr_index_free(struct index *index);
 #define TR_HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t tr_hash(uint64_t hash, const void *bytes, size_t size);
 
+/* With its end, so that texts in a row can't run together. NULL counts as empty. */
+uint64_t tr_hash_text(uint64_t hash, const char *text);
+
 #endif

@@ -240,11 +240,11 @@ uint64_t tr_digest_of(const struct symbol *symbol)
     for (const struct instruction *at = symbol->code; at < symbol->code + symbol->count; at++) {
         if (at->is_padding)
             continue;
-        digest = tr_hash(digest, at->text, strlen(at->text) + 1);
+        digest = tr_hash_text(digest, at->text);
         if (at->jump != TR_ABSENT)
             digest = tr_hash(digest, &places[at->jump], sizeof *places);
         else if (at->to_code && at->target)
-            digest = tr_hash(digest, at->target, strlen(at->target) + 1);
+            digest = tr_hash_text(digest, at->target);
     }
     free(places);
     return digest;

@@ -103,7 +103,7 @@ size_t tr_select(const struct run_options *options, struct case_state *const *ca
     for (size_t i = 0; i < count; i++) {
         const char *name = tr_case_name(cases[i]);
 
-        digest = chosen[i] ? tr_hash(digest, name, strlen(name) + 1) : digest;
+        digest = chosen[i] ? tr_hash_text(digest, name) : digest;
         total += chosen[i];
     }
     if (options->shard.count) {

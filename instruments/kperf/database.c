@@ -39,7 +39,7 @@ static const char *const aliases[][5] = {
 
 static bool load(struct database *database, const char *library)
 {
-    const struct symbol symbols[] = {
+    const struct wanted_symbol symbols[] = {
         {"kpep_db_create", &database->create},
         {"kpep_db_free", &database->release},
         {"kpep_db_event", &database->event},

@@ -57,13 +57,13 @@ struct kperf {
 };
 
 /* A function to look up, and where to store its address. A NULL name ends a table. */
-struct symbol {
+struct wanted_symbol {
     const char *name;
     void *address;
 };
 
 /* system.c. Connecting returns NULL or a reason; disconnect either way. */
-bool tr_load_symbols(const char *library, const struct symbol *symbols);
+bool tr_load_symbols(const char *library, const struct wanted_symbol *symbols);
 const char *tr_kperf_connect(struct kperf *kperf, const struct kperf_platform *platform,
                              enum tare_role role);
 void tr_kperf_disconnect(struct kperf *kperf);

@@ -18,7 +18,7 @@ static struct {
 } saved = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The library stays loaded: another user in this process may be calling it. */
-bool tr_load_symbols(const char *library, const struct symbol *symbols)
+bool tr_load_symbols(const char *library, const struct wanted_symbol *symbols)
 {
     void *handle = dlopen(library, RTLD_LAZY);
 
@@ -34,7 +34,7 @@ bool tr_load_symbols(const char *library, const struct symbol *symbols)
 
 static bool load_kpc(struct kpc *kpc, const char *library)
 {
-    const struct symbol symbols[] = {
+    const struct wanted_symbol symbols[] = {
         {"kpc_force_all_ctrs_get", &kpc->force_all_ctrs_get},
         {"kpc_force_all_ctrs_set", &kpc->force_all_ctrs_set},
         {"kpc_get_counting", &kpc->get_counting},
@@ -90,7 +90,8 @@ static int hold(struct kperf *kperf, enum tare_role role)
 const char *tr_kperf_connect(struct kperf *kperf, const struct kperf_platform *platform,
                              enum tare_role role)
 {
-    const struct symbol fallback[] = {{"thread_selfcounts", &kperf->selfcounts}, {NULL, NULL}};
+    const struct wanted_symbol fallback[] = {{"thread_selfcounts", &kperf->selfcounts},
+                                             {NULL, NULL}};
     int cause = load_kpc(&kperf->kpc, platform->kperf) ? hold(kperf, role) : ENOENT;
 
     if (cause == EBUSY || cause == EACCES)

@@ -144,7 +144,7 @@ def test_without_the_cache_each_commit_is_built_once_and_none_is_kept(history):
 def test_an_end_that_does_not_build_is_told_in_full(history):
     history.add({"broken": ""})
     done = history.bisect(history.first, "main", code=3)
-    assert done.stdout == "" and "main: " in done.stderr and "name a commit" in done.stderr
+    assert done.stdout == "" and "main: " in done.stderr and "the whole log" in done.stderr
 
 
 def test_bad_ends_get_their_cure_before_anything_is_built(history):

@@ -215,6 +215,7 @@ def test_layouts_are_linked_as_needed_and_drawn_anew_only_without_an_edit(tmp_pa
         assert len(folders) <= 2 * 10
         return len(set(folders))
 
+    project.write({"kernel.c": kernel(150)})
     assert links() == 2
     project.write({"kernel.c": kernel(200)})
     assert links() == 1 and costs(project.done) == (100, 200)

@@ -25,7 +25,7 @@ BENCHMARK(work)
 int main(int argc, char **argv)
 {
     const char *library = getenv("FAKE_KPERF");
-    const struct symbol symbols[] = {{"fake_mac_work", &work}, {NULL, NULL}};
+    const struct wanted_symbol symbols[] = {{"fake_mac_work", &work}, {NULL, NULL}};
     static struct kperf_platform platform;
     static struct tare_instrument instrument;
 

@@ -34,7 +34,7 @@ static const char passing_script[] =
 
 static void fold(struct compilers *compilers, const char *text)
 {
-    compilers->digest = tr_hash(compilers->digest, text, strlen(text) + 1);
+    compilers->digest = tr_hash_text(compilers->digest, text);
 }
 
 /* By its name, or as a link that bears a compiler's. */

@@ -97,7 +97,7 @@ char *tr_history_state(const struct snapshot *snapshot)
             tr_format("%s %s %d %s", checkout->commit, checkout->branch ? checkout->branch : "",
                       checkout->dirty, tags ? tags : "");
 
-        hash = tr_hash(hash, state, strlen(state) + 1);
+        hash = tr_hash_text(hash, state);
         free(state);
         free(tags);
     }

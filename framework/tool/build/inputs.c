@@ -152,7 +152,7 @@ struct inputs tr_inputs_check(const char *folder)
         char *digest = tr_file_digest(words.items[i]);
 
         tr_strings_add(&inputs.paths, words.items[i]);
-        inputs.digest = tr_hash(inputs.digest, digest, strlen(digest) + 1);
+        inputs.digest = tr_hash_text(inputs.digest, digest);
         if (!inputs.changed && !tr_same(digest, words.items[i + 1]))
             inputs.changed = inputs.paths.items[inputs.paths.count - 1];
         free(digest);

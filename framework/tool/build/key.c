@@ -26,11 +26,6 @@ static const char variables[] =
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 static const char separators[] = " \t\n='\"`;|&<>()";
 
-static uint64_t fold(uint64_t hash, const char *text)
-{
-    return text ? tr_hash(hash, text, strlen(text) + 1) : tr_hash(hash, "", 1);
-}
-
 /* Makefiles name a variable with no $ too. Those that a shell sets anew don't reach the build. */
 static uint64_t fold_variables(uint64_t hash, const char *text)
 {
@@ -39,7 +34,7 @@ static uint64_t fold_variables(uint64_t hash, const char *text)
         const char *value = getenv(name);
 
         if (value && !tr_is_among(name, TR_WORDS("_", "PWD", "OLDPWD", "SHLVL")))
-            hash = fold(fold(hash, name), value);
+            hash = tr_hash_text(tr_hash_text(hash, name), value);
         text += strlen(name);
         free(name);
     }
@@ -80,7 +75,7 @@ static uint64_t fold_text(uint64_t hash, const char *text, int depth)
 {
     struct strings words = {0};
 
-    hash = fold_variables(fold(hash, text), text);
+    hash = fold_variables(tr_hash_text(hash, text), text);
     if (depth > 0)
         tr_strings_split(&words, text, separators);
     for (size_t i = 0; i < words.count; i++) {
@@ -138,7 +133,7 @@ static uint64_t fold_packages(uint64_t hash)
             char *path = tr_path(folders.items[i], names.items[n]);
 
             if (fnmatch("*.pc", names.items[n], 0) == 0)
-                hash = tr_hash_file(fold(hash, path), path);
+                hash = tr_hash_file(tr_hash_text(hash, path), path);
             free(path);
         }
         tr_strings_free(&names);
@@ -151,14 +146,14 @@ static uint64_t fold_packages(uint64_t hash)
 static uint64_t fold_command(uint64_t hash, const char *command)
 {
     return command ? fold_programs(fold_text(hash, command, DEPTH), command, DEPTH - 1)
-                   : fold(hash, NULL);
+                   : tr_hash_text(hash, NULL);
 }
 
 uint64_t tr_tools_digest(const struct compilers *compilers, const struct strings *given)
 {
     struct facts facts = tr_machine_facts();
     /* The CPU is for -march=native, in a cache that several machines see. */
-    uint64_t hash = fold(fold(compilers->digest, TARE_VERSION), facts.cpu);
+    uint64_t hash = tr_hash_text(tr_hash_text(compilers->digest, TARE_VERSION), facts.cpu);
 
     hash = fold_text(fold_programs(hash, tools, 0), variables, 1);
     for (size_t i = 0; i < given->count; i++)
@@ -173,7 +168,7 @@ uint64_t tr_recipe_digest(uint64_t hash, const struct recipe *recipe)
 {
     hash = fold_command(fold_packages(hash), recipe->command);
     for (size_t i = 0; !recipe->command && i < recipe->benches.count; i++)
-        hash = fold(fold(hash, "--bench"), recipe->benches.items[i]);
+        hash = tr_hash_text(tr_hash_text(hash, "--bench"), recipe->benches.items[i]);
     for (size_t i = 0; i < recipe->configure.count; i++)
         hash = fold_text(hash, recipe->configure.items[i], DEPTH);
     return hash;
@@ -199,7 +194,7 @@ uint64_t tr_shape_digest(const struct recipe *recipe, const struct snapshot *sna
     for (size_t i = 0; i < snapshot->paths.count; i++) {
         char *path = tr_path(tree, snapshot->paths.items[i]);
 
-        hash = fold(hash, snapshot->paths.items[i]);
+        hash = tr_hash_text(hash, snapshot->paths.items[i]);
         if (is_build_file(recipe, tr_base_name(path)))
             hash = fold_file(hash, path, 0);
         free(path);

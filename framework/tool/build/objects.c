@@ -39,7 +39,7 @@ static uint64_t fold(const struct compile *compile, uint64_t hash, const char *t
 {
     char *plain = masked(compile, text ? text : "");
 
-    hash = tr_hash(hash, plain, strlen(plain) + 1);
+    hash = tr_hash_text(hash, plain);
     free(plain);
     return hash;
 }

@@ -17,11 +17,6 @@
 /* What a finished build assumed, as the words of its file `state`. */
 enum { STATE_SHAPE, STATE_HISTORY, STATE_COUNT };
 
-static uint64_t fold(uint64_t hash, const char *text)
-{
-    return tr_hash(hash, text, strlen(text) + 1);
-}
-
 /* What a build reads outside its copy, and whether it asks git, is known only afterwards. `present`
  * takes in how those things are now. */
 static enum work work_left(const struct built_side *side, uint64_t *present)
@@ -39,8 +34,8 @@ static enum work work_left(const struct built_side *side, uint64_t *present)
                  tr_same(state.items[STATE_SHAPE], side->shape) &&
                  (!history || tr_same(state.items[STATE_HISTORY], history));
 
-    *present =
-        fold(tr_hash(*present, &inputs.digest, sizeof inputs.digest), history ? history : "");
+    *present = tr_hash_text(tr_hash(*present, &inputs.digest, sizeof inputs.digest),
+                            history ? history : "");
     tr_strings_free(&state);
     tr_strings_free(&inputs.paths);
     free(history);
@@ -71,7 +66,7 @@ static bool open_entry(const char *cache, uint64_t key, struct built_side *side,
     }
     tr_site_free(&side->site);
     tr_cache_entry_close(&side->entry);
-    return open_entry(cache, side->is_commit ? present : fold(key, "next"), side, error);
+    return open_entry(cache, side->is_commit ? present : tr_hash_text(key, "next"), side, error);
 }
 
 bool tr_place_open(const char *cache, struct built_side *side, const char *taken, uint64_t afresh,
@@ -82,10 +77,11 @@ bool tr_place_open(const char *cache, struct built_side *side, const char *taken
     uint64_t shape = tr_shape_digest(recipe, &side->snapshot, taken);
     uint64_t parts[] = {side->setting->digest, afresh, side->is_commit ? shape : 0,
                         side->is_commit ? side->snapshot.digest : 0};
-    uint64_t key = fold(tr_hash(TR_HASH_START, parts, sizeof parts), repository->prefix);
+    uint64_t key = tr_hash_text(tr_hash(TR_HASH_START, parts, sizeof parts), repository->prefix);
 
     side->shape = tr_format("%" PRIx64, shape);
-    if (!open_entry(cache, side->is_commit ? key : fold(key, repository->root), side, error))
+    if (!open_entry(cache, side->is_commit ? key : tr_hash_text(key, repository->root), side,
+                    error))
         return false;
     if (side->work != WORK_ALL)
         return !side->work || tr_update_apply(&side->site, &side->snapshot, taken, error);

@@ -174,8 +174,8 @@ static void read_tree(const char *tree, struct snapshot *snapshot)
         char *contents = tr_file_digest(whole);
 
         tr_index_add(&snapshot->index, path, i);
-        snapshot->digest = tr_hash(snapshot->digest, path, strlen(path) + 1);
-        snapshot->digest = tr_hash(snapshot->digest, contents, strlen(contents) + 1);
+        snapshot->digest = tr_hash_text(snapshot->digest, path);
+        snapshot->digest = tr_hash_text(snapshot->digest, contents);
         tr_strings_add(&snapshot->digests, contents);
         snapshot->mentions_tare = snapshot->mentions_tare || tr_file_holds(whole, "tare.h");
         free(contents);

@@ -110,7 +110,7 @@ static uint64_t digest_of(const struct strings *words)
     uint64_t hash = TR_HASH_START;
 
     for (size_t i = 0; i < words->count; i++)
-        hash = tr_hash(hash, words->items[i], strlen(words->items[i]) + 1);
+        hash = tr_hash_text(hash, words->items[i]);
     return hash;
 }
 

@@ -146,8 +146,8 @@ static int compare_with_last_good(struct bisect *bisect, const struct suspect *s
     enum fault fault =
         tr_build_sides(&bisect->builder, suspect->good, suspect->changed, &sides, &error);
 
-    sides.old_side.label = labels[0];
-    sides.new_side.label = labels[1];
+    tr_replace(&sides.old_side.label, labels[0]);
+    tr_replace(&sides.new_side.label, labels[1]);
 
     int code = fault ? tr_gate_fail(&bisect->gate, fault, &error)
                      : tr_gate_sides(&bisect->gate, &sides, bisect->setting.arguments);

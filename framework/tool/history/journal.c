@@ -11,15 +11,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static uint64_t fold(uint64_t hash, const char *text)
-{
-    return text ? tr_hash(hash, text, strlen(text) + 1) : tr_hash(hash, "", 1);
-}
-
 static uint64_t fold_all(uint64_t hash, const struct strings *strings)
 {
     for (size_t i = 0; i < strings->count; i++)
-        hash = fold(hash, strings->items[i]);
+        hash = tr_hash_text(hash, strings->items[i]);
     return tr_hash(hash, &strings->count, sizeof strings->count);
 }
 
@@ -30,7 +25,7 @@ static uint64_t fold_side(uint64_t hash, const struct built_side *side)
     uint64_t digests[] = {side->snapshot.digest, inputs.digest};
 
     tr_strings_free(&inputs.paths);
-    return tr_hash(fold(hash, side->commit), digests, sizeof digests);
+    return tr_hash(tr_hash_text(hash, side->commit), digests, sizeof digests);
 }
 
 static uint64_t fold_options(uint64_t hash, const struct run_options *options)
@@ -46,7 +41,7 @@ static uint64_t fold_options(uint64_t hash, const struct run_options *options)
         hash = fold_all(hash, lists[i]);
     for (size_t i = 0; i < options->plugins.count; i++)
         hash = tr_hash_file(hash, options->plugins.items[i]);
-    return tr_hash(tr_hash(fold(hash, options->events), counts, sizeof counts), times,
+    return tr_hash(tr_hash(tr_hash_text(hash, options->events), counts, sizeof counts), times,
                    sizeof times);
 }
 
@@ -55,8 +50,8 @@ static uint64_t fold_rules(uint64_t hash, const struct rules *rules)
     for (size_t i = 0; i < rules->threshold_count; i++) {
         const struct threshold *rule = &rules->thresholds[i];
 
-        hash =
-            tr_hash(fold(fold(hash, rule->metric), rule->glob), &rule->limit, sizeof rule->limit);
+        hash = tr_hash(tr_hash_text(tr_hash_text(hash, rule->metric), rule->glob), &rule->limit,
+                       sizeof rule->limit);
     }
     return fold_all(hash, &rules->metrics);
 }
@@ -69,8 +64,8 @@ void tr_journal_open(struct journal *journal, const struct trial_setting *settin
     uint64_t key = tr_hash(TR_HASH_START, building, sizeof building);
     struct utsname system;
 
-    key = fold(fold(key, uname(&system) == 0 ? system.nodename : NULL), cpus);
-    key = fold_all(fold(key, builder->repository.prefix), &builder->recipe.benches);
+    key = tr_hash_text(tr_hash_text(key, uname(&system) == 0 ? system.nodename : NULL), cpus);
+    key = fold_all(tr_hash_text(key, builder->repository.prefix), &builder->recipe.benches);
     key = fold_side(fold_side(key, &ends->old_side), &ends->new_side);
     key = fold_rules(fold_options(key, setting->options), setting->rules);
     journal->path = tr_format("%s/bisect-%016" PRIx64 ".json", builder->cache,

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "profile/listing.h"
-#include "tool/profile/suspects.h"
+#include "tool/profile/shifts.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ struct blaming {
     const struct profile *profiles;
     const double *costs;
     double scales[2]; /* from a weight to a value for an iteration */
-    struct suspects suspects;
+    struct shifts shifts;
 };
 
 struct group_sum {
@@ -41,49 +41,48 @@ static double sum_of(const double *values, size_t count)
     return sum;
 }
 
-static void add_suspect(struct blaming *blaming, const struct profiled *before,
-                        const struct profiled *after)
+static void add_shift(struct blaming *blaming, const struct profiled *before,
+                      const struct profiled *after)
 {
-    size_t at = blaming->suspects.count;
-    struct suspect *suspect = TR_PUSH(blaming->suspects.items, blaming->suspects.count);
+    size_t at = blaming->shifts.count;
+    struct shift *shift = TR_PUSH(blaming->shifts.items, blaming->shifts.count);
 
-    *suspect = (struct suspect){.sides = {before, after}, .group = at};
+    *shift = (struct shift){.sides = {before, after}, .group = at};
     for (size_t side = 0; side < 2; side++) {
-        if (!suspect->sides[side])
+        if (!shift->sides[side])
             continue;
-        suspect->values[side] = fmax(suspect->sides[side]->weight, 0) * blaming->scales[side];
-        suspect->noise =
-            hypot(suspect->noise, sqrt(suspect->sides[side]->variance) * blaming->scales[side]);
+        shift->values[side] = fmax(shift->sides[side]->weight, 0) * blaming->scales[side];
+        shift->noise =
+            hypot(shift->noise, sqrt(shift->sides[side]->variance) * blaming->scales[side]);
     }
 }
 
-static void find_suspects(struct blaming *blaming)
+static void find_shifts(struct blaming *blaming)
 {
     const struct profile *before = &blaming->profiles[0], *after = &blaming->profiles[1];
 
     for (size_t i = 0; i < after->count; i++)
-        add_suspect(blaming, tr_profile_find(before, after->functions[i].key),
-                    &after->functions[i]);
+        add_shift(blaming, tr_profile_find(before, after->functions[i].key), &after->functions[i]);
     for (size_t i = 0; i < before->count; i++)
         if (!tr_profile_find(after, before->functions[i].key))
-            add_suspect(blaming, &before->functions[i], NULL);
-    tr_group_suspects(&blaming->suspects);
+            add_shift(blaming, &before->functions[i], NULL);
+    tr_group_shifts(&blaming->shifts);
 }
 
-static struct group_sum *sum_groups(const struct suspects *suspects)
+static struct group_sum *sum_groups(const struct shifts *shifts)
 {
-    struct group_sum *sums = tr_alloc(suspects->count, sizeof *sums);
+    struct group_sum *sums = tr_alloc(shifts->count, sizeof *sums);
 
-    for (size_t i = 0; i < suspects->count; i++) {
-        const struct suspect *suspect = &suspects->items[i];
-        struct group_sum *sum = &sums[suspect->group];
+    for (size_t i = 0; i < shifts->count; i++) {
+        const struct shift *shift = &shifts->items[i];
+        struct group_sum *sum = &sums[shift->group];
 
-        sum->group = suspect->group;
-        sum->noise = hypot(sum->noise, suspect->noise);
+        sum->group = shift->group;
+        sum->noise = hypot(sum->noise, shift->noise);
         for (size_t side = 0; side < 2; side++) {
-            sum->values[side] += suspect->values[side];
-            for (size_t p = 0; suspect->sides[side] && p < TR_MOST_PROFILED; p++)
-                sum->weights[side][p] += suspect->sides[side]->weights[p];
+            sum->values[side] += shift->values[side];
+            for (size_t p = 0; shift->sides[side] && p < TR_MOST_PROFILED; p++)
+                sum->weights[side][p] += shift->sides[side]->weights[p];
         }
     }
     return sums;
@@ -190,7 +189,7 @@ static void name_inlined(const struct blaming *blaming, const struct listing lis
 static void add_function(const struct blaming *blaming, const struct group_sum *sum,
                          const char *const folders[2], struct functions *functions)
 {
-    const struct suspect *all = blaming->suspects.items, *first = &all[sum->group];
+    const struct shift *all = blaming->shifts.items, *first = &all[sum->group];
     struct function *function = tr_functions_add(functions, tr_either_side(first)->name);
     struct listing listings[2] = {{0}};
 
@@ -199,7 +198,7 @@ static void add_function(const struct blaming *blaming, const struct group_sum *
     function->library = tr_copy(tr_either_side(first)->library);
     for (size_t side = 0; side < 2; side++) {
         tr_listing_add(&listings[side], first->sides[side], blaming->profiles[side].weight);
-        for (const struct suspect *other = all; other < all + blaming->suspects.count; other++) {
+        for (const struct shift *other = all; other < all + blaming->shifts.count; other++) {
             if (other == first || other->group != sum->group)
                 continue;
             tr_listing_add(&listings[side], other->sides[side], blaming->profiles[side].weight);
@@ -228,20 +227,20 @@ void tr_blame(const struct profile profiles[2], const double *costs, const char 
         if (!(profile->weight > 0 && isfinite(blaming.scales[side])))
             return;
     }
-    find_suspects(&blaming);
+    find_shifts(&blaming);
 
-    struct group_sum *sums = sum_groups(&blaming.suspects);
+    struct group_sum *sums = sum_groups(&blaming.shifts);
     double whole = profiles[0].weight * blaming.scales[0], least = least_share_of_whole * whole;
 
-    qsort(sums, blaming.suspects.count, sizeof *sums, largest_first);
-    for (size_t i = 0; i < blaming.suspects.count; i++)
+    qsort(sums, blaming.shifts.count, sizeof *sums, largest_first);
+    for (size_t i = 0; i < blaming.shifts.count; i++)
         rivals += sums[i].values[0] > counted_share * whole;
-    for (size_t i = 0; i < blaming.suspects.count && functions->count < MOST_BLAMED; i++) {
+    for (size_t i = 0; i < blaming.shifts.count && functions->count < MOST_BLAMED; i++) {
         if (size_of(&sums[i]) < least || !stands_clear(&blaming, &sums[i], rivals))
             continue;
         add_function(&blaming, &sums[i], folders, functions);
         least = fmax(least, costs ? least_share_of_largest * size_of(&sums[i]) : 0);
     }
     free(sums);
-    free(blaming.suspects.items);
+    free(blaming.shifts.items);
 }

@@ -80,7 +80,7 @@ static void blame(const struct paired_case *the_case, const struct profile profi
              &row->functions);
     tr_remark_on_unnamed(&profiles[0]);
     tr_remark_on_unnamed(&profiles[1]);
-    if (!row->functions.count && !tr_interrupted())
+    if (!row->functions.count && !row->same_code && !tr_interrupted())
         tr_remark(row, "no function's change stands clear of the noise in its profile");
 }
 

@@ -8,13 +8,13 @@
 #include <math.h>
 #include <string.h>
 
-struct part {
+struct shard_file {
     struct document *document;
     const char *path;
     const struct shard *shard;
 };
 
-static json_t *new_context(const struct part *part)
+static json_t *new_context(const struct shard_file *part)
 {
     const struct document *document = part->document;
 
@@ -22,7 +22,7 @@ static json_t *new_context(const struct part *part)
                                    : document->results.context;
 }
 
-static json_t *old_context(const struct part *part)
+static json_t *old_context(const struct shard_file *part)
 {
     return part->document->comparison.old_side.context;
 }
@@ -33,7 +33,7 @@ static bool differ(const char *a, const char *b)
 }
 
 /* What sets two shards apart that must not, or NULL. */
-static const char *mismatch(const struct part *a, const struct part *b)
+static const char *mismatch(const struct shard_file *a, const struct shard_file *b)
 {
     const struct document *x = a->document, *y = b->document;
 
@@ -58,14 +58,14 @@ static const char *mismatch(const struct part *a, const struct part *b)
 
 static int by_number(const void *first, const void *second)
 {
-    const struct part *a = first, *b = second;
+    const struct shard_file *a = first, *b = second;
 
     if (a->shard->index != b->shard->index)
         return a->shard->index < b->shard->index ? -1 : 1;
     return (a->document > b->document) - (a->document < b->document);
 }
 
-static bool report_missing(const struct part *parts, size_t count, struct error *error)
+static bool report_missing(const struct shard_file *parts, size_t count, struct error *error)
 {
     size_t total = parts[0].shard->count, missing = total - count, named = 0;
     struct text list = {0};
@@ -84,7 +84,7 @@ static bool report_missing(const struct part *parts, size_t count, struct error 
 }
 
 /* Also sorts them. */
-static bool check_parts(struct part *parts, size_t count, struct error *error)
+static bool check_parts(struct shard_file *parts, size_t count, struct error *error)
 {
     for (size_t i = 0; i < count; i++) {
         if (!parts[i].shard->count)
@@ -109,7 +109,7 @@ static bool check_parts(struct part *parts, size_t count, struct error *error)
     return count == parts[0].shard->count || report_missing(parts, count, error);
 }
 
-static bool check_cases(const struct part *parts, size_t count, struct error *error)
+static bool check_cases(const struct shard_file *parts, size_t count, struct error *error)
 {
     struct index owners = {0};
     bool ok = true;
@@ -158,8 +158,8 @@ static void join_fact(json_t *joined, const char *key, const json_t *contexts)
     tr_strings_free(&texts);
 }
 
-static json_t *contexts_of(const struct part *parts, size_t count,
-                           json_t *(*context_of)(const struct part *))
+static json_t *contexts_of(const struct shard_file *parts, size_t count,
+                           json_t *(*context_of)(const struct shard_file *))
 {
     json_t *contexts = json_array();
 
@@ -195,7 +195,7 @@ static void add_instrument(struct results *merged, struct index *known,
         merged->instruments[at].reason = tr_format("in shard %zu: %s", shard, instrument->reason);
 }
 
-static void join_results(const struct part *parts, size_t count, struct results *merged)
+static void join_results(const struct shard_file *parts, size_t count, struct results *merged)
 {
     struct index instruments = {0};
 
@@ -231,7 +231,8 @@ static void add_difference(struct comparison *merged, json_t *fact)
                                  tr_json_text(fact, "new"));
 }
 
-static void join_comparisons(const struct part *parts, size_t count, struct comparison *merged)
+static void join_comparisons(const struct shard_file *parts, size_t count,
+                             struct comparison *merged)
 {
     const struct comparison *first = &parts[0].document->comparison;
     json_t *old_contexts = contexts_of(parts, count, old_context);
@@ -273,14 +274,14 @@ static void join_comparisons(const struct part *parts, size_t count, struct comp
 bool tr_merge(struct document *documents, char *const *paths, size_t count, struct document *merged,
               struct error *error)
 {
-    struct part *parts = tr_alloc(count, sizeof *parts);
+    struct shard_file *parts = tr_alloc(count, sizeof *parts);
 
     for (size_t i = 0; i < count; i++) {
         struct document *document = &documents[i];
 
-        parts[i] = (struct part){document, paths[i],
-                                 document->is_comparison ? &document->comparison.shard
-                                                         : &document->results.shard};
+        parts[i] = (struct shard_file){document, paths[i],
+                                       document->is_comparison ? &document->comparison.shard
+                                                               : &document->results.shard};
     }
 
     bool ok = count ? check_parts(parts, count, error) && check_cases(parts, count, error)

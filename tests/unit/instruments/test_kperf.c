@@ -208,7 +208,7 @@ int main(void)
         cmocka_unit_test(work_on_other_threads_is_not_passed_over_in_silence),
     };
     struct fake_mac *(*get_mac)(void);
-    const struct symbol symbols[] = {
+    const struct wanted_symbol symbols[] = {
         {"fake_mac", &get_mac}, {"fake_mac_work", &work}, {NULL, NULL}};
 
     if (!tr_load_symbols(FAKE_KPERF, symbols))

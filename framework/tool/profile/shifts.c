@@ -1,5 +1,5 @@
 /* Tells from the calls in the machine code where time has only moved between functions. */
-#include "tool/profile/suspects.h"
+#include "tool/profile/shifts.h"
 
 #include "profile/disassembly.h"
 
@@ -26,7 +26,7 @@ static bool calls(const struct profiled *caller, const char *name)
 }
 
 /* Whether it calls, on that side alone, a function with no samples: a thin wrapper, perhaps. */
-static bool calls_unseen(const struct suspects *suspects, const struct suspect *caller, size_t side)
+static bool calls_unseen(const struct shifts *shifts, const struct shift *caller, size_t side)
 {
     for (size_t i = 0; caller->sides[side] && i < caller->sides[side]->part_count; i++) {
         const struct symbol *symbol = caller->sides[side]->parts[i].symbol;
@@ -35,9 +35,9 @@ static bool calls_unseen(const struct suspects *suspects, const struct suspect *
             const char *name = symbol->code[j].to_code ? symbol->code[j].target : NULL;
             bool unseen = name && !calls(caller->sides[!side], name);
 
-            for (size_t k = 0; unseen && k < suspects->count; k++)
-                unseen = !suspects->items[k].sides[!side] ||
-                         !tr_same(suspects->items[k].sides[!side]->name, name);
+            for (size_t k = 0; unseen && k < shifts->count; k++)
+                unseen = !shifts->items[k].sides[!side] ||
+                         !tr_same(shifts->items[k].sides[!side]->name, name);
             if (unseen)
                 return true;
         }
@@ -45,39 +45,39 @@ static bool calls_unseen(const struct suspects *suspects, const struct suspect *
     return false;
 }
 
-static bool is_notable(const struct suspect *suspect, double least)
+static bool is_notable(const struct shift *shift, double least)
 {
-    double size = fabs(tr_change_of(suspect));
+    double size = fabs(tr_change_of(shift));
 
-    return tr_either_side(suspect)->part_count && size > notable_noises * suspect->noise &&
+    return tr_either_side(shift)->part_count && size > notable_noises * shift->noise &&
            size >= least;
 }
 
 /* The caller's group takes in the other. */
-static void join(struct suspects *suspects, size_t caller, size_t callee)
+static void join(struct shifts *shifts, size_t caller, size_t callee)
 {
-    size_t into = suspects->items[caller].group, from = suspects->items[callee].group;
+    size_t into = shifts->items[caller].group, from = shifts->items[callee].group;
 
-    for (size_t i = 0; i < suspects->count; i++)
-        if (suspects->items[i].group == from)
-            suspects->items[i].group = into;
+    for (size_t i = 0; i < shifts->count; i++)
+        if (shifts->items[i].group == from)
+            shifts->items[i].group = into;
 }
 
 /* A function that gained a caller took over some of its work, unless that caller's own time stayed
  * as it was. */
-static bool join_callers(struct suspects *suspects, size_t at, size_t side)
+static bool join_callers(struct shifts *shifts, size_t at, size_t side)
 {
-    const struct suspect *callee = &suspects->items[at];
+    const struct shift *callee = &shifts->items[at];
     const char *name = tr_either_side(callee)->name;
     bool joined = false;
 
-    for (size_t i = 0; i < suspects->count; i++) {
-        const struct suspect *caller = &suspects->items[i];
+    for (size_t i = 0; i < shifts->count; i++) {
+        const struct shift *caller = &shifts->items[i];
 
         if (i != at && is_notable(caller, notable_share * fabs(tr_change_of(callee))) &&
             calls(caller->sides[side], name) && caller->sides[!side] &&
             !calls(caller->sides[!side], name)) {
-            join(suspects, i, at);
+            join(shifts, i, at);
             joined = true;
         }
     }
@@ -86,36 +86,36 @@ static bool join_callers(struct suspects *suspects, size_t at, size_t side)
 
 /* For a function that ran on one side alone: the one that lost most on that side, of those that are
  * gone from it or call something new there. */
-static void join_predecessor(struct suspects *suspects, size_t at, size_t side)
+static void join_predecessor(struct shifts *shifts, size_t at, size_t side)
 {
-    double change = tr_change_of(&suspects->items[at]), most = 0;
+    double change = tr_change_of(&shifts->items[at]), most = 0;
     size_t found = at;
 
-    for (size_t i = 0; i < suspects->count; i++) {
-        const struct suspect *other = &suspects->items[i];
+    for (size_t i = 0; i < shifts->count; i++) {
+        const struct shift *other = &shifts->items[i];
         double offset = -tr_change_of(other) / change;
 
         if (offset > most && is_notable(other, notable_share * fabs(change)) &&
-            (!other->sides[side] || calls_unseen(suspects, other, side))) {
+            (!other->sides[side] || calls_unseen(shifts, other, side))) {
             most = offset;
             found = i;
         }
     }
-    suspects->items[found].sides[1] ? join(suspects, found, at) : join(suspects, at, found);
+    shifts->items[found].sides[1] ? join(shifts, found, at) : join(shifts, at, found);
 }
 
-void tr_group_suspects(struct suspects *suspects)
+void tr_group_shifts(struct shifts *shifts)
 {
     double largest = 0;
 
-    for (size_t i = 0; i < suspects->count; i++)
-        largest = fmax(largest, fabs(tr_change_of(&suspects->items[i])));
-    for (size_t i = 0; i < suspects->count; i++) {
-        const struct suspect *suspect = &suspects->items[i];
-        size_t side = tr_change_of(suspect) > 0;
+    for (size_t i = 0; i < shifts->count; i++)
+        largest = fmax(largest, fabs(tr_change_of(&shifts->items[i])));
+    for (size_t i = 0; i < shifts->count; i++) {
+        const struct shift *shift = &shifts->items[i];
+        size_t side = tr_change_of(shift) > 0;
 
-        if (is_notable(suspect, least_share_of_largest * largest) &&
-            !join_callers(suspects, i, side) && !suspect->sides[!side])
-            join_predecessor(suspects, i, side);
+        if (is_notable(shift, least_share_of_largest * largest) && !join_callers(shifts, i, side) &&
+            !shift->sides[!side])
+            join_predecessor(shifts, i, side);
     }
 }
