@@ -4,9 +4,9 @@
 #include "tool/build/place.h"
 
 #include "base/memory.h"
-#include "tool/build/history.h"
 #include "tool/build/inputs.h"
 #include "tool/build/key.h"
+#include "tool/build/own_git.h"
 #include "tool/build/tree.h"
 
 #include <errno.h>
@@ -24,7 +24,7 @@ static enum work work_left(const struct built_side *side, uint64_t *present)
     const char *folder = side->entry.path;
     char *path = tr_path(folder, "state");
     char *history =
-        tr_history_was_read(&side->snapshot, folder) ? tr_history_state(&side->snapshot) : NULL;
+        tr_own_git_was_read(&side->snapshot, folder) ? tr_own_git_state(&side->snapshot) : NULL;
     struct inputs inputs = tr_inputs_check(folder);
     struct strings state = {0};
 
@@ -128,10 +128,10 @@ static bool run(const char *cache, struct built_side *side, bool afresh, struct 
     bool sure = false;
 
     tr_strings_add_all(&watched, TR_WORDS_OF(side->snapshot.paths));
-    tr_history_files(&side->snapshot, &watched);
+    tr_own_git_files(&side->snapshot, &watched);
 
     bool ok = (!store || tr_make_folder(store, error)) &&
-              tr_history_write(&side->snapshot, side->entry.path, error) &&
+              tr_own_git_write(&side->snapshot, side->entry.path, error) &&
               tr_build(&side->site, &side->setting->recipe, &job, error) &&
               tr_inputs_record(&side->site, started, &sure, error);
 
@@ -147,7 +147,7 @@ bool tr_place_build(const char *cache, struct built_side *side, bool afresh, str
     if (side->work == WORK_NONE)
         return true;
 
-    char *history = tr_history_state(&side->snapshot);
+    char *history = tr_own_git_state(&side->snapshot);
     bool ok = (side->work == WORK_COPY || run(cache, side, afresh, error)) &&
               record_state(side, history, error) &&
               (afresh || tr_cache_entry_finish(&side->entry, error));

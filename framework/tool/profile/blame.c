@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "profile/listing.h"
-#include "tool/profile/shifts.h"
+#include "tool/profile/deltas.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ struct blaming {
     const struct profile *profiles;
     const double *costs;
     double scales[2]; /* from a weight to a value for an iteration */
-    struct shifts shifts;
+    struct deltas deltas;
 };
 
 struct group_sum {
@@ -41,48 +41,48 @@ static double sum_of(const double *values, size_t count)
     return sum;
 }
 
-static void add_shift(struct blaming *blaming, const struct profiled *before,
+static void add_delta(struct blaming *blaming, const struct profiled *before,
                       const struct profiled *after)
 {
-    size_t at = blaming->shifts.count;
-    struct shift *shift = TR_PUSH(blaming->shifts.items, blaming->shifts.count);
+    size_t at = blaming->deltas.count;
+    struct delta *delta = TR_PUSH(blaming->deltas.items, blaming->deltas.count);
 
-    *shift = (struct shift){.sides = {before, after}, .group = at};
+    *delta = (struct delta){.sides = {before, after}, .group = at};
     for (size_t side = 0; side < 2; side++) {
-        if (!shift->sides[side])
+        if (!delta->sides[side])
             continue;
-        shift->values[side] = fmax(shift->sides[side]->weight, 0) * blaming->scales[side];
-        shift->noise =
-            hypot(shift->noise, sqrt(shift->sides[side]->variance) * blaming->scales[side]);
+        delta->values[side] = fmax(delta->sides[side]->weight, 0) * blaming->scales[side];
+        delta->noise =
+            hypot(delta->noise, sqrt(delta->sides[side]->variance) * blaming->scales[side]);
     }
 }
 
-static void find_shifts(struct blaming *blaming)
+static void find_deltas(struct blaming *blaming)
 {
     const struct profile *before = &blaming->profiles[0], *after = &blaming->profiles[1];
 
     for (size_t i = 0; i < after->count; i++)
-        add_shift(blaming, tr_profile_find(before, after->functions[i].key), &after->functions[i]);
+        add_delta(blaming, tr_profile_find(before, after->functions[i].key), &after->functions[i]);
     for (size_t i = 0; i < before->count; i++)
         if (!tr_profile_find(after, before->functions[i].key))
-            add_shift(blaming, &before->functions[i], NULL);
-    tr_group_shifts(&blaming->shifts);
+            add_delta(blaming, &before->functions[i], NULL);
+    tr_group_deltas(&blaming->deltas);
 }
 
-static struct group_sum *sum_groups(const struct shifts *shifts)
+static struct group_sum *sum_groups(const struct deltas *deltas)
 {
-    struct group_sum *sums = tr_alloc(shifts->count, sizeof *sums);
+    struct group_sum *sums = tr_alloc(deltas->count, sizeof *sums);
 
-    for (size_t i = 0; i < shifts->count; i++) {
-        const struct shift *shift = &shifts->items[i];
-        struct group_sum *sum = &sums[shift->group];
+    for (size_t i = 0; i < deltas->count; i++) {
+        const struct delta *delta = &deltas->items[i];
+        struct group_sum *sum = &sums[delta->group];
 
-        sum->group = shift->group;
-        sum->noise = hypot(sum->noise, shift->noise);
+        sum->group = delta->group;
+        sum->noise = hypot(sum->noise, delta->noise);
         for (size_t side = 0; side < 2; side++) {
-            sum->values[side] += shift->values[side];
-            for (size_t p = 0; shift->sides[side] && p < TR_MOST_PROFILED; p++)
-                sum->weights[side][p] += shift->sides[side]->weights[p];
+            sum->values[side] += delta->values[side];
+            for (size_t p = 0; delta->sides[side] && p < TR_MOST_PROFILED; p++)
+                sum->weights[side][p] += delta->sides[side]->weights[p];
         }
     }
     return sums;
@@ -189,7 +189,7 @@ static void name_inlined(const struct blaming *blaming, const struct listing lis
 static void add_function(const struct blaming *blaming, const struct group_sum *sum,
                          const char *const folders[2], struct functions *functions)
 {
-    const struct shift *all = blaming->shifts.items, *first = &all[sum->group];
+    const struct delta *all = blaming->deltas.items, *first = &all[sum->group];
     struct function *function = tr_functions_add(functions, tr_either_side(first)->name);
     struct listing listings[2] = {{0}};
 
@@ -198,7 +198,7 @@ static void add_function(const struct blaming *blaming, const struct group_sum *
     function->library = tr_copy(tr_either_side(first)->library);
     for (size_t side = 0; side < 2; side++) {
         tr_listing_add(&listings[side], first->sides[side], blaming->profiles[side].weight);
-        for (const struct shift *other = all; other < all + blaming->shifts.count; other++) {
+        for (const struct delta *other = all; other < all + blaming->deltas.count; other++) {
             if (other == first || other->group != sum->group)
                 continue;
             tr_listing_add(&listings[side], other->sides[side], blaming->profiles[side].weight);
@@ -227,20 +227,20 @@ void tr_blame(const struct profile profiles[2], const double *costs, const char 
         if (!(profile->weight > 0 && isfinite(blaming.scales[side])))
             return;
     }
-    find_shifts(&blaming);
+    find_deltas(&blaming);
 
-    struct group_sum *sums = sum_groups(&blaming.shifts);
+    struct group_sum *sums = sum_groups(&blaming.deltas);
     double whole = profiles[0].weight * blaming.scales[0], least = least_share_of_whole * whole;
 
-    qsort(sums, blaming.shifts.count, sizeof *sums, largest_first);
-    for (size_t i = 0; i < blaming.shifts.count; i++)
+    qsort(sums, blaming.deltas.count, sizeof *sums, largest_first);
+    for (size_t i = 0; i < blaming.deltas.count; i++)
         rivals += sums[i].values[0] > counted_share * whole;
-    for (size_t i = 0; i < blaming.shifts.count && functions->count < MOST_BLAMED; i++) {
+    for (size_t i = 0; i < blaming.deltas.count && functions->count < MOST_BLAMED; i++) {
         if (size_of(&sums[i]) < least || !stands_clear(&blaming, &sums[i], rivals))
             continue;
         add_function(&blaming, &sums[i], folders, functions);
         least = fmax(least, costs ? least_share_of_largest * size_of(&sums[i]) : 0);
     }
     free(sums);
-    free(blaming.shifts.items);
+    free(blaming.deltas.items);
 }

@@ -1,32 +1,32 @@
 /* The functions of two profiles, each with its change. */
-#ifndef TR_PROFILE_SHIFTS_H
-#define TR_PROFILE_SHIFTS_H
+#ifndef TR_PROFILE_DELTAS_H
+#define TR_PROFILE_DELTAS_H
 
 #include "profile/profile.h"
 
-struct shift {
+struct delta {
     const struct profiled *sides[2]; /* one may be NULL */
     double values[2];                /* for an iteration */
     double noise;                    /* of their difference, by the chance of sampling alone */
     size_t group; /* the position of the one that it is counted with, or its own */
 };
 
-struct shifts {
-    struct shift *items;
+struct deltas {
+    struct delta *items;
     size_t count;
 };
 
-static inline double tr_change_of(const struct shift *shift)
+static inline double tr_change_of(const struct delta *delta)
 {
-    return shift->values[1] - shift->values[0];
+    return delta->values[1] - delta->values[0];
 }
 
-static inline const struct profiled *tr_either_side(const struct shift *shift)
+static inline const struct profiled *tr_either_side(const struct delta *delta)
 {
-    return shift->sides[shift->sides[1] != NULL];
+    return delta->sides[delta->sides[1] != NULL];
 }
 
 /* Groups the functions between which time has only moved, as one was inlined, split or renamed. */
-void tr_group_shifts(struct shifts *shifts);
+void tr_group_deltas(struct deltas *deltas);
 
 #endif

@@ -1,5 +1,5 @@
 /* A copy's repository borrows the user's objects, and has refs and an index of its own. */
-#include "tool/build/history.h"
+#include "tool/build/own_git.h"
 
 #include "base/memory.h"
 #include "os/child.h"
@@ -66,7 +66,7 @@ static bool write_one(const struct checkout *checkout, const char *folder, struc
     return ok;
 }
 
-bool tr_history_write(const struct snapshot *snapshot, const char *folder, struct error *error)
+bool tr_own_git_write(const struct snapshot *snapshot, const char *folder, struct error *error)
 {
     bool ok = true;
 
@@ -75,7 +75,7 @@ bool tr_history_write(const struct snapshot *snapshot, const char *folder, struc
     return ok;
 }
 
-void tr_history_files(const struct snapshot *snapshot, struct strings *paths)
+void tr_own_git_files(const struct snapshot *snapshot, struct strings *paths)
 {
     for (size_t i = 0; i < snapshot->checkout_count; i++) {
         char *head = tr_path(snapshot->checkouts[i].name, ".git/HEAD");
@@ -85,7 +85,7 @@ void tr_history_files(const struct snapshot *snapshot, struct strings *paths)
     }
 }
 
-char *tr_history_state(const struct snapshot *snapshot)
+char *tr_own_git_state(const struct snapshot *snapshot)
 {
     uint64_t hash = TR_HASH_START;
 
@@ -104,13 +104,13 @@ char *tr_history_state(const struct snapshot *snapshot)
     return tr_format("%" PRIx64, hash);
 }
 
-bool tr_history_was_read(const struct snapshot *snapshot, const char *folder)
+bool tr_own_git_was_read(const struct snapshot *snapshot, const char *folder)
 {
     struct strings heads = {0};
     struct index read = {0};
     bool found = false;
 
-    tr_history_files(snapshot, &heads);
+    tr_own_git_files(snapshot, &heads);
     tr_watched(folder, TR_CONFIGURING, &read);
     tr_watched(folder, TR_BUILDING, &read);
     for (size_t i = 0; i < heads.count; i++)
