@@ -43,7 +43,8 @@ def timed_comparison(words: list[Word], path: Path) -> tuple[Any, float]:
             if not judged and path.exists() and json.loads(path.read_text())["complete"]:
                 judged = time.monotonic()
             time.sleep(0.05)
-    return json.loads(path.read_text())["cases"][0], time.monotonic() - (judged or 0)
+    assert judged
+    return json.loads(path.read_text())["cases"][0], time.monotonic() - judged
 
 
 def plant(shop: Workshop, old: Path) -> dict[str, Path]:
@@ -114,7 +115,7 @@ def loop_only(shop: Workshop) -> None:
     data = shop.folder / "perf.data"
     run("perf", "record", "-o", data, shop.program("looped", KERNEL), "--loop", "5")
     names = run("perf", "script", "-i", data, "-F", "ip,sym").split("\n")[:-1]
-    own = [name.split()[-1] in STAGES or "tare_case_" in name for name in names]
+    own = [name.split()[-1].split(".")[0] in STAGES or "tare_case_" in name for name in names]
     print(f"Samples of `perf record` in the loop's own functions: {share(own)}")
 
 

@@ -11,19 +11,25 @@
 /* Drafts take at most so many seconds, and this share of the run. */
 static const double free_seconds = 0.01, draft_share = 1 / 40.0;
 
+void tr_checkpoint_draft(struct checkpoint *checkpoint)
+{
+    double start = tr_unstopped_seconds();
+
+    if (!checkpoint->path || !tr_output_is_replaceable(checkpoint->path))
+        return;
+    if (checkpoint->refresh)
+        checkpoint->refresh(checkpoint->context);
+    tr_output_draft(checkpoint->path, checkpoint->writer, checkpoint->data);
+    checkpoint->spent += tr_unstopped_seconds() - start;
+}
+
 void tr_checkpoint_changed(struct checkpoint *checkpoint)
 {
     double now = tr_unstopped_seconds();
 
     checkpoint->start = checkpoint->start > 0 ? checkpoint->start : now;
-    if (!checkpoint->path ||
-        checkpoint->spent > free_seconds + draft_share * (now - checkpoint->start) ||
-        !tr_output_is_replaceable(checkpoint->path))
-        return;
-    if (checkpoint->refresh)
-        checkpoint->refresh(checkpoint->context);
-    tr_output_draft(checkpoint->path, checkpoint->writer, checkpoint->data);
-    checkpoint->spent += tr_unstopped_seconds() - now;
+    if (checkpoint->spent <= free_seconds + draft_share * (now - checkpoint->start))
+        tr_checkpoint_draft(checkpoint);
 }
 
 static void rescue(const struct checkpoint *checkpoint)

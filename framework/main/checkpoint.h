@@ -14,6 +14,8 @@ struct checkpoint {
     double start, spent; /* seconds: when the first draft began, and what all have taken */
 };
 
+void tr_checkpoint_draft(struct checkpoint *checkpoint);
+
 /* The data has changed: writes a draft if one is due. */
 void tr_checkpoint_changed(struct checkpoint *checkpoint);
 

@@ -187,12 +187,12 @@ static void refresh(void *owner)
     tr_paired_judge(&gate->paired, &gate->comparison);
 }
 
-/* The verdicts are final before any profile is taken. */
+/* The verdicts are final, and saved, before any profile is taken. */
 static void explain(struct gate *gate)
 {
     refresh(gate);
     gate->checkpoint.refresh = NULL;
-    tr_checkpoint_changed(&gate->checkpoint);
+    tr_checkpoint_draft(&gate->checkpoint);
     tr_explain(&gate->paired, (size_t)gate->explained, &gate->comparison);
 }
 

@@ -1,1 +1,1 @@
-tool_sources += files('blame.c', 'explain.c', 'same_code.c', 'deltas.c')
+tool_sources += files('blame.c', 'deltas.c', 'explain.c', 'same_code.c')
