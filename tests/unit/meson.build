@@ -11,6 +11,8 @@ unit_tests = [
   'counters/test_event_list',
   'history/test_search',
   'os/test_cpus',
+  'profile/test_blame',
+  'profile/test_disassembly',
   'protocol/test_channel',
   'read/test_document',
   'regions/test_ledger',
