@@ -43,12 +43,13 @@ def test_the_assembly_marks_the_instruction_that_differs_and_has_no_addresses(ex
     assert sum(line["new"].get("share", 0) for line in lines if "new" in line) > 0.3
 
 
-def test_the_explanation_is_stored_and_reaches_every_format(explained, tmp_path):
-    path = save(tmp_path, explained)
+def test_the_explanation_survives_a_merge_and_reaches_every_format(plain, tmp_path):
+    sharded = compare(*plain, "--shard", "1/1")
+    path = save(tmp_path, sharded)
     validate(path.read_text())
     assert "grows" in tare("export", path, "--format", "markdown").stdout
-    assert row(strict_json(tare("merge", path, "--json", "-", code=1).stdout)) == row(explained)
-    assert "grows" in tare("merge", path, "--json", tmp_path / "out.json", code=1).stdout
+    tare("merge", path, "--json", tmp_path / "all.json", code=1)
+    assert row(strict_json((tmp_path / "all.json").read_text())) == row(sharded)
 
 
 def test_an_improvement_is_explained(plain):
