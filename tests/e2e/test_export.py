@@ -155,3 +155,11 @@ def test_bad_usage_names_its_cause(tmp_path, arguments, code, cause):
 @pytest.mark.parametrize("command", ["export", "report", "merge"])
 def test_help_has_examples(command):
     assert f"  tare {command} " in tare(command, "--help").stdout.split("Examples:")[1]
+
+
+def test_of_a_build_s_flags_only_those_that_differ_are_named(tmp_path):
+    facts = [{"key": "flags", "old": "-O2 -DNDEBUG; -O2 -DNDEBUG -fPIC",
+              "new": "-O3 -DNDEBUG; -O3 -DNDEBUG -fPIC"}]
+    path = save(tmp_path, comparison(change("a"), differences=facts))
+    text = tare("export", path, "--format", "markdown").stdout.replace("\\", "")
+    assert "in flags: the new one drops '-O2' and adds '-O3'" in text

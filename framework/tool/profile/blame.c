@@ -122,10 +122,15 @@ static bool own_samples_agree(const struct blaming *blaming, const struct group_
 static bool stands_clear(const struct blaming *blaming, const struct group_sum *sum, size_t rivals)
 {
     const struct profile *profiles = blaming->profiles;
-    double changes[TR_MOST_PROFILED];
+    double changes[TR_MOST_PROFILED], rest = 0, whole = 0;
     size_t pairs = 0;
 
-    if (!blaming->costs)
+    for (size_t side = 0; side < 2; side++) {
+        whole = fmax(whole, profiles[side].weight * blaming->scales[side]);
+        rest = fmax(rest, profiles[side].weight * blaming->scales[side] - sum->values[side]);
+    }
+    /* Then all the other functions together are too small to have made the change. */
+    if (!blaming->costs || size_of(sum) > 2 * rest)
         return true;
     for (size_t p = 0; p < profiles[0].processes && p < profiles[1].processes; p++)
         if (profiles[0].times[p] > 0 && profiles[1].times[p] > 0)
@@ -133,12 +138,16 @@ static bool stands_clear(const struct blaming *blaming, const struct group_sum *
                                sum->weights[0][p] / profiles[0].times[p] * blaming->costs[0];
     if (!own_samples_agree(blaming, sum))
         return false;
+
+    /* Its value is a share, which varies the less as it nears the whole. */
+    double noise = sum->noise * sqrt(rest / whole);
+
     if (pairs < FEWEST_PAIRS)
-        return size_of(sum) > noises_for_few_pairs * sum->noise;
+        return size_of(sum) > noises_for_few_pairs * noise;
 
     struct interval change = tr_mean_interval(changes, pairs, alpha / (double)rivals);
 
-    return size_of(sum) > noises * sum->noise && change.low * change.high > 0;
+    return size_of(sum) > noises * noise && change.low * change.high > 0;
 }
 
 /* What the samples in an inlined function add to an iteration. */

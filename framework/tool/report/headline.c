@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LONGEST_WHOLE_FLAGS = 30 }; /* in bytes */
+
 char *tr_describe_ratio(struct interval ratio)
 {
     struct shown_ratio shown = tr_show_ratio(ratio);
@@ -230,4 +232,48 @@ char *tr_describe_median(const struct metric *metric)
 
     free(marks);
     return text;
+}
+
+static void add_words_apart(struct text *text, const char *verb, const struct strings *own,
+                            const struct strings *other)
+{
+    struct strings apart = {0};
+
+    for (size_t i = 0; i < own->count; i++)
+        if (!tr_strings_has(other, own->items[i]))
+            tr_strings_add_once(&apart, own->items[i]);
+
+    char *joined = tr_strings_join(&apart, " ");
+
+    if (apart.count)
+        tr_text_add_item(text, " and ", "%s '%s'", verb, joined);
+    free(joined);
+    tr_strings_free(&apart);
+}
+
+/* A whole build's flags are many, so only those that one side lacks are named. */
+char *tr_describe_difference(const json_t *fact)
+{
+    const char *key = tr_json_text(fact, "key");
+    const char *before = tr_json_text(fact, "old"), *after = tr_json_text(fact, "new");
+    struct strings words[2] = {{0}};
+    struct text apart = {0};
+
+    if (before && after && strlen(before) > LONGEST_WHOLE_FLAGS &&
+        tr_is_among(key, TR_WORDS("flags", "link_flags"))) {
+        tr_strings_split(&words[0], before, " ;");
+        tr_strings_split(&words[1], after, " ;");
+        add_words_apart(&apart, "drops", &words[0], &words[1]);
+        add_words_apart(&apart, "adds", &words[1], &words[0]);
+    }
+
+    char *described = apart.length
+                          ? tr_format("%s: the new one %s", key, apart.data)
+                          : tr_format("%s: '%s' became '%s'", key, before ? before : "unknown",
+                                      after ? after : "unknown");
+
+    tr_text_free(&apart);
+    tr_strings_free(&words[0]);
+    tr_strings_free(&words[1]);
+    return described;
 }

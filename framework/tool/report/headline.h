@@ -48,4 +48,7 @@ char *tr_describe_marks(const struct metric *metric);
 /* The median, with those in brackets. */
 char *tr_describe_median(const struct metric *metric);
 
+/* One of its `differences`, to follow "The sides differ in". */
+char *tr_describe_difference(const json_t *fact);
+
 #endif

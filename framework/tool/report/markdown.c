@@ -171,15 +171,9 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
         wrap(stream, "- **Warning:** ", tr_copy(comparison->warnings.items[i]), "\n");
     for (size_t i = 0; i < comparison->missing.count; i++)
         wrap(stream, "- **Missing:** ", tr_copy(comparison->missing.items[i]), "\n");
-    for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
-        const json_t *fact = json_array_get(comparison->differences, i);
-
+    for (size_t i = 0; i < json_array_size(comparison->differences); i++)
         wrap(stream, "- **The sides differ** in ",
-             tr_format("%s: %s, then %s", tr_json_text(fact, "key"),
-                       or_unknown(tr_json_text(fact, "old")),
-                       or_unknown(tr_json_text(fact, "new"))),
-             "\n");
-    }
+             tr_describe_difference(json_array_get(comparison->differences, i)), "\n");
     for (enum row_group group = FINDINGS; group < GROUP_COUNT; group++)
         write_changes(stream, ranked, comparison->change_count, group);
     write_families(stream, comparison);

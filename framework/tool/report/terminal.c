@@ -152,14 +152,12 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
         tr_print_toned(stream, DIM, "%s.\n", mean);
     free(mean);
     for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
-        const json_t *fact = json_array_get(comparison->differences, i);
-        char *before = tr_printable(tr_json_text(fact, "old")),
-             *after = tr_printable(tr_json_text(fact, "new"));
+        char *difference = tr_describe_difference(json_array_get(comparison->differences, i));
+        char *shown = tr_printable(difference);
 
-        tr_print_toned(stream, YELLOW, "The sides differ in %s: '%s' became '%s'.\n",
-                       tr_json_text(fact, "key"), before, after);
-        free(before);
-        free(after);
+        tr_print_toned(stream, YELLOW, "The sides differ in %s.\n", shown);
+        free(shown);
+        free(difference);
     }
     for (size_t i = 0; i < comparison->notes.count; i++)
         tr_print_toned(stream, PLAIN, "%s\n", comparison->notes.items[i]);

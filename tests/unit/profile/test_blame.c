@@ -7,10 +7,12 @@
 
 enum { FUNCTIONS = 8, SAMPLES = 1500, TRIALS = 200, SLOWED = 3 };
 
-static const double usual[FUNCTIONS] = {300, 200, 150, 100, 100, 50, 50, 50};
+static const double spread[FUNCTIONS] = {300, 200, 150, 100, 100, 50, 50, 50};
+static const double lopsided[FUNCTIONS] = {5, 0, 0, 995};
 
 /* Returns the ns of an iteration. `pace` is how slow the machine is while it is sampled. */
-static double sample(struct profile *profile, double extra, double pace, uint64_t *random)
+static double sample(struct profile *profile, const double *usual, double extra, double pace,
+                     uint64_t *random)
 {
     double whole = 1000 + extra;
 
@@ -35,15 +37,16 @@ static double sample(struct profile *profile, double extra, double pace, uint64_
 }
 
 /* `error` is by how much the new side's time was measured too high. */
-static struct functions blame(double extra, double error, double pace, uint64_t seed)
+static struct functions blame(const double *usual, double extra, double error, double pace,
+                              uint64_t seed)
 {
     struct binaries binaries = {0};
     struct profile profiles[2] = {{.binaries = &binaries}, {.binaries = &binaries}};
     struct functions functions = {0};
     double costs[2];
 
-    costs[0] = sample(&profiles[0], 0, pace, &seed);
-    costs[1] = sample(&profiles[1], extra, pace, &seed) * (1 + error);
+    costs[0] = sample(&profiles[0], usual, 0, pace, &seed);
+    costs[1] = sample(&profiles[1], usual, extra, pace, &seed) * (1 + error);
     tr_blame(profiles, costs, (const char *[]){NULL, NULL}, &functions);
     tr_profile_free(&profiles[0]);
     tr_profile_free(&profiles[1]);
@@ -56,7 +59,7 @@ TEST(a_slowdown_is_ranked_first_with_its_amount_however_slow_the_sampled_runs_ar
     int right = 0, others = 0;
 
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
-        struct functions found = blame(50, 0, seed % 2 ? 1.5 : 1, seed);
+        struct functions found = blame(spread, 50, 0, seed % 2 ? 1.5 : 1, seed);
 
         right += found.count && tr_same(found.items[0].name, "[lib3.so]") &&
                  fabs(found.items[0].new_value - found.items[0].old_value - 50) < 12.5;
@@ -67,12 +70,22 @@ TEST(a_slowdown_is_ranked_first_with_its_amount_however_slow_the_sampled_runs_ar
     assert_in_range(others, 0, 5 * TRIALS / 100);
 }
 
+TEST(a_function_that_is_nearly_all_is_blamed_for_a_small_change)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct functions found = blame(lopsided, 25, 0, 1, seed);
+
+        assert_true(found.count && tr_same(found.items[0].name, "[lib3.so]"));
+        tr_functions_free(&found);
+    }
+}
+
 TEST(no_function_is_blamed_for_a_ratio_that_was_wrong)
 {
     int blamed = 0;
 
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
-        struct functions found = blame(0, 0.1, 1, seed);
+        struct functions found = blame(spread, 0, 0.1, 1, seed);
 
         blamed += found.count > 0;
         tr_functions_free(&found);
@@ -85,6 +98,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             a_slowdown_is_ranked_first_with_its_amount_however_slow_the_sampled_runs_are),
+        cmocka_unit_test(a_function_that_is_nearly_all_is_blamed_for_a_small_change),
         cmocka_unit_test(no_function_is_blamed_for_a_ratio_that_was_wrong),
     };
 
