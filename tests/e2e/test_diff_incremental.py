@@ -209,7 +209,7 @@ def test_layouts_are_linked_as_needed_and_drawn_anew_only_without_an_edit(tmp_pa
     project = Watched(tmp_path, "sh", {})
 
     def links():
-        project.turn("main", "--processes", 2, layouts=100)
+        project.turn("main", "--processes", 2, "--explain", 0, layouts=100)
         folders = [Path(line.split()[-1]).parents[3] for line in
                    project.calls.read_text().splitlines() if "tare_pad" in line]
         assert len(folders) <= 2 * 10

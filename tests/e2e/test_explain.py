@@ -49,7 +49,7 @@ def test_the_explanation_survives_a_merge_and_reaches_every_format(plain, tmp_pa
     validate(path.read_text())
     assert "grows" in tare("export", path, "--format", "markdown").stdout
     tare("merge", path, "--json", tmp_path / "all.json", code=1)
-    assert row(strict_json((tmp_path / "all.json").read_text())) == row(sharded)
+    assert row(strict_json((tmp_path / "all.json").read_text())) == {**row(sharded), "shard": 1}
 
 
 def test_an_improvement_is_explained(plain):
