@@ -57,7 +57,8 @@ class Repository:
 
     def tare(self, *words: Word) -> "subprocess.CompletedProcess[str]":
         shop = self.shop
-        build = [*shop.cc[1:], "layouts.c", shop.build / "libtare-main.a", *shop.link, "-o", "bench"]
+        build = [*shop.cc[1:], "layouts.c", shop.build / "libtare-main.a", *shop.link,
+                 "-o", "bench"]
         command = [shop.tare, *words, "--build", "$CC " + shlex.join(map(str, build)),
                    "--cache", shop.folder / "cache"]
         done = subprocess.run([str(word) for word in command], cwd=self.path, text=True,
@@ -94,7 +95,7 @@ def study_searches(shop: Workshop, options: argparse.Namespace) -> None:
         seen = Counter(search(shop, chance, change, options.flags) for _ in range(count))
         if count:
             rows.append([title, str(count),
-                         *(f"{seen[kind] / count:.0%}" for kind in ("planted", "another", "nobody")),
+                         *(str(seen[kind]) for kind in ("planted", "another", "nobody")),
                          f"{(time.monotonic() - start) / count:.0f} s"])
     print(f"`tare bisect` among {SEARCHED} commits, of which {UNBUILDABLE} don't build (never the "
           f"planted one or its parent). Each search has a new repository, and one of {len(CASES)} "
@@ -118,7 +119,7 @@ def marks(shop: Workshop, files: Sequence[Any]) -> list[list[Any]]:
 
 def spread(files: Sequence[Any]) -> float:
     """How far a case's time lies from its median over the files: what 9 in 10 stay under."""
-    gaps = []
+    gaps: list[float] = []
     for cases in zip(*(file["cases"] for file in files)):
         times = [case["instruments"]["wall"]["time"]["median"] for case in cases]
         gaps += [abs(value / statistics.median(times) - 1) for value in times]
@@ -143,24 +144,27 @@ def study_reports(shop: Workshop, options: argparse.Namespace) -> None:
     seconds = (time.monotonic() - start) / len(files)
     before, after = files[:options.pool], files[options.pool:]
     chance = random.Random(f"{options.seed} histories")
-    right, stray, false = [], [], []
+    right, stray = [], []
+    false: list[bool] = []
     for _ in range(options.histories):
         step = chance.randint(MARGIN, REPORTED - MARGIN)
-        for shifts in marks(shop, chance.sample(before, step) + chance.sample(after, REPORTED - step)):
+        stepped = chance.sample(before, step) + chance.sample(after, REPORTED - step)
+        for shifts in marks(shop, stepped):
             hits = [(shift["kind"], shift["from"], shift["to"]) == ("step", step - 1, step)
                     for shift in shifts]
             right.append(any(hits))
             stray.append(not all(hits))
         false += map(bool, marks(shop, chance.sample(chance.choice([before, after]), REPORTED)))
-    print(f"`tare report` over {REPORTED} files of `tare run`. The histories are drawn from one pool "
-          f"of {options.pool} measured commits on each side of the step, so they are not "
+    print(f"`tare report` over {REPORTED} files of `tare run`. The histories are drawn from one "
+          f"pool of {options.pool} measured commits on each side of the step, so they are not "
           f"independent. Each of a file's {len(files[0]['cases'])} loops counts as a history, and "
           f"a step has {MARGIN} commits or more on each side.\n")
     print_table(["Measure", "Value"], [
         [f"A {REPORTED_CHANGE:.0%} step is marked at the right commit", share(right)],
         ["Such a history has any other mark", share(stray)],
         ["A flat history has a mark", share(false)],
-        ["Quiet values", share([bool(case.get("quiet")) for file in files for case in file["cases"]])],
+        ["Quiet values",
+         share([bool(case.get("quiet")) for file in files for case in file["cases"]])],
         ["9 in 10 values are this near their level", f"{max(spread(before), spread(after)):.1%}"],
         ["A commit takes", f"{seconds:.1f} s"]])
 

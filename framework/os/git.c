@@ -22,13 +22,11 @@ char *tr_git(const char *folder, const char *const *words)
 }
 
 /* To compare a file, Git LFS stores a copy of it, and installs its hooks. */
-#define STATUS                                                                                     \
-    "sh", "-c",                                                                                    \
-        "store=$(mktemp -d)\n"                                                                     \
-        "trap 'rm -rf \"$store\"' EXIT\n"                                                          \
-        "git -c lfs.storage=\"$store\" -c core.hooksPath=/dev/null "                               \
-        "status --porcelain --untracked-files=no \"$@\"",                                          \
-        "sh"
+static const char status_script[] = "store=$(mktemp -d)\n"
+                                    "trap 'rm -rf \"$store\"' EXIT\n"
+                                    "git -c lfs.storage=\"$store\" -c core.hooksPath=/dev/null "
+                                    "status --porcelain --untracked-files=no \"$@\"";
+#define STATUS "sh", "-c", status_script, "sh"
 
 char *tr_git_head(const char *folder, bool *dirty)
 {

@@ -104,9 +104,9 @@ static void count_side(struct case_state *the_case, const char *label, uint64_t 
         if (tr_starts_with(*word, FOLDER_VARIABLE "="))
             dumps.folder = strchr(*word, '=') + 1;
     }
+    tr_strings_add(&instrument.launcher, "--callgrind-out-file=%q{" FOLDER_VARIABLE "}/profile");
     tr_strings_add_all(&instrument.launcher,
-                       TR_WORDS("--callgrind-out-file=%q{" FOLDER_VARIABLE "}/profile",
-                                "--cache-sim=no", "--branch-sim=no", "--dump-instr=yes",
+                       TR_WORDS("--cache-sim=no", "--branch-sim=no", "--dump-instr=yes",
                                 "--dump-line=no", "--compress-strings=no", "--compress-pos=no"));
     if (count_batch(&worker, &dumps, &iterations, tr_case_iterations(the_case)))
         tr_profile_add(profile, &worker.samples, (double)iterations, NAN, 0);

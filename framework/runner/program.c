@@ -26,7 +26,7 @@ struct case_state *tr_program_add(struct program *program, const char *name)
 void tr_program_prepare(const struct program *program, size_t layout)
 {
     const struct linker *linker = &program->linker;
-    size_t at = linker->link ? layout % program->executables->count : 0;
+    size_t count = program->executables->count, at = count ? layout % count : 0;
     struct error error;
 
     if (!linker->link || program->identity.executables[at])

@@ -61,9 +61,9 @@ def test_a_suite_may_lie_in_a_submodule(tmp_path):
 
 
 def test_the_working_tree_is_compared_with_itself_under_other_flags(tmp_path):
-    project = Project(tmp_path).start().write({"kernel.c": kernel("PRICE"), "bench.c": BENCH.replace(
-        "tare_clobber(); }", "tare_clobber(); }\n    int out = cost();\n"
-        "    tare_output(state, &out, sizeof out);")})
+    bench = BENCH.replace("tare_clobber(); }", "tare_clobber(); }\n    int out = cost();\n"
+                          "    tare_output(state, &out, sizeof out);")
+    project = Project(tmp_path).start().write({"kernel.c": kernel("PRICE"), "bench.c": bench})
     done = project.diff("--old-env", "MORE=-DPRICE=100", "--new-env", "MORE=-O3 -DPRICE=50",
                         build=COMPILE + " $MORE", layouts=4, code=None)
     assert costs(done) == (100, 50) and "output changed" in done.stderr

@@ -59,7 +59,8 @@ void tr_call_parse(const struct strings *words, struct call *call)
 
     *call = (struct call){.plain = true};
     for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i], *next = words->items[i + 1];
+        const char *word = words->items[i];
+        const char *next = i + 1 < words->count ? words->items[i + 1] : NULL;
         enum role role = tr_role_of(word);
 
         if (role != ROLE_OPTION) {
@@ -76,7 +77,7 @@ void tr_call_parse(const struct strings *words, struct call *call)
             if (tr_starts_with(word, "-MF"))
                 call->rule = word[3] ? word + 3 : next;
             tr_strings_add(&call->options, word);
-            if (tr_takes_value(word) && next)
+            if (tr_takes_value(word) && i + 1 < words->count)
                 tr_strings_add(&call->options, words->items[++i]);
         }
     }

@@ -31,14 +31,14 @@ static uint64_t fold_side(uint64_t hash, const struct built_side *side)
 static uint64_t fold_options(uint64_t hash, const struct run_options *options)
 {
     const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
-                                     &options->instruments};
+                                     &options->instruments, NULL};
     uint64_t counts[] = {options->iterations,    options->samples, options->processes,
                          options->seed,          options->cold,    options->thread_scope,
                          options->patience.given};
     double times[] = {options->time, options->timeout, options->patience.seconds};
 
-    for (size_t i = 0; i < TR_COUNT(lists); i++)
-        hash = fold_all(hash, lists[i]);
+    for (const struct strings *const *list = lists; *list; list++)
+        hash = fold_all(hash, *list);
     for (size_t i = 0; i < options->plugins.count; i++)
         hash = tr_hash_file(hash, options->plugins.items[i]);
     return tr_hash(tr_hash(tr_hash_text(hash, options->events), counts, sizeof counts), times,

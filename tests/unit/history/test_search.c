@@ -193,7 +193,7 @@ TEST(a_change_in_parts_has_each_named_and_the_first_blamed)
 
     assert_int_equal(bisect(&made, &suspects), 9);
     assert_int_equal(suspects.count, 3);
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < suspects.count; i++) {
         assert_int_equal(number(suspects.items[i].changed), 9 + 21 * i);
         assert_near(suspects.items[i].effect.size, made.steps[9 + 21 * i], 0.006);
     }
@@ -234,11 +234,12 @@ TEST(a_change_among_broken_commits_has_just_those_as_candidates)
 
     assert_int_equal(bisect(&made, &suspects), HIDDEN);
 
-    char *candidates = tr_strings_join(&suspects.items->candidates, " ");
+    const struct suspect *first = tr_first_suspect(&suspects, 0.02);
+    char *candidates = tr_strings_join(&first->candidates, " ");
 
-    assert_string_equal(suspects.items->good, "30");
+    assert_string_equal(first->good, "30");
     assert_string_equal(candidates, "31 32 33");
-    assert_string_equal(suspects.items->changed, "34");
+    assert_string_equal(first->changed, "34");
     free(candidates);
     tr_suspects_free(&suspects);
 }
