@@ -3,7 +3,7 @@
 
 One of a kernel's ten functions, never the hottest, gets as much more work as makes the whole 5%
 slower. Trials take turns at perf's clock event and the timer signal, and at running beside
-stress-ng. Then come identical builds of a 48-case suite, and `perf record` of a loop.
+stress-ng. Then come identical builds of a suite, and `perf record` of a loop.
 """
 import json
 import re
@@ -24,10 +24,11 @@ SLOWDOWN = 0.05
 
 
 class Trial(NamedTuple):
+    slowed: str
     timer: bool
     stressed: bool
     first: bool
-    error: float  # of its amount, against the row's change
+    amount: float  # the slowed function's change, as a share of the old whole
     others: bool
     seconds: float
     ratio: float
@@ -69,20 +70,24 @@ def blame(shop: Workshop, count: int) -> None:
             row, seconds = timed_comparison([*words, shop.tare, "compare", old, new],
                                             shop.folder / "comparison.json")
         changes = {item["name"]: item["new"] - item["old"] for item in row.get("functions", [])}
-        print(name, timer, stressed, row["verdict"], row["ratio"], changes, file=sys.stderr)
+        print(name, timer, stressed, row["verdict"], row["old"], row["ratio"], changes,
+              file=sys.stderr)
         if row["verdict"] != "regressed":
             missed += 1
             continue
-        trials.append(Trial(timer, stressed, list(changes)[:1] == [name],
-                            changes.get(name, 0) / (row["new"] - row["old"]) - 1,
-                            bool(set(changes) - {name}), seconds, row["ratio"]))
+        trials.append(Trial(name, timer, stressed, list(changes)[:1] == [name],
+                            changes.get(name, 0) / row["old"], bool(set(changes) - {name}), seconds,
+                            row["ratio"]))
+    # One row's change is as noisy as the amount, so all of a function's rows give the truth.
+    truth = {name: statistics.median(t.ratio for t in trials if t.slowed == name) - 1
+             for name in {t.slowed for t in trials}}
     groups = {"all": trials, "perf": [t for t in trials if not t.timer],
               "timer": [t for t in trials if t.timer],
               "stressed": [t for t in trials if t.stressed]}
     print_table(["Trials", "Ranked first", "And within a quarter", "Another blamed",
                  "Median change", "Median seconds", "Most"], [
         [name, share([t.first for t in group]),
-         share([t.first and abs(t.error) <= 0.25 for t in group]),
+         share([t.first and abs(t.amount / truth[t.slowed] - 1) <= 0.25 for t in group]),
          share([t.others for t in group]),
          f"{statistics.median(t.ratio for t in group) - 1:+.1%}",
          f"{statistics.median(t.seconds for t in group):.2f}",

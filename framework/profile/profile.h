@@ -7,7 +7,7 @@
 #include "runner/program.h"
 #include "runner/samples.h"
 
-enum { TR_MOST_PROFILED = 8 }; /* processes */
+enum { TR_MOST_PROFILED = 16 }; /* processes */
 
 /* One symbol of a function, which may have a cold part and clones too. */
 struct part {

@@ -29,6 +29,13 @@ static void look_at_new_libraries(struct program_pair *pair)
     pair->files_compared = loaded;
 }
 
+static bool seems_to_have_moved(const struct change *row)
+{
+    return tr_has_moved(row) ||
+           (row->verdict == VERDICT_INCONCLUSIVE && (row->ratio.low > 1 || row->ratio.high < 1) &&
+            fabs(row->ratio.estimate - 1) > row->threshold / 2);
+}
+
 bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
 {
     struct comparison rows = {0};
@@ -44,8 +51,7 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
     for (const struct change *row = rows.changes; row < rows.changes + rows.change_count; row++) {
         the_case->in_full |= row->input_changed || row->output_changed;
         unchanged &= row->verdict == VERDICT_UNCHANGED || (row->advisory && !tr_has_moved(row));
-        suspect |= tr_has_moved(row) || (row->verdict == VERDICT_INCONCLUSIVE &&
-                                         fabs(row->ratio.estimate - 1) > row->threshold / 2);
+        suspect |= seems_to_have_moved(row);
     }
     tr_comparison_free(&rows);
     if (the_case->in_full)
@@ -54,10 +60,11 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
         the_case->share = brief_alpha / paired->alpha;
         return the_case->brief = true;
     }
-    if (the_case->pairs < TR_FIRST_LOOK)
+    if (the_case->pairs % TR_FIRST_LOOK)
         return false;
-    /* A case that is only noisy stays inconclusive, unless the user has asked for more. */
-    the_case->in_full = suspect || paired->options->time > 0 ||
+    /* A case that is only noisy stays inconclusive, unless the user has asked for more. In a large
+     * suite some seem to have moved by chance, so they must seem so twice. */
+    the_case->in_full = (suspect && the_case->pairs > TR_FIRST_LOOK) || paired->options->time > 0 ||
                         tr_strings_has(&paired->rules->fail_on, "inconclusive");
-    return !the_case->in_full;
+    return !the_case->in_full && !suspect;
 }

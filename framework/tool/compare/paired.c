@@ -110,8 +110,9 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
 
     double start = tr_now(options), budget = budget_of(paired, the_case);
     bool early = the_case->pairs < TR_FIRST_LOOK || the_case->reach.sizing;
+    bool brief = tr_may_be_brief(paired, the_case);
     struct run_state impatient = {.order = tr_random(&run->order)};
-    struct round round = {.run = tr_may_be_brief(paired, the_case) ? &impatient : run,
+    struct round round = {.run = brief ? &impatient : run,
                           .layout = the_case->pairs,
                           .least_seconds = early ? sampling_seconds : later_sampling_seconds,
                           .most_warm_up = budget / 50,
@@ -121,6 +122,7 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
     struct case_state *after = the_case->sides[1];
 
     if (can_run(the_case)) {
+        the_case->reach.brief = brief;
         tr_plan_reach(&the_case->reach, the_case->sides, the_case->pairs, budget, &round);
         tr_round_unless_clash(the_case->sides, 2, &round);
     }

@@ -43,9 +43,10 @@ void tr_plan_reach(struct reach_state *state, struct case_state *const sides[2],
         tr_may_have_rare_cost(&sides[0]->measured) || tr_may_have_rare_cost(&sides[1]->measured);
     bool finding = pairs < (split ? MOST_FINDING_PAIRS : TR_ENOUGH_VOTES);
 
-    if (!state->covered && pairs >= COVERING_PAIRS)
+    if (!state->covered && state->coverings >= COVERING_PAIRS)
         state->covered = !(fabs(mean_excess(sides[1]) - mean_excess(sides[0])) > covering_gap);
     round->sizing = state->sizing;
     round->reach = (state->sizing ? sizing_reaches : finding) * tr_paired_reach(budget);
-    round->cover = state->covered ? 0 : tr_paired_reach(budget);
+    round->cover = state->covered || state->brief ? 0 : tr_paired_reach(budget);
+    state->coverings += round->cover > 0;
 }

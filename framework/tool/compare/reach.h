@@ -7,7 +7,9 @@
 /* Starts zeroed, for one case. */
 struct reach_state {
     bool sizing;  /* the caller sets this while a rare cost gates the case */
-    bool covered; /* brief samples will do from now on */
+    bool brief;   /* and this while the case gets only a brief look, which is for spikes alone */
+    bool covered; /* short samples will do from now on */
+    size_t coverings;
 };
 
 /* In seconds of loop time, for a case with that budget. */

@@ -13,7 +13,7 @@
 
 /* In seconds: to find what moved; and only to see what ran, if a pair took no longer than the last.
  */
-static const double sampling_seconds = 1.3, glance_seconds = 0.02, longest_pair_for_a_glance = 0.25;
+static const double sampling_seconds = 1.5, glance_seconds = 0.02, longest_pair_for_a_glance = 0.25;
 
 struct explaining {
     struct paired *paired;
