@@ -125,3 +125,14 @@ def test_a_plain_run_names_a_commit_only_if_that_may_have_made_it(tmp_path):
     project.commit({"README": "two"})
     os.utime(program, (1e9, 1e9))
     assert origin(program, project.path) == {"folder_commit": project.git("rev-parse", "HEAD")}
+
+
+def test_a_suite_with_its_own_build_file_is_run_from_its_folder(tmp_path):
+    need("cmake")
+    project = Project(tmp_path).commit({"kernel.c": kernel(100)}).commit({"kernel.c": kernel(50)})
+    project.write({"own/bench.c": BENCH,
+                   "own/CMakeLists.txt": CMAKE.replace("kernel.c", "../kernel.c")})
+    refused = project.diff("HEAD~1", "HEAD", "--suite", "own", build=None, code=2)
+    assert "for own, run tare in that folder, with --suite ." in refused.stderr
+    done = project.diff("HEAD~1", "HEAD", "--suite", ".", build=None, folder="own")
+    assert costs(done) == (100, 50)

@@ -111,9 +111,19 @@ static enum fault build_failed(const struct builder *builder, const struct built
             : "\n  the build has a copy of the working tree, without what git ignores");
 }
 
-/* If the working tree has the project, it is only this commit that can't be built. */
-static enum fault no_project(const struct built_side *side, bool is_new, struct error *error)
+static const char *suite_with_project(const struct builder *builder)
 {
+    for (size_t i = 0; i < builder->suite.count; i++)
+        if (tr_has_project(builder->repository.root, builder->suite.items[i]))
+            return builder->suite.items[i];
+    return NULL;
+}
+
+/* If the working tree has the project, it is only this commit that can't be built. */
+static enum fault no_project(const struct builder *builder, const struct built_side *side,
+                             bool is_new, struct error *error)
+{
+    const char *elsewhere = suite_with_project(builder);
     char *missing = tr_missing_folder(side);
     bool too_early =
         side->is_commit && (side->site.system == SYSTEM_COMMAND ||
@@ -122,6 +132,11 @@ static enum fault no_project(const struct built_side *side, bool is_new, struct 
     if (missing)
         tr_error_set(error, "%s\n  run tare in a folder that both sides have%s", missing,
                      side->is_commit ? ", or take it from the working tree with --suite ." : "");
+    else if (elsewhere && !too_early)
+        tr_error_set(error,
+                     "%s has no meson.build or CMakeLists.txt, here or in a folder above\n"
+                     "  to use the one for %s, run tare in that folder, with --suite .",
+                     side->label, elsewhere);
     else
         tr_error_set(error,
                      "%s has no meson.build or CMakeLists.txt, here or in a folder above\n  %s",
@@ -139,8 +154,9 @@ static enum fault build(struct builder *builder, struct built_side *side,
 {
     *built = false;
     if (!side->site.system || !tr_exists(side->site.project, ""))
-        return new_side && !side->snapshot.mentions_tare ? NO_FAULT
-                                                         : no_project(side, !new_side, error);
+        return new_side && !side->snapshot.mentions_tare
+                   ? NO_FAULT
+                   : no_project(builder, side, !new_side, error);
     if (new_side && new_side->site.system != side->site.system)
         builder->progress("the two sides use different build systems, whose flags may differ");
     builder->progress(side->work < WORK_COMPILE ? "%s is already built" : "building %s",
