@@ -1,6 +1,7 @@
 /* Talks to one worker, and works out what became of one that stops answering. */
 #include "runner/connection.h"
 
+#include "os/clock.h"
 #include "os/interrupt.h"
 #include "worker/serve.h"
 
@@ -119,17 +120,29 @@ static bool explain_exit(struct connection *connection, int status)
     return lose(connection, STATUS_CRASHED);
 }
 
-/* The socket closes a moment before the process can be reaped. Counting naps, and not reading the
- * clock, ends the wait even if the clock is broken. */
+/* Polls a socket, or sleeps if it is NULL. Adding up naps, and not reading the clock, ends a wait
+ * even if the clock is broken. Only a nap that a signal cut short is timed. */
+static bool nap(struct pollfd *socket, int milliseconds, double *waited)
+{
+    double start = tr_seconds(), whole = milliseconds / 1000.0;
+    int ready = poll(socket, socket ? 1 : 0, milliseconds);
+
+    *waited += ready < 0 ? fmin(fmax(tr_seconds() - start, 0), whole) : whole;
+    return ready > 0;
+}
+
+/* The socket closes a moment before the process can be reaped. */
 static bool await_exit(const struct process *process, double seconds)
 {
+    double waited = 0;
+
     for (long tries = 0; !tr_process_has_exited(process); tries++) {
-        if ((double)(tries - 200) > seconds * 1000 || tr_interrupted())
+        if (waited > seconds || tr_interrupted())
             return false;
         if (tries < 200)
             sched_yield();
         else
-            poll(NULL, 0, 1);
+            nap(NULL, 1, &waited);
     }
     return true;
 }
@@ -157,13 +170,14 @@ enum wait_outcome { WAIT_READ, WAIT_ENDED, WAIT_GAVE_UP };
 static enum wait_outcome await_input(struct connection *connection)
 {
     struct pollfd socket = {.fd = connection->channel.fd, .events = POLLIN};
+    double waited = 0;
 
-    for (long polls = 1; !tr_interrupted(); polls++) {
-        if (poll(&socket, 1, POLL_MS) > 0)
+    while (!tr_interrupted()) {
+        if (nap(&socket, POLL_MS, &waited))
             return tr_channel_fill(&connection->channel) ? WAIT_READ : WAIT_ENDED;
         if (tr_process_has_exited(&connection->process) && poll(&socket, 1, 0) == 0)
             return WAIT_ENDED;
-        if ((double)polls * POLL_MS / 1000 > connection->timeout) {
+        if (waited > connection->timeout) {
             time_out(connection);
             return WAIT_GAVE_UP;
         }
@@ -259,10 +273,11 @@ void tr_connection_dismiss(struct connection *connection)
     if (!connection->process.running)
         return;
     shutdown(connection->channel.fd, SHUT_WR);
-    for (int naps = 0;
-         connection->process.pid && naps < 5000 && !tr_process_has_exited(&connection->process);
-         naps++)
-        poll(NULL, 0, 1);
+
+    double waited = 0;
+
+    while (connection->process.pid && waited < 5 && !tr_process_has_exited(&connection->process))
+        nap(NULL, 1, &waited);
     tr_process_end(&connection->process, true);
     tr_channel_close(&connection->channel);
 }

@@ -131,7 +131,8 @@ def test_time_spent_stopped_is_no_timeout(tmp_path):
             TARE_LOOP(state) tare_add_time(state, 1);
         }""")
     (tmp_path / "once").touch()
-    runner = subprocess.Popen([program, *BRIEF, "--timeout", "2"], cwd=tmp_path)
+    runner = subprocess.Popen([program, *BRIEF, "--timeout", "2"], cwd=tmp_path,
+                              stdout=subprocess.DEVNULL)
     os.waitpid(runner.pid, os.WUNTRACED)
     time.sleep(2.2)
     runner.send_signal(signal.SIGCONT)
@@ -140,7 +141,10 @@ def test_time_spent_stopped_is_no_timeout(tmp_path):
 
 
 def test_stopping_and_continuing_never_hangs_a_run(bench):
-    runner = subprocess.Popen([bench, *SEEN, "--processes", "200"], preexec_fn=os.setpgrp)
+    # At exit, LeakSanitizer waits for a SIGSTOP of its own, which a SIGCONT would discard.
+    runner = subprocess.Popen([bench, *SEEN, "--processes", "200"], preexec_fn=os.setpgrp,
+                              env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
+                              stdout=subprocess.DEVNULL)
     deadline = time.monotonic() + 100
     try:
         while runner.poll() is None and time.monotonic() < deadline:
@@ -150,6 +154,37 @@ def test_stopping_and_continuing_never_hangs_a_run(bench):
         assert runner.poll() == 0
     finally:
         runner.kill()
+
+
+def test_signals_to_the_runner_neither_hasten_a_timeout_nor_put_it_off(tmp_path):
+    program = build(tmp_path, r"""
+        #include <signal.h>
+        #include <tare.h>
+        #include <unistd.h>
+        static void pester(int times)
+        {
+            for (pid_t runner = getppid(); times-- && kill(runner, SIGUSR1) == 0;)
+                usleep(100);
+        }
+        BENCHMARK(ends)
+        {
+            pester(1000);
+            TARE_LOOP(state) tare_add_time(state, 1);
+        }
+        BENCHMARK(hangs)
+        {
+            pester(-1);
+            TARE_LOOP(state) tare_add_time(state, 1);
+        }
+        static void ignore(int number) { (void)number; }
+        int main(int argc, char **argv)
+        {
+            sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
+            return tare_main(argc, argv);
+        }""")
+    run(program, *BRIEF, "--filter", "ends", "--timeout", 10)
+    [case] = measure(program, *BRIEF, "--filter", "hangs", "--timeout", 0.3, code=3)["cases"]
+    assert case["status"] == "timeout"
 
 
 @linux_only
