@@ -165,7 +165,8 @@ def test_a_comment_changes_no_loaded_byte_and_lines_are_named_from_the_top(tmp_p
     ("meson", [], {"CC": ""}),
     ("cmake", [f"--configure=-DCMAKE_C_COMPILER_LAUNCHER={shutil.which('ccache')}"], {}),
 ], ids=["CC", "PATH", "meson", "launcher"])
-def test_the_projects_ccache_serves_the_second_side(tmp_path, system, flags, env):
+def test_the_projects_ccache_serves_the_second_side(tmp_path, monkeypatch, system, flags, env):
+    monkeypatch.delenv("CCACHE_DISABLE", raising=False)
     need("ccache", *(["/usr/lib/ccache/cc"] if "PATH" in env else []))
     project = Watched(tmp_path, system, PRICED).write({"price.h": "#define PRICE 200\n"})
     log = tmp_path / "outcomes"

@@ -30,11 +30,15 @@ unit_tests = [
 ]
 simulation = static_library('simulation', 'simulation.c', dependencies: [internal_dep, cmocka])
 
+# These are too long to repeat under a sanitizer.
+simulations = ['compare/test_paired', 'profile/test_blame', 'report/test_history',
+               'stats/test_coverage']
+
 foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', link_with: simulation,
                        dependencies: [internal_dep, cmocka])
   suite = name.startswith('regions/') ? ['unit', 'threads'] : ['unit']
-  suite += name in ['compare/test_paired', 'report/test_history', 'stats/test_coverage'] ? ['slow'] : []
+  suite += name in simulations ? ['slow'] : []
   test(name, program, suite: suite, protocol: 'tap', timeout: 300,
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach
