@@ -4,6 +4,11 @@
 
 #include <tare/base.h>
 
+/* For an executable or a plugin that speaks another protocol, or has other structs. */
+#define TR_OTHER_RELEASE                                                                           \
+    "it was built with another release of tare than this one, " TARE_VERSION "\n"                  \
+    "  rebuild it; or, where a commit carries an older tare, give it today's with --suite"
+
 /* The thing and the cause on the first line; the cure, if there is one, indented below it. */
 struct error {
     char text[4096];

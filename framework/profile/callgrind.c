@@ -1,7 +1,7 @@
 /* The pass that counts each instruction's executions, from Callgrind's own files.
  *
  * The worker has Callgrind write a file after each span. Under another name than it expects, it
- * leaves them be; so this works with any release's executables. */
+ * leaves them be. */
 #include "profile/profile.h"
 
 #include "base/memory.h"

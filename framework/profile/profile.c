@@ -147,12 +147,8 @@ void tr_profile_remark(struct profile *profile, const struct worker *worker, con
     else if (samples->reason)
         remark = tr_format("There is no profile of %s, as %s: --instruments callgrind needs none.",
                            label, samples->reason);
-    else if (worker->alone)
-        remark = tr_format("Callgrind left no profile of %s: check that TMPDIR has space.", label);
     else
-        remark = tr_format("There is no profile of %s, whose tare library is too old: build it "
-                           "with this one, or use --instruments callgrind.",
-                           label);
+        remark = tr_format("Callgrind left no profile of %s: check that TMPDIR has space.", label);
     tr_strings_add_once(&profile->binaries->remarks, remark);
     free(remark);
 }

@@ -3,7 +3,6 @@
 
 #include "base/index.h"
 #include "base/memory.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "os/features.h"
 
@@ -15,7 +14,7 @@ enum { LONGEST_NAME = 4096 };
 struct family {
     struct tare_case description;
     size_t order;
-    bool too_new;
+    bool other_release;
 };
 
 static struct declaration {
@@ -35,7 +34,9 @@ void tare_register(const struct tare_case *description)
     struct family *family = tr_alloc(1, sizeof *family);
     struct tare_case *copy = &family->description;
 
-    family->too_new = description && !tr_copy_sized(copy, sizeof *copy, description);
+    family->other_release = description && description->size != sizeof *copy;
+    if (description && !family->other_release)
+        *copy = *description;
     family->order = family_count;
     copy->name = tr_copy(copy->name ? copy->name : "");
     copy->file = tr_copy(copy->file ? copy->file : "?");
@@ -149,15 +150,11 @@ static bool blame(const struct tare_case *family, struct error *error)
                    error->text);
 }
 
-static bool check_family(const struct family *whole, struct error *error)
+static bool check_family(const struct tare_case *family, struct error *error)
 {
-    const struct tare_case *family = &whole->description;
     struct cell cells[TR_MOST_AXES];
     size_t threads = 0, fits = 0;
 
-    if (whole->too_new)
-        return TR_FAIL(error, "it uses an option that tare %s lacks\n  upgrade the library",
-                       TARE_VERSION);
     if (!*family->name || !family->body)
         return TR_FAIL(error, "a case needs a name and a body");
     if (family->whole_name &&
@@ -244,7 +241,9 @@ bool tr_registry_list(struct listed_case **cases, size_t *count, struct error *e
         const struct tare_case *family = &families[i]->description;
         size_t rows = tr_axis_rows(family->args);
 
-        if (!check_family(families[i], error))
+        if (families[i]->other_release)
+            return TR_FAIL(error, TR_OTHER_RELEASE);
+        if (!check_family(family, error))
             return blame(family, error);
         if (*count + rows > TR_MOST_CASES)
             return TR_FAIL(error, "the suite has more than the limit of %d cases", TR_MOST_CASES);

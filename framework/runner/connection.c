@@ -224,11 +224,8 @@ bool tr_connection_hear(struct connection *connection, struct message *message)
 
         if (!tr_same(message->verb, "hello") || protocol == 0)
             return tr_connection_reject(connection);
-        if (protocol > TR_PROTOCOL) {
-            tr_error_set(&connection->error,
-                         "it speaks protocol %llu, and tare %s knows only up to %d\n"
-                         "  upgrade tare",
-                         (unsigned long long)protocol, TARE_VERSION, TR_PROTOCOL);
+        if (protocol != TR_PROTOCOL) {
+            tr_error_set(&connection->error, TR_OTHER_RELEASE);
             return refuse(connection);
         }
         connection->greeted = true;

@@ -97,7 +97,7 @@ static void hear_label(const struct worker *worker, const struct message *messag
         tr_replace(&result->label, tr_got_text(message, "text"));
 }
 
-/* False if the line is malformed. A verb from a later release is passed over. */
+/* False if the line is malformed. */
 static bool hear_detail(struct worker *worker, const struct message *message, bool keep)
 {
     const char *verb = message->verb;

@@ -2,11 +2,11 @@
 #include "worker/catalog.h"
 
 #include "base/memory.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "builtin.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 static const struct tare_instrument **linked;
 static size_t linked_count;
@@ -19,12 +19,13 @@ void tare_register_instrument(const struct tare_instrument *instrument)
 static bool add(struct catalog *catalog, const struct tare_instrument *given, int origin,
                 struct error *error)
 {
-    struct tare_instrument copy;
-
-    if (!given || given->size < offsetof(struct tare_instrument, set_pass))
+    if (!given || given->size == 0)
         return TR_FAIL(error, "an instrument lacks .size = sizeof(struct tare_instrument)");
-    if (!tr_copy_sized(&copy, sizeof copy, given))
-        return TR_FAIL(error, "an instrument uses a member that tare %s lacks", TARE_VERSION);
+    if (given->size != sizeof *given)
+        return TR_FAIL(error, TR_OTHER_RELEASE);
+
+    struct tare_instrument copy = *given;
+
     if (!copy.id || !*copy.id || copy.id[strspn(copy.id, "abcdefghijklmnopqrstuvwxyz0123456789-_")])
         return TR_FAIL(error,
                        "an instrument's id must be lower-case letters, digits, '-' and '_', "

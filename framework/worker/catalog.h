@@ -7,7 +7,7 @@
 #include <tare/instrument.h>
 
 struct catalog_item {
-    struct tare_instrument instrument; /* a copy, at this release's size */
+    struct tare_instrument instrument;
     enum { BUILT_IN, LINKED_IN, PLUGGED_IN } origin;
 };
 

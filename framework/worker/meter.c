@@ -2,7 +2,6 @@
 #include "worker/meter.h"
 
 #include "base/memory.h"
-#include "base/sized.h"
 #include "stats/order.h"
 
 #include <math.h>
@@ -16,12 +15,11 @@ static const char *add_metrics(struct meter *meter, size_t position)
 
     for (const struct tare_metric *given;
          (given = instrument->get_metric(meter->instruments[position].self, index)); index++) {
-        struct open_metric metric = {.instrument = position, .index = index};
-
-        if (!tr_copy_sized(&metric.about, sizeof metric.about, given))
-            return "a metric uses a member that this release of tare lacks";
-        if (!metric.about.name || !*metric.about.name)
+        if (given->size != sizeof *given || !given->name || !*given->name)
             return "a metric lacks a name, or .size = sizeof(struct tare_metric)";
+
+        struct open_metric metric = {.instrument = position, .index = index, .about = *given};
+
         if (meter->metric_count == TR_MOST_METRICS || metric.about.pass >= TR_MOST_PASSES)
             return "it has too many metrics or passes: get_metric must end with NULL";
         for (size_t i = first; i < meter->metric_count; i++)

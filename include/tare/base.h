@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 #define TARE_VERSION_MAJOR 1
-#define TARE_VERSION_MINOR 0
-#define TARE_VERSION "1.0.0"
+#define TARE_VERSION_MINOR 1
+#define TARE_VERSION "1.1.0"
 
 /* Which way a metric should move. One with no direction is reported and never gates. */
 enum tare_better { TARE_NEITHER, TARE_LOWER, TARE_HIGHER };

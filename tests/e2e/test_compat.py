@@ -1,70 +1,27 @@
-"""What release 1.0 offered keeps working: its headers, its flags and its protocol.
-
-Nothing in tests/compat may change. A later release adds files of its own.
-"""
-import os
-import socket
-import subprocess
-import sys
+"""Programs that follow the manual of 1.0 keep working, and so do the files that it stored."""
+import re
 
 import pytest
 
-import recording
+from documents import COMPAT
 from harness import BUILD, CFLAGS, SOURCE, by_name, measure, run, strict_json, tare
 
-COMPAT = SOURCE / "tests" / "compat"
 
-# What depends on the machine, the compiler or the release.
-VOLATILE = {"library", "compiler", "flags", "file", "overhead", "tick", "setup", "elapsed",
-            "threaded"}
-
-
-@pytest.fixture(scope="module", params=["frozen", "current"])
-def client(request, tmp_path_factory):
-    path = tmp_path_factory.mktemp("client") / "client"
-    frozen = [f"-I{COMPAT / 'include-1.0'}"] if request.param == "frozen" else []
-    run(
-        "cc",
-        "-O2",
-        "-std=c11",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-        *frozen,
-        *CFLAGS,
-        COMPAT / "client.c",
-        f"-L{BUILD}",
-        "-ltare",
-        f"-Wl,-rpath,{BUILD}",
-        "-o",
-        path,
-    )
-    return path
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("client")
+    (folder / "corpus").mkdir()
+    (folder / "corpus" / "a.txt").write_text("text")
+    run("cc", "-O2", "-std=c11", "-Wall", "-Wextra", "-Werror", *CFLAGS,
+        SOURCE / "tests" / "suites" / "client.c", f"-L{BUILD}", "-ltare", f"-Wl,-rpath,{BUILD}",
+        "-o", folder / "client")
+    return folder / "client"
 
 
 def test_a_program_written_for_1_0_gives_the_same_results(client):
-    results = measure(
-        client,
-        "--time",
-        1,
-        "--processes",
-        2,
-        "--samples",
-        2,
-        "--iterations",
-        5,
-        "--timeout",
-        60,
-        "--seed",
-        1,
-        "--shard",
-        "1/1",
-        "--exclude",
-        "none",
-        "--scope",
-        "process",
-        cwd=COMPAT,
-    )
+    results = measure(client, "--time", 1, "--processes", 2, "--samples", 2, "--iterations", 5,
+                      "--timeout", 60, "--seed", 1, "--shard", "1/1", "--exclude", "none",
+                      "--scope", "process", cwd=client.parent)
     cases = by_name(results)
     medians = {
         f"{id}.{name}": metric["median"]
@@ -82,51 +39,21 @@ def test_a_program_written_for_1_0_gives_the_same_results(client):
     }
     assert cases["quick/n=8/a b"]["speedup"]["ratio"] == pytest.approx(4)
     assert cases["threads/threads=2"]["output"] == "30996e9da41b8108"
-    assert cases["files/file=tare.h"]["reason"] == "read include-1.0/tare.h"
+    assert cases["files/file=a.txt"]["reason"] == "read corpus/a.txt"
     assert cases["counters/0"]["reason"] == "counted"
     assert [fit["complexity"] for fit in results["fits"]] == ["n^2"]
 
 
-@pytest.mark.parametrize("exchange", recording.exchanges(), ids=["survey", "timing", "checking"])
-def test_a_worker_answers_the_recorded_runner_as_it_did(client, exchange):
-    ours, theirs = socket.socketpair()
-    with ours, subprocess.Popen([client], cwd=COMPAT, pass_fds=[theirs.fileno()],
-                                env={**os.environ, "TARE_WORKER": str(theirs.fileno())}) as worker:
-        theirs.close()
-        ours.sendall("".join(f"{line}\n" for side, line in exchange if side == ">").encode())
-        ours.shutdown(socket.SHUT_WR)
-        heard = iter([recording.fields(line) for line in ours.makefile()])
-    assert worker.returncode == 0
-    for said in (recording.fields(line) for side, line in exchange if side == "<"):
-        is_wall = said["verb"] == "value" and "metric" not in said
-        wanted = {(key, value) for key, value in said.items()
-                  if key not in VOLATILE and not (is_wall and key == "value")}
-        assert any(wanted <= set(line.items()) for line in heard), said
+def test_two_runs_that_1_0_stored_show_their_doubling():
+    done = tare("compare", COMPAT / "run-1.0.json", COMPAT / "doubled-1.0.json", "--json", "-",
+                code=1)
+    rows = [row for row in strict_json(done.stdout)["cases"] if "ratio" in row]
+    assert len(rows) == 7 and {row["verdict"] for row in rows} == {"regressed"}
 
 
-def test_the_runner_drives_the_recorded_worker(client, tmp_path):
-    old = tmp_path / "old"
-    old.write_text(f"#!/bin/sh\nexec {sys.executable} {recording.__file__}\n")
-    old.chmod(0o755)
-    done = tare(
-        "compare",
-        old,
-        client,
-        "--tag",
-        "recorded",
-        "--processes",
-        2,
-        "--samples",
-        1,
-        "--iterations",
-        5,
-        "--metric",
-        "manual.time,ticks.count",
-        "--fail-on",
-        "output-changed",
-        "--json",
-        "-",
-        cwd=COMPAT,
-    )
-    assert [(row["old"], row["verdict"]) for row in strict_json(done.stdout)["cases"]] == [
-        (40, "unchanged"), (3, "unchanged")]
+def test_the_version_the_export_map_and_the_changelog_agree():
+    version = tare("--version").stdout.split()[1]
+    assert re.search(r"^## (\S+)", (SOURCE / "CHANGELOG.md").read_text(), re.M)[1] == version
+    assert f"version: '{version}'" in (SOURCE / "meson.build").read_text()
+    nodes = re.findall(r"^TARE_(\S+) \{", (SOURCE / "packaging/tare.map").read_text(), re.M)
+    assert version.startswith(f"{nodes[-1]}.")

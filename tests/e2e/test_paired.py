@@ -149,8 +149,9 @@ def test_a_case_is_pinned_unless_it_has_threads(tmp_path):
 
 @pytest.mark.parametrize("script, words", [
     ("exit 0", "didn't answer as a tare benchmark"),
-    ("echo hello protocol=2 >&3; read line <&3", "upgrade tare")])
-def test_a_foreign_or_newer_program_is_refused(side, tmp_path, script, words):
+    ("echo hello protocol=1 >&3; read line <&3", "rebuild it; or, where a commit carries"),
+    ("echo hello protocol=99 >&3; read line <&3", "rebuild it; or, where a commit carries")])
+def test_a_foreign_program_or_another_release_is_refused(side, tmp_path, script, words):
     other = tmp_path / "other"
     other.write_text(f"#!/bin/sh\n{script}\n")
     assert "chmod +x" in tare("compare", side(), other, code=2).stderr

@@ -22,7 +22,7 @@ def with_time(**time):
     return results({"name": "a", "instruments": {"wall": {"time": time}}})
 
 
-@pytest.mark.parametrize("name", ["results-v1.json", "comparison-v1.json"])
+@pytest.mark.parametrize("name", sorted(path.name for path in COMPAT.iterdir()))
 def test_the_stored_files_match_the_schemas(name):
     assert validate((COMPAT / name).read_text())["version"] == 1
 

@@ -47,14 +47,13 @@ static struct change *moved_row(const struct case_rows *rows, bool (*fits)(const
     return NULL;
 }
 
-static void profile_time(const struct paired_case *the_case, size_t first, double seconds,
-                         size_t processes, struct profile profiles[2])
+static void profile_time(const struct paired_case *the_case, double seconds, size_t processes,
+                         struct profile profiles[2])
 {
     const struct side_program *given = the_case->programs->given;
 
-    tr_profile_time(the_case->sides + first, 2 - first,
-                    (const char *[]){given[0].label, given[1].label} + first, seconds, processes,
-                    profiles + first);
+    tr_profile_time(the_case->sides, 2, (const char *[]){given[0].label, given[1].label}, seconds,
+                    processes, profiles);
 }
 
 static void mark_same_code(const struct case_rows *rows, const struct profile profiles[2])
@@ -84,22 +83,6 @@ static void blame(const struct paired_case *the_case, const struct profile profi
         tr_remark(row, "no function's change stands clear of the noise in its profile");
 }
 
-/* What can be had when the old side gives no profile. */
-static void remark_on_new_side(const struct profile *profile, struct change *row)
-{
-    const struct profiled **ranked = tr_profile_ranked(profile);
-    struct text text = {0};
-
-    for (size_t i = 0; i < profile->count && i < 3; i++)
-        if (ranked[i]->weight > 0.05 * profile->weight)
-            tr_text_add_item(&text, ", ", "%.0f%% in %s", 100 * ranked[i]->weight / profile->weight,
-                             ranked[i]->name);
-    if (text.length)
-        tr_remark(row, "the new side spends %s", text.data);
-    tr_text_free(&text);
-    free(ranked);
-}
-
 static double wall_time(const struct case_state *side)
 {
     const struct metric *wall = tr_result_measured(side->result, "wall.time");
@@ -116,13 +99,9 @@ static void explain_time(struct explaining *explaining, struct case_rows *rows, 
     double costs[] = {own ? row->old_value : wall_time(the_case->sides[0]),
                       own ? row->new_value : wall_time(the_case->sides[1])};
 
-    profile_time(the_case, 0, sampling_seconds, TR_MOST_PROFILED, profiles);
+    profile_time(the_case, sampling_seconds, TR_MOST_PROFILED, profiles);
     mark_same_code(rows, profiles);
     blame(the_case, profiles, costs, row);
-    if (!profiles[0].processes && !tr_interrupted()) {
-        profile_time(the_case, 1, sampling_seconds / 4, 1, profiles);
-        remark_on_new_side(&profiles[1], row);
-    }
     rows->profiled = true;
     tr_profile_free(&profiles[0]);
     tr_profile_free(&profiles[1]);
@@ -158,7 +137,7 @@ static void glance(struct explaining *explaining, const struct case_rows *rows)
         the_case->last_cost > longest_pair_for_a_glance ||
         (explaining->paired->options->processes && !moved))
         return;
-    profile_time(the_case, 0, glance_seconds, 1, profiles);
+    profile_time(the_case, glance_seconds, 1, profiles);
     mark_same_code(rows, profiles);
     tr_profile_free(&profiles[0]);
     tr_profile_free(&profiles[1]);

@@ -270,7 +270,9 @@ static void check_holds(json_t *got, json_t *wanted)
 /* These files were written for version 1 and are never edited. */
 TEST(the_stored_version_1_files_open_whole)
 {
-    static const char *const names[] = {"results-v1.json", "comparison-v1.json"};
+    static const char *const names[] = {"results-v1.json", "comparison-v1.json",
+                                        "run-1.0.json",    "doubled-1.0.json",
+                                        "paired-1.0.json", "stored-1.0.json"};
 
     for (size_t i = 0; i < TR_COUNT(names); i++) {
         char *path = tr_format("%s/compat/%s", getenv("TARE_TESTS"), names[i]);

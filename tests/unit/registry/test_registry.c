@@ -129,19 +129,10 @@ TEST(a_fault_in_a_declaration_is_refused_with_its_place)
     assert_refused("its baseline 'simd' is itself a variant");
 }
 
-TEST(an_option_of_a_later_release_is_refused_only_if_it_is_set)
+TEST(a_case_from_another_release_is_to_be_rebuilt)
 {
-    static struct {
-        struct tare_case known;
-        char later[sizeof(size_t)];
-    } description = {{.size = sizeof description, .name = "a", .body = body}, {0}};
-
-    tare_register(&description.known);
-    assert_names(TR_WORDS("a"));
-    tear_down(NULL);
-    description.later[0] = 1;
-    tare_register(&description.known);
-    assert_refused("upgrade the library");
+    tare_register(&(struct tare_case){.size = sizeof(struct tare_case) - 8, .name = "a"});
+    assert_refused("rebuild it");
 }
 
 int main(void)
@@ -157,8 +148,8 @@ int main(void)
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_fault_in_a_declaration_is_refused_with_its_place, set_up,
                                         tear_down),
-        cmocka_unit_test_setup_teardown(an_option_of_a_later_release_is_refused_only_if_it_is_set,
-                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_case_from_another_release_is_to_be_rebuilt, set_up,
+                                        tear_down),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

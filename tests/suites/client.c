@@ -121,7 +121,7 @@ BENCHMARK(threads, .args = TARE_THREADS(2))
     tare_output_doubles(state, &place, 1, 0);
 }
 
-BENCHMARK(files, .args = TARE_FILES("file", "include-1.0"), .cold = true)
+BENCHMARK(files, .args = TARE_FILES("file", "corpus"), .cold = true)
 {
     size_t size;
 
