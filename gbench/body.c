@@ -32,7 +32,8 @@ struct call {
     enum tare_gbench_step step;
     bool over; /* tare has no more batches */
     bool paused, has_time;
-    int64_t beyond; /* iterations that whole blocks added */
+    int64_t planned; /* if it gets one batch: the iterations in that, once known */
+    int64_t beyond;  /* iterations that whole blocks added */
 };
 
 static struct call *call_of(struct tare_gbench_thread *thread)
@@ -77,8 +78,10 @@ int64_t tare_gbench_next(struct tare_gbench_thread *thread)
         leave_loop(call);
         return 0;
     }
-    if (thread->begun && call->crew->anew) {
-        call->over = tare_await_batch(call->state) == 0;
+    if (!thread->begun && call->crew->anew)
+        call->planned = (int64_t)tare_await_batch(call->state);
+    if (call->crew->anew && thread->begun >= call->planned) {
+        call->over = !thread->begun || tare_await_batch(call->state) == 0;
         thread->finished = true;
         return 0;
     }
@@ -111,7 +114,7 @@ int64_t tare_gbench_next_block(struct tare_gbench_thread *thread, int64_t block,
 int64_t tare_gbench_max_iterations(struct tare_gbench_thread *thread)
 {
     struct call *call = call_of(thread);
-    int64_t count = thread->begun - call->beyond;
+    int64_t count = call->planned ? call->planned : thread->begun - call->beyond;
 
     if (call->step != TARE_GBENCH_BODY || thread->finished || call->over)
         return count ? count : 1;

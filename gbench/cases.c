@@ -230,5 +230,6 @@ void tr_gb_register(const struct google_case *the_case)
         .args = axes_of(the_case),
         .user = the_case,
         .time = family->min_time ? family->min_time : tr_gb_min_seconds(),
-        .iterations = (uint64_t)tr_gb_iterations_of(the_case)});
+        .iterations = (uint64_t)tr_gb_iterations_of(the_case),
+        .once = tr_gb_iterations_of(the_case) > 0});
 }

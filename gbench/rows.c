@@ -60,28 +60,22 @@ static double median_of(double *values, size_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-/* Google Benchmark gives a mean, so rare costs belong in it. */
-static const json_t *processes_of(const json_t *metric)
-{
-    const json_t *wholes = json_object_get(metric, "amortised_samples");
-
-    return wholes ? wholes : json_object_get(metric, "samples");
-}
-
 /* Which of the processes a row is made of. */
 struct share {
     size_t index, count;
 };
 
+/* Google Benchmark gives a mean, so each row is raised to the whole cost. */
 static double value_of(const json_t *metric, struct share share)
 {
-    const json_t *processes = processes_of(metric);
+    const json_t *processes = json_object_get(metric, "samples");
+    double typical = tr_gb_number_at(metric, "median");
+    double whole = tr_gb_number_at(metric, "amortised");
     double *values = NULL;
     size_t count = 0;
 
     if (share.count == 1)
-        return tr_gb_number_at(metric,
-                               json_object_get(metric, "amortised") ? "amortised" : "median");
+        return isnan(whole) ? typical : whole;
     for (size_t i = share.index; i < json_array_size(processes); i += share.count)
         for (size_t j = 0; j < json_array_size(json_array_get(processes, i)); j++)
             *PUSH(values, count) =
@@ -90,7 +84,7 @@ static double value_of(const json_t *metric, struct share share)
     double median = median_of(values, count);
 
     free(values);
-    return median;
+    return isnan(whole) ? median : typical > 0 ? median * whole / typical : whole;
 }
 
 static json_t *instrument_of(const json_t *result, const char *id)
@@ -98,9 +92,16 @@ static json_t *instrument_of(const json_t *result, const char *id)
     return json_object_get(json_object_get(result, "instruments"), id);
 }
 
+/* The wall clock comes first, and any other takes its place. */
 static json_t *clock_of(const json_t *result)
 {
-    return instrument_of(result, instrument_of(result, "manual") ? "manual" : "wall");
+    json_t *instrument, *clock = NULL;
+    const char *id;
+
+    json_object_foreach(json_object_get(result, "instruments"), id, instrument)
+        if (json_is_true(json_object_get(json_object_get(instrument, "time"), "clock")))
+            clock = instrument;
+    return clock;
 }
 
 /* The events of --benchmark_perf_counters, spelled as they were given. */
@@ -135,7 +136,7 @@ static json_t *values_of(const struct google_case *the_case, const json_t *resul
                      value_of(json_object_get(clock, "items-per-second"), share));
     put_events(values, result, share);
     json_object_foreach(instrument_of(result, "user"), name, metric) {
-        bool is_time = tr_gb_same(json_string_value(json_object_get(metric, "unit")), "ns");
+        bool is_time = tr_gb_same(json_string_value(json_object_get(metric, "kind")), "time");
         char *key = tr_gb_format("%s%s", tr_gb_is_row_key(name) ? "user." : "", name);
 
         if (!(the_case->family->curve && tr_gb_same(name, SIZE_COUNTER)))
@@ -219,7 +220,8 @@ static void add_aggregates(json_t *rows, const struct google_case *the_case, con
 static void add_repetitions(json_t *rows, const struct google_case *the_case, const char *name,
                             const json_t *result)
 {
-    size_t processes = json_array_size(processes_of(json_object_get(clock_of(result), "time")));
+    size_t processes =
+        json_array_size(json_object_get(json_object_get(clock_of(result), "time"), "samples"));
     size_t wanted = (size_t)tr_gb_repetitions_of(the_case);
     struct share share = {0, processes < wanted ? processes : wanted};
     int own = the_case->family->aggregates_only;

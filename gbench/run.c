@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* About what tare gives a case of itself, so that few repetitions don't make a run worse. */
-enum { FEWEST_PROCESSES = 7 };
+/* tare keeps the samples of this many processes or more, unless a case is slow. */
+enum { FEWEST_PROCESSES = 10 };
 
 /* What the chosen cases ask for, between them. */
 struct wishes {

@@ -48,6 +48,7 @@ struct tare_case {
     double time TARE_ZERO_;                      /* seconds, unless --time is given */
     uint64_t iterations TARE_ZERO_;              /* in a batch, unless --iterations is given */
     const char *whole_name TARE_ZERO_;           /* for one row: in place of name/arguments */
+    size_t once TARE_ZERO_; /* true: each process times its first `iterations`, with no warm-up */
 
     /* The C++ macros' own: the object that `body` calls, and what catches exceptions in `part`. */
     void *callable_ TARE_ZERO_;
@@ -104,8 +105,9 @@ TARE_API void *const *tare_next_inputs(tare_state *state, size_t size,
                                        void (*prepare)(tare_state *state, void *in, size_t size));
 
 /* For loops of other shapes. tare_await_batch ends the running batch and gives the size of the
- * next, or 0; nothing is timed until tare_next_batch begins it. tare_add_iterations says that the
- * running batch did `count` more iterations than it was asked for. */
+ * next, or 0; nothing is timed until tare_next_batch begins it, which under `.once` may hand it out
+ * in parts. tare_add_iterations says that the running batch did `count` more iterations than it was
+ * asked for. */
 TARE_API uint64_t tare_await_batch(tare_state *state);
 TARE_API void tare_add_iterations(tare_state *state, uint64_t count);
 

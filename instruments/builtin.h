@@ -12,7 +12,11 @@ extern const struct tare_instrument *const tr_builtin_instruments[];
 
 /* Each exists on every system, and says so where it does not apply. */
 extern const struct tare_instrument tr_wall_instrument, tr_perf_instrument, tr_kperf_instrument,
-    tr_callgrind_instrument, tr_rusage_instrument, tr_alloc_instrument;
+    tr_callgrind_instrument, tr_rusage_instrument, tr_alloc_instrument, tr_manual_instrument;
+
+/* Before the loop, gives one thread the place where it adds the ns that the case measures itself.
+ * That is NaN until the first are added. NULL if there is no memory. */
+double *tr_manual_sum(void *self);
 
 enum { TR_MAX_EVENTS = 64, TR_EVENT_NAME_SIZE = 128 };
 
@@ -29,6 +33,7 @@ struct event {
     const char *name;
     enum event_kind kind;
     uint64_t config; /* the kernel's number for it */
+    enum tare_metric_kind counts;
 };
 
 /* By the names that Linux's perf gives them, and ended by a NULL name. */

@@ -1,6 +1,6 @@
 # Built apart from the framework, so that instruments can include only the public headers.
-instrument_sources = files('builtin.c', 'events.c', 'rusage.c', 'wall.c', 'kperf/database.c',
-                           'kperf/kperf.c', 'kperf/system.c')
+instrument_sources = files('builtin.c', 'events.c', 'manual.c', 'rusage.c', 'wall.c',
+                           'kperf/database.c', 'kperf/kperf.c', 'kperf/system.c')
 if host_machine.system() == 'darwin'
   instrument_sources += files('macos.c')
 else

@@ -61,10 +61,15 @@ static const char *rusage_open(void **self, const struct tare_instrument_options
     for (size_t i = 0; i < METRICS; i++) {
         struct tare_metric *metric = &rusage->metrics[i];
 
-        *metric = (struct tare_metric){
-            .size = sizeof *metric, .name = names[i], .unit = "count", .better = TARE_LOWER};
+        *metric =
+            (struct tare_metric){.size = sizeof *metric,
+                                 .name = names[i],
+                                 .unit = "count",
+                                 .better = TARE_LOWER,
+                                 .kind = i == MINOR_FAULTS ? TARE_EXACT_COUNT : TARE_NOISY_COUNT};
         if (i == CPU_TIME) {
             metric->unit = "ns";
+            metric->kind = TARE_TIME;
         } else if (i == PEAK_MEMORY) {
             metric->unit = "bytes";
             metric->kind = TARE_LEVEL;

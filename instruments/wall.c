@@ -25,8 +25,12 @@ static const char *wall_open(void **self, const struct tare_instrument_options *
 
 static const struct tare_metric *wall_metric(void *self, size_t index)
 {
-    static const struct tare_metric time = {
-        .size = sizeof time, .name = "time", .unit = "ns", .better = TARE_LOWER};
+    static const struct tare_metric time = {.size = sizeof time,
+                                            .name = "time",
+                                            .unit = "ns",
+                                            .better = TARE_LOWER,
+                                            .kind = TARE_TIME,
+                                            .clock = true};
 
     (void)self;
     return index == 0 ? &time : NULL;

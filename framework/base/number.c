@@ -69,9 +69,14 @@ struct label tr_shortest(double value)
     return spell(value, 15);
 }
 
+double tr_to_digits(double value, int digits)
+{
+    double places = value > 0 ? digits - 1 - floor(log10(value)) : 0, scale = pow(10, fabs(places));
+
+    return places >= 0 ? round(value * scale) / scale : round(value / scale) * scale;
+}
+
 double tr_shorten(double value)
 {
-    double scale = value > 0 ? pow(10, fabs(6 - floor(log10(value)))) : 1;
-
-    return value < 1e7 ? round(value * scale) / scale : round(value / scale) * scale;
+    return tr_to_digits(value, 7);
 }

@@ -26,5 +26,6 @@ struct label tr_shortest(double value);
 
 /* To seven digits. No clock is good for more, and the rest would double a file. */
 double tr_shorten(double value);
+double tr_to_digits(double value, int digits); /* a positive value, to so many */
 
 #endif

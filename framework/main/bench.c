@@ -137,6 +137,8 @@ static int conclude(struct bench *bench)
 
     tr_print_results(stdout, results);
     fflush(stdout);
+    if (bench->flags.options.quick && any_measured(results))
+        tr_say("--quick: " TR_QUICK_NOTE);
     say_if_disturbed(&bench->program);
     say_if_throttled(&bench->program);
     tr_say_all(&results->missing);
@@ -191,7 +193,7 @@ static void add_profiles(struct program *program, struct strings *remarks)
 
 static int measure(struct bench *bench)
 {
-    enum { BYTES_PER_CASE = 4096 };
+    enum { BYTES_PER_CASE = 12288 };
     struct program *program = &bench->program;
     struct strings remarks = {0};
     struct progress progress;
@@ -291,11 +293,11 @@ static int command(int argc, char **argv)
                                         {0}};
     const char *name = argc > 0 ? argv[0] : "bench";
     char *usage = tr_format(
-        "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in several fresh processes.\n",
+        "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in many fresh processes.\n",
         name);
     char *closing =
         tr_format("\nExamples:\n"
-                  "  %s --filter 'sort/*' --time 1\n"
+                  "  %s --filter 'sort/*' --quick\n"
                   "  %s --json new.json && tare compare old.json new.json\n"
                   "  %s --instruments callgrind\n"
                   "  perf record %s --filter sort/8 --loop 5\n"

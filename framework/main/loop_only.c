@@ -31,7 +31,7 @@ int tr_loop_only(struct program *program, double seconds)
                                "--loop runs one case, and %zu match\n  pick it with --filter",
                                program->results.case_count);
 
-    struct worker worker = {.the_case = program->cases, .purpose = FOR_PROFILE};
+    struct worker worker = {.the_case = program->cases, .task.purpose = FOR_PROFILE};
     double start = tr_now(program->options);
 
     tr_worker_open(&worker);

@@ -12,9 +12,13 @@
 
 enum { COUNTERS_PER_TABLE = 6 };
 
-static bool is_clock(const struct metric *metric)
+/* The first table has a clock's time, and what is made of it. */
+static bool is_from_clock(const struct result *result, const struct metric *metric)
 {
-    return tr_same(metric->instrument, "wall") || tr_same(metric->instrument, "manual");
+    const struct metric *time = tr_result_time(result);
+
+    return metric->clock || metric->estimated ||
+           (time && metric->kind == KIND_RATE && tr_same(metric->instrument, time->instrument));
 }
 
 static void add_figures(struct text *text, const struct result *result, bool rates)
@@ -24,8 +28,8 @@ static void add_figures(struct text *text, const struct result *result, bool rat
         bool user = tr_same(metric->instrument, "user");
         struct label value = tr_show_value(metric->summary.median, metric->unit);
 
-        if (*value.text && (user || is_clock(metric)) && rates == tr_is_rate(metric->unit) &&
-            (rates || user))
+        if (*value.text && (user || is_from_clock(result, metric)) &&
+            rates == (metric->kind == KIND_RATE) && (rates || user))
             tr_text_add_item(text, "  ", "%s%s%s", rates ? "" : metric->name, rates ? "" : " ",
                              value.text);
     }
@@ -102,7 +106,10 @@ static void add_case(struct grid *grid, const struct result *result)
                          : "ok");
         return;
     }
-    tr_grid_cell(grid, RIGHT, BOLD, "%s%s", tr_same(time->instrument, "manual") ? "manual " : "",
+
+    bool is_wall = tr_same(time->instrument, "wall");
+
+    tr_grid_cell(grid, RIGHT, BOLD, "%s%s%s", is_wall ? "" : time->instrument, is_wall ? "" : " ",
                  tr_show_value(time->summary.median, "ns").text);
     add_interval(grid, &time->summary);
     tr_grid_cell(grid, RIGHT, BOLD, "%s", tr_show_value(time->amortised, "ns").text);
@@ -179,7 +186,7 @@ static void print_counters(FILE *stream, const struct results *results, const ch
         for (size_t j = 0; j < results->cases[i].metric_count; j++) {
             const struct metric *metric = &results->cases[i].metrics[j];
 
-            if (tr_same(metric->instrument, id) && !is_clock(metric) &&
+            if (tr_same(metric->instrument, id) && !is_from_clock(&results->cases[i], metric) &&
                 isfinite(metric->summary.median))
                 tr_strings_add_once(&names, metric->name);
         }
@@ -189,6 +196,27 @@ static void print_counters(FILE *stream, const struct results *results, const ch
                             names.count - at < COUNTERS_PER_TABLE ? names.count - at
                                                                   : COUNTERS_PER_TABLE);
     tr_strings_free(&names);
+}
+
+static void print_parts(FILE *stream, const struct result *result, const struct metric *metric)
+{
+    struct grid grid = {0};
+    const char *name;
+    json_t *value;
+
+    if (!json_object_size(metric->parts))
+        return;
+    tr_grid_row(&grid);
+    tr_grid_cell(&grid, LEFT, BOLD, "%s", result->name);
+    tr_grid_cell(&grid, RIGHT, BOLD, "%s.%s", metric->instrument, metric->name);
+    json_object_foreach(metric->parts, name, value) {
+        tr_grid_row(&grid);
+        tr_grid_cell(&grid, LEFT, PLAIN, "  %s", name);
+        tr_grid_cell(&grid, RIGHT, PLAIN, "%s",
+                     tr_show_value(json_number_value(value), metric->unit).text);
+    }
+    fputc('\n', stream);
+    tr_grid_print(&grid, stream);
 }
 
 static void print_fits(FILE *stream, const struct results *results)
@@ -286,6 +314,9 @@ void tr_print_results(FILE *stream, const struct results *results)
     print_times(stream, results);
     for (size_t i = 0; i < results->instrument_count; i++)
         print_counters(stream, results, results->instruments[i].id);
+    for (size_t i = 0; i < results->case_count; i++)
+        for (size_t j = 0; j < results->cases[i].metric_count; j++)
+            print_parts(stream, &results->cases[i], &results->cases[i].metrics[j]);
     print_fits(stream, results);
     for (size_t i = 0; i < results->case_count; i++)
         print_functions(stream, &results->cases[i]);

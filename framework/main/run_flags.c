@@ -77,12 +77,14 @@ const struct flag tr_choosing_flags[] = {
 
 const struct flag tr_measuring_flags[] = {
     {"time", "SECONDS", tr_flag_seconds, AT(options.time),
-     "real time for each case (up to 0.07; 1 when comparing)"},
+     "real time for each case, half of it one long run (1; 2 when comparing)"},
+    {"quick", NULL, tr_flag_switch, AT(options.quick), "no long run, and a tenth of the time"},
     {"patience", "SECONDS", set_patience, AT(options.patience),
-     "the wait for a quiet core, a case (0.3; 0.5 when comparing)"},
+     "further time for a case that finds no quiet core (a fifth more)"},
     {"processes", "N", set_repeats, AT(options.processes),
-     "exactly this many processes for each case"},
-    {"samples", "N", set_repeats, AT(options.samples), "exactly this many batches in each process"},
+     "exactly this many short processes for each case"},
+    {"samples", "N", set_repeats, AT(options.samples),
+     "exactly this many batches in each process; implies --quick"},
     {"iterations", "N", set_iterations, AT(options.iterations),
      "exactly this many iterations in each batch"},
     {"timeout", "SECONDS", tr_flag_seconds, AT(options.timeout),
@@ -127,6 +129,7 @@ bool tr_run_flags_apply(struct run_flags *flags, struct error *error)
 
     if (!expand_events(flags, error))
         return false;
+    options->quick |= options->samples > 0;
     options->default_instruments = options->instruments.count == 0;
     if (options->events && !tr_strings_has(&options->instruments, "perf") &&
         !tr_strings_has(&options->instruments, "kperf"))

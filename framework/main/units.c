@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 TARE_PRINTF_(1, 2) static struct label print(const char *format, ...)
 {
@@ -27,6 +28,12 @@ static struct label three_digits(double value)
     if (size >= 1e6 || size < 0.09995)
         return print("%.3g", value);
     return print("%.*f", size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3, value);
+}
+
+static bool has_prefix(const char *unit)
+{
+    return (strchr("kKMGT", unit[0]) && (unit[1] == 'i' || (unit[1] >= 'A' && unit[1] <= 'Z'))) ||
+           tr_is_among(unit, TR_WORDS("us", "µs", "ms"));
 }
 
 static struct label show_beside(double value, double other, const char *unit)
@@ -51,6 +58,9 @@ static struct label show_beside(double value, double other, const char *unit)
         return print("%s%s", number.text, prefixes[step]);
     if (tr_same(unit, "bytes") || tr_same(unit, "bytes/s"))
         return print("%s %sB%s", number.text, prefixes[step], unit + sizeof "bytes" - 1);
+    /* A unit that has a prefix of its own, such as "MB/s" or "ms", takes no second one. */
+    if (step && has_prefix(unit))
+        return print("%.0f %s", value * pow(1000, (double)step), unit);
     if (tr_same(unit, "FLOP/s"))
         return print("%s %s%s", number.text, prefixes[step], unit);
     return print("%s%s %s", number.text, prefixes[step], unit);
@@ -103,6 +113,10 @@ struct shown_ratio tr_show_ratio(struct interval ratio)
 {
     if (!isfinite(ratio.estimate) || !isfinite(ratio.low) || !isfinite(ratio.high))
         return (struct shown_ratio){.estimate = tr_show_change(ratio.estimate)};
+
+    /* Bounds so far apart say only that nothing is known. */
+    if (ratio.low > 0 && ratio.high / ratio.low > 1e4)
+        return (struct shown_ratio){tr_show_change(ratio.estimate), print("[too wide to tell]")};
 
     bool as_factor = is_far(ratio.low) || is_far(ratio.estimate) || is_far(ratio.high) ||
                      (ratio.low == 0 && ratio.estimate > 0);

@@ -15,13 +15,16 @@ bool tr_cpus_restrict(const char *list, struct error *error);
  * start with that one place. This gives the thread all of the runtime's places. */
 void tr_cpus_unbind(void);
 
-/* Keeps this thread, and all that it starts, on one CPU of the fastest kind that it may use: where
- * it is now, if possible. And frees it again. */
+/* Chooses one CPU of the fastest kind that this thread may use: where it is now if possible, or
+ * else or if `another`, the next. Returns it, or -1 on a system that can't pin. */
+int tr_cpus_choose(bool another);
+
+/* Keeps this thread, and all that it starts, on that CPU. And frees it, and forgets the choice. */
 void tr_cpus_stay(void);
 void tr_cpus_roam(void);
 
-/* Moves a thread that stays to the next such CPU. */
-void tr_cpus_hop(void);
+/* Moves this thread to a CPU, and leaves it free to use all that it could before. */
+void tr_cpus_visit(int cpu);
 
 /* How many such CPUs there are, or 0 on a system that can't pin; and how many of any kind. */
 size_t tr_cpus_count(void);

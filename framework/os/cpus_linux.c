@@ -15,8 +15,9 @@
 /* Cores of one kind may differ a little in the clock rate that they reach. */
 static const double same_kind = 0.9;
 
-static cpu_set_t before_staying, places;
+static cpu_set_t before_staying;
 static bool staying;
+static int chosen = -1;
 
 /* Each CPU's speed, on any scale; all are 0 if the system doesn't say. */
 static double speeds[CPU_SETSIZE];
@@ -147,27 +148,33 @@ static cpu_set_t fastest_cpus(void)
     return cpus;
 }
 
-/* To the first of the places from that CPU on. */
 static bool move_to(int cpu)
 {
     cpu_set_t one;
 
-    while (!CPU_ISSET(cpu % CPU_SETSIZE, &places))
-        cpu++;
     CPU_ZERO(&one);
     CPU_SET(cpu % CPU_SETSIZE, &one);
     return sched_setaffinity(0, sizeof one, &one) == 0;
 }
 
-void tr_cpus_stay(void)
+int tr_cpus_choose(bool another)
 {
+    cpu_set_t places = fastest_cpus();
     int cpu = sched_getcpu();
 
-    if (staying || cpu < 0)
+    if (cpu < 0 || CPU_COUNT(&places) == 0)
+        return chosen = -1;
+    for (cpu += another; !CPU_ISSET(cpu % CPU_SETSIZE, &places);)
+        cpu++;
+    return chosen = cpu % CPU_SETSIZE;
+}
+
+void tr_cpus_stay(void)
+{
+    if (staying || (chosen < 0 && tr_cpus_choose(false) < 0))
         return;
     before_staying = allowed_cpus();
-    places = fastest_cpus();
-    staying = CPU_COUNT(&places) > 0 && move_to(cpu);
+    staying = move_to(chosen);
 }
 
 void tr_cpus_roam(void)
@@ -175,14 +182,15 @@ void tr_cpus_roam(void)
     if (staying)
         sched_setaffinity(0, sizeof before_staying, &before_staying);
     staying = false;
+    chosen = -1;
 }
 
-void tr_cpus_hop(void)
+void tr_cpus_visit(int cpu)
 {
-    int cpu = sched_getcpu();
+    cpu_set_t ours = allowed_cpus();
 
-    if (staying && cpu >= 0)
-        move_to(cpu + 1);
+    if (CPU_ISSET(cpu % CPU_SETSIZE, &ours) && move_to(cpu))
+        sched_setaffinity(0, sizeof ours, &ours);
 }
 
 size_t tr_cpus_count(void)

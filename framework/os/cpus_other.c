@@ -21,8 +21,15 @@ void tr_cpus_roam(void)
 {
 }
 
-void tr_cpus_hop(void)
+int tr_cpus_choose(bool another)
 {
+    (void)another;
+    return -1;
+}
+
+void tr_cpus_visit(int cpu)
+{
+    (void)cpu;
 }
 
 size_t tr_cpus_count(void)

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "os/input.h"
 #include "results/amortise.h"
+#include "runner/budget.h"
 #include "runner/count.h"
 #include "runner/worker.h"
 
@@ -77,16 +78,17 @@ static bool count_batch(struct worker *worker, struct dumps *dumps, uint64_t *it
 
     tr_worker_open(worker);
     take_dumps(dumps, NULL, &empty);
-    tr_worker_run(worker, 2, false, &batch);
-    tr_worker_run(worker, 1, false, NULL);
+    if (!tr_runs_once(worker->the_case) && tr_worker_run(worker, 2, false, &batch))
+        tr_worker_run(worker, 1, false, NULL);
     take_dumps(dumps, NULL, NULL);
     if (!is_given && batch.spans > 1 && *iterations > MOST_SPANS)
         *iterations = MOST_SPANS;
-    tr_worker_run(worker, *iterations, false, NULL);
+    tr_worker_run(worker, *iterations, false, &batch);
+    *iterations = batch.iterations;
 
-    size_t spans = take_dumps(dumps, &worker->samples, NULL);
+    size_t spans = take_dumps(dumps, &worker->report.samples, NULL);
 
-    add_costs(empty.data, -(double)spans, &worker->samples);
+    add_costs(empty.data, -(double)spans, &worker->report.samples);
     tr_text_free(&empty);
     return tr_worker_finish(worker) && spans > 0;
 }
@@ -96,7 +98,7 @@ static void count_side(struct case_state *the_case, const char *label, uint64_t 
 {
     const struct instrument_info *found = tr_counting_instrument(the_case->program, "callgrind");
     struct instrument_info instrument = {.id = found->id};
-    struct worker worker = {.the_case = the_case, .alone = &instrument};
+    struct worker worker = {.the_case = the_case, .task.alone = &instrument};
     struct dumps dumps = {.folder = ""};
 
     for (const char *const *word = TR_WORDS_OF(found->launcher); *word; word++) {
@@ -109,7 +111,7 @@ static void count_side(struct case_state *the_case, const char *label, uint64_t 
                        TR_WORDS("--cache-sim=no", "--branch-sim=no", "--dump-instr=yes",
                                 "--dump-line=no", "--compress-strings=no", "--compress-pos=no"));
     if (count_batch(&worker, &dumps, &iterations, tr_case_iterations(the_case)))
-        tr_profile_add(profile, &worker.samples, (double)(iterations + worker.added), NAN, 0);
+        tr_profile_add(profile, &worker.report.samples, (double)iterations, NAN, 0);
     else
         tr_profile_remark(profile, &worker, label);
     take_dumps(&dumps, NULL, NULL);
@@ -117,7 +119,7 @@ static void count_side(struct case_state *the_case, const char *label, uint64_t 
     tr_strings_free(&instrument.launcher);
 }
 
-/* A batch holds whole periods of a rare cost. */
+/* A whole cost that differs shows only in a long run. */
 void tr_profile_instructions(struct case_state *const *cases, size_t count,
                              const char *const *labels, struct profile *profiles)
 {
@@ -129,12 +131,14 @@ void tr_profile_instructions(struct case_state *const *cases, size_t count,
             continue;
 
         double enough = exp2(ceil(log2(fmax(target_count / fmax(tr_metric_cost(metric), 1), 1))));
-        double period = !isfinite(metric->amortised) ? 1
-                        : metric->period             ? (double)metric->period
-                                                     : fmax((double)cases[i]->result->reach, 1);
-        uint64_t given = period > 1 ? 0 : tr_case_iterations(cases[i]);
+        uint64_t given = tr_case_iterations(cases[i]);
 
-        count_side(cases[i], labels[i], given ? given : (uint64_t)(period * ceil(enough / period)),
+        count_side(cases[i], labels[i],
+                   isfinite(metric->amortised)
+                       ? tr_counted_long_run(metric->summary.median,
+                                             tr_budget_of(cases, count, count > 1).long_run)
+                   : given ? given
+                           : (uint64_t)enough,
                    &profiles[i]);
     }
 }

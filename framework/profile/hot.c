@@ -5,6 +5,7 @@
 #include "os/files.h"
 #include "profile/listing.h"
 #include "runner/assess.h"
+#include "runner/budget.h"
 
 #include <math.h>
 
@@ -69,13 +70,14 @@ void tr_find_hot_functions(struct case_state *the_case, struct binaries *binarie
     struct profile profile = {.binaries = binaries};
     const char *label = "this program";
 
-    if (the_case->over || the_case->processes == 0)
+    if (the_case->over || the_case->measured.processes == 0)
         return;
     tr_assess(the_case);
     if (tr_result_measured(the_case->result, "callgrind.instructions"))
         tr_profile_instructions(&the_case, 1, &label, &profile);
     else
-        tr_profile_time(&the_case, 1, &label, fmax(sampling_seconds, tr_case_time(the_case)),
+        tr_profile_time(&the_case, 1, &label,
+                        fmax(sampling_seconds, tr_budget_of(&the_case, 1, false).processes),
                         PROCESSES, &profile);
 
     const struct profiled **ranked = tr_profile_ranked(&profile);

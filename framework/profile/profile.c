@@ -135,7 +135,7 @@ const struct profiled *tr_profile_find(const struct profile *profile, const char
 
 void tr_profile_remark(struct profile *profile, const struct worker *worker, const char *label)
 {
-    const struct samples *samples = &worker->samples;
+    const struct samples *samples = &worker->report.samples;
     char *remark;
 
     if (tr_interrupted())

@@ -13,7 +13,6 @@ static const double turn = 2e6, shortest_period = 5e4, most_samples_in_a_batch =
 
 struct pass {
     struct worker workers[2];
-    double iterations[2];
     size_t count;
     bool threaded;
     uint64_t batch, random;
@@ -36,7 +35,6 @@ static bool take_turn(struct pass *pass, size_t side, uint64_t iterations, bool 
 
     if (holding)
         tr_worker_hold(worker, true);
-    pass->iterations[side] += keep ? (double)(iterations + worker->added) : 0;
     return live;
 }
 
@@ -61,7 +59,7 @@ static void run(struct pass *pass, double seconds)
     bool live = true;
 
     for (size_t i = 0; i < pass->count; i++) {
-        live = tr_worker_open(&pass->workers[i]) && pass->workers[i].samples.sampler && live;
+        live = tr_worker_open(&pass->workers[i]) && pass->workers[i].report.samples.sampler && live;
         if (pass->threaded && pass->count > 1)
             tr_worker_hold(&pass->workers[i], true);
     }
@@ -81,16 +79,19 @@ static void run(struct pass *pass, double seconds)
 }
 
 /* The time of one thread that never sleeps is that of its samples, whatever else had the CPU. */
-static void add_process(struct profile *profile, const struct worker *worker, double iterations)
+static void add_process(struct profile *profile, const struct worker *worker)
 {
-    double sampled = 0, time = 1e9 * worker->loop_seconds;
-    bool threaded = worker->threaded || worker->the_case->threaded;
+    double sampled = 0, time = 0;
+    bool threaded = worker->report.threaded || worker->the_case->threaded;
 
-    for (size_t i = 0; i < worker->samples.count; i++)
-        sampled += worker->samples.hits[i].weight;
+    for (size_t i = 0; i < worker->report.samples.count; i++)
+        sampled += worker->report.samples.hits[i].weight;
+    for (size_t i = 0; i < worker->batch_count; i++)
+        time += worker->batches[i].elapsed - worker->batches[i].lost;
     if (!threaded)
-        time = worker->samples.partial ? fmax(time, sampled) : sampled;
-    tr_profile_add(profile, &worker->samples, iterations, time, threaded ? 0 : time - sampled);
+        time = worker->report.samples.partial ? fmax(time, sampled) : sampled;
+    tr_profile_add(profile, &worker->report.samples, (double)worker->iterations, time,
+                   threaded ? 0 : time - sampled);
 }
 
 static bool add_processes(struct case_state *const *cases, size_t count, const char *const *labels,
@@ -101,27 +102,27 @@ static bool add_processes(struct case_state *const *cases, size_t count, const c
     bool ok = true;
 
     for (size_t i = 0; i < count; i++) {
-        pace = fmax(pace, cases[i]->pace);
+        pace = fmax(pace, cases[i]->plan.pace);
         pass.threaded |= cases[i]->threaded;
     }
     pass.batch = (uint64_t)ceil(turn / pace);
     for (size_t i = 0; i < count; i++)
         pass.workers[i] = (struct worker){
             .the_case = cases[i],
-            .layout = profiles[i].processes,
-            .purpose = FOR_PROFILE,
-            .period = (uint64_t)fmax(shortest_period, pace / most_samples_in_a_batch)};
+            .task.layout = profiles[i].processes,
+            .task.purpose = FOR_PROFILE,
+            .task.period = (uint64_t)fmax(shortest_period, pace / most_samples_in_a_batch)};
     run(&pass, seconds);
     for (size_t i = 0; i < count; i++) {
         const struct worker *worker = &pass.workers[i];
 
-        if (!worker->finished || !worker->samples.sampler)
+        if (!worker->finished || !worker->report.samples.sampler)
             tr_profile_remark(&profiles[i], worker, labels[i]);
-        ok &= worker->finished && pass.iterations[i] > 0 && !tr_interrupted();
+        ok &= worker->finished && worker->iterations > 0 && !tr_interrupted();
     }
     for (size_t i = 0; i < count; i++) {
         if (ok)
-            add_process(&profiles[i], &pass.workers[i], pass.iterations[i]);
+            add_process(&profiles[i], &pass.workers[i]);
         tr_worker_free(&pass.workers[i]);
     }
     return ok;

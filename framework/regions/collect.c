@@ -9,11 +9,13 @@
 #define COUNTER_ID (tr_system_counters->instrument->id)
 
 /* A metric from a sample for each slice. Each is a group of its own, to give an interval. */
-static struct metric *add_metric(struct result *result, const char *instrument, const char *name,
-                                 const char *unit, const double *samples, size_t count)
+static struct metric *add_metric(struct result *result, const char *instrument,
+                                 struct tare_metric about, const double *samples, size_t count)
 {
-    struct metric *metric = tr_result_add_metric(
-        result, instrument, name, unit, tr_same(instrument, "total") ? TARE_NEITHER : TARE_LOWER);
+    struct metric *metric =
+        tr_result_add_metric(result, instrument, about.name, about.unit,
+                             tr_same(instrument, "total") ? TARE_NEITHER : TARE_LOWER,
+                             tr_kind_of(about.kind, about.name, about.unit));
 
     for (size_t i = 0; i < count; i++)
         tr_series_add(&metric->samples, &samples[i], 1);
@@ -49,11 +51,11 @@ static void add_event(struct result *result, const struct slices *slices, const 
         reason = slice.unavailable;
     }
     if (reason) {
-        add_metric(result, COUNTER_ID, about->name, about->unit, NULL, 0)->reason = tr_copy(reason);
+        add_metric(result, COUNTER_ID, *about, NULL, 0)->reason = tr_copy(reason);
         return;
     }
-    add_metric(result, COUNTER_ID, about->name, about->unit, samples, slices->count);
-    add_metric(result, "total", about->name, about->unit, &sum.value, 1);
+    add_metric(result, COUNTER_ID, *about, samples, slices->count);
+    add_metric(result, "total", *about, &sum.value, 1);
     for (size_t i = result->metric_count - 2; i < result->metric_count; i++) {
         result->metrics[i].time_enabled = (double)sum.time_enabled;
         result->metrics[i].time_running = (double)sum.time_running;
@@ -62,6 +64,8 @@ static void add_event(struct result *result, const struct slices *slices, const 
 
 static void add_metrics(struct result *result, const struct slices *slices)
 {
+    const struct tare_metric time = {.name = "time", .unit = "ns", .kind = TARE_TIME};
+    const struct tare_metric calls = {.name = "calls", .unit = "count", .kind = TARE_EXACT_COUNT};
     uint64_t total[ROW_LIMIT] = {0};
     double times[LEDGER_MARKS + 1];
 
@@ -70,9 +74,9 @@ static void add_metrics(struct result *result, const struct slices *slices)
         for (size_t j = 0; j < ROW_EVENTS + 3 * tr_regions.settings.event_count; j++)
             total[j] += slices->rows[i][j];
     }
-    add_metric(result, "wall", "time", "ns", times, slices->count);
-    add_metric(result, "total", "calls", "count", &(double){(double)total[ROW_CALLS]}, 1);
-    add_metric(result, "total", "time", "ns", &(double){(double)total[ROW_NANOSECONDS]}, 1);
+    add_metric(result, "wall", time, times, slices->count)->clock = true;
+    add_metric(result, "total", calls, &(double){(double)total[ROW_CALLS]}, 1);
+    add_metric(result, "total", time, &(double){(double)total[ROW_NANOSECONDS]}, 1);
     for (size_t i = 0; i < tr_system_count(tr_regions.settings.supervisor, false); i++)
         add_event(result, slices, total, i);
 

@@ -165,6 +165,8 @@ static bool check_family(const struct tare_case *family, struct error *error)
         return TR_FAIL(error, ".time is a number of seconds above 0, such as 0.5");
     if (family->iterations > TR_MOST_ITERATIONS)
         return TR_FAIL(error, ".iterations is a count from 1 to %" PRIu64, TR_MOST_ITERATIONS);
+    if (family->once && !family->iterations)
+        return TR_FAIL(error, ".once needs .iterations, such as 1");
     if (tr_axis_fault(family->args))
         return TR_FAIL(error, "%s", tr_axis_fault(family->args));
     for (size_t i = tr_axis_row(family->args, 0, cells); i-- > 0;) {

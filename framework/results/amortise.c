@@ -1,53 +1,32 @@
-/* A program's own rare costs come in every process, and interruptions in only some. */
+/* Decides whether a metric's whole cost differs from its typical one. */
 #include "results/amortise.h"
 
 #include "stats/order.h"
 
 #include <math.h>
 
-/* One or two processes can't tell a stall of the machine from a cost, so they must show more. */
-static const double lone_margin = 0.2;
-
-size_t tr_votes_cast(struct votes votes)
+/* The system's ticks alone add some 2% to the time of a long run. */
+double tr_whole_margin(enum metric_kind kind)
 {
-    return votes.above + votes.below + votes.level;
+    return tr_is_noisy(kind) ? 0.1 : 0.01;
 }
 
-static bool differs(const struct metric *metric, double whole)
-{
-    size_t cast = tr_votes_cast(metric->votes), looked = metric->wholes.processes;
-    size_t most = whole > metric->summary.median ? metric->votes.above : metric->votes.below;
-    double gap = fabs(whole / metric->summary.median - 1);
-
-    if (most == 0 || most < cast - cast / 4)
-        return false;
-    if (tr_is_count(metric->name, metric->unit))
-        return gap > TR_COUNT_MARGIN;
-    return most >= TR_ENOUGH_VOTES ? gap > TR_TIME_MARGIN : most >= looked && gap > lone_margin;
-}
-
-void tr_metric_summarise(struct metric *metric)
+/* A program's own costs come in every long run, and a stall of the machine in few. */
+void tr_metric_amortise(struct metric *metric)
 {
     double whole = tr_median(metric->wholes.values, metric->wholes.count);
+    double typical = metric->summary.median;
 
-    metric->summary = tr_summarise(&metric->samples);
-    metric->amortised = differs(metric, whole) ? whole : NAN;
+    metric->amortised =
+        fabs(whole - typical) > tr_whole_margin(metric->kind) * fmin(fabs(typical), fabs(whole))
+            ? whole
+            : NAN;
 }
 
-bool tr_has_rare_cost(const struct result *result)
+bool tr_has_rare_cost(const struct metric *metric)
 {
-    for (size_t i = 0; i < result->metric_count; i++)
-        if (isfinite(result->metrics[i].amortised))
-            return true;
-    return false;
-}
-
-bool tr_may_have_rare_cost(const struct result *result)
-{
-    for (size_t i = 0; i < result->metric_count; i++)
-        if (2 * result->metrics[i].votes.above > tr_votes_cast(result->metrics[i].votes))
-            return true;
-    return false;
+    return metric->kind == KIND_RATE ? metric->amortised < metric->summary.median
+                                     : metric->amortised > metric->summary.median;
 }
 
 double tr_metric_cost(const struct metric *metric)

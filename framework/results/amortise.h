@@ -1,22 +1,21 @@
-/* Decides whether a metric's whole cost differs from its median. */
+/* A metric's typical cost comes from short processes, and its whole cost from long runs. */
 #ifndef TR_RESULTS_AMORTISE_H
 #define TR_RESULTS_AMORTISE_H
 
 #include "results/results.h"
 
-/* By how much a whole cost must differ. The system's ticks alone add some 2% to a mean time. */
-#define TR_COUNT_MARGIN 0.01
-#define TR_TIME_MARGIN 0.05
+/* A case whose whole cost is in question gets the first number of long runs, or if in doubt the
+ * second. */
+enum { TR_ENOUGH_LONG_RUNS = 4, TR_MOST_LONG_RUNS = 8 };
 
-enum { TR_ENOUGH_VOTES = 3 };
-size_t tr_votes_cast(struct votes votes);
+/* The fraction by which they must differ, which is what one long run may be off by. */
+double tr_whole_margin(enum metric_kind kind);
 
-/* Fills the summary from the samples, and the amortised cost from the wholes and their votes. */
-void tr_metric_summarise(struct metric *metric);
+/* Fills the amortised cost, from the wholes and the summary. */
+void tr_metric_amortise(struct metric *metric);
 
-/* Whether any metric has one; and whether most of the votes on some metric point to one. */
-bool tr_has_rare_cost(const struct result *result);
-bool tr_may_have_rare_cost(const struct result *result);
+/* Whether that is dearer than the typical cost. One that is cheaper comes of a slow start. */
+bool tr_has_rare_cost(const struct metric *metric);
 
 /* What a verdict or a history rests on: the amortised cost if there is one, or else the median. */
 double tr_metric_cost(const struct metric *metric);

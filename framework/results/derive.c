@@ -2,9 +2,9 @@
 #include "results/derive.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "os/design.h"
 #include "results/amortise.h"
-#include "stats/order.h"
 
 #include <math.h>
 
@@ -74,43 +74,39 @@ static double apply(const struct rule *rule, double top, double bottom)
     }
 }
 
-/* Without `bottom`, every sample is divided by `amount`. */
-static struct series divide(const struct rule *rule, const struct metric *top,
-                            const struct metric *bottom, double amount)
+/* Without `bottom`, every value is divided by `amount`. Series that can't be paired give none. */
+static struct series divide(const struct rule *rule, const struct series *top,
+                            const struct series *bottom, double amount)
 {
     struct series ratios = {0};
 
-    if (!top->samples.count || (bottom && bottom->samples.count != top->samples.count)) {
-        /* The samples can't be paired, so one ratio with no interval is all that is known. */
-        double ratio = apply(rule, top->summary.median, bottom ? bottom->summary.median : amount);
-
-        tr_series_add(&ratios, &ratio, 1);
+    if (bottom && bottom->count != top->count)
         return ratios;
-    }
 
-    double *values = tr_alloc(top->samples.count, sizeof *values);
+    double *values = tr_alloc(top->count, sizeof *values);
 
-    for (size_t i = 0; i < top->samples.count; i++)
-        values[i] =
-            apply(rule, top->samples.values[i], bottom ? bottom->samples.values[i] : amount);
-    for (size_t i = 0, start = 0; i < top->samples.processes; start = top->samples.ends[i++])
-        tr_series_add(&ratios, values + start, top->samples.ends[i] - start);
+    for (size_t i = 0; i < top->count; i++)
+        values[i] = tr_shorten(apply(rule, top->values[i], bottom ? bottom->values[i] : amount));
+    for (size_t i = 0, start = 0; i < top->processes; start = top->ends[i++])
+        tr_series_add(&ratios, values + start, top->ends[i] - start);
     free(values);
     return ratios;
 }
 
-static struct series divide_wholes(const struct rule *rule, const struct metric *top,
-                                   const struct metric *bottom, double amount)
+static void fill(struct metric *made, const struct rule *rule, const struct metric *top,
+                 const struct metric *bottom, double amount)
 {
-    struct series ratios = {0};
+    double ratio = apply(rule, top->summary.median, bottom ? bottom->summary.median : amount);
 
-    for (size_t i = 0; i < top->wholes.count && (!bottom || i < bottom->wholes.count); i++) {
-        double ratio =
-            apply(rule, top->wholes.values[i], bottom ? bottom->wholes.values[i] : amount);
-
-        tr_series_add(&ratios, &ratio, 1);
-    }
-    return ratios;
+    made->samples = divide(rule, &top->samples, bottom ? &bottom->samples : NULL, amount);
+    made->bursts = divide(rule, &top->bursts, bottom ? &bottom->bursts : NULL, amount);
+    made->wholes = divide(rule, &top->wholes, bottom ? &bottom->wholes : NULL, amount);
+    /* One ratio with no interval is then all that is known. */
+    if (!made->samples.count)
+        tr_series_add(&made->samples, &ratio, 1);
+    made->summary = tr_summarise(&made->samples);
+    if (isfinite(top->amortised) || (bottom && isfinite(bottom->amortised)))
+        tr_metric_amortise(made);
 }
 
 static bool is_scaled(const struct metric *metric)
@@ -118,54 +114,42 @@ static bool is_scaled(const struct metric *metric)
     return metric && metric->time_running < metric->time_enabled;
 }
 
-static void derive(struct result *result, const struct rule *rule, const struct metric *top,
-                   double amount)
+static char *why_not(const struct rule *rule, const struct metric *top, const struct metric *bottom)
+{
+    bool rate = rule->form == MISS_RATE || rule->form == HIT_RATE;
+
+    if (bottom->summary.median <= 0 && !why_misnamed(bottom))
+        return tr_format("%s is zero", rule->bottom);
+    if (rate && top->summary.median > bottom->summary.median && !why_misnamed(bottom))
+        return tr_format("%s exceeds %s: they don't count the same accesses here", rule->top,
+                         rule->bottom);
+    return tr_copy(why_misnamed(bottom));
+}
+
+/* `top` is a copy, as adding a metric moves the array. */
+static void derive(struct result *result, const struct rule *rule, struct metric top, double amount)
 {
     const struct metric *bottom =
-        rule->bottom ? tr_result_metric(result, top->instrument, rule->bottom) : NULL;
-    const struct metric *scaled = is_scaled(top) ? top : is_scaled(bottom) ? bottom : NULL;
-    bool rate = rule->form == MISS_RATE || rule->form == HIT_RATE;
-    bool rare = isfinite(top->amortised) || (bottom && isfinite(bottom->amortised));
-    struct metric made = {.estimated = top->estimated, .period = top->period};
+        rule->bottom ? tr_result_metric(result, top.instrument, rule->bottom) : NULL;
 
     if (rule->bottom ? !bottom || !isfinite(bottom->summary.median) : !(amount > 0))
         return;
 
-    const char *misnamed = bottom ? why_misnamed(bottom) : NULL;
+    struct metric *made = tr_result_add_metric(
+        result, top.instrument, rule->name,
+        rule->form == MISS_RATE || rule->form == HIT_RATE ? "%" : "", rule->better,
+        bottom && bottom->kind > top.kind ? bottom->kind : top.kind);
 
-    if (misnamed)
-        made.reason = tr_copy(misnamed);
-    else if (bottom && bottom->summary.median <= 0)
-        made.reason = tr_format("%s is zero", rule->bottom);
-    else if (bottom && rate && top->summary.median > bottom->summary.median)
-        made.reason = tr_format("%s exceeds %s: they don't count the same accesses here", rule->top,
-                                rule->bottom);
-    else
-        made.samples = divide(rule, top, bottom, amount);
-    if (!made.reason)
-        made.wholes = divide_wholes(rule, top, bottom, amount);
-    if (scaled) {
-        made.time_enabled = scaled->time_enabled;
-        made.time_running = scaled->time_running;
-    }
+    bottom = bottom ? tr_result_metric(result, top.instrument, rule->bottom) : NULL;
 
-    /* This moves the array that `top` and `bottom` are in. */
-    struct metric *metric =
-        tr_result_add_metric(result, top->instrument, rule->name, rate ? "%" : "", rule->better);
+    const struct metric *scaled = is_scaled(&top) ? &top : is_scaled(bottom) ? bottom : NULL;
 
-    metric->reason = made.reason;
-    metric->samples = made.samples;
-    metric->wholes = made.wholes;
-    metric->period = made.period;
-    metric->estimated = made.estimated;
-    metric->time_enabled = made.time_enabled;
-    metric->time_running = made.time_running;
-    metric->summary = tr_summarise(&made.samples);
-
-    double whole = tr_median(made.wholes.values, made.wholes.count);
-
-    metric->amortised =
-        rare && fabs(whole / metric->summary.median - 1) > TR_COUNT_MARGIN ? whole : NAN;
+    made->estimated = top.estimated;
+    made->time_enabled = scaled ? scaled->time_enabled : 0;
+    made->time_running = scaled ? scaled->time_running : 0;
+    made->reason = bottom ? why_not(rule, &top, bottom) : NULL;
+    if (!made->reason)
+        fill(made, rule, &top, bottom, amount);
 }
 
 void tr_derive_metrics(struct result *result, double bytes, double items)
@@ -178,7 +162,7 @@ void tr_derive_metrics(struct result *result, double bytes, double items)
 
             if (tr_same(top->name, rule->top) && isfinite(top->summary.median) &&
                 !tr_result_metric(result, top->instrument, rule->name))
-                derive(result, rule, top, rule->form == PER_BYTE ? bytes : items);
+                derive(result, rule, *top, rule->form == PER_BYTE ? bytes : items);
         }
     }
 }

@@ -55,6 +55,16 @@ void tr_json_put_strings(json_t *parent, const char *key, const struct strings *
         tr_json_put_text(list, NULL, strings->items[i]);
 }
 
+void tr_json_add_number(json_t *object, const char *key, double number)
+{
+    char *valid = tr_valid_utf8(key);
+    double sum = number + json_number_value(json_object_get(object, valid));
+
+    if (isfinite(sum))
+        tr_json_put(object, valid, json_real(sum));
+    free(valid);
+}
+
 const char *tr_json_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

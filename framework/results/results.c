@@ -2,12 +2,14 @@
 #include "results/results.h"
 
 #include "base/memory.h"
+#include "stats/states.h"
 
 #include <math.h>
 #include <string.h>
 
 const char *const tr_status_names[5] = {"ok", "skipped", "failed", "crashed", "timeout"};
 const char *const tr_better_names[3] = {NULL, "lower", "higher"};
+const char *const tr_kind_names[5] = {"level", "exact-count", "noisy-count", "time", "rate"};
 
 struct result *tr_results_add(struct results *results, const char *name)
 {
@@ -20,7 +22,8 @@ struct result *tr_results_add(struct results *results, const char *name)
 }
 
 struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
-                                    const char *unit, enum tare_better better)
+                                    const char *unit, enum tare_better better,
+                                    enum metric_kind kind)
 {
     struct metric *metric = TR_PUSH(result->metrics, result->metric_count);
 
@@ -28,6 +31,7 @@ struct metric *tr_result_add_metric(struct result *result, const char *instrumen
     metric->name = tr_copy(name);
     metric->unit = tr_copy(unit ? unit : "");
     metric->better = better;
+    metric->kind = kind;
     metric->summary = tr_summarise(&metric->samples);
     metric->amortised = NAN;
     return metric;
@@ -79,9 +83,16 @@ const struct metric *tr_result_measured(const struct result *result, const char 
 
 const struct metric *tr_result_time(const struct result *result)
 {
-    const struct metric *manual = tr_result_measured(result, "manual.time");
+    const struct metric *clock = NULL;
 
-    return manual ? manual : tr_result_measured(result, "wall.time");
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+
+        if (metric->clock && isfinite(metric->summary.median) &&
+            (!clock || tr_same(clock->instrument, "wall")))
+            clock = metric;
+    }
+    return clock;
 }
 
 const struct metric *tr_result_throughput(const struct result *result)
@@ -103,24 +114,48 @@ double tr_nanoseconds_in(const char *unit)
     return tr_same(unit, "ns") ? 1 : tr_same(unit, "ms") ? 1e6 : tr_same(unit, "s") ? 1e9 : 0;
 }
 
-bool tr_is_rate(const char *unit)
+enum metric_kind tr_kind_of(enum tare_metric_kind declared, const char *name, const char *unit)
 {
-    return unit && tr_same(strrchr(unit, '/'), "/s");
+    static const enum metric_kind kinds[] = {[TARE_LEVEL] = KIND_LEVEL,
+                                             [TARE_TIME] = KIND_TIME,
+                                             [TARE_NOISY_COUNT] = KIND_NOISY_COUNT,
+                                             [TARE_EXACT_COUNT] = KIND_EXACT_COUNT};
+
+    if (declared != TARE_TOTAL && declared < TR_COUNT(kinds))
+        return kinds[declared];
+    if (tr_nanoseconds_in(unit) > 0)
+        return KIND_TIME;
+    if (unit && tr_same(strrchr(unit, '/'), "/s"))
+        return KIND_RATE;
+    if (unit && *unit && !tr_same(unit, "count") && !tr_same(unit, "bytes"))
+        return KIND_LEVEL;
+    return name && strstr(name, "cycles") ? KIND_NOISY_COUNT : KIND_EXACT_COUNT;
 }
 
-bool tr_is_timed(const char *unit)
+bool tr_is_noisy(enum metric_kind kind)
 {
-    return tr_nanoseconds_in(unit) > 0 || tr_is_rate(unit);
+    return kind >= KIND_NOISY_COUNT;
+}
+
+int tr_clock_power(enum metric_kind kind)
+{
+    return (kind == KIND_TIME) - (kind == KIND_RATE);
+}
+
+bool tr_has_states(const struct result *result, const struct metric *metric)
+{
+    return metric->bursts.count && result->states.count == TR_STATE_SIZE * metric->bursts.count;
+}
+
+bool tr_can_match(const struct result *result, const struct metric *metric)
+{
+    return tr_is_noisy(metric->kind) && tr_has_states(result, metric) &&
+           tr_series_is_positive(&metric->bursts) && tr_series_is_positive(&result->states);
 }
 
 bool tr_same_idle(double a, double b)
 {
     return fabs(a / b - 1) <= 0.02;
-}
-
-bool tr_is_count(const char *name, const char *unit)
-{
-    return (tr_same(unit, "count") || tr_same(unit, "bytes")) && !strstr(name, "cycles");
 }
 
 void tr_metric_free(struct metric *metric)
@@ -130,7 +165,9 @@ void tr_metric_free(struct metric *metric)
     free(metric->unit);
     free(metric->reason);
     tr_series_free(&metric->samples);
+    tr_series_free(&metric->bursts);
     tr_series_free(&metric->wholes);
+    json_decref(metric->parts);
 }
 
 void tr_result_clear_metrics(struct result *result)
@@ -140,6 +177,8 @@ void tr_result_clear_metrics(struct result *result)
     free(result->metrics);
     result->metrics = NULL;
     result->metric_count = 0;
+    tr_series_free(&result->probe);
+    tr_series_free(&result->states);
 }
 
 void tr_result_clear_warnings(struct result *result)
@@ -168,7 +207,6 @@ void tr_result_free(struct result *result)
     tr_result_clear_warnings(result);
     tr_result_clear_metrics(result);
     tr_strings_free(&result->tags);
-    tr_series_free(&result->probe);
     tr_functions_free(&result->functions);
     free(result->args);
     free(result->warnings);

@@ -8,30 +8,33 @@
 #include "stats/interval.h"
 #include "stats/series.h"
 
+#include <tare/instrument.h>
+
 enum status { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_CRASHED, STATUS_TIMEOUT };
 extern const char *const tr_status_names[5];
 extern const char *const tr_better_names[3]; /* by enum tare_better; NULL for neither */
 
-/* A process that was too disturbed to tell has no vote. */
-struct votes {
-    size_t above, below, level;
-};
+/* What a metric is. Times, rates and noisy counts move with the state of the machine. */
+enum metric_kind { KIND_LEVEL, KIND_EXACT_COUNT, KIND_NOISY_COUNT, KIND_TIME, KIND_RATE };
+extern const char *const tr_kind_names[5];
 
 /* Values are per iteration. A metric has either a finite summary.median or a reason. */
 struct metric {
     char *instrument, *name, *unit;
     enum tare_better better;
+    enum metric_kind kind;
+    bool clock;            /* a time that may be the case's own */
     char *reason;          /* why it was not measured */
-    struct series samples; /* empty only in an import of aggregates */
+    struct series samples; /* of the least disturbed processes; empty in an import of aggregates */
     struct summary summary;
+    struct series bursts; /* of all processes: the median of each burst */
+    json_t *parts;        /* an object with the mean of each part that was named; or NULL */
     double time_enabled, time_running; /* ns over all samples, or 0; scaled if running is less */
     bool estimated;                    /* worked out from the time, and not counted */
 
-    /* The cost with what recurs rarely spread over all iterations. */
-    struct series wholes; /* one value for each process that looked for it; those come first */
-    struct votes votes;   /* during a run: how those stand to their own medians */
+    struct series wholes; /* the cost over each long run */
     double amortised;     /* their median, if that differs from summary.median */
-    uint64_t period;      /* about how many iterations lie between two such costs, or 0 */
+    uint64_t period;      /* only as read from a file: the iterations between two rare costs */
 };
 
 struct warning {
@@ -68,10 +71,11 @@ struct result {
     char *output;            /* a digest of what tare_output declared */
     char *input;             /* a digest of the files that tare_arg_file gave it */
     double bytes, items;     /* what it declared for one iteration, or 0 */
-    struct series probe;     /* the machine-speed probe in ns, taken beside each process */
+    struct series probe;     /* the machine-speed probe in ns, beside each process with samples */
+    struct series states;    /* of the core in each burst, if they bear on it; see stats/states.h */
     bool quiet;              /* its time rests on undisturbed batches alone */
     double idle;             /* if so, the probes' ratio that was taken for an idle core; or 0 */
-    uint64_t reach;          /* iterations in a row in which it looked for rare costs, or 0 */
+    uint64_t long_run;       /* the iterations in its first, or 0 */
     size_t shard;            /* in merged results, which shard ran it, from 1; otherwise 0 */
 
     struct metric *metrics; /* none unless the status is ok */
@@ -119,7 +123,19 @@ struct results {
 /* Each appends an empty element. The pointer lasts until the next addition to the same array. */
 struct result *tr_results_add(struct results *results, const char *name);
 struct metric *tr_result_add_metric(struct result *result, const char *instrument, const char *name,
-                                    const char *unit, enum tare_better better);
+                                    const char *unit, enum tare_better better,
+                                    enum metric_kind kind);
+
+/* The kind that an instrument declared. Users' counters, imports and some files declare none, which
+ * is TARE_TOTAL, and only then do the name and the unit decide. The unit may be NULL. */
+enum metric_kind tr_kind_of(enum tare_metric_kind declared, const char *name, const char *unit);
+
+bool tr_is_noisy(enum metric_kind kind);
+int tr_clock_power(enum metric_kind kind); /* 1 for a time, -1 for a rate, or else 0 */
+
+/* Whether a metric has a value for each of the case's states. */
+bool tr_has_states(const struct result *result, const struct metric *metric);
+bool tr_can_match(const struct result *result, const struct metric *metric); /* by those */
 
 /* `reason` is why it is unavailable, or NULL. */
 void tr_results_add_instrument(struct results *results, const char *id, const char *reason);
@@ -138,26 +154,20 @@ struct metric *tr_result_metric(const struct result *result, const char *instrum
                                 const char *name);
 const struct metric *tr_result_measured(const struct result *result, const char *full_name);
 
-/* manual.time if the case has it, or else wall.time, or else NULL. */
+/* Its measured clock, which is the wall clock only if it has no other; or NULL. */
 const struct metric *tr_result_time(const struct result *result);
 
 /* Its first measured rate of bytes or items, or NULL. */
 const struct metric *tr_result_throughput(const struct result *result);
 
-/* The ns in a unit such as "ms", or 0 if it is no time; and whether a unit ends in "/s". Times and
- * rates are timed: they follow the machine's speed. The unit may be NULL. */
+/* The ns in a unit such as "ms", or 0 if it is no time. The unit may be NULL. */
 double tr_nanoseconds_in(const char *unit);
-bool tr_is_rate(const char *unit);
-bool tr_is_timed(const char *unit);
 
 /* Whether two values of `idle` are of one state of the core. */
 bool tr_same_idle(double a, double b);
 
-/* Whether a metric counts what the program did, and so is the same on a busy core. */
-bool tr_is_count(const char *name, const char *unit);
-
 void tr_metric_free(struct metric *metric);
-void tr_result_clear_metrics(struct result *result);
+void tr_result_clear_metrics(struct result *result); /* with the probe and the states */
 void tr_result_clear_warnings(struct result *result);
 void tr_results_clear_fits(struct results *results);
 void tr_result_free(struct result *result);

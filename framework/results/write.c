@@ -47,13 +47,15 @@ static void put_series(json_t *parent, const char *key, const struct series *ser
     }
 }
 
-static json_t *metric_json(const struct metric *metric)
+static json_t *metric_json(const struct result *result, const struct metric *metric)
 {
     const struct summary *summary = &metric->summary;
     json_t *object = json_object();
 
     tr_json_put_text(object, "unit", metric->unit);
     tr_json_put_text(object, "better", tr_better_names[metric->better]);
+    tr_json_put_text(object, "kind", tr_kind_names[metric->kind]);
+    tr_json_put_flag(object, "clock", metric->clock);
     for (size_t i = 0; i < TR_STATISTICS; i++)
         tr_json_put_number(object, tr_statistic_names[i], summary->statistics[i]);
     if (metric->time_enabled > 0) {
@@ -62,12 +64,14 @@ static json_t *metric_json(const struct metric *metric)
     }
     tr_json_put_flag(object, "scaled", metric->time_running < metric->time_enabled);
     tr_json_put_flag(object, "estimated", metric->estimated);
-    if (isfinite(metric->amortised)) {
-        tr_json_put_number(object, "amortised", metric->amortised);
-        tr_json_put_count(object, "period", metric->period);
-        put_series(object, "amortised_samples", &metric->wholes);
-    }
+    if (metric->parts)
+        tr_json_put(object, "parts", json_incref(metric->parts));
+    tr_json_put_number(object, "amortised", metric->amortised);
+    tr_json_put_count(object, "period", metric->period);
+    put_series(object, "amortised_samples", &metric->wholes);
     put_series(object, "samples", &metric->samples);
+    if (tr_is_noisy(metric->kind) && !metric->estimated && tr_has_states(result, metric))
+        put_series(object, "bursts", &metric->bursts);
     return object;
 }
 
@@ -113,7 +117,7 @@ json_t *tr_case_heading(const struct result *result)
     tr_json_put_count(object, "line", result->line);
     tr_json_put_count(object, "shard", result->shard);
     tr_json_put_count(object, "iterations", result->iterations);
-    tr_json_put_count(object, "reach", result->reach);
+    tr_json_put_count(object, "reach", result->long_run);
     tr_json_put_flag(object, "quiet", result->quiet);
     tr_json_put_number(object, "idle", result->idle > 0 ? result->idle : NAN);
     tr_json_put_count(object, "threads", result->threads);
@@ -138,7 +142,7 @@ static json_t *case_json(const struct result *result)
 
         if (isfinite(metric->summary.median)) {
             tr_json_put(inner_object(measured, metric->instrument), metric->name,
-                        metric_json(metric));
+                        metric_json(result, metric));
         } else {
             char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
 
@@ -148,6 +152,7 @@ static json_t *case_json(const struct result *result)
         }
     }
     put_series(object, "probe", &result->probe);
+    put_series(object, "states", &result->states);
     return object;
 }
 

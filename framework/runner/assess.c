@@ -13,7 +13,9 @@
 static void withdraw(struct metric *metric)
 {
     tr_series_free(&metric->samples);
-    tr_metric_summarise(metric);
+    tr_series_free(&metric->bursts);
+    metric->summary = tr_summarise(&metric->samples);
+    metric->amortised = NAN;
     tr_replace(&metric->reason, "the timed work is too short for the clock to see\n"
                                 "  raise --iterations, or do more between pauses");
 }
@@ -33,12 +35,12 @@ static void withdraw_unseen_time(struct result *result)
 void tr_assess(struct case_state *the_case)
 {
     struct result *result = the_case->result;
-    size_t trusted = tr_quiet_processes(the_case);
+    double idle = the_case->program->options->machine->quiet.idle;
 
-    if (!the_case->changed && trusted == the_case->trusted)
+    if (!the_case->changed && idle == the_case->idle)
         return;
     the_case->changed = false;
-    the_case->trusted = trusted;
+    the_case->idle = idle;
     tr_gather(the_case);
     withdraw_unseen_time(result);
     tr_derive_metrics(result, result->bytes, result->items);
@@ -47,21 +49,12 @@ void tr_assess(struct case_state *the_case)
 
 bool tr_is_disturbed(const struct case_state *the_case)
 {
-    return the_case->seeks_quiet && !the_case->over && !the_case->result->quiet;
+    return tr_follows_probes(the_case) && !the_case->result->quiet;
 }
 
-static struct interval speedup_of(const struct metric *own, const struct metric *reference)
+static const struct series *totals_of(const struct case_state *the_case, const struct metric *time)
 {
-    if ((isfinite(own->amortised) || isfinite(reference->amortised)) &&
-        tr_are_paired(&own->wholes, &reference->wholes)) {
-        struct interval pairs = tr_paired_ratio(&own->wholes, &reference->wholes, 1, 0.05);
-
-        pairs.estimate = tr_metric_cost(reference) / tr_metric_cost(own);
-        return tr_reach_to(pairs, pairs.estimate);
-    }
-    return tr_are_paired(&own->samples, &reference->samples)
-               ? tr_paired_ratio(&own->samples, &reference->samples, 1, 0.05)
-               : (struct interval){NAN, NAN, NAN};
+    return &tr_result_metric(&the_case->measured.all, time->instrument, time->name)->wholes;
 }
 
 static void set_speedup(struct case_state *variant)
@@ -71,8 +64,18 @@ static void set_speedup(struct case_state *variant)
     const struct metric *own = tr_result_time(variant->result);
     const struct metric *reference = baseline ? tr_result_time(baseline->result) : NULL;
 
-    variant->result->speedup =
-        own && reference ? speedup_of(own, reference) : (struct interval){NAN, NAN, NAN};
+    variant->result->speedup = (struct interval){NAN, NAN, NAN};
+    if (!own || !reference)
+        return;
+
+    const struct series *a = totals_of(variant, own), *b = totals_of(baseline, reference);
+
+    if (!(tr_has_rare_cost(own) || tr_has_rare_cost(reference)) || !tr_are_paired(a, b)) {
+        a = &own->bursts;
+        b = &reference->bursts;
+    }
+    if (tr_are_paired(a, b))
+        variant->result->speedup = tr_paired_ratio(a, b, 1, 0.05);
 }
 
 /* The timed cases that differ only on one axis. */
@@ -91,7 +94,7 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
     *count = 0;
     for (size_t i = 0; i < program->results.case_count; i++) {
         struct case_state *the_case = &program->cases[i];
-        size_t axis = by_threads ? the_case->thread_axis : the_case->fit_axis;
+        size_t axis = by_threads ? the_case->declared.thread_axis : the_case->declared.fit_axis;
         const struct metric *time = axis == TR_ABSENT ? NULL : tr_result_time(the_case->result);
 
         if (!time || !(time->summary.median > 0))

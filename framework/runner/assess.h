@@ -10,7 +10,7 @@ void tr_assess(struct case_state *the_case);
 /* Every case's, with speed-ups, scaling and fits. */
 void tr_assess_all(struct program *program);
 
-/* Whether an assessed case looked for a quiet core, and found too little. */
+/* Whether an assessed case could have had a quiet core, and had too little. */
 bool tr_is_disturbed(const struct case_state *the_case);
 
 /* Replaces the case's warnings. Its metrics are summarised already. */

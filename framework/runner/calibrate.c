@@ -12,6 +12,9 @@ static const double untimed_allowance = 10;
 /* A batch that takes less than this share of the one before is still warming up. */
 static const double clear_fall = 0.95;
 
+/* A batch is long enough if it falls short by no more than this factor. */
+static const double slack = 1.5;
+
 static const double most_iterations = 1e10;
 enum { MOST_BATCHES = 60, BATCHES_FOR_A_STILL_CLOCK = 3 };
 
@@ -28,7 +31,8 @@ static double shortfall(const struct calibration *calibration, const struct batc
 
     if (batch->untimed && !batch->awaited)
         growth = fmin(growth, untimed_allowance * target / (1e9 * batch->real));
-    return fmax(growth, least_ticks * calibration->tick / fmax(batch->elapsed, 1e-3));
+    return fmax(growth, fmax(least_ticks * calibration->tick, slack * calibration->shortest) /
+                            fmax(batch->elapsed, 1e-3));
 }
 
 static enum calibrating conclude(struct calibration *calibration, const struct batch *batch,
@@ -58,7 +62,7 @@ enum calibrating tr_calibrate(struct calibration *calibration, const struct batc
         return calibration->batches < BATCHES_FOR_A_STILL_CLOCK ? CALIBRATION_CONTINUES
                                                                 : CALIBRATION_CLOCK_STOPPED;
     }
-    if (growth > 1.5 && iterations < most_iterations && calibration->batches < MOST_BATCHES) {
+    if (growth > slack && iterations < most_iterations && calibration->batches < MOST_BATCHES) {
         calibration->confirming = false;
         calibration->falls = 0;
         calibration->iterations = (uint64_t)ceil(iterations * fmin(growth, 10));

@@ -8,6 +8,7 @@ struct calibration {
     /* The caller fills these. All but `too_long` are in ns. */
     double target;         /* how long a batch should be, given a good clock */
     double overhead, tick; /* of the clock */
+    double shortest;       /* that the instruments can measure */
     double too_long;       /* seconds: an iteration this long is not run again to be sure */
 
     uint64_t iterations; /* of the next batch; at the end, the answer */

@@ -9,7 +9,8 @@
 
 bool tr_check(struct case_state *the_case, struct outputs *outputs)
 {
-    struct worker worker = {.the_case = the_case, .purpose = outputs ? FOR_OUTPUT : FOR_DIGEST};
+    struct worker worker = {.the_case = the_case,
+                            .task.purpose = outputs ? FOR_OUTPUT : FOR_DIGEST};
 
     if (the_case->over || tr_interrupted())
         return false;
@@ -20,16 +21,17 @@ bool tr_check(struct case_state *the_case, struct outputs *outputs)
 
     if (ok) {
         free(the_case->result->output);
-        the_case->result->output = tr_outputs_digest(&worker.outputs);
+        the_case->result->output = tr_outputs_digest(&worker.report.outputs);
         free(the_case->result->input);
-        the_case->result->input = worker.input ? tr_format("%016" PRIx64, worker.input) : NULL;
+        the_case->result->input =
+            worker.report.input ? tr_format("%016" PRIx64, worker.report.input) : NULL;
         the_case->checked = the_case->changed = true;
     } else if (worker.status != STATUS_OK && !tr_interrupted()) {
         tr_case_end(the_case, worker.status, worker.reason);
     }
     if (ok && outputs) {
-        *outputs = worker.outputs;
-        worker.outputs = (struct outputs){0};
+        *outputs = worker.report.outputs;
+        worker.report.outputs = (struct outputs){0};
     }
     tr_worker_free(&worker);
     return ok;

@@ -12,7 +12,6 @@ struct case_ending {
     char *reason;
 };
 
-/* Each keeps all its processes, so that they stay in step. */
 static void take_apart(struct case_state *const *cases, size_t count, struct round *round)
 {
     size_t *order = tr_alloc(count, sizeof *order);
@@ -26,8 +25,6 @@ static void take_apart(struct case_state *const *cases, size_t count, struct rou
         if (cases[order[i]]->over)
             continue;
         tr_round(&cases[order[i]], 1, &alone);
-        cases[order[i]]->keeps_all = true;
-        round->waited = alone.waited;
         round->least_cost += alone.least_cost;
     }
     free(order);
@@ -108,7 +105,7 @@ void tr_round_unless_clash(struct case_state *const *cases, size_t count, struct
             running[left++] = cases[i];
     if (left && running[0]->clash)
         take_apart(running, left, round);
-    else if (left > 1 && running[0]->processes == 0)
+    else if (left > 1 && running[0]->measured.processes == 0)
         take_first_round(running, left, round);
     else if (left)
         tr_round(running, left, round);

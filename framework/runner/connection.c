@@ -30,7 +30,6 @@ bool tr_connection_open(struct connection *connection, const struct command *com
     *connection = (struct connection){.channel.fd = -1,
                                       .input = input,
                                       .log = command->log,
-                                      .account = -1,
                                       .options = options,
                                       .timeout = options->timeout};
     if (connection->timeout == 0)

@@ -13,7 +13,6 @@ struct connection {
     struct process process;
     struct worker_input input;
     const char *log;
-    int account; /* see os/account.h; whoever opens it closes it */
     const struct run_options *options;
     double timeout, deadline;
     const char *step; /* what is awaited, for messages: "in set-up" */

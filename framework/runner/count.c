@@ -11,14 +11,17 @@
 /* A batch counts to about this, so that entering and leaving the loop is lost in it. */
 static const double target_count = 1e6;
 
+/* A long run counts to about this for each second of the timed one. A simulator takes as long over
+ * it, and gets through a fiftieth as much. */
+static const double count_per_second = 2e8;
+
 /* Each span is a costly reading. Two processes show whether counts repeat; if not, more follow. */
 enum { MOST_SPANS = 32, SAMPLES = 3, FEWEST_PROCESSES = 2, MOST_PROCESSES = 6 };
-enum { LONGEST_STRETCH = 256 }; /* batches */
 
 /* What all processes of a case run, on every side. */
 struct counting_plan {
     uint64_t iterations; /* in a batch; 0 until the first process has chosen */
-    double reach;        /* iterations in which to look for rare costs, or 0 */
+    bool untimed;        /* some side has untimed work, and so too many spans for a long run */
 };
 
 static bool is_counting(const struct instrument_info *instrument)
@@ -35,59 +38,70 @@ const struct instrument_info *tr_counting_instrument(const struct program *progr
     return NULL;
 }
 
-/* The wall clock is metric 0 of every worker. */
+/* Counts that differ a little mostly give the same size. */
+static uint64_t power_of_two(double least)
+{
+    return (uint64_t)exp2(ceil(log2(fmax(least, 1))));
+}
+
+uint64_t tr_counted_long_run(double count, double long_run)
+{
+    return power_of_two(count_per_second * long_run / fmax(count, 1) / M_SQRT2);
+}
+
 static double first_count(const struct worker *worker)
 {
-    const struct worker_metric *metric =
-        worker->instrument_metrics > 1 ? &worker->metrics[1] : NULL;
+    for (size_t i = 0; i < worker->report.instrument_metrics; i++) {
+        const struct worker_metric *metric = &worker->report.metrics[i];
 
-    return metric && metric->count ? metric->values[0] : NAN;
+        if (tr_same(metric->instrument, worker->task.alone->id))
+            return metric->count ? metric->values[0] : NAN;
+    }
+    return NAN;
 }
 
-/* Untimed work would take a costly reading for every span. */
-static void stretch(struct worker *worker, const struct counting_plan *plan, bool untimed)
+/* Every process runs the same batches, so all see the same state. */
+static void take_samples(struct worker *worker, struct counting_plan *plan)
 {
-    double batches = ceil(plan->reach / (double)plan->iterations);
-    uint64_t size = plan->iterations * (uint64_t)ceil(batches / LONGEST_STRETCH);
-
-    worker->reached = plan->reach > 0;
-    if (untimed || worker->the_case->program->options->samples ||
-        batches <= (double)worker->note_count)
-        return;
-    for (double done = 0;
-         done < plan->reach + (double)size && tr_worker_run(worker, size, true, NULL);
-         done += (double)size)
-        tr_worker_mark_stretch(worker, false);
-}
-
-/* Returns the first count, or NaN. Every process runs the same batches, so all see the same state.
- */
-static double count_once(struct case_state *the_case, const struct instrument_info *instrument,
-                         struct counting_plan *plan)
-{
-    const struct run_options *options = the_case->program->options;
-    struct worker worker = {.the_case = the_case, .alone = instrument};
+    const struct run_options *options = worker->the_case->program->options;
     struct batch batch = {0};
-    uint64_t *iterations = &plan->iterations;
 
-    tr_worker_open(&worker);
-    tr_worker_run(&worker, 2, false, &batch);
-    tr_worker_run(&worker, 1, true, NULL);
+    tr_worker_run(worker, 2, false, &batch);
+    tr_worker_run(worker, 1, true, NULL);
 
     /* Without a count there is nothing to size a batch by, so it stays at one iteration. */
-    double one = isnan(first_count(&worker)) ? INFINITY : fmax(first_count(&worker), 1);
+    double one = isnan(first_count(worker)) ? INFINITY : fmax(first_count(worker), 1);
     uint64_t samples = options->samples ? options->samples : one > 100 * target_count ? 1 : SAMPLES;
 
-    if (*iterations == 0) {
-        double enough = fmin(target_count / one, batch.spans > 1 ? MOST_SPANS : INFINITY);
+    plan->untimed |= batch.untimed;
+    if (plan->iterations == 0)
+        plan->iterations =
+            power_of_two(fmin(target_count / one, batch.spans > 1 ? MOST_SPANS : INFINITY));
+    if (plan->iterations > 1)
+        tr_worker_forget(worker);
+    for (uint64_t i = plan->iterations == 1; i < samples; i++)
+        tr_worker_run(worker, plan->iterations, true, NULL);
+}
 
-        *iterations = (uint64_t)exp2(ceil(log2(fmax(enough, 1))));
+/* Returns the first count, or NaN. With `long_run` iterations, it makes one. */
+static double count_once(struct case_state *the_case, const char *id, struct counting_plan *plan,
+                         uint64_t long_run)
+{
+    const struct instrument_info *instrument = tr_counting_instrument(the_case->program, id);
+    struct worker worker = {.the_case = the_case,
+                            .task = {.long_run = long_run, .alone = instrument}};
+
+    if (!instrument || tr_interrupted())
+        return NAN;
+    tr_worker_open(&worker);
+    if (long_run) {
+        tr_worker_run(&worker, 2, false, NULL);
+        tr_worker_run(&worker, long_run, true, NULL);
+    } else if (tr_runs_once(the_case)) {
+        tr_worker_run(&worker, tr_case_iterations(the_case), true, NULL);
+    } else {
+        take_samples(&worker, plan);
     }
-    if (*iterations > 1)
-        tr_worker_forget(&worker);
-    for (uint64_t i = *iterations == 1; i < samples; i++)
-        tr_worker_run(&worker, *iterations, true, NULL);
-    stretch(&worker, plan, batch.untimed);
 
     double count = tr_worker_finish(&worker) ? first_count(&worker) : NAN;
 
@@ -97,35 +111,56 @@ static double count_once(struct case_state *the_case, const struct instrument_in
     return count;
 }
 
-static bool found_rare_cost(struct case_state *const *cases, size_t count, const char *id)
+/* Of the cases' first metrics from that instrument: the largest median, or NaN if one has none. It
+ * also says whether any of its metrics has an amortised cost. */
+static double assess(struct case_state *const *cases, size_t count, const char *id, bool *amortised)
 {
+    double largest = 0;
+
     for (size_t i = 0; i < count; i++) {
         const struct result *result = cases[i]->result;
+        double first = NAN;
 
         tr_assess(cases[i]);
-        for (size_t j = 0; j < result->metric_count; j++)
-            if (tr_same(result->metrics[j].instrument, id) &&
-                isfinite(result->metrics[j].amortised))
-                return true;
+        for (size_t j = result->metric_count; j-- > 0;) {
+            if (tr_same(result->metrics[j].instrument, id)) {
+                first = result->metrics[j].summary.median;
+                *amortised |= isfinite(result->metrics[j].amortised) != 0;
+            }
+        }
+        largest = first > largest || isnan(first) ? first : largest;
     }
-    return false;
+    return largest;
 }
 
-static void count_with(struct case_state *const *cases, size_t count, const char *id, double reach)
+/* Counts repeat, so a second long run is enough for an interval. */
+static void count_long_runs(struct case_state *const *cases, size_t count, const char *id,
+                            struct counting_plan *plan, double seconds)
+{
+    bool amortised = false;
+    uint64_t iterations = tr_counted_long_run(assess(cases, count, id, &amortised), seconds);
+
+    for (size_t done = 0; iterations > SAMPLES * plan->iterations && done < 1 + (size_t)amortised;
+         done++) {
+        for (size_t i = 0; i < count; i++)
+            count_once(cases[i], id, plan, iterations);
+        assess(cases, count, id, &amortised);
+    }
+}
+
+static void count_with(struct case_state *const *cases, size_t count, const char *id,
+                       double long_run)
 {
     const struct run_options *options = cases[0]->program->options;
     double *firsts = tr_alloc(count, sizeof *firsts);
-    struct counting_plan plan = {tr_case_iterations(cases[count - 1]), reach};
+    struct counting_plan plan = {.iterations = tr_case_iterations(cases[count - 1])};
     size_t wanted = FEWEST_PROCESSES;
     bool ok = true;
 
     for (size_t done = 0; ok && done < wanted && (!options->processes || done < options->processes);
          done++) {
         for (size_t i = 0; ok && i < count; i++) {
-            const struct instrument_info *instrument =
-                tr_counting_instrument(cases[i]->program, id);
-            double first =
-                instrument && !tr_interrupted() ? count_once(cases[i], instrument, &plan) : NAN;
+            double first = count_once(cases[i], id, &plan, 0);
 
             ok = !isnan(first);
             if (done == 0)
@@ -133,23 +168,20 @@ static void count_with(struct case_state *const *cases, size_t count, const char
             else if (fabs(first - firsts[i]) > 1e-5 * first)
                 wanted = MOST_PROCESSES;
         }
-        if (!found_rare_cost(cases, count, id))
-            plan.reach = 0;
     }
+    if (ok && long_run > 0 && !plan.untimed)
+        count_long_runs(cases, count, id, &plan, long_run);
     free(firsts);
 }
 
-void tr_count(struct case_state *const *cases, size_t count, double reach)
+void tr_count(struct case_state *const *cases, size_t count, double long_run)
 {
     const struct program *program = cases[0]->program;
-    double iterations = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        if (cases[i]->over || cases[i]->processes == 0)
+    for (size_t i = 0; i < count; i++)
+        if (cases[i]->over || cases[i]->measured.processes == 0)
             return;
-        iterations = fmax(iterations, 1e9 * reach / fmax(cases[i]->pace, 0.1));
-    }
     for (size_t i = 0; i < program->instrument_count; i++)
         if (is_counting(&program->instruments[i]))
-            count_with(cases, count, program->instruments[i].id, iterations);
+            count_with(cases, count, program->instruments[i].id, long_run);
 }

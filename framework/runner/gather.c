@@ -1,108 +1,287 @@
-/* Copies processes from what was measured to the result. */
+/* Keeps the samples of the least disturbed bursts, and the median and the state of every burst.
+ *
+ * The choice goes by the probes alone. Unlike a minimum, it keeps the program's own slow moments.
+ */
 #include "runner/gather.h"
 
 #include "base/memory.h"
 #include "base/number.h"
 #include "results/amortise.h"
+#include "stats/order.h"
 
 #include <math.h>
 
-enum { ENOUGH_QUIET = 3 }; /* to do without the other processes */
+/* One in so many processes is chosen, and of its bursts; but no fewer than these. */
+enum { CHOSEN_OF = 10, FEWEST_PROCESSES = 10, FEWEST_SAMPLES = 8 };
 
-static bool was_quiet(const struct case_state *the_case, size_t process)
+/* With the first number of quiet processes the others are left out, and the second ends patience.
+ */
+enum { ENOUGH_QUIET = 3, PLENTY_QUIET = 6 };
+
+enum { BURST_DIGITS = 5, STATE_DIGITS = 4 };
+
+/* A file's `probe` is the ns for so many turns of the wide loop. */
+static const double probe_turns = 8000;
+
+static const struct quiet *quiet_of(const struct case_state *the_case)
 {
-    return tr_same_idle(the_case->notes[process].idle,
-                        the_case->program->options->machine->quiet.idle);
+    return &the_case->program->options->machine->quiet;
 }
 
-size_t tr_quiet_processes(const struct case_state *the_case)
+static size_t quiet_processes(const struct case_state *the_case)
 {
-    size_t count = 0;
+    const struct measurements *measured = &the_case->measured;
+    size_t count = 0, next = 0;
 
-    for (size_t i = 0; i < the_case->processes; i++)
-        count += was_quiet(the_case, i);
+    for (size_t i = 0; i < measured->burst_count; i++) {
+        const struct burst *burst = &measured->bursts[i];
+
+        if (burst->process >= next && tr_is_quiet(quiet_of(the_case), burst->state)) {
+            count++;
+            next = burst->process + 1;
+        }
+    }
     return count;
 }
 
-bool tr_has_looked(const struct case_state *the_case)
+bool tr_lacks_quiet(const struct case_state *the_case)
 {
-    const struct metric *time = tr_result_metric(&the_case->measured, "wall", "time");
-    size_t cast = time ? tr_votes_cast(time->votes) : 0;
+    size_t quiet = quiet_processes(the_case);
 
-    return cast >= TR_ENOUGH_VOTES || (cast > 0 && cast == the_case->processes);
+    return tr_follows_probes(the_case) && quiet < PLENTY_QUIET &&
+           quiet < the_case->measured.processes;
 }
 
-static void copy_series(const struct case_state *the_case, const struct series *from,
-                        struct series *to, bool only_quiet)
-{
-    for (size_t i = 0, count; i < from->processes; i++) {
-        const double *values = tr_series_process(from, i, &count);
+struct ranked_burst {
+    double rank;
+    size_t index;
+};
 
-        if (!only_quiet || was_quiet(the_case, i))
-            tr_series_add(to, values, count);
+static int by_rank(const void *first, const void *second)
+{
+    const struct ranked_burst *a = first, *b = second;
+
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : (a->index > b->index) - (a->index < b->index);
+}
+
+/* Where the probes say nothing, multiples of the golden ratio spread the choice over the run. */
+static struct ranked_burst *rank_bursts(const struct measurements *measured, bool probed)
+{
+    struct ranked_burst *ranked = tr_alloc(measured->burst_count, sizeof *ranked);
+
+    for (size_t i = 0; i < measured->burst_count; i++)
+        ranked[i] = (struct ranked_burst){probed ? tr_disturbance(measured->bursts[i].state)
+                                                 : fmod((double)i * (sqrt(5) - 1) / 2, 1),
+                                          i};
+    qsort(ranked, measured->burst_count, sizeof *ranked, by_rank);
+    return ranked;
+}
+
+/* Which bursts give the samples. The caller frees the array. */
+static bool *choose(const struct case_state *the_case, bool probed)
+{
+    const struct measurements *measured = &the_case->measured;
+    struct ranked_burst *ranked = rank_bursts(measured, probed);
+    bool *chosen = tr_alloc(measured->burst_count, sizeof *chosen);
+    size_t *samples = tr_alloc(measured->processes, sizeof *samples);
+    size_t room = the_case->program->options->processes
+                      ? measured->processes
+                      : (size_t)fmax(FEWEST_PROCESSES, (double)measured->processes / CHOSEN_OF);
+    double enough =
+        fmax(FEWEST_SAMPLES, (double)measured->batches / (double)measured->processes / CHOSEN_OF);
+
+    for (size_t i = 0; i < measured->burst_count; i++) {
+        const struct burst *burst = &measured->bursts[ranked[i].index];
+        size_t *own = &samples[burst->process];
+
+        if ((*own ? (double)*own < enough : room > 0) &&
+            (!the_case->result->quiet || tr_is_quiet(quiet_of(the_case), burst->state))) {
+            room -= *own == 0;
+            *own += burst->count;
+            chosen[ranked[i].index] = true;
+        }
+    }
+    free(samples);
+    free(ranked);
+    return chosen;
+}
+
+/* Gathers values burst by burst, and adds them to a series process by process. */
+struct collector {
+    struct series *series;
+    double *values;
+    size_t count;
+};
+
+static void collect(struct collector *collector, double value)
+{
+    *TR_PUSH(collector->values, collector->count) = value;
+}
+
+static bool ends_process(const struct measurements *measured, size_t burst)
+{
+    return burst + 1 == measured->burst_count ||
+           measured->bursts[burst + 1].process != measured->bursts[burst].process;
+}
+
+/* With `as_median`, only the median of the process's values is added. */
+static void end_process(struct collector *collector, bool as_median)
+{
+    double median = tr_shorten(tr_median(collector->values, collector->count));
+
+    tr_series_add(collector->series, as_median ? &median : collector->values,
+                  as_median ? 1 : collector->count);
+    free(collector->values);
+    *collector = (struct collector){.series = collector->series};
+}
+
+/* A quiet result leaves out a burst's other batches, unless that would be all, or they were
+ * counted.
+ */
+static bool is_sample(const struct case_state *the_case, const struct burst *burst, size_t batch)
+{
+    const double *ratios = the_case->measured.ratios + burst->first;
+    bool any = false;
+
+    for (size_t i = 0;
+         the_case->result->quiet && !the_case->program->options->samples && i < burst->count; i++)
+        any |= tr_same_idle(ratios[i], the_case->result->idle);
+    return !any || tr_same_idle(ratios[batch], the_case->result->idle);
+}
+
+/* A metric has a value for each batch, or one for each process. */
+static void copy_bursts(const struct case_state *the_case, const bool *chosen,
+                        const struct series *from, struct metric *to)
+{
+    const struct measurements *measured = &the_case->measured;
+    struct collector samples = {.series = &to->samples}, bursts = {.series = &to->bursts};
+    bool by_batch = from->count == measured->batches;
+
+    for (size_t i = 0; i < measured->burst_count; i++) {
+        const struct burst *burst = &measured->bursts[i];
+        const double *values = from->values + (by_batch ? burst->first : burst->process);
+        size_t count = by_batch ? burst->count : 1;
+        double median = tr_median(values, count);
+
+        if (by_batch || !bursts.count)
+            collect(&bursts, tr_is_noisy(to->kind) && median > 0
+                                 ? tr_to_digits(median, BURST_DIGITS)
+                                 : median);
+        for (size_t j = 0; chosen[i] && j < count; j++)
+            if (by_batch ? is_sample(the_case, burst, j) : !samples.count)
+                collect(&samples, values[j]);
+        if (ends_process(measured, i)) {
+            end_process(&samples, false);
+            end_process(&bursts, false);
+        }
     }
 }
 
-/* A metric with processes of its own, or with gaps, can't be matched to the notes. */
-static void copy_metric(const struct case_state *the_case, const struct metric *from)
+/* One with processes of its own, or with gaps, can't be set against the bursts. */
+static void copy_metric(const struct case_state *the_case, const bool *chosen,
+                        const struct metric *from)
 {
-    struct result *result = the_case->result;
-    struct metric *to =
-        tr_result_add_metric(result, from->instrument, from->name, from->unit, from->better);
-    bool only_quiet = result->quiet && from->samples.processes == the_case->processes;
+    const struct measurements *measured = &the_case->measured;
+    const struct series *all = &from->samples;
+    struct metric *to = tr_result_add_metric(the_case->result, from->instrument, from->name,
+                                             from->unit, from->better, from->kind);
+    const char *name;
+    json_t *sum;
 
-    copy_series(the_case, &from->samples, &to->samples, only_quiet);
-    copy_series(the_case, &from->wholes, &to->wholes, only_quiet);
+    if (all->processes == measured->processes &&
+        (all->count == measured->batches || all->count == all->processes)) {
+        copy_bursts(the_case, chosen, all, to);
+    } else {
+        tr_series_copy(all, &to->samples);
+        tr_series_copy(all, &to->bursts);
+    }
+    to->clock = from->clock;
     to->reason = tr_copy(from->reason);
-    to->period = from->period;
-    to->votes = from->votes;
     to->time_enabled = from->time_enabled;
     to->time_running = from->time_running;
-    tr_metric_summarise(to);
+    to->summary = tr_summarise(&to->samples);
+    to->parts = from->parts ? json_object() : NULL;
+    json_object_foreach(from->parts, name, sum)
+        tr_json_put_number(to->parts, name, json_number_value(sum) / (double)all->count);
+    tr_find_whole_cost(the_case, &from->wholes, to);
 }
 
-static void add_cycles(const struct case_state *the_case, const struct metric *time)
+static void add_probes(const struct case_state *the_case, const bool *chosen, bool probed)
 {
-    struct metric *cycles =
-        tr_result_add_metric(the_case->result, "wall", "cycles", "count", TARE_LOWER);
-    double *medians = tr_series_medians(&time->samples);
+    const struct measurements *measured = &the_case->measured;
+    struct collector probe = {.series = &the_case->result->probe},
+                     states = {.series = &the_case->result->states};
 
-    for (size_t i = 0; the_case->result->quiet && i < the_case->processes; i++) {
-        double cycle = was_quiet(the_case, i) ? the_case->notes[i].cycle : NAN;
-        double usual = tr_shorten(medians[i] / cycle);
-        double whole = i < time->wholes.count ? tr_shorten(time->wholes.values[i] / cycle) : NAN;
+    for (size_t i = 0; i < measured->burst_count; i++) {
+        const double *state = measured->bursts[i].state;
 
-        tr_series_add(&cycles->samples, &usual, 1);
-        tr_series_add(&cycles->wholes, &whole, 1);
+        if (chosen[i] && state[STATE_WIDE] > 0)
+            collect(&probe, round(probe_turns * state[STATE_WIDE] * state[STATE_MULTIPLY]));
+        for (size_t j = 0; probed && j < TR_STATE_SIZE; j++)
+            collect(&states, tr_to_digits(state[j], STATE_DIGITS));
+        if (ends_process(measured, i)) {
+            end_process(&probe, true);
+            end_process(&states, false);
+        }
     }
-    if (!cycles->samples.count)
-        cycles->reason = tr_copy("the core was not quiet for long enough\n  raise --patience");
+}
+
+/* `time` is a copy, as adding a metric moves the array. */
+static void add_cycles(const struct case_state *the_case, const bool *chosen, struct metric time)
+{
+    const struct measurements *measured = &the_case->measured;
+    struct metric *cycles = tr_result_add_metric(the_case->result, time.instrument, "cycles",
+                                                 "count", TARE_LOWER, KIND_NOISY_COUNT);
+    struct collector samples = {.series = &cycles->samples}, bursts = {.series = &cycles->bursts};
+
     cycles->estimated = true;
-    cycles->period = time->period;
-    cycles->votes = time->votes;
-    tr_metric_summarise(cycles);
-    free(medians);
+    if (!the_case->result->quiet) {
+        cycles->reason = tr_copy("the core was not quiet for long enough\n  raise --patience");
+        return;
+    }
+    for (size_t i = 0; i < measured->burst_count; i++) {
+        double count = tr_to_digits(time.bursts.values[i] * quiet_of(the_case)->latency /
+                                        measured->bursts[i].state[STATE_MULTIPLY],
+                                    BURST_DIGITS);
+
+        collect(&bursts, count);
+        if (chosen[i])
+            collect(&samples, count);
+        if (ends_process(measured, i)) {
+            end_process(&samples, true);
+            end_process(&bursts, false);
+        }
+    }
+    cycles->summary = tr_summarise(&cycles->samples);
+    for (size_t i = 0; i < time.wholes.count; i++)
+        tr_series_add(&cycles->wholes,
+                      &(double){tr_shorten(time.wholes.values[i] * cycles->summary.median /
+                                           time.summary.median)},
+                      1);
+    cycles->amortised = tr_shorten(time.amortised * cycles->summary.median / time.summary.median);
 }
 
 void tr_gather(struct case_state *the_case)
 {
     struct result *result = the_case->result;
-    const struct result *measured = &the_case->measured;
-    const struct metric *time = tr_result_metric(measured, "wall", "time");
-    bool timed = time && time->samples.processes == the_case->processes;
-    size_t quiet = tr_quiet_processes(the_case);
+    const struct measurements *measured = &the_case->measured;
+    bool probed = tr_follows_probes(the_case);
+    size_t quiet = probed ? quiet_processes(the_case) : 0;
 
     tr_result_clear_metrics(result);
-    tr_series_free(&result->probe);
     result->quiet =
-        timed && quiet > 0 &&
-        (quiet == the_case->processes || (quiet >= ENOUGH_QUIET && !the_case->keeps_all));
-    result->idle = result->quiet ? tr_shorten(the_case->program->options->machine->quiet.idle) : 0;
-    result->reach = tr_has_looked(the_case) ? measured->reach : 0;
-    for (size_t i = 0; i < measured->metric_count; i++)
-        copy_metric(the_case, &measured->metrics[i]);
-    copy_series(the_case, &measured->probe, &result->probe,
-                result->quiet && measured->probe.processes == the_case->processes);
-    if (timed && (result->quiet || the_case->seeks_quiet))
-        add_cycles(the_case, time);
+        quiet > 0 && (quiet == measured->processes ||
+                      (quiet >= ENOUGH_QUIET && !the_case->program->options->processes));
+    result->idle = result->quiet ? tr_shorten(quiet_of(the_case)->idle) : 0;
+    result->long_run = measured->long_run_count ? measured->long_runs->iterations : 0;
+
+    bool *chosen = choose(the_case, probed);
+
+    add_probes(the_case, chosen, probed);
+    for (size_t i = 0; i < measured->all.metric_count; i++)
+        copy_metric(the_case, chosen, &measured->all.metrics[i]);
+    if (result->metric_count && tr_has_states(result, result->metrics))
+        add_cycles(the_case, chosen, result->metrics[0]);
+    free(chosen);
 }

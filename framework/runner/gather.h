@@ -1,17 +1,18 @@
-/* Chooses the processes that a case's result rests on. */
+/* Makes a case's result from all that was measured of it. */
 #ifndef TR_RUNNER_GATHER_H
 #define TR_RUNNER_GATHER_H
 
 #include "runner/program.h"
 
-/* How many of its processes were quiet, by what is now known of the idle core. */
-size_t tr_quiet_processes(const struct case_state *the_case);
+/* Whether the probes bear on it, and few of its processes were quiet. */
+bool tr_lacks_quiet(const struct case_state *the_case);
 
-/* Whether enough processes were calm enough to tell if it has a rare cost; or all that it has. */
-bool tr_has_looked(const struct case_state *the_case);
-
-/* Replaces the result's metrics and probes: with the quiet processes' if there are enough, and with
- * the cycles that those show; or else with all. */
+/* Replaces the result's metrics, probes and states. */
 void tr_gather(struct case_state *the_case);
+
+/* whole_cost.c: fills the wholes and the amortised cost of a metric that has its samples and
+ * bursts. `totals` is what each long run measured. */
+void tr_find_whole_cost(const struct case_state *the_case, const struct series *totals,
+                        struct metric *metric);
 
 #endif

@@ -2,14 +2,14 @@
 #include "runner/worker.h"
 
 #include "base/memory.h"
-#include "os/account.h"
+#include "builtin.h"
 #include "os/clock.h"
 #include "os/code.h"
 #include "os/cpus.h"
 #include "os/interrupt.h"
+#include "os/waits.h"
 
 #include <math.h>
-#include <unistd.h>
 
 enum { MOST_METRICS = 4096 };
 
@@ -28,16 +28,23 @@ static struct worker_metric *add_metric(struct worker *worker, const char *instr
 {
     uint64_t better = tr_got_count(message, "better");
 
-    if (!instrument || !tr_got_text(message, "name") || worker->metric_count == MOST_METRICS)
+    if (!instrument || !tr_got_text(message, "name") || worker->report.metric_count == MOST_METRICS)
         return NULL;
 
-    struct worker_metric *metric = TR_PUSH(worker->metrics, worker->metric_count);
+    struct worker_metric *metric = TR_PUSH(worker->report.metrics, worker->report.metric_count);
 
     metric->instrument = tr_copy(instrument);
     metric->name = tr_copy(tr_got_text(message, "name"));
     metric->unit = tr_copy(tr_got_text(message, "unit") ? tr_got_text(message, "unit") : "");
     metric->reason = tr_copy(tr_got_text(message, "reason"));
     metric->better = better <= TARE_HIGHER ? (enum tare_better)better : TARE_NEITHER;
+    metric->kind = tr_kind_of((enum tare_metric_kind)tr_got_count(message, "kind"), metric->name,
+                              metric->unit);
+    /* An instrument's total in a unit of its own, such as joules. */
+    if (metric->kind == KIND_LEVEL && tr_same(message->verb, "metric") &&
+        !tr_got_count(message, "kind"))
+        metric->kind = KIND_NOISY_COUNT;
+    metric->clock = tr_got_count(message, "clock");
     return metric;
 }
 
@@ -46,14 +53,22 @@ static bool hear_value(struct worker *worker, const struct message *message, boo
     uint64_t index = tr_got_count(message, "metric");
     double value = tr_got_number(message, "value");
 
-    if (index >= worker->instrument_metrics)
+    if (index >= worker->report.instrument_metrics)
         return false;
 
-    struct worker_metric *metric = &worker->metrics[index];
+    struct worker_metric *metric = &worker->report.metrics[index];
 
     if (tr_got_text(message, "reason"))
         tr_replace(&metric->reason, tr_got_text(message, "reason"));
-    if (keep) {
+    if (keep && tr_same(message->verb, "part")) {
+        const char *name = tr_got_text(message, "name");
+
+        metric->parts = metric->parts ? metric->parts : json_object();
+        if (name)
+            tr_json_add_number(metric->parts, name, value);
+    } else if (keep) {
+        while (metric->count < worker->batch_count)
+            *TR_PUSH(metric->values, metric->count) = NAN;
         *TR_PUSH(metric->values, metric->count) = value;
         metric->time_enabled += (double)tr_got_count(message, "enabled");
         metric->time_running += (double)tr_got_count(message, "running");
@@ -70,6 +85,8 @@ static bool hear_case_metric(struct worker *worker, const struct message *messag
     metric->form = tr_same(message->verb, "rate")  ? AS_RATE
                    : tr_same(message->verb, "per") ? AS_TIME_PER
                                                    : AS_GIVEN;
+    if (metric->form != AS_GIVEN)
+        metric->kind = metric->form == AS_RATE ? KIND_RATE : KIND_TIME;
     *TR_PUSH(metric->values, metric->count) = tr_got_number(message, "value");
     if (isnan(metric->values[0]))
         tr_replace(&metric->reason, "the case set it to a value that is not finite");
@@ -81,10 +98,10 @@ static bool hear_unavailable(struct worker *worker, const struct message *messag
 {
     const char *id = tr_got_text(message, "instrument"), *reason = tr_got_text(message, "reason");
 
-    if (!id || !reason || worker->unavailable.count >= MOST_METRICS)
+    if (!id || !reason || worker->report.unavailable.count >= MOST_METRICS)
         return false;
-    tr_strings_add(&worker->unavailable, id);
-    tr_strings_add(&worker->unavailable, reason);
+    tr_strings_add(&worker->report.unavailable, id);
+    tr_strings_add(&worker->report.unavailable, reason);
     return true;
 }
 
@@ -93,7 +110,7 @@ static void hear_label(const struct worker *worker, const struct message *messag
 {
     struct result *result = worker->the_case->result;
 
-    if (!result->label || (worker->purpose == FOR_TIMING && !worker->alone))
+    if (!result->label || (worker->task.purpose == FOR_TIMING && !worker->task.alone))
         tr_replace(&result->label, tr_got_text(message, "text"));
 }
 
@@ -102,7 +119,7 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
 {
     const char *verb = message->verb;
 
-    if (tr_same(verb, "value"))
+    if (tr_same(verb, "value") || tr_same(verb, "part"))
         return hear_value(worker, message, keep);
     if (tr_same(verb, "metric"))
         return !worker->live && add_metric(worker, tr_got_text(message, "instrument"), message);
@@ -111,17 +128,19 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
     if (tr_same(verb, "rate") || tr_same(verb, "per") || tr_same(verb, "counter"))
         return hear_case_metric(worker, message);
     if (tr_same(verb, "output") || tr_same(verb, "data"))
-        return tr_outputs_hear(&worker->outputs, message);
+        return tr_outputs_hear(&worker->report.outputs, message);
     if (tr_same(verb, "input"))
-        worker->input = tr_hash(worker->input ? worker->input : TR_HASH_START,
-                                &(uint64_t){tr_got_count(message, "digest")}, sizeof(uint64_t));
+        worker->report.input =
+            tr_hash(worker->report.input ? worker->report.input : TR_HASH_START,
+                    &(uint64_t){tr_got_count(message, "digest")}, sizeof(uint64_t));
+    worker->report.busy |= tr_same(verb, "busy");
     if (tr_same(verb, "label"))
         hear_label(worker, message);
     if (tr_same(verb, "bytes"))
-        worker->bytes = tr_got_number(message, "value");
+        worker->report.bytes = tr_got_number(message, "value");
     if (tr_same(verb, "items"))
-        worker->items = tr_got_number(message, "value");
-    if (worker->period && !tr_samples_hear(&worker->samples, message, keep))
+        worker->report.items = tr_got_number(message, "value");
+    if (worker->task.period && !tr_samples_hear(&worker->report.samples, message, keep))
         return false;
     return !tr_same(verb, "ready") && !tr_same(verb, "batch") && !tr_same(verb, "hello");
 }
@@ -131,7 +150,7 @@ static void hear_done(struct worker *worker, const struct message *message, bool
     const char *status = tr_got_text(message, "status");
 
     worker->live = false;
-    worker->checkable = tr_got_count(message, "checkable");
+    worker->report.checkable = tr_got_count(message, "checkable");
     worker->status = tr_same(status, "ok")        ? STATUS_OK
                      : tr_same(status, "skipped") ? STATUS_SKIPPED
                                                   : STATUS_FAILED;
@@ -167,24 +186,28 @@ static void put_open(const struct worker *worker, struct connection *connection)
     const struct program *program = worker->the_case->program;
     struct channel *channel = &connection->channel;
 
-    for (size_t i = 0; worker->purpose == FOR_TIMING && i < program->instrument_count; i++) {
+    tr_put(channel, "instrument");
+    tr_put_text(channel, "id", tr_manual_instrument.id);
+    for (size_t i = 0; worker->task.purpose == FOR_TIMING && i < program->instrument_count; i++) {
         const struct instrument_info *instrument = &program->instruments[i];
 
-        if (worker->alone ? tr_same(instrument->id, worker->alone->id)
-                          : !instrument->reason && !instrument->launcher.count) {
+        if (worker->task.alone ? tr_same(instrument->id, worker->task.alone->id)
+                               : !instrument->reason && !instrument->launcher.count) {
             tr_put(channel, "instrument");
             tr_put_text(channel, "id", instrument->id);
         }
     }
     tr_put(channel, "open");
     tr_put_text(channel, "case", worker->the_case->result->name);
-    tr_put_count(channel, "row", worker->the_case->row);
+    tr_put_count(channel, "row", worker->the_case->declared.row);
     tr_put_count(channel, "seed", program->options->seed);
-    tr_put_count(channel, "check", worker->purpose >= FOR_DIGEST);
-    tr_put_count(channel, "data", worker->purpose == FOR_OUTPUT);
+    tr_put_count(channel, "check", worker->task.purpose >= FOR_DIGEST);
+    tr_put_count(channel, "data", worker->task.purpose == FOR_OUTPUT);
     tr_put_count(channel, "cold", program->options->cold);
     tr_put_count(channel, "pin", program->options->pinned);
-    tr_put_count(channel, "period", worker->period);
+    tr_put_count(channel, "period", worker->task.period);
+    tr_put_count(channel, "place", worker->task.place);
+    tr_put_count(channel, "waits", worker->task.purpose <= FOR_PROFILE && !worker->task.alone);
     tr_connection_put_options(connection);
 }
 
@@ -193,65 +216,64 @@ static void open_worker(struct worker *worker)
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
     struct program *program = worker->the_case->program;
     struct message message;
-    bool ready = tr_program_connect(program, worker->layout, worker->alone, NULL, connection) ||
-                 lost(worker);
+    bool ready =
+        tr_program_connect(program, worker->task.layout, worker->task.alone, NULL, connection) ||
+        lost(worker);
 
     if (ready) {
         put_open(worker, connection);
         tr_connection_ask(connection, "before its loop");
         ready = await(worker, "ready", false, &message);
     }
-    tr_identity_check(program, worker->layout);
+    tr_identity_check(program, worker->task.layout);
     if (!ready)
         return;
-    if (worker->the_case->processes == 0)
+    if (worker->the_case->measured.processes == 0)
         tr_identity_learn(program, connection->process.pid);
-    worker->overhead = fmax(tr_got_number(&message, "overhead"), 0);
-    worker->setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
-    worker->tick = fmax(tr_got_number(&message, "tick"), 0);
-    worker->passes = tr_got_count(&message, "passes");
-    if (worker->purpose <= FOR_PROFILE && !worker->alone && connection->process.pid)
-        connection->account = tr_account_open(connection->process.pid);
-    worker->live = worker->metric_count > 0 || tr_connection_reject(connection) || lost(worker);
+    worker->report.overhead = fmax(tr_got_number(&message, "overhead"), 0);
+    worker->report.setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
+    worker->report.tick = fmax(tr_got_number(&message, "tick"), 0);
+    worker->report.passes = tr_got_count(&message, "passes");
+    worker->report.shortest = fmax(tr_got_number(&message, "shortest"), 0);
+    worker->live =
+        worker->report.metric_count > 0 || tr_connection_reject(connection) || lost(worker);
 }
 
-/* The workers share the runner's CPU, so they are off it whenever their accounts are read. */
-static bool on_one_cpu;
+static pid_t pid_of(const struct worker *worker)
+{
+    return ((const struct connection *)worker->handle)->process.pid;
+}
 
-static void run_batch(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
+static void run_batch(struct worker *worker, struct batch_order order, struct batch *batch)
 {
     struct connection *connection = worker->handle;
+    struct worker_report *report = &worker->report;
     struct message message;
-    struct account before = tr_account_read(connection->account);
     double start = tr_seconds();
 
     tr_put(&connection->channel, "run");
-    tr_put_count(&connection->channel, "n", iterations);
+    tr_put_count(&connection->channel, "n", order.iterations);
+    tr_put_count(&connection->channel, "more", order.more);
+    tr_put_count(&connection->channel, "probes", order.probes);
     tr_connection_ask(connection, "in its loop");
-    if (!await(worker, "batch", keep, &message))
+    if (!await(worker, "batch", order.keep, &message))
         return;
-
-    double real = tr_seconds() - start;
-    struct account after = tr_account_read(connection->account);
-
-    if (keep && tr_got_text(&message, "manual"))
-        *TR_PUSH(worker->manual.values, worker->manual.count) = tr_got_number(&message, "manual");
-    worker->added = tr_got_count(&message, "added");
-    worker->samples.partial |= keep && tr_got_count(&message, "partial");
-    worker->threaded |= tr_got_count(&message, "threaded") != 0;
-    /* A worker knows its threads by their CPU time, which one that has only just started lacks. */
-    if (!worker->threaded && worker->the_case->processes == 0 && connection->process.pid)
-        worker->threaded = tr_has_threads(connection->process.pid);
-    *batch = (struct batch){.elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
-                            .real = real,
-                            .running = after.running - before.running,
-                            .waiting = after.waiting - before.waiting,
+    *batch = (struct batch){.iterations = order.iterations + tr_got_count(&message, "added"),
+                            .elapsed = fmax(tr_got_number(&message, "elapsed"), 0),
+                            .lost = (double)tr_got_count(&message, "lost"),
+                            .running = (double)tr_got_count(&message, "running"),
+                            .real = tr_seconds() - start,
                             .spans = tr_got_count(&message, "spans"),
                             .untimed = tr_got_count(&message, "untimed"),
                             .paused = tr_got_count(&message, "paused"),
                             .awaited = tr_got_count(&message, "awaited")};
-    if (on_one_cpu && !worker->threaded)
-        batch->waiting += tr_account_stolen(before, after, fmin(batch->elapsed, 1e9 * real));
+    for (size_t kind = 0; kind < TR_PROBES; kind++)
+        batch->probes.ns[kind] = tr_got_number(&message, tr_probe_names[kind]);
+    report->samples.partial |= order.keep && tr_got_count(&message, "partial");
+    report->threaded |= tr_got_count(&message, "threaded") != 0;
+    /* A worker knows its threads by their CPU time, which one that has only just started lacks. */
+    if (!report->threaded && worker->the_case->measured.processes == 0 && pid_of(worker))
+        report->threaded = tr_has_threads(pid_of(worker));
 }
 
 static void finish_worker(struct worker *worker)
@@ -261,23 +283,23 @@ static void finish_worker(struct worker *worker)
 
     if (worker->live) {
         tr_put(&connection->channel, "finish");
+        tr_put_count(&connection->channel, "watch",
+                     worker->task.long_run && worker->report.threaded && pid_of(worker));
         tr_connection_ask(connection, "after its loop");
         await(worker, "done", false, &message);
     }
-    if (connection->account >= 0)
-        close(connection->account);
     tr_connection_abandon(connection);
     free(connection);
+}
+
+static double waited(struct worker *worker)
+{
+    return tr_waits_of(pid_of(worker));
 }
 
 static void hold_worker(struct worker *worker, bool held)
 {
     tr_process_hold(&((struct connection *)worker->handle)->process, held);
-}
-
-static pid_t pid_of(const struct worker *worker)
-{
-    return ((const struct connection *)worker->handle)->process.pid;
 }
 
 static void separate_workers(struct worker *first, struct worker *second)
@@ -288,7 +310,6 @@ static void separate_workers(struct worker *first, struct worker *second)
 static void pin_workers(struct machine *machine, struct worker *workers, size_t count, bool pinned)
 {
     (void)machine;
-    on_one_cpu = pinned;
     pinned ? tr_cpus_stay() : tr_cpus_roam();
     for (size_t i = 0; pinned && i < count; i++)
         if (workers[i].live)
@@ -301,10 +322,10 @@ static double now(struct machine *machine)
     return tr_unstopped_seconds();
 }
 
-static void hop(struct machine *machine)
+static int choose(struct machine *machine, bool another)
 {
     (void)machine;
-    tr_cpus_hop();
+    return tr_cpus_choose(another);
 }
 
 static size_t cpus(struct machine *machine)
@@ -313,26 +334,13 @@ static size_t cpus(struct machine *machine)
     return tr_cpus_count();
 }
 
-static struct probe probe(struct machine *machine)
-{
-    (void)machine;
-    return tr_probe();
-}
-
-static double probe_add(struct machine *machine)
-{
-    (void)machine;
-    return tr_probe_add();
-}
-
 struct machine tr_real_machine = {.open = open_worker,
                                   .run = run_batch,
                                   .finish = finish_worker,
                                   .hold = hold_worker,
+                                  .waited = waited,
                                   .separate = separate_workers,
                                   .pin = pin_workers,
-                                  .hop = hop,
+                                  .choose = choose,
                                   .cpus = cpus,
-                                  .now = now,
-                                  .probe = probe,
-                                  .probe_add = probe_add};
+                                  .now = now};

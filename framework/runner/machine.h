@@ -1,34 +1,37 @@
-/* What a schedule runs on: workers, a clock and the probes. The schedules know no other way to
+/* What a schedule runs on: workers, CPUs and a clock. The schedules know no other way to
  * them, so tests can put a simulated machine in the real one's place. */
 #ifndef TR_RUNNER_MACHINE_H
 #define TR_RUNNER_MACHINE_H
 
-#include "os/probe.h"
 #include "runner/quiet.h"
 
 struct worker;
 struct batch;
+struct batch_order;
 
 /* runner/worker.h says what each call leaves in the worker, whose options lead to its machine. */
 struct machine {
     void (*open)(struct worker *worker);
-    void (*run)(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch);
+    void (*run)(struct worker *worker, struct batch_order order, struct batch *batch);
     void (*finish)(struct worker *worker); /* once, however it went */
 
     /* Stops or continues a live worker, with all that it started. */
     void (*hold)(struct worker *worker, bool held);
 
+    /* The ns that a live worker's threads have waited for a CPU so far. */
+    double (*waited)(struct worker *worker);
+
     /* Gives two live workers their own copies of the code that they don't share. */
     void (*separate)(struct worker *first, struct worker *second);
 
-    /* Keeps the runner, the live workers and any opened later on one CPU; or frees the runner. */
+    /* Picks a CPU: the runner's own, or another. Returns it, or -1 if it can't pin. */
+    int (*choose)(struct machine *machine, bool another);
+
+    /* Keeps the runner and the live workers on that CPU; or frees the runner. */
     void (*pin)(struct machine *machine, struct worker *workers, size_t count, bool pinned);
-    void (*hop)(struct machine *machine);    /* moves the pinned runner alone to the next CPU */
     size_t (*cpus)(struct machine *machine); /* that it may use; 0 if it can't pin */
 
     double (*now)(struct machine *machine); /* in seconds */
-    struct probe (*probe)(struct machine *machine);
-    double (*probe_add)(struct machine *machine);
 
     struct quiet quiet; /* what the probes have shown so far */
 };

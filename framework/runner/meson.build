@@ -1,5 +1,5 @@
-library_sources += files('agreement.c', 'assess.c', 'calibrate.c', 'check.c', 'clash.c',
-                         'connection.c', 'count.c', 'gather.c', 'identity.c', 'machine.c',
-                         'program.c', 'quiet.c', 'record.c', 'round.c', 'samples.c', 'sampling.c',
-                         'schedule.c', 'select.c', 'sift.c', 'survey.c', 'turns.c', 'unavailable.c',
-                         'waiting.c', 'warnings.c', 'worker.c')
+library_sources += files('agreement.c', 'assess.c', 'budget.c', 'calibrate.c', 'check.c', 'clash.c',
+                         'connection.c', 'count.c', 'gather.c', 'identity.c', 'long_run.c',
+                         'machine.c', 'program.c', 'quiet.c', 'record.c', 'round.c', 'samples.c',
+                         'schedule.c', 'select.c', 'survey.c', 'turns.c', 'unavailable.c',
+                         'warnings.c', 'whole_cost.c', 'worker.c')

@@ -23,7 +23,7 @@ struct run_options {
         double seconds;
     } patience;
     uint64_t iterations, samples, processes, seed;
-    bool dry_run, in_process, cold, pinned;
+    bool quick, dry_run, in_process, cold, pinned;
 
     struct machine *machine;
 

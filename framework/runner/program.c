@@ -18,8 +18,9 @@ struct case_state *tr_program_add(struct program *program, const char *name)
 
     result->status = STATUS_SKIPPED;
     result->reason = tr_copy(not_yet);
-    *the_case = (struct case_state){
-        .program = program, .result = result, .fit_axis = TR_ABSENT, .thread_axis = TR_ABSENT};
+    *the_case = (struct case_state){.program = program,
+                                    .result = result,
+                                    .declared = {.fit_axis = TR_ABSENT, .thread_axis = TR_ABSENT}};
     return the_case;
 }
 
@@ -97,6 +98,17 @@ struct case_state *tr_program_find(const struct program *program, const char *na
     return position == TR_ABSENT ? NULL : &program->cases[position];
 }
 
+static void free_measurements(struct measurements *measured)
+{
+    for (size_t i = 0; i < measured->long_run_count; i++)
+        free(measured->long_runs[i].segments);
+    tr_result_free(&measured->all);
+    free(measured->ratios);
+    free(measured->bursts);
+    free(measured->long_runs);
+    *measured = (struct measurements){0};
+}
+
 void tr_program_free(struct program *program)
 {
     tr_connection_dismiss(&program->supervisor);
@@ -107,8 +119,7 @@ void tr_program_free(struct program *program)
         tr_strings_free(&program->instruments[i].launcher);
     }
     for (size_t i = 0; i < program->results.case_count; i++) {
-        tr_result_free(&program->cases[i].measured);
-        free(program->cases[i].notes);
+        free_measurements(&program->cases[i].measured);
         free(program->cases[i].clash);
         free(program->cases[i].long_name);
     }
@@ -123,14 +134,13 @@ void tr_program_free(struct program *program)
 void tr_case_end(struct case_state *the_case, enum status status, const char *reason)
 {
     the_case->over = the_case->changed = true;
-    tr_result_free(&the_case->measured);
+    free_measurements(&the_case->measured);
     the_case->result->status = status;
     tr_replace(&the_case->result->reason, reason && *reason ? reason : "no reason was given");
     tr_replace(&the_case->result->output, NULL);
     tr_replace(&the_case->result->input, NULL);
     the_case->result->bytes = the_case->result->items = 0;
     tr_result_clear_metrics(the_case->result);
-    tr_series_free(&the_case->result->probe);
 }
 
 void tr_case_restart(struct case_state *the_case)
@@ -140,10 +150,7 @@ void tr_case_restart(struct case_state *the_case)
     tr_case_end(the_case, STATUS_SKIPPED, not_yet);
     the_case->result->output = output;
     the_case->result->input = input;
-    free(the_case->notes);
-    the_case->notes = NULL;
     the_case->over = false;
-    the_case->processes = the_case->rising = the_case->falling = 0;
 }
 
 const char *tr_case_name(const struct case_state *the_case)
@@ -151,18 +158,36 @@ const char *tr_case_name(const struct case_state *the_case)
     return the_case->long_name ? the_case->long_name : the_case->result->name;
 }
 
-double tr_case_time(const struct case_state *the_case)
-{
-    double given = the_case->program->options->time;
-
-    return given > 0 ? given : the_case->time;
-}
-
 uint64_t tr_case_iterations(const struct case_state *the_case)
 {
     uint64_t given = the_case->program->options->iterations;
 
-    return given ? given : the_case->own_iterations;
+    return given ? given : the_case->declared.iterations;
+}
+
+bool tr_runs_once(const struct case_state *the_case)
+{
+    const struct run_options *options = the_case->program->options;
+
+    return the_case->declared.once && !options->iterations && !options->samples;
+}
+
+double tr_batch_seconds(const struct case_state *the_case)
+{
+    return 1e-9 * the_case->plan.pace * (double)the_case->plan.iterations;
+}
+
+/* Probes after a batch of more seconds than this say too little of its middle. */
+bool tr_follows_probes(const struct case_state *the_case)
+{
+    const double longest_batch = 0.02;
+    const struct measurements *measured = &the_case->measured;
+    bool probed = measured->burst_count > 0;
+
+    for (size_t i = 0; i < measured->burst_count; i++)
+        probed &= tr_disturbance(measured->bursts[i].state) > 0;
+    return probed && !the_case->threaded && 2 * measured->off_core <= measured->batches &&
+           tr_batch_seconds(the_case) <= longest_batch;
 }
 
 char *tr_case_pattern(const struct case_state *the_case, size_t axis, size_t other_axis)

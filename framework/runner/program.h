@@ -14,9 +14,53 @@ struct instrument_info {
     struct strings launcher; /* empty unless it needs workers of its own */
 };
 
-struct process_note {
-    double idle;  /* the idle ratio if it kept only quiet batches, or else 0 */
-    double cycle; /* ns */
+/* What the survey told of a case. */
+struct case_options {
+    size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
+    bool unoptimised, once;
+    double time; /* or 0 */
+    uint64_t iterations;
+};
+
+/* What a case's first process showed, and later rounds corrected. */
+struct batch_plan {
+    uint64_t iterations;
+    size_t warm_ups;       /* batches */
+    double pace;           /* the fewest ns that an iteration has taken, with any untimed work */
+    double first_batch;    /* ns, if its batch was given; otherwise 0 */
+    double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
+    double least_batch;    /* ns: in a shorter one, the clock itself would show */
+    bool awaited;          /* the body sees where each batch begins */
+};
+
+/* Some batches in a row, over which the core is taken to be in one state. */
+struct burst {
+    size_t process, first, count; /* `first` counts the batches of all processes */
+    double state[TR_STATE_SIZE];
+};
+
+struct long_run {
+    struct segment {
+        double iterations, state[TR_STATE_SIZE];
+    } * segments;
+    size_t count;
+    uint64_t iterations;
+    double doubt; /* the share of its time that may be other processes' */
+    bool rising;  /* its iterations kept getting slower */
+    bool busy;    /* other threads went on working after it */
+};
+
+/* All that has been recorded of a case. Its result is made from this. */
+struct measurements {
+    struct result all; /* only its metrics: every sample, and each long run as it was measured */
+    size_t processes, batches;
+    size_t off_core;        /* batches whose time is not the core's: asleep, or on another clock */
+    size_t rising, falling; /* processes with such a trend */
+    double cycle;           /* the shortest CPU cycle seen, in ns, or 0 */
+    double *ratios; /* for each batch, the higher wide ratio of the probes before and after it */
+    struct burst *bursts;
+    struct long_run *long_runs;
+    size_t burst_count, long_run_count;
 };
 
 /* A case on its way to a result. */
@@ -24,34 +68,16 @@ struct case_state {
     struct program *program;
     struct result *result;
     char *long_name; /* if another executable in its comparison has a case of its name; or NULL */
-    size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
-    bool unoptimised;
-    double time; /* its own options, or 0 */
-    uint64_t own_iterations;
+    struct case_options declared;
+    struct batch_plan plan;
+    struct measurements measured;
 
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
-    bool changed;               /* since it was last assessed */
-    size_t processes;           /* timed so far */
-    struct result measured;     /* their metrics and probes, from which the result is made */
-    struct process_note *notes; /* one for each */
-    size_t trusted;             /* how many were quiet when it was last assessed */
-    size_t rising, falling;     /* how many had such a trend */
-    bool keeps_all;             /* the result must have every process, quiet or not */
-    bool seeks_quiet;           /* probes can vouch for it, and its last round tried that */
-    bool short_batches;         /* it was given batches too short to look for rare costs in */
-    bool off_core;              /* its time is not the core's: it sleeps, or gives its own */
-    double waited;              /* seconds, for a quiet core */
-    char *clash;                /* how it failed beside the others of its round, or NULL */
-
-    /* From calibration. */
-    uint64_t iterations;
-    double first_batch;    /* ns on the CPU, if its batch was given; otherwise 0 */
-    size_t warm_ups;       /* batches */
-    double pace;           /* the fewest ns that an iteration has taken since */
-    double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
-    double least_batch;    /* ns: in a shorter one, the clock itself would show */
-    double cycle;          /* the shortest CPU cycle seen beside it, in ns, or 0 */
+    bool paired;  /* it is one side of a comparison */
+    char *clash;  /* how it failed beside the others of its round, or NULL */
+    bool changed; /* since it was last assessed */
+    double idle;  /* the idle ratio by which that was done */
 };
 
 /* Makes the executable of a layout when it is first needed. */
@@ -112,9 +138,16 @@ void tr_case_restart(struct case_state *the_case);
 
 const char *tr_case_name(const struct case_state *the_case); /* as the user is to know it */
 
-/* What --time and --iterations, or else the case's own options, ask for; or 0. */
-double tr_case_time(const struct case_state *the_case);
+/* What --iterations, or else the case's own option, asks for; or 0. */
 uint64_t tr_case_iterations(const struct case_state *the_case);
+
+/* Whether each process times just its first iterations. Flags for batches overrule that. */
+bool tr_runs_once(const struct case_state *the_case);
+
+double tr_batch_seconds(const struct case_state *the_case); /* at its best pace */
+
+/* Whether the probes bear on a timed case: it has one thread, on the core, and short batches. */
+bool tr_follows_probes(const struct case_state *the_case);
 
 /* The name with "*" for the value on up to two axes. The caller frees it. */
 char *tr_case_pattern(const struct case_state *the_case, size_t axis, size_t other_axis);

@@ -1,139 +1,88 @@
-/* Learns the idle ratio from every probe that is taken, and sets looks against it. */
+/* Learns the idle ratio from every burst of probes. */
 #include "runner/quiet.h"
 
 #include "base/memory.h"
 #include "results/results.h"
-#include "runner/machine.h"
 #include "stats/order.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Steady means that all but the few highest and lowest ratios lie within this factor. */
+/* Steady means that a burst's ratios lie within this factor, but for a few at each end. */
 static const double steady_spread = 1.015;
-enum { STRAYS = 3, ADD_PROBES = 2 };
+enum { PROBES_PER_STRAY = 8 };
 
 /* On an idle core a multiply takes a whole number of adds, within this share, and a sibling spoils
  * that. Some CPUs may never show it, so a ratio that holds steady this often is taken without. */
 static const double whole_tolerance = 0.015;
-enum { MOST_DOUBTS = 1500 };
+enum { MOST_DOUBTS = 100 };
 
-/* A busy thread pauses, so one probe proves little. Longer work gets a probe for each so many
- * seconds of it. An interrupt spoils a probe and says nothing of the sibling, so a few may fail. */
-enum { FEWEST_PROBES = 4, MOST_PROBES = 200, PROBES_PER_STRAY = 10 };
-static const double seconds_per_probe = 8e-5;
-
-enum { SURVEYED_CPUS = 4, SURVEY_PROBES = 2 * TR_STEADY_PROBES };
-
-/* A sibling slows the adds more than the multiplies, so an idle core's votes count far more. */
-static void vote_on_latency(struct quiet *quiet, double latency, bool idle)
+double tr_wide_ratio(struct probes probes)
 {
-    size_t best = 0, room = TR_COUNT(quiet->votes);
-
-    if (latency >= 1 && latency < (double)room)
-        quiet->votes[(size_t)latency] += idle ? 1 : 1e-6;
-    for (size_t i = 1; i < room; i++)
-        best = quiet->votes[i] > quiet->votes[best] ? i : best;
-    quiet->latency = (double)best;
+    return probes.ns[PROBE_WIDE] / probes.ns[PROBE_MULTIPLY];
 }
 
-static void learn(struct machine *machine)
+static bool is_steady(const struct probes *probes, size_t count)
 {
-    struct quiet *quiet = &machine->quiet;
-    double *ratios = tr_sorted(quiet->ratios, TR_STEADY_PROBES);
-    double middle = ratios[TR_STEADY_PROBES / 2], add = INFINITY;
-    bool steady = ratios[TR_STEADY_PROBES - 1 - STRAYS] < steady_spread * ratios[STRAYS];
+    double *ratios = tr_alloc(count, sizeof *ratios);
 
-    for (size_t i = 0; i < ADD_PROBES; i++)
-        add = fmin(add, machine->probe_add(machine));
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = tr_wide_ratio(probes[i]);
 
-    double adds = tr_median(quiet->multiplies, TR_STEADY_PROBES) / add;
+    double *sorted = tr_sorted(ratios, count);
+    size_t strays = count / PROBES_PER_STRAY;
+    bool steady = sorted[count - 1 - strays] < steady_spread * sorted[strays];
+
+    free(sorted);
+    free(ratios);
+    return steady;
+}
+
+static struct probes medians_of(const struct probes *probes, size_t count)
+{
+    double *values = tr_alloc(count, sizeof *values);
+    struct probes medians;
+
+    for (size_t kind = 0; kind < TR_PROBES; kind++) {
+        size_t known = 0;
+
+        for (size_t i = 0; i < count; i++)
+            if (probes[i].ns[kind] > 0)
+                values[known++] = probes[i].ns[kind];
+        medians.ns[kind] = tr_median(values, known);
+    }
+    free(values);
+    return medians;
+}
+
+void tr_state_of(const struct probes *probes, size_t count, double *state)
+{
+    struct probes medians = medians_of(probes, count);
+    double multiply = medians.ns[PROBE_MULTIPLY];
+
+    state[STATE_MULTIPLY] = multiply;
+    state[STATE_WIDE] = tr_wide_ratio(medians);
+    state[STATE_BRANCH] = medians.ns[PROBE_BRANCH] / multiply;
+    state[STATE_MEMORY] = medians.ns[PROBE_MEMORY] / multiply;
+}
+
+void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t count, double *state)
+{
+    struct probes medians = medians_of(probes, count);
+    double adds = medians.ns[PROBE_MULTIPLY] / medians.ns[PROBE_ADD];
     bool whole = fabs(adds / round(adds) - 1) < whole_tolerance;
 
-    quiet->doubts += steady && !whole && quiet->idle == 0;
-    if (steady && (whole || quiet->doubts > MOST_DOUBTS) &&
-        (quiet->idle == 0 || middle < quiet->idle)) {
-        if (!tr_same_idle(middle, quiet->idle))
-            memset(quiet->votes, 0, sizeof quiet->votes);
-        quiet->idle = middle;
-    }
-    vote_on_latency(quiet, round(adds), steady && tr_same_idle(middle, quiet->idle));
-    quiet->count = 0;
-    free(ratios);
-}
-
-/* How many multiplies one turn of the wide loop takes. */
-static double ratio_of(struct probe probe)
-{
-    return probe.speed / probe.multiply / TR_SPEED_TURNS;
-}
-
-static struct probe take_probe(struct machine *machine)
-{
-    struct quiet *quiet = &machine->quiet;
-    struct probe probe = machine->probe(machine);
-
-    if (isfinite(ratio_of(probe))) {
-        quiet->ratios[quiet->count] = ratio_of(probe);
-        quiet->multiplies[quiet->count++] = probe.multiply;
-    }
-    if (quiet->count == TR_STEADY_PROBES)
-        learn(machine);
-    return probe;
-}
-
-void tr_quiet_survey(struct machine *machine)
-{
-    size_t cpus = machine->cpus(machine);
-
-    if (machine->quiet.surveyed)
+    tr_state_of(probes, count, state);
+    if (!(adds >= 1) || !is_steady(probes, count))
         return;
-    machine->quiet.surveyed = true;
-    machine->pin(machine, NULL, 0, true);
-    for (size_t cpu = 0; cpu == 0 || (cpu < cpus && cpu < SURVEYED_CPUS); cpu++) {
-        if (cpu)
-            machine->hop(machine);
-        for (size_t i = 0; i < SURVEY_PROBES; i++)
-            take_probe(machine);
+    quiet->doubts += !whole && quiet->idle == 0;
+    if ((whole || quiet->doubts > MOST_DOUBTS) &&
+        (quiet->idle == 0 || state[STATE_WIDE] < quiet->idle)) {
+        quiet->idle = state[STATE_WIDE];
+        quiet->latency = round(adds);
     }
-    machine->pin(machine, NULL, 0, false);
 }
 
-struct look tr_quiet_look(struct machine *machine, double seconds)
+bool tr_is_quiet(const struct quiet *quiet, const double *state)
 {
-    enum { ROOM = MOST_PROBES + MOST_PROBES / PROBES_PER_STRAY + 1 };
-    size_t wanted = (size_t)fmin(fmax(seconds / seconds_per_probe, FEWEST_PROBES), MOST_PROBES);
-    size_t good = 0, count = 0;
-    double speeds[ROOM], multiplies[ROOM];
-
-    while (good < wanted && count - good <= 1 + wanted / PROBES_PER_STRAY) {
-        struct probe probe = take_probe(machine);
-
-        if (!isfinite(ratio_of(probe)))
-            return (struct look){false, NAN, NAN};
-        good += tr_same_idle(ratio_of(probe), machine->quiet.idle);
-        speeds[count] = probe.speed;
-        multiplies[count++] = probe.multiply;
-    }
-
-    double latency = machine->quiet.latency;
-
-    return (struct look){good == wanted, tr_median(speeds, count),
-                         latency > 0 ? tr_median(multiplies, count) / latency : NAN};
-}
-
-struct look tr_quiet_look_everywhere(struct machine *machine, double seconds)
-{
-    size_t cpus = machine->cpus(machine);
-
-    machine->pin(machine, NULL, 0, true);
-
-    struct look look = tr_quiet_look(machine, seconds);
-
-    for (size_t cpu = 1; cpu < cpus && look.quiet; cpu++) {
-        machine->hop(machine);
-        look = tr_quiet_look(machine, seconds);
-    }
-    machine->pin(machine, NULL, 0, false);
-    return look;
+    return tr_same_idle(state[STATE_WIDE], quiet->idle);
 }

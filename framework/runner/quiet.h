@@ -1,40 +1,29 @@
-/* Tells whether the runner has its core to itself.
+/* Tells from the probes whether a worker had its core to itself.
  *
- * On an idle core the ratio of the two probes holds steady, at a value that depends on the CPU. A
- * busy sibling thread raises it. So the idle ratio is the lowest that has ever held steady. */
+ * On an idle core the ratio of the wide loop to the multiplies holds steady, at a value that
+ * depends on the CPU. A busy sibling thread raises it. So the idle ratio is the lowest that has
+ * held steady.
+ */
 #ifndef TR_RUNNER_QUIET_H
 #define TR_RUNNER_QUIET_H
 
-#include <tare/base.h>
-
-struct machine;
-
-enum { TR_STEADY_PROBES = 32 };
+#include "os/probe.h"
+#include "stats/states.h"
 
 /* Starts zeroed. */
 struct quiet {
-    double idle;      /* 0 until a ratio has held steady; it may fall later */
-    double latency;   /* of a multiply, in cycles; 0 if there are no probes */
-    double votes[16]; /* for each latency */
-    double ratios[TR_STEADY_PROBES], multiplies[TR_STEADY_PROBES];
-    size_t count;
-    size_t doubts; /* how often a steady ratio was refused before any was taken */
-    bool surveyed;
+    double idle;    /* 0 until a ratio has held steady; it may fall later */
+    double latency; /* of a multiply, in cycles; 0 until then */
+    size_t doubts;  /* how often a steady ratio was refused before any was taken */
 };
 
-/* Some probes in a row. The times are their medians in ns, or NaN where there are no probes. */
-struct look {
-    bool quiet;
-    double speed, cycle;
-};
+/* Fills `state` from the medians of some probes. It is NaN without any. */
+void tr_state_of(const struct probes *probes, size_t count, double *state);
 
-/* Gets a first idea of the idle ratio, in about a millisecond; later calls do nothing. */
-void tr_quiet_survey(struct machine *machine);
+/* The same for the probes of a burst, from which it also learns. */
+void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t count, double *state);
 
-/* Looks at the runner's CPU, for longer the more `seconds` of work the look is to vouch for. */
-struct look tr_quiet_look(struct machine *machine, double seconds);
-
-/* The same on each CPU in turn. The runner must not be pinned. */
-struct look tr_quiet_look_everywhere(struct machine *machine, double seconds);
+double tr_wide_ratio(struct probes probes);
+bool tr_is_quiet(const struct quiet *quiet, const double *state);
 
 #endif

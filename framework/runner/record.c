@@ -3,185 +3,247 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "runner/sift.h"
 #include "stats/shape.h"
 
 #include <math.h>
 
-static struct metric *metric_for(struct case_state *the_case, const char *instrument,
-                                 const char *name, const char *unit, enum tare_better better)
+/* Leaves one value, for all the worker's iterations. */
+static void add_up(const struct worker *worker, struct worker_metric *metric)
 {
-    struct metric *metric = tr_result_metric(&the_case->measured, instrument, name);
+    double total = metric->count == worker->batch_count ? 0 : NAN;
+    const char *name;
+    json_t *sum;
 
-    return metric ? metric
-                  : tr_result_add_metric(&the_case->measured, instrument, name, unit, better);
+    if (metric->count < 2)
+        return;
+    for (size_t i = 0; i < metric->count && i < worker->batch_count; i++)
+        total += metric->values[i] * (double)worker->batches[i].iterations;
+    json_object_foreach(metric->parts, name, sum)
+        json_real_set(sum, json_number_value(sum) / (double)metric->count);
+    metric->values[0] = metric->kind == KIND_LEVEL ? metric->values[metric->count - 1]
+                                                   : total / (double)worker->iterations;
+    metric->count = 1;
 }
 
-/* The wholes are those of the first processes, so that each can be set against its samples. A stray
- * spike can only shorten a period, so the longest is kept. */
-static void add_process(struct metric *metric, const struct sifted *process, const char *reason)
+/* A long run adds only to what short processes have, and a level has no total. */
+static void add_values(const struct worker *worker, const struct worker_metric *from)
 {
-    tr_series_add(&metric->samples, process->samples, process->count);
-    if (metric->wholes.processes + 1 == metric->samples.processes)
-        tr_series_add(&metric->wholes, &process->whole, 1);
-    metric->votes.above += process->vote.above;
-    metric->votes.below += process->vote.below;
-    metric->votes.level += process->vote.level;
-    metric->period = process->period > metric->period ? process->period : metric->period;
+    struct result *all = &worker->the_case->measured.all;
+    struct metric *metric = tr_result_metric(all, from->instrument, from->name);
+    const char *name;
+    json_t *sum;
+
+    if (worker->task.long_run) {
+        if (metric && metric->kind != KIND_LEVEL)
+            tr_series_add(&metric->wholes, from->values, from->count);
+        return;
+    }
+    if (!metric)
+        metric = tr_result_add_metric(all, from->instrument, from->name, from->unit, from->better,
+                                      from->kind);
+    metric->clock |= from->clock;
+    metric->time_enabled += from->time_enabled;
+    metric->time_running += from->time_running;
+    tr_series_add(&metric->samples, from->values, from->count);
+    json_object_foreach(from->parts, name, sum) {
+        metric->parts = metric->parts ? metric->parts : json_object();
+        tr_json_add_number(metric->parts, name, json_number_value(sum));
+    }
     tr_replace(&metric->reason, metric->samples.count ? NULL
-                                : reason              ? reason
+                                : from->reason        ? from->reason
                                                       : "no sample had a value");
 }
 
-static double rate_of(double amount, double time, bool inverse)
+/* `rate` has all but its values. If its kind is a time, it gets the inverse. */
+static void add_rate(const struct worker *worker, struct worker_metric rate, double amount,
+                     const struct worker_metric *clock)
 {
-    return tr_shorten(inverse ? time / amount : 1e9 * amount / time);
+    rate.values = tr_alloc(clock->count, sizeof(double));
+    rate.count = clock->count;
+    for (size_t i = 0; i < clock->count; i++)
+        rate.values[i] = tr_shorten(rate.kind == KIND_TIME ? clock->values[i] / amount
+                                                           : 1e9 * amount / clock->values[i]);
+    add_values(worker, &rate);
+    free(rate.values);
 }
 
-/* A metric whose unit is a time gets the rate's inverse. */
-static void add_rate(struct metric *metric, double amount, const struct sifted *time,
-                     const char *reason)
+static void add_throughput(const struct worker *worker, const char *what, double amount,
+                           const struct worker_metric *clock)
 {
-    bool inverse = !tr_is_rate(metric->unit);
-    struct sifted rates = *time;
+    struct worker_metric rate = {clock->instrument, tr_format("%s-per-second", what),
+                                 tr_format("%s/s", what), .better = TARE_HIGHER, .kind = KIND_RATE};
 
-    rates.samples = tr_alloc(time->count, sizeof(double));
-    rates.whole = rate_of(amount, time->whole, inverse);
-    if (!inverse) {
-        rates.vote.above = time->vote.below;
-        rates.vote.below = time->vote.above;
-    }
-    for (size_t i = 0; i < time->count; i++)
-        rates.samples[i] = rate_of(amount, time->samples[i], inverse);
-    add_process(metric, &rates, reason);
-    free(rates.samples);
+    if (amount > 0)
+        add_rate(worker, rate, amount, clock);
+    free(rate.name);
+    free(rate.unit);
 }
 
-static void explain(struct case_state *the_case, const char *id, const char *reason)
+/* A counter is a figure of the case's own making, and has no total. */
+static void add_case_metric(const struct worker *worker, struct worker_metric metric,
+                            const struct worker_metric *clock)
 {
-    const struct program *program = the_case->program;
+    bool is_rate = metric.form == AS_RATE;
+
+    metric.unit =
+        tr_format("%s%s", is_rate && !*metric.unit ? "items" : metric.unit, is_rate ? "/s" : "");
+    if (metric.form != AS_GIVEN)
+        add_rate(worker, metric, metric.values[0], clock);
+    else if (!worker->task.long_run)
+        add_values(worker, &metric);
+    free(metric.unit);
+}
+
+static void explain(const struct worker *worker, char *id, char *reason)
+{
+    const struct program *program = worker->the_case->program;
 
     for (size_t i = 0; i < program->instrument_count; i++) {
         const struct result *known = &program->instruments[i].metrics;
 
         for (size_t j = 0; tr_same(program->instruments[i].id, id) && j < known->metric_count; j++)
-            add_process(metric_for(the_case, id, known->metrics[j].name, NULL, TARE_NEITHER),
-                        &(struct sifted){.whole = NAN}, reason);
+            add_values(worker,
+                       &(struct worker_metric){id, known->metrics[j].name, .reason = reason});
     }
 }
 
-static void add_metric(const struct worker *worker, const struct worker_metric *reported,
-                       const struct sifted *time)
+/* The wall clock comes first, and any other that the case used takes its place. */
+static const struct worker_metric *clock_of(const struct worker_report *report)
 {
-    bool is_rate = reported->form == AS_RATE;
-    char *unit = tr_format("%s%s", is_rate && !*reported->unit ? "items" : reported->unit,
-                           is_rate ? "/s" : "");
-    struct metric *metric =
-        metric_for(worker->the_case, reported->instrument, reported->name, unit, reported->better);
+    for (size_t i = 1; i < report->instrument_metrics; i++)
+        if (report->metrics[i].clock && report->metrics[i].count)
+            return &report->metrics[i];
+    return report->metrics;
+}
 
-    if (reported->form != AS_GIVEN) {
-        add_rate(metric, reported->values[0], time, reported->reason);
-    } else if (reported >= worker->metrics + worker->instrument_metrics) {
-        add_process(metric, &(struct sifted){reported->values, reported->count, .whole = NAN},
-                    reported->reason);
-    } else {
-        struct sifted sifted = tr_sift(worker, reported);
+static void add_metrics(struct worker *worker)
+{
+    struct worker_report *report = &worker->report;
+    const struct instrument_info *alone = worker->task.alone;
+    const struct worker_metric *clock = clock_of(report);
 
-        add_process(metric, &sifted, reported->reason);
-        free(sifted.samples);
+    for (size_t i = 0; i < report->instrument_metrics; i++) {
+        struct worker_metric *metric = &report->metrics[i];
+
+        if (worker->task.long_run || tr_runs_once(worker->the_case))
+            add_up(worker, metric);
+        for (size_t j = 0; metric->kind == KIND_TIME && j < metric->count; j++)
+            metric->values[j] = tr_shorten(metric->values[j]);
+        if ((metric->count || metric->reason) && (!alone || tr_same(metric->instrument, alone->id)))
+            add_values(worker, metric);
     }
-    metric->time_enabled += reported->time_enabled;
-    metric->time_running += reported->time_running;
-    free(unit);
+    for (size_t i = 0; i + 1 < report->unavailable.count; i += 2)
+        explain(worker, report->unavailable.items[i], report->unavailable.items[i + 1]);
+    if (alone)
+        return;
+    for (size_t i = report->instrument_metrics; i < report->metric_count; i++)
+        add_case_metric(worker, report->metrics[i], clock);
+    add_throughput(worker, "bytes", report->bytes, clock);
+    add_throughput(worker, "items", report->items, clock);
 }
 
-static void add_metrics(const struct worker *worker, const struct sifted *time)
-{
-    for (size_t i = 0; i < worker->metric_count; i++)
-        if (!worker->alone || tr_same(worker->metrics[i].instrument, worker->alone->id))
-            add_metric(worker, &worker->metrics[i], time);
-    for (size_t i = 0; i + 1 < worker->unavailable.count; i += 2)
-        explain(worker->the_case, worker->unavailable.items[i], worker->unavailable.items[i + 1]);
-}
-
-/* A much longer stretch gives a better period than all before it. */
-static void add_reach(const struct worker *worker)
-{
-    struct result *measured = &worker->the_case->measured;
-    uint64_t reach = tr_sift_reach(worker);
-
-    for (size_t i = 0; reach > 2 * measured->reach && i < measured->metric_count; i++)
-        measured->metrics[i].period = 0;
-    measured->reach = reach ? reach : measured->reach;
-}
-
-static void add_note(const struct worker *worker, const struct worker_metric *time)
+/* The parts of a batch that runs once make one sample. */
+static void add_burst(const struct worker *worker, size_t first, size_t count)
 {
     struct case_state *the_case = worker->the_case;
-    struct look look = tr_sift_looks(worker);
-    double speed = round(look.speed);
-    int trend = tr_trend_of(time->values, time->count);
+    struct measurements *measured = &the_case->measured;
+    struct burst *burst = TR_PUSH(measured->bursts, measured->burst_count);
+    struct probes *probes = tr_alloc(count, sizeof *probes);
+    size_t asleep = 0;
 
-    tr_series_add(&the_case->measured.probe, &speed, 1);
-    *TR_PUSH(the_case->notes, the_case->processes) =
-        (struct process_note){worker->idle, look.cycle};
-    if (the_case->cycle == 0 || look.cycle < the_case->cycle)
-        the_case->cycle = fmax(look.cycle, 0);
-    the_case->rising += trend > 0;
-    the_case->falling += trend < 0;
+    *burst = (struct burst){measured->processes, measured->batches,
+                            .count = tr_runs_once(the_case) ? 1 : count};
+    for (size_t i = 0; i < count; i++) {
+        const struct batch *batch = &worker->batches[first + i];
+
+        probes[i] = batch->probes;
+        asleep += batch->running < (batch->elapsed - batch->lost) / 2;
+        if (measured->cycle == 0 || probes[i].ns[PROBE_ADD] < measured->cycle)
+            measured->cycle = fmax(probes[i].ns[PROBE_ADD], 0);
+    }
+    tr_learn_state(&the_case->program->options->machine->quiet, probes, count, burst->state);
+    for (size_t i = 0; i < burst->count; i++)
+        *TR_PUSH(measured->ratios, measured->batches) =
+            fmax(tr_wide_ratio(probes[i ? i - 1 : 0]), tr_wide_ratio(probes[i]));
+    if (2 * asleep > count || clock_of(&worker->report) != worker->report.metrics)
+        measured->off_core += burst->count;
+    free(probes);
 }
 
-static void add_timing(const struct worker *worker)
+static void add_process(struct worker *worker)
 {
     struct case_state *the_case = worker->the_case;
     struct result *result = the_case->result;
-    const struct worker_metric *clock = worker->manual.count ? &worker->manual : worker->metrics;
-    const char *id = worker->manual.count ? "manual" : "wall";
+    const struct worker_metric *clock = clock_of(&worker->report);
 
-    for (size_t i = 0; i < worker->metrics[0].count; i++)
-        worker->metrics[0].values[i] = tr_shorten(worker->metrics[0].values[i]);
+    for (size_t first = 0, end = 1; end <= worker->batch_count; end++) {
+        if (end == worker->batch_count || worker->batches[end - 1].ends_burst) {
+            add_burst(worker, first, end - first);
+            first = end;
+        }
+    }
+    add_metrics(worker);
 
-    struct sifted time = tr_sift(worker, clock);
+    int trend = tr_trend_of(clock->values, clock->count);
 
-    add_reach(worker);
-    add_metrics(worker, &time);
-    if (worker->manual.count)
-        add_process(metric_for(the_case, id, "time", "ns", TARE_LOWER), &time, NULL);
-    if (worker->bytes > 0)
-        add_rate(metric_for(the_case, id, "bytes-per-second", "bytes/s", TARE_HIGHER),
-                 worker->bytes, &time, NULL);
-    if (worker->items > 0)
-        add_rate(metric_for(the_case, id, "items-per-second", "items/s", TARE_HIGHER),
-                 worker->items, &time, NULL);
-    free(time.samples);
-    add_note(worker, clock);
-    result->bytes = worker->bytes;
-    result->items = worker->items;
-    the_case->checkable |= worker->checkable;
-    result->iterations = the_case->iterations + worker->added;
+    the_case->measured.rising += trend > 0;
+    the_case->measured.falling += trend < 0;
+    the_case->measured.processes++;
+    the_case->checkable |= worker->report.checkable;
+    result->bytes = worker->report.bytes;
+    result->items = worker->report.items;
+    result->iterations = tr_runs_once(the_case)
+                             ? worker->iterations
+                             : worker->batches[worker->batch_count - 1].iterations;
     result->status = STATUS_OK;
     tr_replace(&result->reason, NULL);
 }
 
-void tr_record(const struct worker *worker)
+/* Other processes' time has been taken off only the wall time of a single thread. */
+static void add_long_run(struct worker *worker)
 {
-    struct case_state *the_case = worker->the_case;
+    struct measurements *measured = &worker->the_case->measured;
+    const struct worker_metric *clock = clock_of(&worker->report);
+    struct long_run run = {tr_alloc(worker->batch_count, sizeof *run.segments), worker->batch_count,
+                           worker->iterations,
+                           .rising = tr_trend_of(clock->values, clock->count) > 0,
+                           .busy = worker->report.busy};
+    double elapsed = 0, lost = 0;
+
+    for (size_t i = 0; i < run.count; i++) {
+        /* An interruption can spoil any one probe. */
+        struct probes around[] = {worker->batches[i ? i - 1 : run.count - 1].probes,
+                                  worker->batches[i].probes,
+                                  worker->batches[(i + 1) % run.count].probes};
+
+        run.segments[i].iterations = (double)worker->batches[i].iterations;
+        tr_state_of(around, TR_COUNT(around), run.segments[i].state);
+        elapsed += worker->batches[i].elapsed;
+        lost += worker->batches[i].lost;
+    }
+    if (worker->report.threaded || clock != worker->report.metrics)
+        run.doubt = fmin(fmax(lost, worker->waited) / elapsed, 1);
+    *TR_PUSH(measured->long_runs, measured->long_run_count) = run;
+    add_metrics(worker);
+}
+
+void tr_record(struct worker *worker)
+{
+    const struct instrument_info *alone = worker->task.alone;
 
     if (!worker->finished && worker->status == STATUS_OK)
         return;
-    if (worker->finished && worker->alone) {
-        add_metrics(worker, &(struct sifted){.whole = NAN});
-    } else if (worker->finished) {
-        add_timing(worker);
-    } else if (worker->alone) {
-        char *reason = tr_format("under %s the case %s: %s", worker->alone->id,
+    if (worker->finished) {
+        (alone ? add_metrics : worker->task.long_run ? add_long_run : add_process)(worker);
+    } else if (alone) {
+        char *reason = tr_format("under %s the case %s: %s", alone->id,
                                  worker->status == STATUS_SKIPPED ? "was skipped" : "didn't finish",
                                  worker->reason ? worker->reason : "no reason was given");
 
-        explain(the_case, worker->alone->id, reason);
+        explain(worker, alone->id, reason);
         free(reason);
     } else {
-        tr_case_end(the_case, worker->status, worker->reason);
+        tr_case_end(worker->the_case, worker->status, worker->reason);
     }
-    the_case->changed = true;
+    worker->the_case->changed = true;
 }

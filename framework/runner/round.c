@@ -1,4 +1,4 @@
-/* Runs one round: start, calibrate or warm up, sample, finish. */
+/* Runs one round: start, calibrate or warm up, measure, finish. */
 #include "runner/round.h"
 
 #include "base/memory.h"
@@ -7,102 +7,140 @@
 #include "runner/calibrate.h"
 #include "runner/record.h"
 #include "runner/turns.h"
-#include "stats/shape.h"
 
 #include <math.h>
 
-static const double warm_up_per_setup = 2, reserved_share = 0.25;
+/* Short batches mostly fit between interruptions. A large budget gets longer ones, in ns, which
+ * keep its file small. */
+static const double shortest_batch = 1e5, longest_batch = 1e6, batches_per_budget = 1e4;
+
+/* Each exchange wakes the runner, and a thread that a case starts or wakes just then may be put on
+ * the CPU that the case has already. So such a case gets batches of this many seconds. */
+static const double batch_with_helpers = 0.01;
+
+/* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
+ * more it touched, the longer it took and the longer that lasts; up to this share of the budget. */
+static const double warm_up_per_setup = 2, warm_up_share = 0.02;
+
+/* A branch predictor learns a loop in about so many iterations, which may take so many seconds. */
+static const double learning_iterations = 16, learning_seconds = 4e-3;
 
 /* An order that came from --seed would favour the same side in every run. */
-struct run_state tr_run_state(const struct run_options *options, size_t cases,
-                              double default_patience)
+struct run_state tr_run_state(const struct run_options *options)
 {
-    double patience = options->patience.given ? options->patience.seconds : default_patience;
-
-    return (struct run_state){tr_random_stream(options->seed, (uint64_t)(1e9 * tr_now(options))),
-                              patience, reserved_share * patience,
-                              (1 - reserved_share) * patience * (double)cases};
+    return (struct run_state){
+        .order = tr_random_stream(options->seed, (uint64_t)(1e9 * tr_now(options)))};
 }
 
-static void calibrate_one(const struct round_state *state, struct worker *worker, bool *reusable)
+static struct calibration calibration_for(const struct round *round, const struct worker *worker)
 {
-    struct case_state *the_case = worker->the_case;
-    uint64_t fixed = tr_case_iterations(the_case), ran = 0;
-    struct calibration calibration = {.target = state->round->batch_target,
-                                      .overhead = worker->overhead,
-                                      .tick = worker->tick,
-                                      .too_long = state->round->too_long,
-                                      .iterations = 1};
+    double target = round->paired ? 0 : 1e9 * round->budget.all / batches_per_budget;
+    uint64_t fixed = tr_case_iterations(worker->the_case);
+    bool once = tr_runs_once(worker->the_case);
+
+    if (fixed)
+        return (struct calibration){.iterations = fixed, .reusable = once, .warm_ups = !once};
+    return (struct calibration){.target = fmin(fmax(target, shortest_batch), longest_batch),
+                                .overhead = worker->report.overhead,
+                                .tick = worker->report.tick,
+                                .shortest = worker->report.shortest,
+                                .too_long = fmax(round->budget.processes / 2, 0.5),
+                                .iterations = 1};
+}
+
+/* Returns whether its last batch can be a sample. */
+static bool calibrate_one(const struct round_state *state, struct worker *worker)
+{
+    const struct worker_report *report = &worker->report;
+    struct calibration calibration = calibration_for(state->round, worker);
+    bool fixed = tr_case_iterations(worker->the_case);
     enum calibrating progress = CALIBRATION_CONTINUES;
     struct batch batch;
 
-    if (fixed)
-        calibration = (struct calibration){.iterations = fixed, .warm_ups = 1};
     while (progress == CALIBRATION_CONTINUES) {
         tr_worker_forget(worker);
-        ran = calibration.iterations;
-        if (!tr_worker_run(worker, ran, true, &batch))
-            return;
+        if (!tr_worker_run(worker, calibration.iterations, true, &batch))
+            return true;
+        batch.elapsed -= batch.lost;
         if (!fixed)
             progress = tr_calibrate(&calibration, &batch);
         else
-            progress = batch.elapsed > 0 || worker->tick > 0 ? CALIBRATION_DONE
+            progress = batch.elapsed > 0 || report->tick > 0 ? CALIBRATION_DONE
                                                              : CALIBRATION_CLOCK_STOPPED;
     }
     if (progress == CALIBRATION_CLOCK_STOPPED) {
         tr_worker_fail(worker, "the clock stands still, so nothing can be timed");
-        return;
+        return true;
     }
-    the_case->iterations = calibration.iterations;
-    the_case->first_batch = fixed ? batch.elapsed - fmax(batch.waiting, 0) : 0;
-    the_case->warm_ups = calibration.warm_ups;
-    the_case->pace = tr_pace_of(&batch, ran);
-    the_case->threaded |= worker->threaded;
-    the_case->least_batch = tr_least_batch(worker->overhead, worker->tick);
-    the_case->off_core = worker->manual.count;
-    if (batch.paused)
-        the_case->overhead_share = worker->overhead * (double)batch.spans / batch.elapsed;
-    *reusable &= calibration.reusable;
+    worker->the_case->plan = (struct batch_plan){
+        .iterations = calibration.iterations,
+        .warm_ups = calibration.warm_ups,
+        .pace = tr_pace_of(&worker->batches[0]),
+        .first_batch = fixed ? batch.elapsed : 0,
+        .overhead_share = batch.paused ? report->overhead * (double)batch.spans / batch.elapsed : 0,
+        .least_batch = fmax(tr_least_batch(report->overhead, report->tick), report->shortest),
+        .awaited = batch.awaited};
+    return calibration.reusable;
+}
+
+/* The sides of a pair keep equal batches. */
+static void lengthen_for_helpers(struct round_state *state)
+{
+    double longest = 0;
+    bool helped = false;
+
+    for (const struct worker *worker = state->workers; worker < state->workers + state->count;
+         worker++) {
+        if (tr_case_iterations(worker->the_case))
+            return;
+        helped |= worker->report.threaded && worker->the_case->result->threads <= 1;
+        longest = fmax(longest, tr_batch_seconds(worker->the_case));
+    }
+    for (size_t i = 0; helped && longest > 0 && i < state->count; i++)
+        state->workers[i].the_case->plan.iterations *= (uint64_t)ceil(batch_with_helpers / longest);
 }
 
 static void calibrate(struct round_state *state)
 {
     uint64_t fewest = UINT64_MAX, given = 0;
-    bool reusable = true;
 
+    state->sampled = true;
     for (size_t i = 0; i < state->count; i++) {
         struct worker *worker = &state->workers[state->turns[i]];
 
-        calibrate_one(state, worker, &reusable);
-        if (worker->live && worker->the_case->iterations < fewest)
-            fewest = worker->the_case->iterations;
+        state->sampled &= calibrate_one(state, worker);
+        if (worker->live && worker->the_case->plan.iterations < fewest)
+            fewest = worker->the_case->plan.iterations;
         given = given ? given : tr_case_iterations(worker->the_case);
     }
-    for (size_t i = 0; i < state->count; i++) {
+    for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++) {
         /* Sides that each ask for a size get it. */
-        if (state->round->paired && !tr_case_iterations(state->workers[i].the_case))
-            state->workers[i].the_case->iterations = given ? given : fewest;
-        if (!reusable)
-            tr_worker_forget(&state->workers[i]);
+        if (state->round->paired && !tr_case_iterations(worker->the_case))
+            worker->the_case->plan.iterations = given ? given : fewest;
+        if (!state->sampled && !tr_runs_once(worker->the_case))
+            tr_worker_forget(worker);
     }
-    state->samples = reusable;
+    lengthen_for_helpers(state);
 }
 
-/* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
- * more it touched, the longer it took and the longer that lasts. */
+/* It is the same in every run, since a case's time may depend on how long it has run. */
 static void warm_up(struct round_state *state, bool calibrated)
 {
-    double setups = 0;
-    size_t batches = 0;
+    double setups = 0, batches = 0, most = warm_up_share * state->round->budget.all;
+    bool exact = state->options->samples;
 
     for (size_t i = 0; i < state->count; i++) {
-        setups += state->workers[i].setup;
-        if (state->workers[i].the_case->warm_ups > batches)
-            batches = state->workers[i].the_case->warm_ups;
+        const struct case_state *the_case = state->workers[i].the_case;
+        double learning = fmin(ceil(learning_iterations / (double)the_case->plan.iterations),
+                               floor(learning_seconds / tr_batch_seconds(the_case)));
+
+        setups += state->workers[i].report.setup;
+        if (the_case->plan.warm_ups)
+            batches = fmax(batches, fmax((double)the_case->plan.warm_ups, exact ? 0 : learning));
     }
-    if (batches && !state->options->samples && state->samples == 0)
-        state->warm_up = fmin(warm_up_per_setup * setups, state->round->most_warm_up);
-    tr_warm_up(state, calibrated ? batches : 0);
+    if (batches > 0 && !state->sampled)
+        tr_warm_up(state, calibrated ? (size_t)batches : 0,
+                   exact ? 0 : fmin(warm_up_per_setup * setups, most));
 }
 
 /* The copies would count as peak memory. */
@@ -116,60 +154,60 @@ static void separate(struct round_state *state)
         state->machine->separate(first, second);
 }
 
-/* A first process shows whether its case has threads, so it can't be pinned from the start. */
+static bool may_pin(const struct round_state *state)
+{
+    return !tr_any_threaded(state) && !state->options->in_process;
+}
+
+/* A set-up sees all the user's CPUs, but begins on the one that its loop will have, and so warms
+ * the right caches. The first process shows whether its case has threads. */
 static void open_workers(struct round_state *state, bool calibrated)
 {
-    if (calibrated) {
-        tr_pin_round(state, true);
-        tr_look(state, 0);
-        tr_wait_for_quiet(state);
-    }
+    struct machine *machine = state->machine;
+    int cpu = may_pin(state) ? machine->choose(machine, state->round->run->disturbed) : -1;
+
     tr_shuffle(&state->round->run->order, state->turns, state->count);
-    for (size_t i = 0; i < state->count && !tr_interrupted(); i++)
+    for (size_t i = 0; i < state->count && !tr_interrupted(); i++) {
+        state->workers[state->turns[i]].task.place = cpu < 0 ? 0 : (size_t)cpu + 1;
         tr_worker_open(&state->workers[state->turns[i]]);
-    state->opened = true;
+    }
     separate(state);
     if (!calibrated)
         calibrate(state);
     state->holding = state->count > 1 && tr_any_threaded(state);
-    for (size_t i = 0; state->holding && i < state->count; i++)
-        tr_worker_hold(&state->workers[i], true);
-    if (!calibrated)
-        tr_pin_round(state, true);
+    for (size_t i = 0; i < state->count; i++)
+        tr_set_held(state, &state->workers[i], true);
+    state->pinned = may_pin(state);
+    if (state->pinned)
+        machine->pin(machine, state->workers, state->count, true);
 }
 
-/* A branch predictor can take many batches to learn a loop, and a brief process would show only
- * those. So later processes skip as many as this one spent getting faster. */
-static void learn_warm_up(const struct round_state *state, const struct worker *worker)
+static bool was_disturbed(const struct machine *machine, const struct measurements *measured)
 {
-    struct case_state *the_case = worker->the_case;
-    size_t more = tr_falling_start(worker->metrics[0].values, worker->metrics[0].count);
-    double most = floor(state->round->most_warm_up / tr_shortest_batch(state));
-
-    if (!state->options->samples && (double)the_case->warm_ups < most)
-        the_case->warm_ups = (size_t)fmin((double)(the_case->warm_ups + more), most);
+    return measured->burst_count &&
+           !tr_is_quiet(&machine->quiet, measured->bursts[measured->burst_count - 1].state);
 }
 
 /* False if nothing was recorded, as threads showed only after they had been kept to one CPU. */
 static bool leave(struct round_state *state)
 {
-    bool cramped = state->pinned && state->cpus > 1 && tr_any_threaded(state);
+    bool cramped =
+        state->pinned && tr_any_threaded(state) && state->machine->cpus(state->machine) > 1;
 
+    state->machine->pin(state->machine, NULL, 0, false);
     for (size_t i = 0; i < state->count; i++) {
-        if (state->holding)
-            tr_worker_hold(&state->workers[i], false);
+        tr_set_held(state, &state->workers[i], false);
         tr_worker_finish(&state->workers[i]);
     }
     /* Recording only some of an interrupted round would put the pairs out of step. */
-    for (size_t i = 0; i < state->count; i++) {
-        struct worker *worker = &state->workers[i];
-
-        if (!tr_interrupted() && ((state->samples && !cramped) || !worker->finished))
+    for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++) {
+        worker->the_case->threaded |= worker->report.threaded;
+        worker->the_case->paired = state->round->paired;
+        if (!tr_interrupted() && ((state->sampled && !cramped) || !worker->finished))
             tr_record(worker);
-        if (worker->finished)
-            learn_warm_up(state, worker);
-        worker->the_case->threaded |= worker->threaded;
-        worker->the_case->keeps_all = state->round->paired || state->options->processes;
+        if (state->pinned)
+            state->round->run->disturbed =
+                was_disturbed(state->machine, &worker->the_case->measured);
         tr_worker_free(worker);
     }
     return !cramped;
@@ -183,28 +221,30 @@ static bool try_round(struct case_state *const *cases, size_t count, struct roun
                                 .machine = options->machine,
                                 .workers = tr_alloc(count, sizeof(struct worker)),
                                 .turns = tr_alloc(count, sizeof(size_t)),
-                                .cpus = options->machine->cpus(options->machine),
                                 .start = tr_now(options)};
     bool calibrated = true;
+    double spare = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (!cases[i]->over) {
+        if (!cases[i]->over && !(round->long_run && tr_runs_once(cases[i]))) {
             state.workers[state.count++] =
-                (struct worker){.the_case = cases[i], .layout = round->layout};
-            calibrated &= cases[i]->processes > 0;
+                (struct worker){.the_case = cases[i],
+                                .task = {.layout = round->layout, .long_run = round->long_run}};
+            calibrated &= cases[i]->measured.processes > 0;
         }
     }
-    tr_quiet_survey(state.machine);
-    open_workers(&state, calibrated);
-    warm_up(&state, calibrated);
-
-    double spare = tr_sample(&state);
-
-    tr_pin_round(&state, false);
+    if (state.count) {
+        open_workers(&state, calibrated);
+        warm_up(&state, calibrated);
+        if (round->long_run)
+            tr_take_long_run(&state);
+        else
+            spare = tr_take_bursts(&state);
+    }
 
     bool recorded = leave(&state);
 
-    round->least_cost = tr_now(options) - state.start - round->waited - spare;
+    round->least_cost = tr_now(options) - state.start - spare;
     free(state.turns);
     free(state.workers);
     return recorded;

@@ -9,38 +9,22 @@
 #include "runner/clash.h"
 #include "runner/count.h"
 #include "runner/gather.h"
-#include "stats/order.h"
 
 #include <math.h>
 
-/* Seconds for a case. Unless --time is given, a slow one may stretch to get enough processes. */
-static const double default_budget = 0.07, stretched_budget = 1, default_patience = 0.3;
-enum { PROCESSES = 10, ENOUGH_PROCESSES = 6 };
+/* A case gets a short process for each so many seconds of its budget, within these limits. */
+static const double seconds_per_process = 4e-3;
+enum { FEWEST_PLANNED = 40, MOST_PLANNED = 1000 };
 
-/* Quiet processes that disagree do so by their own luck, which only more of them average away. */
-static const double disagreeing_budget = 0.14;
-enum { MOST_PROCESSES = 20 };
-
-/* A program in several layouts gets a process on each, within these seconds for a case. */
-static const double layouts_budget = 3;
-
-/* Enough quiet processes end a case if all but the extremes, and then all, lie within these. */
-static const double close_spread = 1.02, far_spread = 1.25;
-
-/* A process looks for rare costs over this share of the budget. By default only the first few do;
- * if they find one, the rest look for longer, to size it. */
-static const double reach_per_budget = 1 / 35.0, sizing_reach = 0.02;
-enum { SIZING_PROCESSES = 5 };
-
-/* Short batches mostly fit between interruptions. Longer ones keep a long run's file small. */
-static const double shortest_batch = 2e5, longest_batch = 1e6, samples_wanted = 100;
+/* A slow case may take this many budgets to get enough processes, or one on each layout. */
+static const double most_budgets = 3, most_quick_budgets = 10;
+enum { ENOUGH_PROCESSES = 6 };
 
 /* A case and its variants, which are measured together. */
 struct case_group {
     struct case_state **members;
-    size_t count, rounds;
-    size_t sizings; /* the rounds that sized a rare cost */
-    double spent, least_cost;
+    size_t count, rounds, long_runs;
+    double spent, least_cost; /* on short processes */
 };
 
 static struct case_group *make_groups(struct program *program)
@@ -95,142 +79,58 @@ static void dry_run(const struct case_group *group)
     }
 }
 
-/* The most that was asked for any of its cases, or 0. */
-static double time_of(const struct case_group *group)
+static const struct run_options *options_of(const struct case_group *group)
 {
-    double time = 0;
-
-    for (size_t i = 0; i < group->count; i++)
-        time = fmax(time, tr_case_time(group->members[i]));
-    return time;
+    return group->members[0]->program->options;
 }
 
-static double budget_of(const struct case_group *group)
+static struct budget budget_of(const struct case_group *group)
 {
-    return time_of(group) > 0 ? time_of(group) : default_budget;
+    return tr_budget_of(group->members, group->count, false);
 }
 
-static bool processes_agree(const struct metric *metric)
+/* How many processes there must be, whatever they cost; or 0 if the time decides. */
+static size_t fixed_rounds(const struct run_options *options)
 {
-    size_t count = metric ? metric->samples.processes : 0;
-
-    if (count < ENOUGH_PROCESSES)
-        return false;
-
-    double *medians = tr_series_medians(&metric->samples), *sorted = tr_sorted(medians, count);
-    bool close = sorted[count - 2] <= close_spread * sorted[1] &&
-                 sorted[count - 1] <= far_spread * sorted[0];
-
-    free(medians);
-    free(sorted);
-    return close;
+    return options->processes ? (size_t)options->processes : options->in_process;
 }
 
-static bool is_quiet(const struct result *result)
+static size_t planned_rounds(const struct case_group *group)
 {
-    return result->quiet;
+    double planned = budget_of(group).processes / seconds_per_process;
+    size_t fixed = fixed_rounds(options_of(group));
+
+    return fixed ? fixed : (size_t)fmin(fmax(planned, FEWEST_PLANNED), MOST_PLANNED);
 }
 
-/* More processes would not average away a clock rate that wanders. */
-static bool agrees(const struct result *result)
+/* Whether another round would end within so many seconds for each case. */
+static bool can_afford(const struct case_group *group, double seconds)
 {
-    return result->quiet && (processes_agree(tr_result_time(result)) ||
-                             processes_agree(tr_result_measured(result, "wall.cycles")));
+    return group->spent + group->least_cost <= seconds * (double)running(group);
 }
 
-/* Whether at least so many of its results pass a test. */
-static bool holds_for(const struct case_group *group, bool (*test)(const struct result *),
-                      size_t least)
+/* Whether a group is behind, when that fraction of the short processes' time is over. */
+static bool is_behind(const struct case_group *group, double fraction)
 {
-    size_t count = 0;
-
-    for (size_t i = 0; i < group->count; i++) {
-        tr_assess(group->members[i]);
-        count += !group->members[i]->over && test(group->members[i]->result);
-    }
-    return count >= least;
+    return running(group) && (double)group->rounds < fraction * (double)planned_rounds(group) &&
+           (group->rounds == 0 || fixed_rounds(options_of(group)) ||
+            can_afford(group, fraction * budget_of(group).processes));
 }
 
-static bool has_looked(const struct case_group *group)
-{
-    bool looked = group->rounds >= TR_ENOUGH_VOTES;
-
-    for (size_t i = 0; i < group->count; i++)
-        looked &=
-            group->members[i]->over || (tr_has_looked(group->members[i]) &&
-                                        !(group->rounds < ENOUGH_PROCESSES &&
-                                          tr_may_have_rare_cost(&group->members[i]->measured)));
-    return looked;
-}
-
-static bool is_sizing(const struct case_group *group)
-{
-    return time_of(group) == 0 && group->rounds >= TR_ENOUGH_VOTES &&
-           holds_for(group, tr_has_rare_cost, 1);
-}
-
-/* The seconds that each case may have taken by the end of another round; 0 if it has had enough. */
-static double allowed_time(const struct case_group *group)
-{
-    if (time_of(group) > 0)
-        return group->rounds < PROCESSES ? time_of(group) : 0;
-    if (group->rounds < ENOUGH_PROCESSES || (group->sizings < SIZING_PROCESSES && is_sizing(group)))
-        return stretched_budget;
-    if (holds_for(group, agrees, running(group)))
-        return has_looked(group) || group->rounds >= PROCESSES ? 0 : default_budget;
-    if (holds_for(group, is_quiet, running(group)) && group->sizings == 0)
-        return disagreeing_budget;
-    return group->rounds < PROCESSES ? default_budget : 0;
-}
-
-/* How many processes its layouts call for; or 0 if it has just one, or --processes decides. */
-static size_t layouts_of(const struct program *program)
-{
-    size_t count = program->executables ? program->executables->count : 0;
-
-    return count > 1 && !program->options->processes ? count : 0;
-}
-
-static bool wants_round(const struct case_group *group, const struct run_options *options)
-{
-    double time = options->time > 0 ? options->time : fmax(time_of(group), layouts_budget);
-
-    if (layouts_of(group->members[0]->program))
-        return group->rounds < ENOUGH_PROCESSES ||
-               group->spent + group->least_cost <= time * (double)running(group);
-    return options->processes || group->rounds == 0 ||
-           group->spent + group->least_cost <= allowed_time(group) * (double)running(group);
-}
-
-static void run_round(struct case_group *group, size_t rounds, struct run_state *run)
+static void run_round(struct case_group *group, struct run_state *run)
 {
     struct case_state *first = group->members[0];
-    const struct run_options *options = first->program->options;
+    size_t planned = planned_rounds(group);
 
     tr_program_prepare(first->program, group->rounds);
-    /* More layouts take more time, and don't make each process briefer. */
-    if (layouts_of(first->program) > PROCESSES && time_of(group) == 0)
-        rounds = PROCESSES;
 
-    double start = tr_now(options), time = time_of(group), each = budget_of(group);
-    double budget = each * (double)running(group), share = budget / (double)rounds;
-    bool sizing = is_sizing(group), finding = time > 0 || options->samples || !has_looked(group);
-    struct round round = {
-        .run = run,
-        .layout = group->rounds,
-        .seconds =
-            group->rounds < rounds ? (budget - group->spent) / (double)(rounds - group->rounds) : 0,
-        .least_seconds = share / 3,
-        .brief = time == 0,
-        .reach = sizing    ? sizing_reach
-                 : finding ? reach_per_budget * each
-                           : 0,
-        .sizing = sizing,
-        .most_warm_up = share / 2,
-        .batch_target =
-            fmin(fmax(1e9 * each / (double)rounds / samples_wanted, shortest_batch), longest_batch),
-        .too_long = fmax(time / 2, 0.5)};
+    double start = tr_now(options_of(group));
+    struct round round = {.run = run, .budget = budget_of(group), .layout = group->rounds};
 
+    /* Only processes that can't be any more numerous are made longer. */
+    if (group->rounds < planned && (planned == MOST_PLANNED || fixed_rounds(options_of(group))))
+        round.seconds = (round.budget.processes * (double)running(group) - group->spent) /
+                        (double)(planned - group->rounds);
     /* A variant is checked before it is timed. Any other case first shows whether it has anything
      * to check, which spares most a further set-up. */
     if (group->rounds == 0 && group->count > 1)
@@ -239,57 +139,159 @@ static void run_round(struct case_group *group, size_t rounds, struct run_state 
     if (first->checkable && !first->checked)
         tr_check(first, NULL);
     group->least_cost = round.least_cost;
-    group->spent += tr_now(options) - start - round.waited;
-    group->sizings += sizing;
+    group->spent += tr_now(options_of(group)) - start;
     group->rounds++;
 }
 
-/* Few cases need the steps from `usual` up to `timed`, so they are not counted. */
-static double progress_of(size_t done, size_t usual, size_t timed, size_t all)
+static void run_long(struct case_group *group, struct run_state *run)
 {
-    size_t spare = done < usual ? 0 : (done < timed ? done : timed) - usual;
+    struct round round = {
+        .run = run, .budget = budget_of(group), .layout = group->long_runs++, .long_run = true};
 
-    return (double)(done - spare) / (double)(all - (timed - usual));
+    tr_round_unless_clash(group->members, group->count, &round);
+}
+
+/* Past its budget: for a slow case, for layouts that have had no process, and for patience. */
+static bool wants_round(const struct case_group *group)
+{
+    const struct run_options *options = options_of(group);
+    const struct strings *layouts = group->members[0]->program->executables;
+    struct budget budget = budget_of(group);
+    double stretched = budget.all * (budget.given     ? 1
+                                     : options->quick ? most_quick_budgets
+                                                      : most_budgets);
+    bool lacks_quiet = false;
+
+    if (fixed_rounds(options))
+        return false;
+    if (layouts->count > 1 && group->rounds < layouts->count &&
+        (group->rounds < ENOUGH_PROCESSES || can_afford(group, stretched)))
+        return true;
+    if (!budget.given && group->rounds < ENOUGH_PROCESSES)
+        return can_afford(group, stretched);
+    for (size_t i = 0; i < group->count; i++)
+        lacks_quiet |= tr_lacks_quiet(group->members[i]);
+    return lacks_quiet && group->rounds < 2 * (size_t)MOST_PLANNED &&
+           can_afford(group, budget.processes + budget.patience);
+}
+
+/* A rare cost gets more long runs, for an interval; and more again if that is wide.
+ * Noisy counts, such as context switches, nearly always have one, and ask for none. */
+static bool wants_long_run(const struct case_group *group)
+{
+    bool wanted = group->long_runs == 0;
+
+    if (budget_of(group).long_run == 0 || group->long_runs == TR_MOST_LONG_RUNS)
+        return false;
+    for (size_t i = 0; !wanted && i < group->count; i++) {
+        const struct result *result = group->members[i]->result;
+
+        tr_assess(group->members[i]);
+        for (size_t j = 0; j < result->metric_count; j++) {
+            const struct metric *metric = &result->metrics[j];
+            struct interval cost = tr_metric_cost_interval(metric);
+            bool is_time = metric == tr_result_time(result);
+
+            if (tr_has_rare_cost(metric) && (is_time || metric->kind == KIND_EXACT_COUNT))
+                wanted |= group->long_runs < TR_ENOUGH_LONG_RUNS ||
+                          (is_time &&
+                           cost.high - cost.low > tr_whole_margin(metric->kind) * cost.estimate);
+        }
+    }
+    return wanted;
+}
+
+struct suite_run {
+    struct case_group *groups;
+    size_t count;
+    struct run_state run;
+    double timed_share; /* of the work, for showing progress */
+};
+
+static void tell(const struct case_group *group, double fraction)
+{
+    const struct run_options *options = options_of(group);
+
+    if (options->after_step)
+        options->after_step(options->context, group->members[0]->result->name, fraction);
+}
+
+/* Every case's processes are spread over the whole time, and the long runs fall among them. */
+static void spend_budgets(struct suite_run *suite)
+{
+    for (size_t step = 1; step <= MOST_PLANNED; step++) {
+        double fraction = (double)step / MOST_PLANNED;
+
+        for (size_t i = 0; i < suite->count && !tr_interrupted(); i++) {
+            struct case_group *group = &suite->groups[i];
+            size_t before = group->rounds + group->long_runs;
+
+            while (is_behind(group, fraction) && !tr_interrupted())
+                run_round(group, &suite->run);
+            if (running(group) && !group->long_runs && !tr_interrupted() &&
+                fraction * (double)(suite->count + 1) >= (double)(i + 1) && wants_long_run(group))
+                run_long(group, &suite->run);
+            if (group->rounds + group->long_runs > before)
+                tell(group, suite->timed_share * fraction);
+        }
+    }
+}
+
+/* Gives a group one more thing that it needs. False if it needs nothing. */
+static bool follow_up(struct case_group *group, struct run_state *run)
+{
+    if (!running(group) || tr_interrupted())
+        return false;
+    if (wants_round(group))
+        run_round(group, run);
+    else if (wants_long_run(group))
+        run_long(group, run);
+    else
+        return false;
+    return true;
+}
+
+static void time_suite(struct suite_run *suite)
+{
+    spend_budgets(suite);
+    for (bool going = true; going;) {
+        going = false;
+        for (struct case_group *group = suite->groups; group < suite->groups + suite->count;
+             group++) {
+            if (follow_up(group, &suite->run)) {
+                going = true;
+                tell(group, suite->timed_share);
+            }
+        }
+    }
 }
 
 void tr_run_suite(struct program *program)
 {
     const struct run_options *options = program->options;
-    struct case_group *groups = make_groups(program);
-    size_t count = program->results.case_count;
-    size_t rounds = options->dry_run      ? 1
-                    : options->processes  ? (size_t)options->processes
-                    : options->in_process ? 1
-                                          : PROCESSES;
-    size_t most =
-        rounds == PROCESSES && !options->processes && options->time == 0 ? MOST_PROCESSES : rounds;
+    bool counting = tr_counting_instrument(program, NULL);
+    struct suite_run suite = {make_groups(program), program->results.case_count,
+                              tr_run_state(options),
+                              .timed_share = options->dry_run ? 0
+                                             : counting       ? 0.25
+                                                              : 0.99};
 
-    if (layouts_of(program))
-        rounds = most = layouts_of(program);
+    if (!options->dry_run)
+        time_suite(&suite);
+    for (size_t i = 0; i < suite.count; i++) {
+        struct case_group *group = &suite.groups[i];
 
-    size_t passes = most + (!options->dry_run && tr_counting_instrument(program, NULL));
-    struct run_state run = tr_run_state(options, count, default_patience);
-
-    for (size_t step = 0; step < passes * count && !tr_interrupted(); step++) {
-        struct case_group *group = &groups[step % count];
-
-        if (!running(group))
-            continue;
-        if (options->dry_run)
-            dry_run(group);
-        else if (step >= most * count)
-            for (size_t i = 0; i < group->count; i++)
-                tr_count(&group->members[i], 1, reach_per_budget * budget_of(group));
-        else if (wants_round(group, options))
-            run_round(group, rounds, &run);
-        if (options->after_step)
-            options->after_step(
-                options->context, group->members[0]->result->name,
-                progress_of(step + 1, rounds * count, most * count, passes * count));
+        if (running(group) && !tr_interrupted()) {
+            if (options->dry_run)
+                dry_run(group);
+            for (size_t j = 0; j < group->count; j++)
+                tr_count(&group->members[j], 1, budget_of(group).long_run);
+            tell(group, suite.timed_share +
+                            (1 - suite.timed_share) * (double)(i + 1) / (double)suite.count);
+        }
+        free(group->members);
     }
     program->results.dry_run = options->dry_run;
     program->results.complete = !tr_interrupted();
-    for (size_t i = 0; i < count; i++)
-        free(groups[i].members);
-    free(groups);
+    free(suite.groups);
 }

@@ -1,4 +1,4 @@
-/* A plain run: every case gets several fresh processes, spread in rounds over the suite. */
+/* A plain run: every case gets many short processes, spread over the whole run, and a long run. */
 #ifndef TR_RUNNER_SCHEDULE_H
 #define TR_RUNNER_SCHEDULE_H
 

@@ -53,7 +53,7 @@ static char *bundle_key(const struct case_state *the_case)
         tr_program_find(the_case->program, the_case->result->baseline);
     const struct case_state *head = baseline ? baseline : the_case;
 
-    return tr_case_pattern(head, head->fit_axis, head->thread_axis);
+    return tr_case_pattern(head, head->declared.fit_axis, head->declared.thread_axis);
 }
 
 /* Each bundle, in the suite's order, goes to the shard that has the fewest cases so far. */

@@ -48,10 +48,11 @@ static bool hear_case(struct survey *survey, const struct message *message)
     struct case_state *the_case = tr_program_add(program, name);
     struct result *result = the_case->result;
 
-    the_case->row = (size_t)tr_got_count(message, "row");
-    the_case->unoptimised = flags && tr_starts_with(flags, "unoptimised");
-    the_case->time = fmax(tr_got_number(message, "time"), 0);
-    the_case->own_iterations = tr_got_count(message, "iterations");
+    the_case->declared.row = (size_t)tr_got_count(message, "row");
+    the_case->declared.unoptimised = flags && tr_starts_with(flags, "unoptimised");
+    the_case->declared.time = fmax(tr_got_number(message, "time"), 0);
+    the_case->declared.iterations = tr_got_count(message, "iterations");
+    the_case->declared.once = tr_got_count(message, "once");
     result->family = tr_copy(tr_got_text(message, "family"));
     result->file = source_name(survey, tr_got_text(message, "file"));
     result->line = (size_t)tr_got_count(message, "line");
@@ -78,9 +79,9 @@ static bool hear_argument(struct program *program, const struct message *message
                                 .number = number ? strtoll(number, NULL, 10) : 0};
 
     if (tr_got_count(message, "fit"))
-        program->cases[count - 1].fit_axis = result->arg_count;
+        program->cases[count - 1].declared.fit_axis = result->arg_count;
     if (tr_got_count(message, "threads")) {
-        program->cases[count - 1].thread_axis = result->arg_count;
+        program->cases[count - 1].declared.thread_axis = result->arg_count;
         result->threads = (size_t)argument.number;
     }
     *TR_PUSH(result->args, result->arg_count) = argument;
@@ -103,7 +104,7 @@ static bool hear_instrument(struct program *program, const struct message *messa
         if (!last || !tr_got_text(message, "name"))
             return false;
         tr_result_add_metric(&last->metrics, last->id, tr_got_text(message, "name"), NULL,
-                             TARE_NEITHER)
+                             TARE_NEITHER, KIND_LEVEL)
             ->reason = tr_copy(tr_got_text(message, "reason"));
     } else if (tr_same(message->verb, "launcher")) {
         if (!last || !tr_got_text(message, "word"))

@@ -1,45 +1,42 @@
-/* Runs a round's batches: in turns, with looks at the core between them; or in stretches. */
+/* Runs a round's batches in turns. How many there are never depends on their own values. */
 #include "runner/turns.h"
 
 #include "base/random.h"
 
 #include <math.h>
 
-enum { MOST_WARM_UPS = 1000, LONGEST_STRETCH = 20000 };
+enum { MOST_WARM_UPS = 1000 };
 
-/* Turns that are longer than this many seconds get a look between them too. */
-static const double longest_unwatched = 5e-4;
+/* In a process, for each second of the budget. Each one goes into the results file. */
+static const double most_bursts = 32;
 
-/* A stretch is cut short at this many times its reach, counting so many seconds for an exchange. */
-static const double most_reaches = 5, exchange_seconds = 2e-5;
+/* A burst lasts about so many seconds. A median needs three samples to pass over a bad one, but a
+ * long batch stands alone. */
+static const double burst_seconds = 8e-4, long_batch = 0.02;
+enum { SHORTEST_BURST = 3, LONGEST_BURST = 8 };
 
-/* In batches of fewer seconds, every interrupt is a spike, and a stretch would be mostly exchanges.
- */
-static const double shortest_for_a_stretch = 1e-5;
+/* A process that was costly to start samples for at least this share of that time. */
+static const double share_of_start = 0.2;
 
-/* An instrument sees only its own pass of each batch, and so only some of the rare costs. */
-static const double reaches_for_passes = 4;
+/* A batch that runs only once is cut into parts of so many seconds, so that workers take turns. */
+static const double part_seconds = 2e-3;
 
 bool tr_any_threaded(const struct round_state *state)
 {
     bool threaded = false;
 
     for (size_t i = 0; i < state->count; i++)
-        threaded |= state->workers[i].the_case->threaded || state->workers[i].threaded;
+        threaded |= state->workers[i].the_case->threaded || state->workers[i].report.threaded;
     return threaded;
 }
 
-void tr_pin_round(struct round_state *state, bool pinned)
+bool tr_can_go_on(const struct round_state *state)
 {
-    if (pinned && (tr_any_threaded(state) || state->options->in_process))
-        return;
-    state->machine->pin(state->machine, state->workers, state->count, pinned);
-    state->pinned |= pinned;
-}
+    size_t live = 0;
 
-static double batch_seconds(const struct worker *worker)
-{
-    return 1e-9 * worker->the_case->pace * (double)worker->the_case->iterations;
+    for (size_t i = 0; i < state->count; i++)
+        live += state->workers[i].live;
+    return live > 0 && (live == state->count || !state->round->paired);
 }
 
 double tr_shortest_batch(const struct round_state *state)
@@ -47,9 +44,15 @@ double tr_shortest_batch(const struct round_state *state)
     double shortest = INFINITY;
 
     for (size_t i = 0; i < state->count; i++)
-        if (batch_seconds(&state->workers[i]) > 0)
-            shortest = fmin(shortest, batch_seconds(&state->workers[i]));
+        if (tr_batch_seconds(state->workers[i].the_case) > 0)
+            shortest = fmin(shortest, tr_batch_seconds(state->workers[i].the_case));
     return isfinite(shortest) ? shortest : 0;
+}
+
+void tr_set_held(const struct round_state *state, struct worker *worker, bool held)
+{
+    if (state->holding)
+        tr_worker_hold(worker, held);
 }
 
 static bool has_given_batches(const struct round_state *state)
@@ -61,147 +64,117 @@ static bool has_given_batches(const struct round_state *state)
     return given;
 }
 
-static void set_held(const struct round_state *state, struct worker *worker, bool held)
+/* What a worker that runs once still has to do. */
+static uint64_t left_of(const struct worker *worker)
 {
-    if (state->holding)
-        tr_worker_hold(worker, held);
+    uint64_t total = worker->the_case->plan.iterations;
+
+    return worker->live && tr_runs_once(worker->the_case) && worker->iterations < total
+               ? total - worker->iterations
+               : 0;
+}
+
+/* Passes repeat whole batches, and threads would catch up between two parts. */
+static uint64_t next_size(const struct round_state *state, const struct worker *worker)
+{
+    double total = (double)worker->the_case->plan.iterations;
+    bool whole = state->count == 1 || worker->report.passes || state->holding;
+    double parts = whole ? 1 : fmax(floor(tr_shortest_batch(state) / part_seconds), 1);
+
+    return (uint64_t)(tr_runs_once(worker->the_case)
+                          ? fmin(ceil(total / parts), (double)left_of(worker))
+                          : total);
 }
 
 /* `jitter` varies the warm-up, or a cost with the period of a turn could always fall in it. */
 static void take_turn(const struct round_state *state, struct worker *worker, bool keep,
                       uint64_t jitter)
 {
-    struct case_state *the_case = worker->the_case;
-    uint64_t iterations = the_case->iterations;
+    struct batch_plan *plan = &worker->the_case->plan;
+    uint64_t iterations = next_size(state, worker);
     struct batch batch;
 
-    set_held(state, worker, false);
+    if (iterations == 0)
+        return;
+    tr_set_held(state, worker, false);
     /* The other workers have had the caches and the branch predictors since its last turn. */
     if (keep && state->count > 1 && iterations >= 4 && !has_given_batches(state))
         tr_worker_run(worker, iterations / 4 + jitter % (iterations / 8 + 2), false, NULL);
-    if (tr_worker_run(worker, iterations, keep, &batch))
-        the_case->pace = fmin(the_case->pace, tr_pace_of(&batch, iterations));
-    set_held(state, worker, true);
+    if (tr_worker_run(worker, iterations, keep, &batch) && iterations == plan->iterations)
+        plan->pace = fmin(plan->pace, tr_pace_of(&batch));
+    tr_set_held(state, worker, true);
 }
 
-/* Samples stay in step across the workers, so a turn is quiet for all of them or for none. */
-static void note_turn(struct round_state *state, bool quiet)
+static bool take_turns(struct round_state *state, bool keep)
 {
-    for (size_t i = 0; i < state->count; i++)
-        if (state->workers[i].live)
-            quiet &= state->workers[i].notes[state->workers[i].note_count - 1].lost == 0;
-    for (size_t i = 0; i < state->count; i++)
-        if (state->workers[i].live)
-            state->workers[i].notes[state->workers[i].note_count - 1].look =
-                (struct look){quiet, state->look.speed, state->look.cycle};
-    state->samples++;
-    state->quiet_samples += quiet;
-}
-
-bool tr_take_turns(struct round_state *state, bool keep)
-{
-    bool quiet = state->look.quiet;
-    double unwatched = 0, idle = state->idle;
-    size_t live = 0;
     uint64_t jitter = tr_random(&state->round->run->order);
 
     tr_shuffle(&state->round->run->order, state->turns, state->count);
     for (size_t i = 0; i < state->count; i++) {
         struct worker *worker = &state->workers[state->turns[i]];
 
-        if (keep || worker->the_case->warm_ups)
+        if (keep || worker->the_case->plan.warm_ups)
             take_turn(state, worker, keep, jitter);
-        live += worker->live;
-        unwatched += batch_seconds(worker);
-        if (keep && (i + 1 == state->count || unwatched > longest_unwatched)) {
-            tr_look(state, unwatched);
-            quiet &= state->look.quiet;
-            unwatched = 0;
-        }
     }
-    if (state->round->paired ? live < state->count : live == 0)
-        return false;
-    if (keep)
-        note_turn(state, quiet && idle == state->idle);
-    return true;
+    return tr_can_go_on(state);
 }
 
-void tr_warm_up(struct round_state *state, size_t batches)
+void tr_warm_up(struct round_state *state, size_t batches, double seconds)
 {
-    double start = tr_now(state->options);
+    double end = tr_now(state->options) + seconds;
 
-    for (size_t done = 0; done < MOST_WARM_UPS &&
-                          (done < batches || tr_now(state->options) - start < state->warm_up);
+    for (size_t done = 0; done < MOST_WARM_UPS && (done < batches || tr_now(state->options) < end);
          done++)
-        if (!tr_take_turns(state, false))
+        if (!take_turns(state, false))
             return;
 }
 
-bool tr_any_passes(const struct round_state *state)
+static bool any_unfinished(const struct round_state *state)
 {
-    bool passes = false;
+    uint64_t left = 0;
 
     for (size_t i = 0; i < state->count; i++)
-        passes |= state->workers[i].passes > 1;
-    return passes;
+        left |= left_of(&state->workers[i]);
+    return left;
 }
 
-static double reach_of(const struct round_state *state)
+static size_t burst_length(const struct round_state *state)
 {
-    return state->round->reach *
-           (tr_any_passes(state) && !state->round->sizing ? reaches_for_passes : 1);
+    double batch = tr_shortest_batch(state);
+
+    if (state->options->samples)
+        return (size_t)state->options->samples;
+    return batch >= long_batch
+               ? 1
+               : (size_t)fmin(fmax(round(burst_seconds / batch), SHORTEST_BURST), LONGEST_BURST);
 }
 
-bool tr_has_short_batches(const struct round_state *state)
+/* Calibration may have left the first sample. */
+static bool take_burst(struct round_state *state, size_t done)
 {
-    return has_given_batches(state) && !state->options->samples &&
-           tr_shortest_batch(state) < shortest_for_a_stretch;
+    for (size_t length = burst_length(state); done < length || any_unfinished(state); done++)
+        if (!take_turns(state, true))
+            return false;
+    for (size_t i = 0; i < state->count; i++)
+        if (state->workers[i].batch_count)
+            state->workers[i].batches[state->workers[i].batch_count - 1].ends_burst = true;
+    return state->sampled = true;
 }
 
-size_t tr_stretch_length(const struct round_state *state)
+double tr_take_bursts(struct round_state *state)
 {
-    double batches = reach_of(state) / tr_shortest_batch(state);
+    double begin = tr_now(state->options);
+    double end =
+        fmax(state->start + state->round->seconds, begin + share_of_start * (begin - state->start));
+    bool served = state->sampled,
+         going = take_burst(state, served) && !served && !state->options->samples;
+    double most = most_bursts * fmax(state->round->budget.all, 1);
+    double needed = tr_now(state->options), now = needed;
 
-    return state->options->samples || tr_has_short_batches(state) || !(batches >= 1)
-               ? 0
-               : (size_t)fmin(ceil(batches) + 1, LONGEST_STRETCH);
-}
-
-bool tr_stretch_is_over(const struct round_state *state, const struct worker *worker, size_t first)
-{
-    size_t done = worker->note_count - first;
-
-    return !worker->live || done >= tr_stretch_length(state) ||
-           worker->loop_seconds + exchange_seconds * (double)done > most_reaches * reach_of(state);
-}
-
-/* With passes, a cost whose period is a multiple of the batch would always fall in the same one. */
-static uint64_t varied(const struct worker *worker, uint64_t *random)
-{
-    uint64_t iterations = worker->the_case->iterations;
-
-    if (worker->passes <= 1 || tr_case_iterations(worker->the_case))
-        return iterations;
-    return iterations + tr_random(random) % (iterations / 2 + 1);
-}
-
-void tr_take_stretches(struct round_state *state)
-{
-    if (tr_stretch_length(state) == 0)
-        return;
-    tr_shuffle(&state->round->run->order, state->turns, state->count);
-    for (size_t i = 0; i < state->count; i++) {
-        struct worker *worker = &state->workers[state->turns[i]];
-        size_t first = worker->note_count;
-        uint64_t random = worker->the_case->processes;
-
-        set_held(state, worker, false);
-        /* This one takes the cold caches, and the timers that ran out during the other turns. */
-        tr_worker_run(worker, worker->the_case->iterations, false, NULL);
-        worker->loop_seconds = 0;
-        while (!tr_stretch_is_over(state, worker, first) &&
-               tr_worker_run(worker, varied(worker, &random), true, NULL))
-            tr_worker_mark_stretch(worker, false);
-        set_held(state, worker, true);
+    for (size_t done = 1; going && (double)done < most && now + (now - begin) / (double)done < end;
+         done++) {
+        going = take_burst(state, 0);
+        now = tr_now(state->options);
     }
+    return now - needed;
 }

@@ -11,52 +11,25 @@ struct round_state {
     struct machine *machine;
     struct worker *workers;
     size_t *turns, count;
-    size_t cpus;
     double start;
-    bool opened, pinned; /* the second stays set once the workers have been kept to one CPU */
-    bool holding;        /* workers are stopped outside their turns, since pools may spin */
-    double warm_up;      /* seconds */
-
-    size_t samples, quiet_samples; /* of each worker */
-    double idle;                   /* the ratio by which those were found quiet */
-    struct look look;              /* the latest */
+    bool pinned;
+    bool holding; /* workers are stopped outside their turns, since their threads would go on */
+    bool sampled; /* each worker has a sample */
 };
 
 /* turns.c */
 bool tr_any_threaded(const struct round_state *state);
-bool tr_any_passes(const struct round_state *state); /* of each batch, for different instruments */
-void tr_pin_round(struct round_state *state, bool pinned); /* unless a case has threads */
+bool tr_can_go_on(const struct round_state *state);        /* enough of the workers are live */
 double tr_shortest_batch(const struct round_state *state); /* in seconds */
+void tr_set_held(const struct round_state *state, struct worker *worker, bool held);
 
-/* One batch for each worker. False if there is no point in going on. */
-bool tr_take_turns(struct round_state *state, bool keep);
+/* Turns that aren't kept: at least `batches`, and for at least so many seconds. */
+void tr_warm_up(struct round_state *state, size_t batches, double seconds);
 
-/* `batches` turns that aren't kept, and more until state->warm_up is over. */
-void tr_warm_up(struct round_state *state, size_t batches);
+/* Takes bursts until the round's time is spent. Returns the seconds that all but the first took. */
+double tr_take_bursts(struct round_state *state);
 
-/* Whether a given size of batch is too short to look for rare costs. */
-bool tr_has_short_batches(const struct round_state *state);
-
-/* How many batches in a row cover the round's reach at the best pace so far, and whether those
- * from `first` on are enough. */
-size_t tr_stretch_length(const struct round_state *state);
-bool tr_stretch_is_over(const struct round_state *state, const struct worker *worker, size_t first);
-
-/* Gives each worker that many batches in a row, which are not samples. */
-void tr_take_stretches(struct round_state *state);
-
-/* waiting.c */
-bool tr_seeks_quiet(const struct round_state *state); /* whether probes can vouch for the cases */
-double tr_patience_left(const struct round_state *state);
-void tr_spend_patience(struct round_state *state, double seconds);
-
-/* Replaces state->look, after or before so many seconds of work. */
-void tr_look(struct round_state *state, double seconds);
-
-/* Looks and hops until the core is quiet or patience runs out. */
-void tr_wait_for_quiet(struct round_state *state);
-
-/* sampling.c: returns the seconds that it could have saved. */
-double tr_sample(struct round_state *state);
+/* long_run.c */
+void tr_take_long_run(struct round_state *state);
 
 #endif

@@ -34,7 +34,7 @@ static void find_lack(const struct program *program, const char *id, const char 
     for (size_t i = 0; i < program->results.case_count; i++) {
         const struct result *result = &program->results.cases[i];
         const char *reason = NULL;
-        bool has = tr_same(id, "wall") && tr_result_measured(result, "manual.time");
+        bool has = false;
 
         for (size_t j = 0; j < result->metric_count; j++) {
             const struct metric *metric = &result->metrics[j];

@@ -2,6 +2,7 @@
 #include "runner/assess.h"
 
 #include "base/memory.h"
+#include "results/amortise.h"
 #include "stats/shape.h"
 
 #include <math.h>
@@ -26,40 +27,61 @@ static void warn_of_work(const struct case_state *the_case)
     const struct metric *wall = tr_result_measured(the_case->result, "wall.time");
     const struct metric *unseen = tr_result_metric(the_case->result, "wall", "time");
 
-    if (the_case->unoptimised)
+    if (the_case->declared.unoptimised)
         tr_result_warn(the_case->result, "unoptimised-build",
                        "it was compiled without optimisation",
                        "build with -O2, or in a release configuration");
-    if (wall && wall == tr_result_time(the_case->result) && the_case->overhead_share == 0 &&
+    if (wall && wall == tr_result_time(the_case->result) && the_case->plan.overhead_share == 0 &&
         wall->summary.p05 <
-            empty_loop_cycles * (the_case->cycle > 0 ? the_case->cycle : assumed_cycle))
+            empty_loop_cycles *
+                (the_case->measured.cycle > 0 ? the_case->measured.cycle : assumed_cycle))
         tr_result_warn(the_case->result, "optimised-away",
                        "it is about as fast as an empty loop, so the work may be optimised away",
                        "pass its inputs and its result through TARE_KEEP inside the loop");
     if (unseen && unseen->reason)
         tr_result_warn(the_case->result, "too-short", "the clock saw nothing but its own cost",
                        "raise --iterations, or do more between pauses");
-    if (the_case->overhead_share > most_overhead_share)
+    if (the_case->plan.overhead_share > most_overhead_share)
         tr_result_warn(the_case->result, "pausing-dominates",
                        "pausing costs about as much as the work, or more",
                        "prepare the inputs with TARE_LOOP_FRESH");
 }
 
 /* A neighbour that comes and goes gives some processes a trend, but seldom most the same one. */
+static int trend_of(const struct measurements *measured, bool quiet)
+{
+    size_t most = measured->processes - measured->processes / 4, rising = 0;
+
+    for (size_t i = 0; i < measured->long_run_count; i++)
+        rising += measured->long_runs[i].rising;
+    if (rising >= TR_ENOUGH_LONG_RUNS && rising == measured->long_run_count)
+        return 1;
+    if (measured->processes < ENOUGH_PROCESSES && !quiet)
+        return 0;
+    return (measured->rising >= most) - (measured->falling >= most);
+}
+
 static bool warn_of_trend(const struct case_state *the_case)
 {
-    size_t most = the_case->processes - the_case->processes / 4;
+    int trend = trend_of(&the_case->measured, the_case->result->quiet);
 
-    if (the_case->processes < ENOUGH_PROCESSES && !the_case->result->quiet)
-        return false;
-    if (the_case->rising >= most)
+    if (trend > 0)
         tr_result_warn(the_case->result, "growing",
                        "it gets slower as it runs, so its time depends on how long it ran",
                        "undo each iteration's effect, or prepare its input with TARE_LOOP_FRESH");
-    else if (the_case->falling >= most)
+    else if (trend < 0)
         tr_result_warn(the_case->result, "warming-up", "it is still getting faster as it runs",
                        "raise --time, or warm it up before the loop");
-    return the_case->rising >= most || the_case->falling >= most;
+    return trend != 0;
+}
+
+static void warn_of_queue(const struct case_state *the_case)
+{
+    if (the_case->measured.long_run_count && the_case->measured.long_runs->busy)
+        tr_result_warn(the_case->result, "work-left",
+                       "its other threads were still busy after the loop, so any work that was "
+                       "queued for them is not in its time",
+                       "wait for the work inside the loop, or bound the queue");
 }
 
 /* A trend or a rare cost explains a spread. That of a case that found no quiet is the machine's,
@@ -72,7 +94,7 @@ static void warn_of_samples(const struct case_state *the_case, const struct metr
     char message[160];
     double modes[2];
 
-    if (samples->processes == the_case->processes &&
+    if (samples->processes == the_case->measured.processes &&
         ((samples->processes < ENOUGH_PROCESSES && !the_case->program->options->in_process) ||
          samples->count < ENOUGH_SAMPLES)) {
         snprintf(message, sizeof message, "it has few %s: %zu sample%s in %zu process%s",
@@ -83,7 +105,7 @@ static void warn_of_samples(const struct case_state *the_case, const struct metr
     } else if (trends || isfinite(time->amortised) || tr_is_disturbed(the_case) ||
                samples->processes < ENOUGH_PROCESSES) {
         return;
-    } else if (tr_two_modes(samples->values, samples->count, modes)) {
+    } else if (tr_two_modes(samples->values, samples->count, modes) && modes[0] > 0) {
         snprintf(message, sizeof message, "its samples have two modes, one %.0f%% above the other",
                  100 * (modes[1] / modes[0] - 1));
         tr_result_warn(result, "two-modes", message,
@@ -127,7 +149,7 @@ static void warn_of_clash(const struct case_state *the_case)
 static bool is_mostly_clock(const struct case_state *the_case, const struct metric *time)
 {
     return tr_case_iterations(the_case) && tr_same(time->instrument, "wall") &&
-           time->summary.median * (double)the_case->result->iterations < the_case->least_batch;
+           time->summary.median * (double)the_case->result->iterations < the_case->plan.least_batch;
 }
 
 /* A case that sets its own iterations may mean to time a first call, which is only a warm-up. */
@@ -137,13 +159,13 @@ static void warn_of_first_batch(const struct case_state *the_case)
     double usual = wall ? wall->summary.median * (double)the_case->result->iterations : NAN;
     char message[160];
 
-    if (!the_case->own_iterations || !(the_case->first_batch > slow_start * usual + least_start))
+    if (!the_case->declared.iterations || tr_runs_once(the_case) || !(usual > 0) ||
+        !(the_case->plan.first_batch > slow_start * usual + least_start))
         return;
     snprintf(message, sizeof message,
              "its first batch took %.0f times as long as the rest, and is not in its time",
-             the_case->first_batch / usual);
-    tr_result_warn(the_case->result, "slow-first-batch", message,
-                   "to time a first use, undo it before each iteration");
+             the_case->plan.first_batch / usual);
+    tr_result_warn(the_case->result, "slow-first-batch", message, "to time a first use, set .once");
 }
 
 void tr_warn(struct case_state *the_case)
@@ -154,19 +176,16 @@ void tr_warn(struct case_state *the_case)
     tr_result_clear_warnings(result);
     if (result->status != STATUS_OK)
         return;
-    if (the_case->processes)
+    if (the_case->measured.processes)
         warn_of_work(the_case);
     warn_of_first_batch(the_case);
+    warn_of_queue(the_case);
     warn_of_baseline(the_case);
     if (the_case->clash)
         warn_of_clash(the_case);
     if (time && is_mostly_clock(the_case, time))
         tr_result_warn(result, "clock-dominates",
                        "its batches are so short that reading the clock distorts its time",
-                       "raise its iterations until a batch takes 10 µs, or leave them to tare");
-    else if (time && the_case->short_batches)
-        tr_result_warn(result, "short-batches",
-                       "its batches are too short to look for rare costs in",
                        "raise its iterations until a batch takes 10 µs, or leave them to tare");
     if (time)
         warn_of_samples(the_case, time);

@@ -5,8 +5,9 @@
 
 #include <math.h>
 
-/* In ns. A shorter wait is no worse than an interrupt. */
-static const double least_loss = 1e5, long_batch = 5e5;
+/* A batch is followed by a probe for each so many ns of it, up to a limit. One that is
+ * alone in its process gets enough for a median. */
+static const double ns_per_probe = 4e5, most_probes = 25, probes_once = 5;
 
 static struct machine *machine_of(const struct worker *worker)
 {
@@ -16,47 +17,39 @@ static struct machine *machine_of(const struct worker *worker)
 bool tr_worker_open(struct worker *worker)
 {
     machine_of(worker)->open(worker);
-    worker->instrument_metrics = worker->metric_count;
+    worker->report.instrument_metrics = worker->report.metric_count;
     return worker->live;
 }
 
-double tr_pace_of(const struct batch *batch, uint64_t iterations)
+double tr_pace_of(const struct batch *batch)
 {
-    return (batch->untimed ? fmax(1e9 * batch->real, batch->elapsed) : batch->elapsed) /
-           (double)iterations;
+    return (batch->untimed ? fmax(1e9 * batch->real, batch->elapsed)
+                           : batch->elapsed - batch->lost) /
+           (double)batch->iterations;
 }
 
-/* The account covers the whole exchange, so some of its wait may lie outside the batch. But a batch
- * with no untimed work took at least as long as it ran. */
-static double lost_in(const struct batch *batch)
+static struct batch_order order_for(const struct worker *worker, uint64_t iterations, bool keep)
 {
-    double lost =
-        fmin(batch->waiting, batch->untimed ? batch->elapsed : batch->elapsed - batch->running);
+    const struct case_state *the_case = worker->the_case;
+    bool timing = keep && worker->task.purpose == FOR_TIMING && !worker->task.alone;
+    double probes = fmin(the_case->plan.pace * (double)iterations / ns_per_probe, most_probes);
+    uint64_t total = tr_case_iterations(the_case), done = worker->iterations + iterations;
 
-    return batch->waiting > least_loss && lost > least_loss ? lost : 0;
+    return (struct batch_order){
+        iterations, timing && tr_runs_once(the_case) && done < total ? total - done : 0,
+        timing ? (uint64_t)fmax(probes, tr_runs_once(the_case) ? probes_once : 1) : 0, keep};
 }
 
-/* A batch of milliseconds can't fit between another process's turns on the CPU. Where running and
- * waiting add up to its time, the waiting is taken off. */
-static bool can_take_off(const struct worker *worker, const struct batch *batch, double lost)
+/* A thread may wait for the case's own other threads, so nothing is taken off beside those. */
+static void keep_batch(struct worker *worker, struct batch batch)
 {
-    return !worker->threaded && !batch->untimed && batch->running > long_batch &&
-           fabs((batch->elapsed - lost) / batch->running - 1) < 0.1;
-}
+    struct worker_metric *wall = worker->report.metrics;
 
-static void add_note(struct worker *worker, uint64_t iterations, const struct batch *batch)
-{
-    struct worker_metric *wall = &worker->metrics[0];
-    double lost = lost_in(batch);
-
-    worker->sleeps += !worker->threaded && batch->running < (batch->elapsed - lost) / 2;
-    worker->loop_seconds += 1e-9 * (batch->elapsed - lost);
-    if (lost > 0 && wall->count && can_take_off(worker, batch, lost)) {
-        wall->values[wall->count - 1] -= lost / (double)iterations;
-        lost = 0;
-    }
-    *TR_PUSH(worker->notes, worker->note_count) =
-        (struct batch_note){iterations, lost, .sample = true, .look = {false, NAN, NAN}};
+    *TR_PUSH(worker->batches, worker->batch_count) = batch;
+    worker->iterations += batch.iterations;
+    if (batch.lost > 0 && !worker->report.threaded && wall->count == worker->batch_count)
+        wall->values[wall->count - 1] =
+            fmax(wall->values[wall->count - 1] - batch.lost / (double)batch.iterations, 0);
 }
 
 bool tr_worker_run(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
@@ -65,9 +58,9 @@ bool tr_worker_run(struct worker *worker, uint64_t iterations, bool keep, struct
 
     batch = batch ? batch : &unwanted;
     if (worker->live)
-        machine_of(worker)->run(worker, iterations, keep, batch);
+        machine_of(worker)->run(worker, order_for(worker, iterations, keep), batch);
     if (worker->live && keep)
-        add_note(worker, iterations + worker->added, batch);
+        keep_batch(worker, *batch);
     return worker->live;
 }
 
@@ -79,18 +72,14 @@ void tr_worker_hold(struct worker *worker, bool held)
 
 void tr_worker_forget(struct worker *worker)
 {
-    for (size_t i = 0; i < worker->instrument_metrics; i++) {
-        worker->metrics[i].count = 0;
-        worker->metrics[i].time_enabled = worker->metrics[i].time_running = 0;
-    }
-    worker->manual.count = worker->note_count = worker->sleeps = 0;
-    worker->loop_seconds = 0;
-}
+    for (size_t i = 0; i < worker->report.instrument_metrics; i++) {
+        struct worker_metric *metric = &worker->report.metrics[i];
 
-void tr_worker_mark_stretch(struct worker *worker, bool sample)
-{
-    worker->notes[worker->note_count - 1].stretch = true;
-    worker->notes[worker->note_count - 1].sample = sample;
+        metric->count = 0;
+        metric->time_enabled = metric->time_running = 0;
+        json_object_clear(metric->parts);
+    }
+    worker->batch_count = worker->iterations = 0;
 }
 
 bool tr_worker_finish(struct worker *worker)
@@ -111,18 +100,20 @@ void tr_worker_fail(struct worker *worker, const char *reason)
 
 void tr_worker_free(struct worker *worker)
 {
-    for (size_t i = 0; i < worker->metric_count; i++) {
-        free(worker->metrics[i].instrument);
-        free(worker->metrics[i].name);
-        free(worker->metrics[i].unit);
-        free(worker->metrics[i].reason);
-        free(worker->metrics[i].values);
+    struct worker_report *report = &worker->report;
+
+    for (size_t i = 0; i < report->metric_count; i++) {
+        free(report->metrics[i].instrument);
+        free(report->metrics[i].name);
+        free(report->metrics[i].unit);
+        free(report->metrics[i].reason);
+        free(report->metrics[i].values);
+        json_decref(report->metrics[i].parts);
     }
-    free(worker->metrics);
-    free(worker->manual.values);
-    free(worker->notes);
+    free(report->metrics);
+    tr_strings_free(&report->unavailable);
+    tr_samples_free(&report->samples);
+    tr_outputs_free(&report->outputs);
+    free(worker->batches);
     free(worker->reason);
-    tr_strings_free(&worker->unavailable);
-    tr_samples_free(&worker->samples);
-    tr_outputs_free(&worker->outputs);
 }

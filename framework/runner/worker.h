@@ -6,80 +6,93 @@
 #include "runner/program.h"
 #include "runner/samples.h"
 
+/* What the caller wants of a worker. */
+struct worker_task {
+    size_t layout;
+    size_t place; /* one more than the CPU on which to begin its set-up, or 0 for any */
+    enum { FOR_TIMING, FOR_PROFILE, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
+    bool long_run;                       /* its kept batches are the segments of one */
+    uint64_t period;                     /* for a profile, the ns between samples; or 0 for none */
+    const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
+};
+
 struct worker_metric {
     char *instrument, *name, *unit, *reason;
     enum tare_better better;
+    enum metric_kind kind;
+    bool clock;
     enum { AS_GIVEN, AS_RATE, AS_TIME_PER } form; /* the last two have an iteration's amount */
-    double *values;
+    double *values;                               /* one for each kept batch, if it was used */
     size_t count;
+    json_t *parts; /* their sums over the kept batches, or NULL */
     double time_enabled, time_running;
 };
 
-struct batch {
-    double elapsed;          /* ns on the worker's clock, overhead included */
-    double real;             /* seconds that the runner waited */
-    double running, waiting; /* ns of that on a CPU, and kept from one; NaN if unknown */
-    uint64_t spans;
-    bool untimed, paused;
-    bool awaited; /* its untimed work is a set-up, which a smaller batch may not shorten */
-};
-
-/* What is known of a batch that was kept, besides its values. */
-struct batch_note {
-    uint64_t iterations;
-    double lost;      /* ns of its time in which another process, or a VM's host, had the CPU */
-    bool sample;      /* true until the schedule says otherwise */
-    bool stretch;     /* one of a run of batches with no wait or other worker between them */
-    struct look look; /* quiet if the looks on both sides were; the times are the later one's */
-};
-
-struct worker {
-    /* The caller fills these. */
-    struct case_state *the_case;
-    size_t layout;
-    enum { FOR_TIMING, FOR_PROFILE, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
-    uint64_t period;                     /* for a profile, the ns between samples; or 0 for none */
-    const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
-
-    void *handle;                  /* the machine's own, from open to finish */
-    bool live;                     /* it can take a batch */
+/* What a worker has said. The machine fills it. */
+struct worker_report {
     double overhead, tick;         /* of its clock, in ns; a tick of 0 was not seen */
+    double shortest;               /* the ns that its instruments need of a batch */
     double setup;                  /* the seconds of CPU time before its loop */
-    struct worker_metric *metrics; /* the instruments' metrics, then the case's own */
+    uint64_t passes;               /* how many times it runs each batch, or 0 for once */
+    struct worker_metric *metrics; /* the wall clock, other instruments', then the case's own */
     size_t metric_count, instrument_metrics;
-    struct worker_metric manual;
-    struct batch_note *notes; /* a metric with fewer values lacks the first ones */
-    size_t note_count;
-    size_t sleeps;       /* how many of them it spent mostly off the CPU, by its own choice */
-    double loop_seconds; /* of kept batches, less what was lost; the schedule may reset it */
-    uint64_t passes;     /* how many times it runs each batch, or 0 for once */
-    uint64_t added;      /* iterations that its last batch did beyond those asked for */
     struct strings unavailable; /* instruments that failed to open here, each followed by why */
     double bytes, items;
     uint64_t input; /* when checking, a digest of the files that it was given; or 0 */
     struct outputs outputs;
     struct samples samples;
     bool checkable, threaded;
+    bool busy; /* after a long run, other threads went on working */
+};
 
-    /* The schedule fills these before the worker is recorded. */
-    double idle;  /* if it has enough quiet samples, the idle ratio; otherwise 0 */
-    bool reached; /* it looked for rare costs */
+struct batch_order {
+    uint64_t iterations;
+    uint64_t more;   /* iterations that later orders will add to the same batch */
+    uint64_t probes; /* to take after it */
+    bool keep;
+};
 
-    /* How it ended. After an interrupt, it is not finished and the status is ok. */
+/* The times are in ns, but for `real`. */
+struct batch {
+    uint64_t iterations; /* with any that the case added */
+    double elapsed;      /* on the worker's clock, overhead included */
+    double lost;         /* of that, while another process had the CPU of its first thread */
+    double running;      /* that thread's time on a CPU since the batch before */
+    double real;         /* seconds that the runner waited */
+    uint64_t spans;
+    bool untimed, paused;
+    bool awaited; /* its untimed work is a set-up, which a smaller batch may not shorten */
+    struct probes probes;
+    bool ends_burst; /* the schedule sets this */
+};
+
+/* Starts zeroed, but for the case and the task. */
+struct worker {
+    struct case_state *the_case;
+    struct worker_task task;
+    struct worker_report report;
+
+    struct batch *batches; /* those that were kept */
+    size_t batch_count;
+    uint64_t iterations; /* in all of them */
+    double waited;       /* in a long run, the ns that all its threads waited for a CPU */
+
+    /* The machine's. After an interrupt, it is not finished and the status is ok. */
+    void *handle;
+    bool live; /* it can take a batch */
     bool finished;
     enum status status;
     char *reason;
 };
 
 /* The ns that an iteration took, with any untimed work. */
-double tr_pace_of(const struct batch *batch, uint64_t iterations);
+double tr_pace_of(const struct batch *batch);
 
 /* Each returns whether the worker is still live. A batch that isn't kept leaves no sample. */
 bool tr_worker_open(struct worker *worker); /* learns its metrics, its clock and its set-up */
 bool tr_worker_run(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch);
 void tr_worker_hold(struct worker *worker, bool held);
-void tr_worker_forget(struct worker *worker);                    /* the samples so far */
-void tr_worker_mark_stretch(struct worker *worker, bool sample); /* the last batch kept */
+void tr_worker_forget(struct worker *worker); /* the samples so far */
 void tr_worker_fail(struct worker *worker, const char *reason);
 
 /* Lets a live worker tear down and exit. True if all went well. Freeing must follow this. */

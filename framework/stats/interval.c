@@ -170,7 +170,12 @@ struct interval tr_difference_interval(const double *a, size_t a_count, const do
     return around(y.mean - x.mean, total, freedom, alpha);
 }
 
-struct interval tr_reach_to(struct interval interval, double value)
+struct interval tr_exp_interval(struct interval logs)
+{
+    return (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
+}
+
+struct interval tr_widen_to(struct interval interval, double value)
 {
     return (struct interval){interval.estimate, value < interval.low ? value : interval.low,
                              value > interval.high ? value : interval.high};

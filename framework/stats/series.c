@@ -43,6 +43,23 @@ double *tr_series_medians(const struct series *series)
     return medians;
 }
 
+void tr_series_copy(const struct series *from, struct series *to)
+{
+    for (size_t i = 0, count; i < from->processes; i++) {
+        const double *values = tr_series_process(from, i, &count);
+
+        tr_series_add(to, values, count);
+    }
+}
+
+bool tr_series_is_positive(const struct series *series)
+{
+    for (size_t i = 0; i < series->count; i++)
+        if (!(series->values[i] > 0))
+            return false;
+    return true;
+}
+
 void tr_series_free(struct series *series)
 {
     free(series->values);

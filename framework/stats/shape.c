@@ -70,16 +70,6 @@ int tr_trend_of(const double *values, size_t count)
     return (ratio > clear) - (ratio < 1 / clear);
 }
 
-size_t tr_falling_start(const double *values, size_t count)
-{
-    const double clear = 1.01;
-    size_t falls = 0;
-
-    while (falls + 1 < count && values[falls] > clear * values[falls + 1])
-        falls++;
-    return falls >= 3 ? falls : 0;
-}
-
 static const struct curve {
     const char *name;
     double power, log_power;

@@ -10,9 +10,6 @@ bool tr_two_modes(const double *values, size_t count, double modes[2]);
 /* 1 if the last third of the values is clearly above the first, -1 if clearly below, or else 0. */
 int tr_trend_of(const double *values, size_t count);
 
-/* How many of the first values are each above the next, if they are too many for chance; or 0. */
-size_t tr_falling_start(const double *values, size_t count);
-
 struct growth {
     const char *complexity; /* "1", "log n", "n", "n log n", "n^2" or "n^3" */
     double coefficient, error, constant;

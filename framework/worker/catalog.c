@@ -36,7 +36,7 @@ static bool add(struct catalog *catalog, const struct tare_instrument *given, in
                        "the instrument '%s' needs get_metric, start, stop and get_measurement",
                        copy.id);
 
-    bool taken = tr_same(copy.id, "user") || tr_same(copy.id, "manual");
+    bool taken = tr_same(copy.id, "user");
 
     for (size_t i = 0; i < catalog->count; i++)
         taken |= tr_same(catalog->items[i].instrument.id, copy.id);

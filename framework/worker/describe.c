@@ -27,6 +27,7 @@ static void put_case(struct channel *channel, const struct listed_case *listed)
     tr_put_text(channel, "flags", family->flags);
     tr_put_number(channel, "time", family->time > 0 ? family->time : NAN);
     tr_put_count(channel, "iterations", family->iterations);
+    tr_put_count(channel, "once", family->once != 0);
     free(baseline);
     for (size_t i = 0; i < count; i++) {
         char number[24];

@@ -3,14 +3,13 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "os/clock.h"
+#include "builtin.h"
 #include "os/cpus.h"
 #include "os/features.h"
 #include "registry/registry.h"
 #include "worker/samples.h"
 #include "worker/state.h"
 
-#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -153,7 +152,7 @@ static void start_job(struct job *job, size_t row)
     for (size_t i = 0; i < job->cell_count; i++)
         if (job->cells[i].threads)
             threads = (size_t)job->cells[i].number;
-    job->cpu_at_start = tr_cpu_seconds();
+    job->at_start = tr_usage_so_far();
     job->cold |= job->family->cold != 0;
     job->has_untimed_work = job->cold;
     pthread_mutex_init(&job->lock, NULL);
@@ -164,7 +163,9 @@ static void start_job(struct job *job, size_t row)
         job->states[i].job = job;
         job->states[i].index = i;
         job->states[i].random = tr_random_stream(job->seed, i);
-        job->states[i].manual_time = NAN;
+        job->states[i].manual_time = tr_manual_sum(job->meter.instruments[TR_MANUAL].self);
+        if (!job->states[i].manual_time)
+            tr_out_of_memory();
     }
 }
 
@@ -212,6 +213,8 @@ void tr_job_run(struct channel *channel, const struct message *request, struct m
                       .seed = tr_got_count(request, "seed"),
                       .checking = tr_got_count(request, "check"),
                       .cold = tr_got_count(request, "cold"),
+                      .waits = tr_got_count(request, "waits") ? tr_waits_open()
+                                                              : (struct waits){.fd = -1},
                       .meter = *meter};
 
     if (meter->instruments[0].unavailable) {
@@ -220,6 +223,8 @@ void tr_job_run(struct channel *channel, const struct message *request, struct m
         put_done(channel, MARK_FAILED,
                  "the worker has no such case\n  every process must register the same cases");
     } else {
+        if (tr_got_count(request, "place"))
+            tr_cpus_visit((int)(tr_got_count(request, "place") - 1));
         start_job(&job, row);
         if (tr_got_count(request, "period"))
             open_sampler(&job, tr_got_count(request, "period"));
@@ -230,6 +235,7 @@ void tr_job_run(struct channel *channel, const struct message *request, struct m
             watch_guards(NULL);
         end_job(&job, with_data);
     }
+    tr_waits_close(&job.waits);
     tr_meter_close(&job.meter);
     tr_channel_flush(channel);
 }

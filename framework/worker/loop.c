@@ -5,13 +5,9 @@
 #include "worker/state.h"
 
 #include "base/memory.h"
-#include "os/clock.h"
 #include "worker/samples.h"
 
 #include <math.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
 
 /* What the leader announces, besides a number of iterations. */
 #define LOOP_ENDS UINT64_C(0)
@@ -22,95 +18,32 @@ enum { INPUT_BYTES = 256 << 10, MOST_INPUTS = 4096 };
 
 typedef void preparer(tare_state *state, void *in, size_t size);
 
-/* Whether any other thread or process has worked for this case. If so, it must not be pinned. */
-static bool has_helpers(void)
-{
-    double all = tr_cpu_seconds();
-    struct rusage children = {0};
-    siginfo_t child;
-
-    if (all > tr_seconds_on(CLOCK_THREAD_CPUTIME_ID))
-        return true;
-    getrusage(RUSAGE_CHILDREN, &children);
-    return children.ru_minflt > 0 || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
-
 static void count_samples(const struct job *job, enum counted counted)
 {
     if (job->sampler)
         tr_sampler_count(counted);
 }
 
-static void put_ready(struct job *job)
+static void start_meter(struct job *job)
 {
-    if (job->sampler)
-        tr_code_put(job->channel, (uintptr_t)job->family->body);
-    for (size_t i = 0; i < job->meter.instrument_count; i++) {
-        if (job->meter.instruments[i].unavailable) {
-            tr_put(job->channel, "unavailable");
-            tr_put_text(job->channel, "instrument", job->meter.instruments[i].vtable->id);
-            tr_put_text(job->channel, "reason", job->meter.instruments[i].unavailable);
-        }
-        tr_meter_put_metrics(&job->meter, i, job->channel);
-    }
-    tr_put(job->channel, "ready");
-    tr_put_number(job->channel, "overhead", job->meter.metrics[0].overhead);
-    tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
-    tr_put_number(job->channel, "setup", round(1e9 * (tr_cpu_seconds() - job->cpu_at_start)));
-    tr_put_count(job->channel, "passes", job->meter.last_pass ? job->meter.last_pass + 1 : 0);
-    job->ready = true;
+    tr_waits_check(&job->waits);
+    count_samples(job, COUNT_ALL);
+    tr_meter_start(&job->meter);
 }
 
-/* What a thread did in one pass of the batch, on average. */
-static uint64_t take_iterations(struct job *job)
+/* A wait that is longer than the span lay outside it, and pass 0 alone is timed. */
+static void stop_meter(struct job *job)
 {
-    double added = 0, shares = (double)(job->team.size * (job->meter.last_pass + 1));
+    const struct open_metric *wall = &job->meter.metrics[0];
+    double before = wall->total;
 
-    for (size_t i = 0; i < job->team.size; i++) {
-        added += (double)job->states[i].added_iterations;
-        job->states[i].added_iterations = 0;
-    }
-    return job->batch + (uint64_t)round(added / shares);
-}
+    tr_meter_stop(&job->meter);
+    count_samples(job, COUNT_NONE);
 
-static void put_batch(struct job *job)
-{
-    double elapsed = job->meter.metrics[0].total, manual = NAN;
-    uint64_t spans = job->meter.metrics[0].spans, iterations = take_iterations(job);
-    struct sample_batch sampled = job->sampler ? tr_sampler_end() : (struct sample_batch){0};
+    double waited = tr_waits_check(&job->waits);
 
-    if (sampled.count)
-        tr_samples_put(job->channel, &sampled);
-    for (size_t i = 0; i < job->team.size; i++) {
-        manual = fmax(manual, job->states[i].manual_time);
-        job->states[i].manual_time = isnan(manual) ? NAN : 0; /* once used, every batch has one */
-    }
-    tr_meter_put_values(&job->meter, iterations, job->channel);
-    tr_put(job->channel, "batch");
-    tr_put_number(job->channel, "elapsed", elapsed);
-    tr_put_number(job->channel, "manual",
-                  manual / (double)iterations / (double)(job->meter.last_pass + 1));
-    tr_put_count(job->channel, "added", iterations - job->batch);
-    tr_put_count(job->channel, "spans", spans);
-    tr_put_count(job->channel, "untimed", job->has_untimed_work || job->has_paused);
-    tr_put_count(job->channel, "paused", job->has_paused);
-    tr_put_count(job->channel, "awaited", job->has_awaited);
-    tr_put_count(job->channel, "partial", sampled.partial);
-    tr_put_count(job->channel, "threaded", job->team.size > 1 || has_helpers());
-}
-
-/* The size of the next batch; 0 if the runner has finished, or has gone. */
-static uint64_t await_batch(struct channel *channel)
-{
-    struct message message;
-    enum take taken;
-
-    if (!tr_channel_flush(channel))
-        return 0;
-    while ((taken = tr_channel_take(channel, &message)) == TAKE_NOTHING_YET)
-        if (!tr_channel_fill(channel))
-            return 0;
-    return taken == TAKE_MESSAGE && tr_same(message.verb, "run") ? tr_got_count(&message, "n") : 0;
+    job->span == SPAN_WORK ? tr_meter_add_span(&job->meter) : tr_meter_add_empty_span(&job->meter);
+    job->lost += waited < wall->total - before ? waited : 0;
 }
 
 /* Decides what comes next, with spans of at most `longest` iterations. */
@@ -130,12 +63,12 @@ static uint64_t plan(struct job *job, uint64_t longest)
         size_t pass = job->ready && meter->pass < meter->last_pass ? meter->pass + 1 : 0;
 
         if (pass == 0) {
-            job->ready ? put_batch(job) : put_ready(job);
-            job->batch = await_batch(job->channel);
-            if (job->sampler && job->batch)
+            job->ready ? tr_put_batch(job) : tr_put_ready(job);
+            job->batch = tr_await_request(job);
+            if (job->sampler && job->batch.iterations)
                 tr_sampler_begin();
         }
-        job->batch_left = job->batch;
+        job->batch_left = job->batch.iterations;
         tr_meter_set_pass(meter, pass);
     }
 
@@ -154,15 +87,11 @@ static uint64_t end_span(tare_state *state, uint64_t longest)
     if (job->sampler && job->team.size > 1)
         tr_sampler_count(COUNT_OTHER_THREADS);
     tr_team_await_arrivals(&job->team, job->span == SPAN_NONE);
-    if (state->paused) {
+    if (state->paused)
         tare_fail(state,
                   "an iteration ended while paused\n  follow each tare_pause with tare_resume");
-    } else if (job->span != SPAN_NONE) {
-        tr_meter_stop(&job->meter);
-        count_samples(job, COUNT_NONE);
-        job->span == SPAN_WORK ? tr_meter_add_span(&job->meter)
-                               : tr_meter_add_empty_span(&job->meter);
-    }
+    else if (job->span != SPAN_NONE)
+        stop_meter(job);
 
     uint64_t next = plan(job, job->cold ? 1 : longest);
 
@@ -181,8 +110,7 @@ static void begin_span(tare_state *state)
         return;
     }
     tr_team_await_line_up(&job->team);
-    count_samples(job, COUNT_ALL);
-    tr_meter_start(&job->meter);
+    start_meter(job);
     tr_team_release(&job->team);
 }
 
@@ -247,7 +175,7 @@ uint64_t tare_await_batch(tare_state *state)
         state->job->has_untimed_work = state->job->has_awaited = true;
     if (!state->awaited)
         state->awaited = await_span(state, EMPTY_SPAN - 1);
-    return state->awaited;
+    return state->awaited ? state->awaited + state->job->batch.more : 0;
 }
 
 void tare_add_iterations(tare_state *state, uint64_t count)
@@ -332,9 +260,7 @@ void tare_pause(tare_state *state)
 {
     if (!may_switch(state, true))
         return;
-    tr_meter_stop(&state->job->meter);
-    count_samples(state->job, COUNT_NONE);
-    tr_meter_add_span(&state->job->meter);
+    stop_meter(state->job);
     state->paused = state->job->has_paused = true;
 }
 
@@ -343,8 +269,7 @@ void tare_resume(tare_state *state)
     if (!may_switch(state, false))
         return;
     state->paused = false;
-    count_samples(state->job, COUNT_ALL);
-    tr_meter_start(&state->job->meter);
+    start_meter(state->job);
 }
 
 void tare_add_time(tare_state *state, double nanoseconds)
@@ -352,7 +277,7 @@ void tare_add_time(tare_state *state, double nanoseconds)
     if (state->stage != IN_LOOP || !(nanoseconds >= 0 && isfinite(nanoseconds)))
         tare_fail(state, "tare_add_time belongs inside the loop, with a time of 0 or more");
     else
-        state->manual_time = nanoseconds + (isnan(state->manual_time) ? 0 : state->manual_time);
+        *state->manual_time = nanoseconds + fmax(*state->manual_time, 0);
 }
 
 uint64_t tare_iterations(tare_state *state)

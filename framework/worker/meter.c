@@ -20,6 +20,9 @@ static const char *add_metrics(struct meter *meter, size_t position)
 
         struct open_metric metric = {.instrument = position, .index = index, .about = *given};
 
+        if (given->kind > TARE_EXACT_COUNT || (given->clock && given->kind != TARE_TIME) ||
+            (given->kind == TARE_TIME && !tr_same(given->unit, "ns")))
+            return "a metric has no valid .kind: a clock is a TARE_TIME, whose unit is \"ns\"";
         if (meter->metric_count == TR_MOST_METRICS || metric.about.pass >= TR_MOST_PASSES)
             return "it has too many metrics or passes: get_metric must end with NULL";
         for (size_t i = first; i < meter->metric_count; i++)
@@ -43,9 +46,26 @@ void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
         open->unavailable = add_metrics(meter, meter->instrument_count - 1);
     if (open->unavailable)
         meter->metric_count = before;
-    for (size_t i = before; i < meter->metric_count; i++)
-        if (!meter->metrics[i].about.unavailable && meter->metrics[i].about.pass > meter->last_pass)
-            meter->last_pass = meter->metrics[i].about.pass;
+    meter->drains |= !open->unavailable && instrument->drain;
+    for (size_t i = before; i < meter->metric_count; i++) {
+        const struct tare_metric *about = &meter->metrics[i].about;
+
+        if (!about->unavailable) {
+            meter->last_pass = about->pass > meter->last_pass ? about->pass : meter->last_pass;
+            meter->shortest = fmax(meter->shortest, about->shortest);
+        }
+    }
+}
+
+static void clear_batch(struct open_metric *metric)
+{
+    while (metric->part_count)
+        free(metric->parts[--metric->part_count].name);
+    free(metric->parts);
+    metric->parts = NULL;
+    metric->total = 0;
+    metric->spans = metric->time_enabled = metric->time_running = 0;
+    *metric->missing = '\0';
 }
 
 void tr_meter_close(struct meter *meter)
@@ -53,6 +73,8 @@ void tr_meter_close(struct meter *meter)
     for (size_t i = meter->instrument_count; i-- > 0;)
         if (meter->instruments[i].vtable->close)
             meter->instruments[i].vtable->close(meter->instruments[i].self);
+    for (size_t i = 0; i < meter->metric_count; i++)
+        clear_batch(&meter->metrics[i]);
     free(meter->instruments);
     free(meter->metrics);
     *meter = (struct meter){0};
@@ -86,6 +108,9 @@ void tr_meter_start(struct meter *meter)
 
 void tr_meter_stop(struct meter *meter)
 {
+    for (size_t i = 1; meter->drains && i < meter->instrument_count; i++)
+        if (!meter->instruments[i].unavailable && meter->instruments[i].vtable->drain)
+            meter->instruments[i].vtable->drain(meter->instruments[i].self);
     meter->instruments[0].vtable->stop(meter->instruments[0].self);
     for (size_t i = meter->instrument_count; i-- > 1;)
         if (meter->instruments[i].in_pass)
@@ -105,6 +130,23 @@ static struct tare_measurement read_metric(const struct meter *meter,
     return measurement;
 }
 
+static void add_parts(const struct open_instrument *open, struct open_metric *metric)
+{
+    for (size_t i = 0; open->vtable->get_part && i < TR_MOST_PARTS; i++) {
+        double value = NAN;
+        const char *name = open->vtable->get_part(open->self, metric->index, i, &value);
+        size_t at = 0;
+
+        if (!name)
+            return;
+        while (at < metric->part_count && !tr_same(metric->parts[at].name, name))
+            at++;
+        if (at == metric->part_count)
+            TR_PUSH(metric->parts, metric->part_count)->name = tr_copy(name);
+        metric->parts[at].total += value;
+    }
+}
+
 void tr_meter_add_span(struct meter *meter)
 {
     for (size_t i = 0; i < meter->metric_count; i++) {
@@ -115,6 +157,9 @@ void tr_meter_add_span(struct meter *meter)
 
         struct tare_measurement span = read_metric(meter, metric);
 
+        if (span.unused)
+            continue;
+        add_parts(&meter->instruments[metric->instrument], metric);
         if (span.unavailable)
             snprintf(metric->missing, sizeof metric->missing, "%s",
                      *span.unavailable ? span.unavailable : "unavailable");
@@ -145,7 +190,7 @@ void tr_meter_add_empty_span(struct meter *meter)
 
         struct tare_measurement span = read_metric(meter, metric);
 
-        if (!span.unavailable) {
+        if (!span.unavailable && !span.unused) {
             metric->empty[metric->empty_count++] = span.value;
             metric->overhead = middle_mean(metric->empty, metric->empty_count);
         }
@@ -187,6 +232,8 @@ void tr_meter_put_metrics(const struct meter *meter, size_t position, struct cha
         tr_put_text(channel, "name", metric->name);
         tr_put_text(channel, "unit", metric->unit);
         tr_put_count(channel, "better", metric->better);
+        tr_put_count(channel, "kind", metric->kind);
+        tr_put_count(channel, "clock", metric->clock);
         tr_put_text(channel, "reason", metric->unavailable);
     }
 }
@@ -215,8 +262,12 @@ void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channe
             tr_put_number(channel, "value", per_iteration(metric, iterations));
         tr_put_count(channel, "enabled", metric->time_enabled);
         tr_put_count(channel, "running", metric->time_running);
-        metric->total = 0;
-        metric->spans = metric->time_enabled = metric->time_running = 0;
-        *metric->missing = '\0';
+        for (size_t j = 0; j < metric->part_count; j++) {
+            tr_put(channel, "part");
+            tr_put_count(channel, "metric", i);
+            tr_put_text(channel, "name", metric->parts[j].name);
+            tr_put_number(channel, "value", metric->parts[j].total / (double)iterations);
+        }
+        clear_batch(metric);
     }
 }

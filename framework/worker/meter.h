@@ -6,13 +6,18 @@
 
 #include <tare/instrument.h>
 
-enum { TR_EMPTY_SPANS = 9, TR_MOST_METRICS = 1024, TR_MOST_PASSES = 256 };
+enum { TR_EMPTY_SPANS = 9, TR_MOST_METRICS = 1024, TR_MOST_PASSES = 256, TR_MOST_PARTS = 4096 };
 
 struct open_instrument {
     const struct tare_instrument *vtable;
     void *self;
     const char *unavailable;
     bool in_pass;
+};
+
+struct metric_part {
+    char *name;
+    double total;
 };
 
 struct open_metric {
@@ -23,7 +28,9 @@ struct open_metric {
 
     double total;
     uint64_t spans, time_enabled, time_running;
-    char missing[256]; /* why this batch has no value, or empty */
+    char missing[256];         /* why this batch has no value, or empty */
+    struct metric_part *parts; /* of this batch */
+    size_t part_count;
 };
 
 /* Starts zeroed. The first instrument added is the innermost, and must be the wall clock. */
@@ -32,6 +39,8 @@ struct meter {
     struct open_metric *metrics;
     size_t instrument_count, metric_count;
     size_t pass, last_pass;
+    double shortest; /* ns: the longest that any metric needs of a span */
+    bool drains;
 };
 
 void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,

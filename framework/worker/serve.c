@@ -106,6 +106,9 @@ static bool serve(struct server *server, bool own_process)
                 signal(SIGPIPE, SIG_IGN);
             return survey(server, &request);
         } else if (tr_same(request.verb, "open")) {
+            if (server->ids.count <= TR_MANUAL ||
+                !tr_same(server->ids.items[TR_MANUAL], tr_manual_instrument.id))
+                return TR_FAIL(&server->error, "the worker can't read the runner's request");
             if (!open_instruments(server, &request, TARE_WORKER))
                 return false;
             tr_job_run(&server->channel, &request, &server->meter, own_process);

@@ -2,6 +2,7 @@
 #ifndef TR_WORKER_STATE_H
 #define TR_WORKER_STATE_H
 
+#include "os/waits.h"
 #include "protocol/channel.h"
 #include "registry/axis.h"
 #include "worker/buffers.h"
@@ -40,7 +41,7 @@ struct tare_state {
     uint64_t random, buffer_count, iterations;
     uint64_t awaited;          /* the size that tare_await_batch gave, until that batch begins */
     uint64_t added_iterations; /* in this batch */
-    double manual_time;        /* in this batch; NaN until some is added */
+    double *manual_time;       /* the manual instrument's */
     jmp_buf escape;            /* to the caller of the set-up, the body or the teardown */
 
     void **inputs; /* the places of fresh inputs, and room for a NULL */
@@ -82,12 +83,29 @@ struct job {
     /* The first thread's alone. */
     struct meter meter;
     enum { SPAN_NONE, SPAN_EMPTY, SPAN_WORK } span;
-    double cpu_at_start;
+    struct usage_so_far {
+        double process, thread; /* seconds on a CPU */
+        long children;          /* page faults of those that have ended */
+    } at_start;
+    double thread_seconds; /* by the end of the last batch */
+    struct waits waits;
+    double lost; /* ns of this batch's spans in which another process had the CPU */
     size_t empty_spans;
-    uint64_t batch, batch_left;
+    struct batch_request {
+        uint64_t iterations;
+        uint64_t more;   /* that follow in further requests, and belong to the same batch */
+        uint64_t probes; /* to take after it */
+    } batch;
+    uint64_t batch_left;
     const char *sampler; /* its kind, if the case is being profiled; or NULL */
     bool ready, has_untimed_work, has_paused, has_awaited;
 };
+
+/* batch.c: the first thread's exchange with the runner, between batches. */
+struct usage_so_far tr_usage_so_far(void);
+void tr_put_ready(struct job *job);
+void tr_put_batch(struct job *job);
+struct batch_request tr_await_request(struct job *job); /* of 0 iterations, if the loop is over */
 
 /* Fails the case and leaves the set-up or body, for a call that has nothing safe to return. */
 _Noreturn void tr_state_escape(tare_state *state, const char *format, ...) TARE_PRINTF_(2, 3);

@@ -101,6 +101,7 @@ struct tare_options_ {
     TARE_OPTION_(time);
     TARE_OPTION_(iterations);
     TARE_OPTION_(whole_name);
+    TARE_OPTION_(once);
 };
 
 static_assert(sizeof(tare_options_) + sizeof(tare_case::guard_) ==
@@ -130,6 +131,7 @@ TARE_INLINE_ void tare_add_(const char *tare_name, const char *tare_file, size_t
     tare_made.time = tare_given.time;
     tare_made.iterations = tare_given.iterations;
     tare_made.whole_name = tare_given.whole_name;
+    tare_made.once = tare_given.once;
     tare_made.callable_ = tare_given.body.callable;
     tare_made.guard_ = tare_guard_;
     tare_register(&tare_made);

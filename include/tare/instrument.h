@@ -1,15 +1,21 @@
 /* Instruments: what measures a batch. The built-in ones use nothing but this interface.
  *
  * It is plain data and calls nothing in the library, so a plugin links against nothing. Structs
- * that start with `size` take their own sizeof there, and zero is the default for every member. */
+ * that start with `size` take their own sizeof there, which tells tare if they are of another
+ * release. Zero is the default for every member. */
 #ifndef TARE_INSTRUMENT_H
 #define TARE_INSTRUMENT_H
 
 #include "base.h"
 
+/* All but a level grow with the work: the empty batch is taken off, and the rest is per iteration.
+ * The kind decides the default threshold, and how two stored runs are compared. */
 enum tare_metric_kind {
-    TARE_TOTAL, /* grows with the work: the empty batch is taken off, the rest is per iteration */
-    TARE_LEVEL  /* such as peak memory or a temperature: reported as read */
+    TARE_TOTAL,       /* undeclared: a time if its unit is one, and otherwise a count */
+    TARE_LEVEL,       /* such as peak memory or a temperature: reported as read */
+    TARE_TIME,        /* in ns */
+    TARE_NOISY_COUNT, /* moves with the state of the machine, as cycles and cache misses do */
+    TARE_EXACT_COUNT  /* the same on a busy machine, as instructions and allocations are */
 };
 
 /* One thing that an instrument reports, known as INSTRUMENT.NAME. */
@@ -21,6 +27,8 @@ struct tare_metric {
     enum tare_metric_kind kind TARE_ZERO_;
     const char *unavailable TARE_ZERO_; /* why this metric can't be measured here, or NULL */
     size_t pass TARE_ZERO_;             /* see set_pass */
+    bool clock TARE_ZERO_;      /* for a time: it is the case's time, in place of wall.time */
+    double shortest TARE_ZERO_; /* ns: it can't measure a shorter span, so batches are longer */
 };
 
 /* What one metric read between the last start and stop. The instrument sets what it knows. */
@@ -32,6 +40,8 @@ struct tare_measurement {
      * is the smaller, `value` is the instrument's estimate and is marked as scaled. */
     uint64_t time_enabled TARE_ZERO_;
     uint64_t time_running TARE_ZERO_;
+    /* The case has not used what this measures. If it never does, it doesn't have the metric. */
+    bool unused TARE_ZERO_;
 };
 
 enum tare_scope {
@@ -83,6 +93,15 @@ struct tare_instrument {
      * instrument gets workers of its own, apart from timing. Their batches are sized by its first
      * metric, which should be a count of work that repeats from run to run. */
     const char *const *(*get_launcher)(void *self)TARE_ZERO_;
+
+    /* Optional. Waits for work that the case has handed on, as to a device, before the clock stops.
+     */
+    void (*drain)(void *self) TARE_ZERO_;
+
+    /* Optional, after get_measurement. Names the parts of a metric in that span, such as a device's
+     * kernels, from 0 and then NULL; and sets each one's value. The name need only last until the
+     * next call. */
+    const char *(*get_part)(void *self, size_t index, size_t part, double *value)TARE_ZERO_;
 };
 
 /* Adds an instrument to this program, before tare_main. The struct must outlive the run. A fault

@@ -107,8 +107,9 @@ static const char *alloc_open(void **self, const struct tare_instrument_options 
 static const struct tare_metric *alloc_metric(void *self, size_t index)
 {
     static const struct tare_metric metrics[METRICS] = {
-        {sizeof *metrics, "allocations", "count", TARE_LOWER, TARE_TOTAL, NULL, COUNTING_PASS},
-        {sizeof *metrics, "bytes", "bytes", TARE_LOWER, TARE_TOTAL, NULL, COUNTING_PASS},
+        {sizeof *metrics, "allocations", "count", TARE_LOWER, TARE_EXACT_COUNT,
+         .pass = COUNTING_PASS},
+        {sizeof *metrics, "bytes", "bytes", TARE_LOWER, TARE_EXACT_COUNT, .pass = COUNTING_PASS},
     };
 
     (void)self;

@@ -21,7 +21,8 @@ enum request {
         {.size = sizeof(struct tare_metric),                                                       \
          .name = (text),                                                                           \
          .unit = "count",                                                                          \
-         .better = TARE_LOWER},                                                                    \
+         .better = TARE_LOWER,                                                                     \
+         .kind = TARE_EXACT_COUNT},                                                                \
             (sum)                                                                                  \
     }
 

@@ -7,6 +7,7 @@ unit_tests = [
   'compare/test_estimate',
   'compare/test_paired',
   'compare/test_rules',
+  'compare/test_stored',
   'counters/test_counters',
   'counters/test_event_list',
   'history/test_search',
@@ -18,7 +19,6 @@ unit_tests = [
   'regions/test_ledger',
   'registry/test_registry',
   'report/test_history',
-  'report/test_trend',
   'results/test_derive',
   'runner/test_amortised',
   'runner/test_calibrate',
@@ -27,12 +27,14 @@ unit_tests = [
   'stats/test_coverage',
   'stats/test_growth',
   'stats/test_summary',
+  'stats/test_traces',
+  'stats/test_trend',
 ]
 simulation = static_library('simulation', 'simulation.c', dependencies: [internal_dep, cmocka])
 
 # These are too long to repeat under a sanitizer.
-simulations = ['compare/test_paired', 'profile/test_blame', 'report/test_history',
-               'stats/test_coverage']
+simulations = ['compare/test_paired', 'compare/test_stored', 'profile/test_blame',
+               'report/test_history', 'runner/test_amortised', 'stats/test_coverage']
 
 foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', link_with: simulation,

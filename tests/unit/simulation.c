@@ -19,6 +19,8 @@ struct simulated_worker {
     double bias;
     bool held, crashes;
     size_t cpu, batches;
+    uint64_t done;
+    double waited;
     uint64_t random, left; /* every process draws the same gaps between rare costs */
     double due;
 };
@@ -67,8 +69,9 @@ static void note(struct worker *worker, struct event_seen event, double seconds)
     struct simulation *simulation = simulation_of(worker);
 
     event.in = ((struct simulated_worker *)worker->handle)->in;
-    event.layout = worker->layout;
-    event.checking = worker->purpose != FOR_TIMING;
+    event.layout = worker->task.layout;
+    event.checking = worker->task.purpose != FOR_TIMING;
+    event.long_run = worker->task.long_run;
     event.pinned = simulation->pinned;
     *TR_PUSH(simulation->events, simulation->event_count) = event;
     simulation->clock += seconds;
@@ -88,23 +91,26 @@ static void open_worker(struct worker *worker)
 {
     struct simulation *simulation = simulation_of(worker);
     struct simulated_worker *own = worker->handle = tr_alloc(1, sizeof *own);
-    size_t row = worker->the_case->row;
+    size_t row = worker->the_case->declared.row;
     const struct simulated_case *in = own->in = &simulation->cases[row];
 
     own->bias = 1 + in->bias * (2 * uniform(&simulation->random) - 1);
     own->bias *= in->unlucky > 0 && uniform(&simulation->random) < in->unlucky ? 3 : 1;
     own->cpu = simulation->cpu;
+    assert_false(simulation->pinned); /* a set-up sees every CPU */
     own->left = in->period;
     own->due = simulation->clock + in->timer;
     own->crashes = ++simulation->processes[row] == in->crashes;
     note(worker, (struct event_seen){.kind = OPENED}, spawn_seconds + in->setup);
-    *TR_PUSH(worker->metrics, worker->metric_count) = (struct worker_metric){
-        tr_copy("wall"), tr_copy("time"), tr_copy("ns"), .better = TARE_LOWER};
+    *TR_PUSH(worker->report.metrics, worker->report.metric_count) =
+        (struct worker_metric){tr_copy("wall"),      tr_copy("time"),   tr_copy("ns"),
+                               .better = TARE_LOWER, .kind = KIND_TIME, .clock = true};
     if (in->period || in->timer > 0)
-        *TR_PUSH(worker->metrics, worker->metric_count) = (struct worker_metric){
-            tr_copy("alloc"), tr_copy("allocations"), tr_copy("count"), .better = TARE_LOWER};
-    worker->overhead = worker->tick = 20;
-    worker->setup = in->setup;
+        *TR_PUSH(worker->report.metrics, worker->report.metric_count) =
+            (struct worker_metric){tr_copy("alloc"), tr_copy("allocations"), tr_copy("count"),
+                                   .better = TARE_LOWER, .kind = KIND_EXACT_COUNT};
+    worker->report.overhead = worker->report.tick = 20;
+    worker->report.setup = in->setup;
     worker->live = true;
     simulation->running++;
     if (in->skips)
@@ -142,32 +148,64 @@ static double interruptions(struct simulation *simulation, double chance, double
     return lost;
 }
 
-static void run_batch(struct worker *worker, uint64_t iterations, bool keep, struct batch *batch)
+/* How many of so many first iterations fall in the later half of the corpus. */
+static double in_later_half(const struct simulated_case *in, uint64_t count)
 {
+    uint64_t laps = in->corpus ? count / (2 * in->corpus) : 0, rest = count - 2 * laps * in->corpus;
+
+    return in->corpus ? (double)(laps * in->corpus + (rest > in->corpus ? rest - in->corpus : 0))
+                      : 0;
+}
+
+static struct probes probe(struct simulation *simulation, size_t cpu)
+{
+    bool steady = simulation->clock < simulation->steady_until;
+    double cycle = SIMULATED_CYCLE * slowness(simulation), multiply = 3 * cycle, shared = 1;
+
+    if (is_shared(simulation, cpu, simulation->clock))
+        shared = steady ? 1.5 : 1.4 + 0.1 * uniform(&simulation->random);
+    simulation->clock += probe_seconds;
+    return (struct probes){{multiply, SIMULATED_IDLE * multiply * shared, cycle * shared,
+                            multiply * shared,
+                            cycle * (1 + (steady ? simulation->slow_adds : (shared - 1) / 10))}};
+}
+
+static void run_batch(struct worker *worker, struct batch_order order, struct batch *batch)
+{
+    uint64_t iterations = order.iterations;
     struct simulation *simulation = simulation_of(worker);
     struct simulated_worker *own = worker->handle;
     const struct simulated_case *in = own->in;
     double age = (double)own->batches++, count = (double)iterations;
-    double work = in->cost * own->bias * slowness(simulation) * count *
-                  (1 + in->cold * pow(0.7, age) + in->growth * age);
+    double later = in_later_half(in, own->done + iterations) - in_later_half(in, own->done);
+    double work = in->cost * own->bias * slowness(simulation) * (count + later * (in->later - 1)) *
+                      (1 + in->cold * pow(0.7, age) + in->growth * age) +
+                  (own->done ? 0 : in->first_use);
     double rare = (double)rare_costs(own, iterations, simulation->clock, 1e-9 * work);
     double running = 1e9 * with_neighbour(simulation, own->cpu, 1e-9 * (work + rare * in->rare));
     double waiting = interruptions(simulation, simulation->preemption, running);
 
     running += interruptions(simulation, simulation->stalls, running);
     assert_true(worker->live && !own->held && iterations > 0);
-    *batch = (struct batch){running + waiting + worker->overhead,
-                            1e-9 * (running + waiting) + message_seconds, in->sleeps ? 0 : running,
-                            waiting, .spans = 1};
+    own->done += iterations;
+    own->waited += waiting;
+    *batch = (struct batch){iterations,
+                            running + waiting + worker->report.overhead,
+                            waiting,
+                            in->sleeps ? 0 : running,
+                            1e-9 * (running + waiting) + message_seconds,
+                            .spans = 1};
     note(worker,
-         (struct event_seen){RAN, .iterations = iterations, .kept = keep,
+         (struct event_seen){RAN, .iterations = iterations, .kept = order.keep,
                              .others_running = simulation->running - 1},
          batch->real);
-    worker->threaded = in->threaded;
+    if (order.probes)
+        batch->probes = probe(simulation, own->cpu);
+    worker->report.threaded = in->threaded;
     if (own->crashes)
         end(worker, STATUS_CRASHED, "it crashes");
-    for (size_t i = 0; worker->live && keep && i < worker->metric_count; i++)
-        *TR_PUSH(worker->metrics[i].values, worker->metrics[i].count) =
+    for (size_t i = 0; worker->live && order.keep && i < worker->report.metric_count; i++)
+        *TR_PUSH(worker->report.metrics[i].values, worker->report.metrics[i].count) =
             (i ? rare : running + waiting) / count;
 }
 
@@ -181,10 +219,11 @@ static void finish_worker(struct worker *worker)
         assert_false(own->held);
         end(worker, STATUS_OK, NULL);
         worker->finished = true;
-        worker->checkable = answer;
+        worker->report.checkable = answer;
     }
-    if (worker->finished && answer && worker->purpose != FOR_TIMING) {
-        struct declared *output = TR_PUSH(worker->outputs.items, worker->outputs.count);
+    if (worker->finished && answer && worker->task.purpose != FOR_TIMING) {
+        struct declared *output =
+            TR_PUSH(worker->report.outputs.items, worker->report.outputs.count);
 
         *output = (struct declared){.size = sizeof answer, .digest = (uint64_t)answer};
         tr_text_add_bytes(&output->data, &answer, sizeof answer);
@@ -216,12 +255,18 @@ static void separate(struct worker *first, struct worker *second)
     note(first, (struct event_seen){.kind = SEPARATED}, 0);
 }
 
-static void hop(struct machine *machine)
+static double waited(struct worker *worker)
+{
+    return ((struct simulated_worker *)worker->handle)->waited;
+}
+
+static int choose(struct machine *machine, bool another)
 {
     struct simulation *simulation = (struct simulation *)machine;
 
-    assert_true(simulation->pinned);
-    simulation->cpu = simulation->cpus ? (simulation->cpu + 1) % simulation->cpus : 0;
+    assert_false(simulation->pinned);
+    simulation->cpu = simulation->cpus ? (simulation->cpu + another) % simulation->cpus : 0;
+    return simulation->cpus ? (int)simulation->cpu : -1;
 }
 
 static size_t cpus(struct machine *machine)
@@ -234,31 +279,10 @@ static double now(struct machine *machine)
     return ((struct simulation *)machine)->clock;
 }
 
-static double probe_add(struct machine *machine)
-{
-    struct simulation *simulation = (struct simulation *)machine;
-
-    return SIMULATED_CYCLE * slowness(simulation) *
-           (1 + (simulation->clock < simulation->steady_until ? simulation->slow_adds : 0));
-}
-
-static struct probe probe(struct machine *machine)
-{
-    struct simulation *simulation = (struct simulation *)machine;
-    double multiply = 3 * SIMULATED_CYCLE * slowness(simulation), ratio = SIMULATED_IDLE;
-
-    if (is_shared(simulation, simulation->cpu, simulation->clock))
-        ratio *= simulation->clock < simulation->steady_until
-                     ? 1.5
-                     : 1.1 + 0.6 * uniform(&simulation->random);
-    simulation->clock += probe_seconds;
-    return (struct probe){TR_SPEED_TURNS * ratio * multiply, multiply};
-}
-
 void simulation_init(struct simulation *simulation)
 {
-    *simulation = (struct simulation){{open_worker, run_batch, finish_worker, hold_worker, separate,
-                                       pin_workers, hop, cpus, now, probe, .probe_add = probe_add},
+    *simulation = (struct simulation){{open_worker, run_batch, finish_worker, hold_worker, waited,
+                                       separate, choose, pin_workers, cpus, .now = now},
                                       .options = {.seed = 1, .machine = &simulation->machine}};
     tr_strings_add(&simulation->executables, "bench");
     tr_catch_interrupts(false);
@@ -290,9 +314,10 @@ void simulate(struct simulation *simulation, struct program *program,
         struct case_state *the_case = tr_program_add(program, cases->name);
 
         assert_true(simulation->case_count < TR_COUNT(simulation->cases));
-        the_case->row = simulation->case_count;
-        the_case->time = cases->time;
-        the_case->own_iterations = cases->iterations;
+        the_case->declared.row = simulation->case_count;
+        the_case->declared.time = cases->time;
+        the_case->declared.iterations = cases->iterations;
+        the_case->declared.once = cases->once;
         the_case->result->family = tr_copy(cases->name);
         the_case->result->baseline = tr_copy(cases->baseline);
         simulation->cases[simulation->case_count++] = *cases;

@@ -13,13 +13,18 @@ struct simulated_case {
     double bias;    /* a process is off by up to this fraction */
     size_t crashes; /* in this process of its own, counted from 1 */
     int answer;     /* its declared output, or 0 for none */
-    bool threaded, skips, sleeps, at_random;
+    bool threaded, skips, sleeps, at_random, once;
     double time; /* its own options */
     uint64_t iterations;
 
     double rare;     /* ns, with an allocation, that it pays now and then: */
     uint64_t period; /* every so many iterations; about so many if `at_random` */
     double timer;    /* or every so many seconds */
+
+    uint64_t
+        corpus; /* after so many iterations, as many more are `later` times as dear; and so on */
+    double later;
+    double first_use; /* ns in a process's first iteration */
 
     double unlucky; /* the share of its processes that are three times slower */
     double cold;    /* the first batch is slower by this fraction, and each later one by less */
@@ -31,7 +36,7 @@ struct event_seen {
     const struct simulated_case *in;
     size_t layout;
     uint64_t iterations;
-    bool checking, kept, pinned;
+    bool checking, kept, pinned, long_run;
     size_t others_running; /* live workers that were not held meanwhile */
 };
 
@@ -41,7 +46,7 @@ struct simulation {
     uint64_t random;
     double drift;        /* the speed swings by this fraction, every quarter of a second */
     double interrupt_at; /* seconds, or 0 for never */
-    size_t cpus;         /* 0 if it can't pin, and so can't look for quiet */
+    size_t cpus;         /* 0 if it can't pin */
     double busy[2];      /* the share of time in which a neighbour slows each CPU */
     double steady_until; /* seconds: till then one slows every CPU, and steadily */
     double slow_adds;    /* by which fraction that one also slows a chain of adds */

@@ -17,7 +17,7 @@
 
 #define CPU_FOLDER "/sys/devices/system/cpu/"
 
-enum { PERIODS = 10, TURNS = 100000 };
+enum { PERIODS = 10, TURNS = 100000, BURST = 8 };
 
 /* With this share of quiet batches, the default patience is mostly enough. */
 static const double enough_quiet = 0.05;
@@ -44,28 +44,29 @@ struct noise {
     double busy;             /* their sum */
     double fastest, slowest; /* of the periods' medians */
     double idle;
-    size_t watched, quiet; /* batches, since the idle ratio was last found to be lower */
+    size_t watched, quiet; /* bursts, since the idle ratio was last found to be lower */
 };
 
 static void watch(struct machine *machine, struct noise *noise, double seconds)
 {
     size_t first = noise->count;
     double end = tr_seconds() + seconds;
-    bool was_quiet = tr_quiet_look(machine, 0).quiet;
 
     do {
-        double time = time_batch();
-        bool quiet = tr_quiet_look(machine, time).quiet;
+        struct probes probes[BURST];
+        double state[TR_STATE_SIZE];
 
+        for (size_t i = 0; i < BURST; i++) {
+            noise->busy += *TR_PUSH(noise->times, noise->count) = time_batch();
+            probes[i] = tr_probe();
+        }
+        tr_learn_state(&machine->quiet, probes, BURST, state);
         if (machine->quiet.idle > 0 && !tr_same_idle(machine->quiet.idle, noise->idle)) {
             noise->idle = machine->quiet.idle;
             noise->watched = noise->quiet = 0;
         }
-        *TR_PUSH(noise->times, noise->count) = time;
-        noise->busy += time;
-        noise->watched++;
-        noise->quiet += was_quiet && quiet;
-        was_quiet = quiet;
+        noise->watched += state[STATE_WIDE] > 0;
+        noise->quiet += tr_is_quiet(&machine->quiet, state);
     } while (tr_seconds() < end);
 
     double median = tr_median(noise->times + first, noise->count - first);
@@ -74,13 +75,13 @@ static void watch(struct machine *machine, struct noise *noise, double seconds)
     noise->slowest = fmax(noise->slowest, median);
 }
 
-/* Returns the share, or NaN if a run couldn't look for a quiet core here. */
-static double show_quiet(struct machine *machine, const struct noise *noise)
+/* Returns the share, or NaN if a run couldn't tell a quiet core here. */
+static double show_quiet(const struct noise *noise)
 {
     double share = (double)noise->quiet / (double)noise->watched;
 
-    if (machine->cpus(machine) == 0 || machine->quiet.latency == 0) {
-        puts("  quiet   unknown: it needs Linux, on x86-64 or arm64, and a fine clock");
+    if (noise->watched == 0) {
+        puts("  quiet   unknown: it needs x86-64 or arm64, and a fine clock");
         return NAN;
     }
     printf("  quiet   %-7s of the batches had the core to themselves\n",
@@ -88,7 +89,7 @@ static double show_quiet(struct machine *machine, const struct noise *noise)
     return share;
 }
 
-static void show_variation(struct machine *machine, const struct noise *noise)
+static void show_variation(const struct noise *noise)
 {
     size_t count = noise->count;
     double *sorted = tr_sorted(noise->times, count), median = tr_quantile(sorted, count, 0.5);
@@ -102,7 +103,7 @@ static void show_variation(struct machine *machine, const struct noise *noise)
            tr_show_percent(drift).text);
     printf("  lost    %-7s of the time, to interruptions\n", tr_show_percent(lost).text);
 
-    double quiet = show_quiet(machine, noise);
+    double quiet = show_quiet(noise);
 
     if (jitter < 0.05 && drift < 0.02 && lost < 0.05)
         puts("  Steady just now.");
@@ -119,16 +120,15 @@ static void show_noise(struct machine *machine, double seconds)
 {
     struct noise noise = {.fastest = INFINITY};
 
-    tr_quiet_survey(machine);
-    machine->pin(machine, NULL, 0, true);
     for (size_t period = 0; period < PERIODS; period++) {
+        machine->choose(machine, period > 0);
+        machine->pin(machine, NULL, 0, true);
         watch(machine, &noise, seconds / PERIODS);
-        machine->hop(machine);
+        machine->pin(machine, NULL, 0, false);
     }
-    machine->pin(machine, NULL, 0, false);
     printf("\nNoise, from %zu batches of the same work\n", noise.count);
     if (noise.fastest > 0)
-        show_variation(machine, &noise);
+        show_variation(&noise);
     else
         puts("  The clock is too coarse to tell.");
     free(noise.times);

@@ -339,8 +339,8 @@ int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
 
     if (options->shard.count)
         return TR_REPORT_ERROR(EXIT_USAGE, "--shard splits measuring, and stored files need none");
-    if (options->time > 0 || options->processes || options->samples || options->iterations ||
-        !options->default_instruments || options->cold)
+    if (options->time > 0 || options->quick || options->processes || options->samples ||
+        options->iterations || !options->default_instruments || options->cold)
         tr_say("the flags for measuring have no effect on stored files");
     if (read_side(old_path, &before, &error) && read_side(new_path, &after, &error)) {
         gate->comparison.old_side.label = tr_copy(old_path);

@@ -3,11 +3,11 @@
 
 #include "runner/count.h"
 #include "tool/compare/identical.h"
-#include "tool/compare/looks.h"
+#include "tool/compare/interim.h"
 
 #include <math.h>
 
-/* Such a look can only find a case unchanged, so it takes nothing of the rate of false alarms. */
+/* Such a test can only find a case unchanged, so it takes nothing of the rate of false alarms. */
 static const double brief_alpha = 0.1;
 
 enum { FEWEST_BRIEF_PAIRS = 5 };
@@ -20,7 +20,7 @@ bool tr_may_be_brief(const struct paired *paired, const struct paired_case *the_
 }
 
 /* A set-up may load libraries that the survey didn't. */
-static void look_at_new_libraries(struct program_pair *pair)
+static void check_new_libraries(struct program_pair *pair)
 {
     size_t loaded = pair->sides[0].identity.loaded.count + pair->sides[1].identity.loaded.count;
 
@@ -42,7 +42,7 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
     bool unchanged = true, suspect = false;
 
     if (the_case->programs)
-        look_at_new_libraries(the_case->programs);
+        check_new_libraries(the_case->programs);
     if (!tr_may_be_brief(paired, the_case) || the_case->pairs < FEWEST_BRIEF_PAIRS)
         return false;
     tr_judge_pair(paired, paired->rules, the_case, brief_alpha / paired->alpha, &rows);
@@ -60,11 +60,11 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
         the_case->share = brief_alpha / paired->alpha;
         return the_case->brief = true;
     }
-    if (the_case->pairs % TR_FIRST_LOOK)
+    if (the_case->pairs % TR_FIRST_TEST)
         return false;
     /* A case that is only noisy stays inconclusive, unless the user has asked for more. In a large
      * suite some seem to have moved by chance, so they must seem so twice. */
-    the_case->in_full = (suspect && the_case->pairs > TR_FIRST_LOOK) || paired->options->time > 0 ||
+    the_case->in_full = (suspect && the_case->pairs > TR_FIRST_TEST) || paired->options->time > 0 ||
                         tr_strings_has(&paired->rules->fail_on, "inconclusive");
     return !the_case->in_full && !suspect;
 }

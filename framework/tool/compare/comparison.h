@@ -32,12 +32,14 @@ struct change {
     char *metric; /* "instrument.metric" */
     char *unit;
     enum tare_better better;
+    enum metric_kind kind;
+    bool clock; /* the metric is the case's time */
     enum verdict verdict;
     bool fails;    /* this row fails the gate */
     bool advisory; /* this row is shown but can't fail the gate */
     bool output_changed, input_changed;
     bool quiet;     /* both sides rest on undisturbed batches alone */
-    bool amortised; /* the values and the ratio include rare costs */
+    bool amortised; /* the values and the ratio are of the whole costs */
     bool same_code; /* the case ran the same machine code on both sides, addresses aside */
     bool brief;     /* the builds are identical, and its interval holds only by itself, at 90% */
     double old_value, new_value;

@@ -1,108 +1,119 @@
-/* Picks the values to compare, and the estimate that suits how they were taken. */
+/* Picks the costs to compare, and the estimate that suits how they were taken. */
 #include "tool/compare/costs.h"
 
 #include "results/amortise.h"
 #include "stats/order.h"
 #include "stats/pairs.h"
-#include "tool/compare/allowance.h"
 
 #include <math.h>
 
-/* The ratios of means and of medians must differ by this much before the means are preferred. */
-static const double material_gap = 0.02;
-
-/* A view that borrows from `metric`, with each process's whole cost as its one sample. */
-static struct metric wholes_of(const struct metric *metric)
+static bool either_has_rare_cost(const struct metric *before, const struct metric *after)
 {
-    struct metric view = *metric;
-
-    view.samples = metric->wholes;
-    view.summary = tr_summarise(&view.samples);
-    if (isfinite(metric->amortised))
-        view.summary.median = metric->amortised;
-    return view;
+    return tr_has_rare_cost(before) || tr_has_rare_cost(after);
 }
 
-/* The same with each process's mean. The caller frees its samples. */
-static struct metric means_of(const struct metric *metric)
+/* What disturbs one side's long run disturbs the other's, so their ratio is twice as sure as
+ * either.
+ */
+static bool long_runs_disagree(const struct metric *before, const struct metric *after,
+                               double typical)
 {
-    struct metric view = *metric;
+    double ratio = tr_paired_ratio(&before->wholes, &after->wholes, 1, 0.05).estimate;
 
-    view.samples = (struct series){0};
-    for (size_t i = 0, count; i < metric->samples.processes; i++) {
-        const double *values = tr_series_process(&metric->samples, i, &count);
-        double mean = tr_mean(values, count);
-
-        tr_series_add(&view.samples, &mean, 1);
-    }
-    view.summary = tr_summarise(&view.samples);
-    return view;
+    return fabs(log(ratio / typical)) > tr_whole_margin(after->kind) / 2;
 }
 
-static struct costs compare_pairs(const struct case_sides *sides, struct metric a, struct metric b,
-                                  bool amortised)
-{
-    return (struct costs){a.summary.median, b.summary.median, amortised,
-                          tr_estimate_paired(&a, &b, sides->layouts, sides->alpha)};
-}
-
-/* A cost that is too small for a spike can't be told from a neighbour within one side. But the
- * neighbour falls on both sides alike, so such a cost shows as a gap between the two ratios. */
 static struct costs compare_paired(const struct case_sides *sides, const struct metric *before,
                                    const struct metric *after)
 {
-    if ((isfinite(before->amortised) || isfinite(after->amortised)) &&
-        tr_are_paired(&before->wholes, &after->wholes))
-        return compare_pairs(sides, wholes_of(before), wholes_of(after), true);
+    struct costs costs = {before->summary.median, .after = after->summary.median};
 
-    struct metric a = means_of(before), b = means_of(after);
-    struct costs usual = compare_pairs(sides, *before, *after, false);
-    struct costs mean = compare_pairs(sides, a, b, true);
-    struct interval by_mean = mean.estimate.ratio, by_median = usual.estimate.ratio;
-
-    tr_series_free(&a.samples);
-    tr_series_free(&b.samples);
-    if (!(fabs(by_mean.estimate / by_median.estimate - 1) > material_gap))
-        return usual;
-    if (by_mean.low > by_median.high || by_mean.high < by_median.low)
-        return mean;
-    usual.estimate.ratio = tr_reach_to(by_median, by_mean.estimate);
-    return usual;
+    costs.estimate = tr_are_paired(&before->bursts, &after->bursts)
+                         ? tr_estimate_paired(&before->bursts, &after->bursts, costs.before,
+                                              sides->layouts, sides->alpha)
+                         : tr_estimate_stored(sides, before, after);
+    if (!tr_are_paired(&before->wholes, &after->wholes) ||
+        !(either_has_rare_cost(before, after) ||
+          long_runs_disagree(before, after, costs.estimate.ratio.estimate)))
+        return costs;
+    return (struct costs){tr_metric_cost(before), tr_metric_cost(after), true,
+                          tr_estimate_paired(&before->wholes, &after->wholes,
+                                             tr_metric_cost(before), 1, sides->long_run_alpha)};
 }
 
-/* Whether a run with no rare cost would have seen the other run's. */
-static bool looked_as_far(const struct result *result, const struct metric *own,
-                          const struct metric *other)
+static double whole_of(const struct metric *metric)
 {
-    return isfinite(own->amortised) || (result->reach > 0 && result->reach >= other->period);
+    return metric->wholes.count ? tr_median(metric->wholes.values, metric->wholes.count)
+                                : tr_metric_cost(metric);
 }
 
+/* The fraction by which that may be off. */
+static double error_of(const struct metric *metric, double alpha)
+{
+    struct interval mean = tr_mean_interval(metric->wholes.values, metric->wholes.count, alpha);
+
+    return mean.high > 0 ? mean.high / mean.estimate - 1 : tr_whole_margin(metric->kind);
+}
+
+/* Each whole cost was set against its own run's typical one. So the change in the typical cost,
+ * from which the machine has been taken out, is multiplied by the change in that factor. */
+static struct costs compare_wholes(const struct case_sides *sides, const struct metric *before,
+                                   const struct metric *after, struct estimate estimate)
+{
+    double a = whole_of(before), b = whole_of(after);
+    bool scaled =
+        before->summary.median > 0 && after->summary.median > 0 && estimate.ratio.estimate > 0;
+    struct interval typical = scaled ? estimate.ratio : (struct interval){1, 1, 1};
+    double ratio =
+        b / a * (scaled ? typical.estimate * before->summary.median / after->summary.median : 1);
+    double error = hypot(error_of(before, sides->alpha), error_of(after, sides->alpha));
+
+    estimate.ratio =
+        (struct interval){ratio, ratio / exp(hypot(error, log(typical.estimate / typical.low))),
+                          ratio * exp(hypot(error, log(typical.high / typical.estimate)))};
+    estimate.difference = (struct interval){b - a, NAN, NAN};
+    if (!(a > 0 && b >= 0))
+        estimate.ratio = (struct interval){NAN, NAN, NAN};
+    return (struct costs){a, b, true, estimate};
+}
+
+static bool ran_long(const struct metric *metric, bool imported)
+{
+    return metric->wholes.count || isfinite(metric->amortised) || imported;
+}
+
+/* Without a rare cost, short processes are the surer guide, unless the long runs differ from them
+ * by more than each may be off. */
+static bool wholes_matter(const struct metric *before, const struct metric *after)
+{
+    double gap =
+        whole_of(after) / after->summary.median / (whole_of(before) / before->summary.median);
+
+    return either_has_rare_cost(before, after) ||
+           ((isfinite(before->amortised) || isfinite(after->amortised)) &&
+            fabs(log(gap)) > 2 * tr_whole_margin(after->kind));
+}
+
+/* A run with no long run may have had the other's whole cost, unseen. Then the interval holds both
+ * readings. */
 static struct costs compare_stored(const struct case_sides *sides, const struct metric *before,
-                                   const struct metric *after, bool timed)
+                                   const struct metric *after)
 {
-    bool rare = isfinite(before->amortised) || isfinite(after->amortised);
-    bool amortised = rare && looked_as_far(sides->before, before, after) &&
-                     looked_as_far(sides->after, after, before);
-    struct metric a = amortised && isfinite(before->amortised) ? wholes_of(before) : *before;
-    struct metric b = amortised && isfinite(after->amortised) ? wholes_of(after) : *after;
-    struct estimate estimate =
-        timed ? tr_estimate_timed(sides, &a, &b) : tr_estimate_counted(&a, &b, sides->alpha);
+    struct estimate estimate = tr_estimate_stored(sides, before, after);
+    double old_cost = tr_metric_cost(before), new_cost = tr_metric_cost(after);
+    bool both = ran_long(before, sides->imported[0]) && ran_long(after, sides->imported[1]);
 
-    if (amortised) {
-        estimate.ratio =
-            tr_allow_for_rare_costs(estimate.ratio, sides->before, before, sides->after, after);
-    } else if (rare) {
-        double old_cost = tr_metric_cost(before), new_cost = tr_metric_cost(after);
-
-        estimate.ratio = tr_reach_to(estimate.ratio, old_cost ? new_cost / old_cost : NAN);
-        estimate.difference = tr_reach_to(estimate.difference, new_cost - old_cost);
+    if (both && wholes_matter(before, after))
+        return compare_wholes(sides, before, after, estimate);
+    if (!both && either_has_rare_cost(before, after)) {
+        estimate.ratio = tr_widen_to(estimate.ratio, old_cost ? new_cost / old_cost : NAN);
+        estimate.difference = tr_widen_to(estimate.difference, new_cost - old_cost);
     }
-    return (struct costs){a.summary.median, b.summary.median, amortised, estimate};
+    return (struct costs){before->summary.median, after->summary.median, false, estimate};
 }
 
 struct costs tr_compare_costs(const struct case_sides *sides, const struct metric *before,
-                              const struct metric *after, bool timed)
+                              const struct metric *after)
 {
-    return sides->paired ? compare_paired(sides, before, after)
-                         : compare_stored(sides, before, after, timed);
+    return (sides->paired ? compare_paired : compare_stored)(sides, before, after);
 }

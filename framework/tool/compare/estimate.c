@@ -4,10 +4,16 @@
 #include "base/memory.h"
 #include "stats/order.h"
 #include "stats/pairs.h"
-#include "tool/compare/allowance.h"
-#include "tool/compare/drift.h"
+#include "stats/runs.h"
 
 #include <math.h>
+
+/* Where code falls moves a time by a few percent, and a short one by a cycle more. One link has the
+ * luck of its physical pages still. */
+static const double link_luck = 0.03, page_luck = 0.005;
+
+/* Runs that met no state in common may differ by this factor through no fault of the code. */
+static const double unlike_states = 1.5;
 
 static const struct interval absent = {NAN, NAN, NAN};
 
@@ -17,25 +23,20 @@ static struct estimate from_difference(struct interval difference, double old_va
     double scale = fabs(old_value);
 
     if (scale == 0)
-        return (struct estimate){absent, difference};
+        return (struct estimate){absent, .difference = difference};
     return (struct estimate){
         {1 + difference.estimate / scale, 1 + difference.low / scale, 1 + difference.high / scale},
-        absent};
+        .difference = absent};
 }
 
-struct estimate tr_estimate_paired(const struct metric *before, const struct metric *after,
-                                   size_t layouts, double alpha)
+struct estimate tr_estimate_paired(const struct series *before, const struct series *after,
+                                   double old_value, size_t layouts, double alpha)
 {
-    const struct series *a = &before->samples, *b = &after->samples;
-
-    if (!tr_are_paired(a, b))
-        return tr_estimate_counted(before, after, alpha);
-
-    struct interval ratio = tr_paired_ratio(a, b, layouts, alpha);
+    struct interval ratio = tr_paired_ratio(before, after, layouts, alpha);
 
     if (isfinite(ratio.estimate))
-        return (struct estimate){ratio, absent};
-    return from_difference(tr_paired_difference(a, b, layouts, alpha), before->summary.median);
+        return (struct estimate){ratio, .difference = absent};
+    return from_difference(tr_paired_difference(before, after, layouts, alpha), old_value);
 }
 
 /* With no samples, each side's own interval is taken to be normal and at 95%. */
@@ -55,111 +56,98 @@ static struct estimate from_summaries(const struct summary *a, const struct summ
     double ratio = b->median / a->median;
     double factor = exp(stretch * hypot(a_width / a->median, b_width / b->median));
 
-    return (struct estimate){{ratio, ratio / factor, ratio * factor}, absent};
+    return (struct estimate){{ratio, ratio / factor, ratio * factor}, .difference = absent};
 }
 
-/* The logarithm of each process's median, times `sign`. NULL unless there are `count`, all
- * positive. */
-static double *logs_of(const struct series *series, size_t count, double sign)
+/* Replaces the values by their logarithms, if all of both are positive. */
+static bool take_logs(double *a, size_t a_count, double *b, size_t b_count)
 {
-    double *values = tr_series_medians(series);
-    bool ok = count > 0 && series->processes == count;
-
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = values[i] > 0;
-        values[i] = sign * log(values[i]);
-    }
-    if (!ok)
-        free(values);
-    return ok ? values : NULL;
+    if (!tr_series_is_positive(&(struct series){a, .count = a_count}) ||
+        !tr_series_is_positive(&(struct series){b, .count = b_count}))
+        return false;
+    for (size_t i = 0; i < a_count; i++)
+        a[i] = log(a[i]);
+    for (size_t i = 0; i < b_count; i++)
+        b[i] = log(b[i]);
+    return true;
 }
 
-static struct estimate from_medians(const struct metric *before, const struct metric *after,
-                                    double alpha)
+bool tr_both_quiet(const struct result *before, const struct result *after)
 {
-    double *a = tr_series_medians(&before->samples), *b = tr_series_medians(&after->samples);
-    struct interval difference =
-        tr_difference_interval(a, before->samples.processes, b, after->samples.processes, alpha);
-
-    free(a);
-    free(b);
-    return from_difference(difference, before->summary.median);
-}
-
-static double mean_of(const double *logs, size_t count)
-{
-    double sum = 0;
-
-    for (size_t i = 0; i < count; i++)
-        sum += exp(logs[i]);
-    return sum / (double)count;
-}
-
-static struct interval ratio_of(struct interval logs)
-{
-    return (struct interval){exp(logs.estimate), exp(logs.low), exp(logs.high)};
-}
-
-/* A slow process on a quiet core is the program's own doing, so there the interval reaches to the
- * plain means' ratio. */
-static struct interval timed_ratio(const struct case_sides *sides, struct run_logs a,
-                                   struct run_logs b)
-{
-    if (!tr_both_quiet(sides->before, sides->after))
-        return ratio_of(tr_drifting_difference(a, b, sides->alpha));
-    return tr_reach_to(ratio_of(tr_quiet_difference(a, b, tr_link_luck(sides), sides->alpha)),
-                       mean_of(b.values, b.count) / mean_of(a.values, a.count));
-}
-
-/* `timed` is NULL for a count. */
-static struct estimate from_runs(const struct metric *before, const struct metric *after,
-                                 const struct case_sides *timed, double alpha)
-{
-    size_t a_count = before->samples.processes, b_count = after->samples.processes;
-
-    if (a_count == 0 || b_count == 0)
-        return from_summaries(&before->summary, &after->summary, alpha);
-
-    /* As the probe's time rises, a rate falls, and so do the cycles that a wait for memory takes.
-     */
-    double sign = tr_is_rate(after->unit) || after->estimated ? -1 : 1;
-    double *a = logs_of(&before->samples, a_count, 1), *b = logs_of(&after->samples, b_count, 1);
-    double *a_probes = timed ? logs_of(&timed->before->probe, a_count, sign) : NULL;
-    double *b_probes = timed ? logs_of(&timed->after->probe, b_count, sign) : NULL;
-    struct estimate estimate = {absent, absent};
-
-    if (!a || !b)
-        estimate = from_medians(before, after, alpha);
-    else if (timed)
-        estimate.ratio =
-            timed_ratio(timed, (struct run_logs){a, a_probes, a_count, isfinite(before->amortised)},
-                        (struct run_logs){b, b_probes, b_count, isfinite(after->amortised)});
-    else
-        estimate.ratio = ratio_of(tr_difference_interval(a, a_count, b, b_count, alpha));
-    free(a);
-    free(b);
-    free(a_probes);
-    free(b_probes);
-    return estimate;
-}
-
-struct estimate tr_estimate_counted(const struct metric *before, const struct metric *after,
-                                    double alpha)
-{
-    return from_runs(before, after, NULL, alpha);
-}
-
-struct estimate tr_estimate_timed(const struct case_sides *sides, const struct metric *before,
-                                  const struct metric *after)
-{
-    struct estimate estimate = from_runs(before, after, sides, sides->alpha);
-
-    estimate.ratio = tr_allow_for_neighbour(estimate.ratio, sides, tr_is_rate(after->unit));
-    return estimate;
+    return before->quiet && after->quiet && tr_same_idle(before->idle, after->idle);
 }
 
 double tr_drift(const struct result *before, const struct result *after)
 {
-    return expm1(fabs(log(tr_median(after->probe.values, after->probe.count) /
-                          tr_median(before->probe.values, before->probe.count))));
+    return log(tr_median(after->probe.values, after->probe.count) /
+               tr_median(before->probe.values, before->probe.count));
+}
+
+static double one_cycle(const struct result *result)
+{
+    const struct metric *cycles = tr_result_measured(result, "wall.cycles");
+
+    return cycles ? log1p(1 / fmax(cycles->summary.median, 1)) : 0;
+}
+
+static double luck_of(const struct case_sides *sides)
+{
+    return sides->same_link ? page_luck
+                            : link_luck + fmax(one_cycle(sides->before), one_cycle(sides->after));
+}
+
+/* A slower machine can explain only a slowdown, and a faster one only a gain. Where one run alone
+ * was quiet, or the states show that the runs were unlike, the probe may understate that. */
+static struct interval allow_for_machine(struct interval change, const struct case_sides *sides,
+                                         enum metric_kind kind)
+{
+    const struct result *before = sides->before, *after = sides->after;
+    double drift = tr_drift(before, after), slower = fmax(drift, 0), faster = fmax(-drift, 0);
+    bool unmatched = before->states.count && after->states.count;
+
+    if (!tr_both_quiet(before, after) && (unmatched || before->quiet || after->quiet)) {
+        slower = after->quiet && !before->quiet ? slower : fmax(slower, log(unlike_states));
+        faster = before->quiet && !after->quiet ? faster : fmax(faster, log(unlike_states));
+    }
+    change.low -= kind == KIND_RATE ? faster : slower;
+    change.high += kind == KIND_RATE ? slower : faster;
+    return change;
+}
+
+static struct estimate from_processes(const struct case_sides *sides, const struct metric *before,
+                                      const struct metric *after)
+{
+    size_t a_count = before->samples.processes, b_count = after->samples.processes;
+    double *a = tr_series_medians(&before->samples), *b = tr_series_medians(&after->samples);
+    struct estimate estimate = {absent, .difference = absent};
+
+    if (!take_logs(a, a_count, b, b_count))
+        estimate = from_difference(tr_difference_interval(a, a_count, b, b_count, sides->alpha),
+                                   before->summary.median);
+    else if (tr_is_noisy(after->kind))
+        estimate.ratio = tr_exp_interval(allow_for_machine(
+            tr_unmatched_change(a, a_count, b, b_count, luck_of(sides), sides->alpha), sides,
+            after->kind));
+    else
+        estimate.ratio =
+            tr_exp_interval(tr_difference_interval(a, a_count, b, b_count, sides->alpha));
+    free(a);
+    free(b);
+    return estimate;
+}
+
+struct estimate tr_estimate_stored(const struct case_sides *sides, const struct metric *before,
+                                   const struct metric *after)
+{
+    struct interval change = absent;
+
+    if (tr_can_match(sides->before, before) && tr_can_match(sides->after, after))
+        change = tr_matched_change((struct burst_series){&before->bursts, &sides->before->states},
+                                   (struct burst_series){&after->bursts, &sides->after->states},
+                                   tr_clock_power(after->kind), luck_of(sides), sides->alpha);
+    if (isfinite(change.estimate))
+        return (struct estimate){tr_exp_interval(change), absent, .matched = true};
+    if (before->samples.count && after->samples.count)
+        return from_processes(sides, before, after);
+    return from_summaries(&before->summary, &after->summary, sides->alpha);
 }

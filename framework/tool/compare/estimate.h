@@ -7,21 +7,21 @@
 struct estimate {
     struct interval ratio;      /* new over old; NaN if the old value is 0 */
     struct interval difference; /* new less old, given only then */
+    bool matched;               /* two stored runs were compared in the same states */
 };
 
-/* From samples taken side by side. */
-struct estimate tr_estimate_paired(const struct metric *before, const struct metric *after,
-                                   size_t layouts, double alpha);
+/* From values taken side by side. `old_value` is the scale, where some have no logarithm. */
+struct estimate tr_estimate_paired(const struct series *before, const struct series *after,
+                                   double old_value, size_t layouts, double alpha);
 
-/* From two separate runs, for a count. */
-struct estimate tr_estimate_counted(const struct metric *before, const struct metric *after,
-                                    double alpha);
+/* The typical cost, from two separate runs. */
+struct estimate tr_estimate_stored(const struct case_sides *sides, const struct metric *before,
+                                   const struct metric *after);
 
-/* From two separate runs, for a time or a rate, which drifts with the machine. */
-struct estimate tr_estimate_timed(const struct case_sides *sides, const struct metric *before,
-                                  const struct metric *after);
+/* Whether a case's two results rest on the same idle core. */
+bool tr_both_quiet(const struct result *before, const struct result *after);
 
-/* How far the machine's speed moved between two cases' runs, as a fraction; NaN if unknown. */
+/* The logarithm of how much slower the probe was in the second run; NaN if that is unknown. */
 double tr_drift(const struct result *before, const struct result *after);
 
 #endif

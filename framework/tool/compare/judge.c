@@ -2,7 +2,6 @@
 #include "tool/compare/judge.h"
 
 #include "base/memory.h"
-#include "tool/compare/allowance.h"
 #include "tool/compare/costs.h"
 #include "tool/compare/remarks.h"
 
@@ -46,14 +45,26 @@ bool tr_is_settled(const struct change *change)
     return change->ratio.low > 1 + change->threshold || change->ratio.high < 1 - change->threshold;
 }
 
-double tr_default_threshold(bool timed, bool paired)
+double tr_default_threshold(enum metric_kind kind, bool paired)
 {
-    return !timed ? count_threshold : paired ? paired_time_threshold : stored_time_threshold;
+    return !tr_is_noisy(kind) ? count_threshold
+           : paired           ? paired_time_threshold
+                              : stored_time_threshold;
 }
 
 static bool both_have(const struct case_sides *sides, const char *metric)
 {
     return tr_result_measured(sides->before, metric) && tr_result_measured(sides->after, metric);
+}
+
+/* The new side's clock if the old side has it too, or else the wall clock. */
+static void add_clock(const struct case_sides *sides, struct strings *metrics)
+{
+    const struct metric *time = tr_result_time(sides->after);
+    char *name = time ? tr_format("%s.%s", time->instrument, time->name) : NULL;
+
+    tr_strings_add(metrics, name && both_have(sides, name) ? name : "wall.time");
+    free(name);
 }
 
 static void add_gating_metrics(const struct rules *rules, const struct case_sides *sides,
@@ -62,7 +73,7 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
     static const char instructions[] = "callgrind.instructions";
 
     if (rules->metrics.count == 0) {
-        tr_strings_add(metrics, both_have(sides, "manual.time") ? "manual.time" : "wall.time");
+        add_clock(sides, metrics);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
     }
@@ -102,7 +113,7 @@ static struct interval extent_of(const struct metric *metric)
     struct interval extent = {middle, middle, middle};
 
     for (size_t i = 0; i < metric->samples.processes; i++)
-        extent = tr_reach_to(extent, medians[i]);
+        extent = tr_widen_to(extent, medians[i]);
     free(medians);
     return extent;
 }
@@ -142,14 +153,16 @@ static void judge_doubt(struct change *change, const struct metric *before,
     }
 }
 
-/* Neighbouring batches give a steadier ratio than two medians do, so the new value follows it. */
+/* Like set against like gives a steadier ratio than two medians do, so the new value follows it. */
 static double new_value_of(const struct costs *costs, bool paired)
 {
     const double rounding = 0.001;
     double value = costs->before * costs->estimate.ratio.estimate;
 
-    return paired && costs->before > 0 && fabs(value / costs->after - 1) > rounding ? value
-                                                                                    : costs->after;
+    return (paired || costs->estimate.matched) && costs->before > 0 &&
+                   fabs(value / costs->after - 1) > rounding
+               ? value
+               : costs->after;
 }
 
 /* An imported case has only its rate. */
@@ -181,16 +194,17 @@ static void judge_values(struct change *change, const struct rules *rules,
                          const struct metric *after)
 {
     double limit = tr_rules_limit(rules, change->name, change->metric);
-    bool timed = tr_is_timed(after->unit) || after->estimated;
-    struct costs costs = tr_compare_costs(sides, before, after, timed);
+    struct costs costs = tr_compare_costs(sides, before, after);
 
     change->old_value = costs.before;
     change->new_value = new_value_of(&costs, sides->paired);
     change->amortised = costs.amortised;
-    change->quiet = timed && tr_both_quiet(sides->before, sides->after);
-    change->threshold = isfinite(limit) ? limit : tr_default_threshold(timed, sides->paired);
+    change->quiet = tr_is_noisy(after->kind) && tr_both_quiet(sides->before, sides->after);
+    change->threshold = isfinite(limit) ? limit : tr_default_threshold(after->kind, sides->paired);
     change->advisory = isinf(limit) || change->better == TARE_NEITHER;
-    change->pairs = sides->paired ? after->samples.processes : 0;
+    change->pairs = !sides->paired    ? 0
+                    : costs.amortised ? after->wholes.processes
+                                      : after->bursts.processes;
     change->ratio = costs.estimate.ratio;
     if (change->ratio.low < 0 && extent_of(before).low >= 0 && extent_of(after).low >= 0)
         change->ratio =
@@ -202,12 +216,15 @@ static void judge_values(struct change *change, const struct rules *rules,
         judge_doubt(change, before, after);
     if (before == tr_result_time(sides->before) && after == tr_result_time(sides->after))
         add_throughput(change, sides);
-    tr_add_remarks(change, sides, before, after, timed);
+    tr_add_remarks(change, sides, before, after, costs.estimate.matched);
 }
 
-static bool follows_scope(const struct metric *metric)
+/* Clocks and the case's own figures are the same whichever threads are counted. */
+static bool follows_scope(const struct result *result, const struct metric *metric)
 {
-    return !tr_is_among(metric->instrument, TR_WORDS("wall", "manual", "user"));
+    const struct metric *time = tr_result_metric(result, metric->instrument, "time");
+
+    return !(time && time->clock) && !tr_same(metric->instrument, "user");
 }
 
 static const char *why_unmeasured(const struct result *result, const char *full_name)
@@ -231,6 +248,8 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
     struct change *change = tr_comparison_add(comparison, sides->name, name, VERDICT_INCONCLUSIVE);
 
     change->unit = tr_copy((after ? after : before)->unit);
+    change->kind = (after ? after : before)->kind;
+    change->clock = (after ? after : before)->clock;
     change->better =
         (!after || (before && before->better != TARE_NEITHER) ? before : after)->better;
     change->old_value = before ? before->summary.median : NAN;
@@ -245,7 +264,7 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
     } else if (!tr_same(before->unit, after->unit)) {
         change->old_value = NAN;
         tr_remark(change, "its unit changed from '%s' to '%s'", before->unit, after->unit);
-    } else if (sides->two_scopes && follows_scope(after)) {
+    } else if (sides->two_scopes && follows_scope(sides->after, after)) {
         change->old_value = NAN;
         tr_remark(change, "the sides counted it with different scopes");
     } else {
@@ -261,6 +280,8 @@ static void keep_time(struct change *change, const struct result *result, bool i
     if (time) {
         change->unit = tr_copy(time->unit);
         change->better = time->better;
+        change->kind = time->kind;
+        change->clock = true;
         *(is_old ? &change->old_value : &change->new_value) = time->summary.median;
     }
 }

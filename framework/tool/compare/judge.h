@@ -13,12 +13,13 @@ struct case_sides {
     const char *name;
     const struct result *before, *after;
     bool paired;
-    bool counted;    /* before it is measured: Callgrind is going to count it */
-    bool same_link;  /* two stored runs are of one build, or each across layouts */
-    bool two_scopes; /* one run counted a thread, and the other its whole process */
+    bool counted;     /* before it is measured: Callgrind is going to count it */
+    bool same_link;   /* two stored runs are of one build, or each across layouts */
+    bool two_scopes;  /* one run counted a thread, and the other its whole process */
+    bool imported[2]; /* a side is Google Benchmark's, whose values are those of long runs */
     size_t layouts;
-    double alpha;
-    const char *output_change; /* how its output changed, or NULL */
+    double alpha, long_run_alpha; /* the second is for a pair's long runs */
+    const char *output_change;    /* how its output changed, or NULL */
 };
 
 enum verdict tr_verdict(struct interval ratio, double threshold, enum tare_better better);
@@ -27,7 +28,7 @@ enum verdict tr_verdict(struct interval ratio, double threshold, enum tare_bette
 bool tr_is_settled(const struct change *change);
 
 /* The threshold for a metric that the rules give none. */
-double tr_default_threshold(bool timed, bool paired);
+double tr_default_threshold(enum metric_kind kind, bool paired);
 
 /* How many intervals a case brings, each of which takes an equal share of TR_SUITE_ALPHA. A paired
  * case is counted before it is measured, so each metric that gates it is taken to be there. */

@@ -20,8 +20,7 @@ static const struct change **row_of_each_case(const struct comparison *compariso
 
         if (at == TR_ABSENT)
             rows[(*count)++] = row;
-        else if (tr_same(row->metric, "manual.time") ||
-                 (tr_same(row->metric, "wall.time") && !tr_same(rows[at]->metric, "manual.time")))
+        else if (row->clock && (!rows[at]->clock || tr_same(rows[at]->metric, "wall.time")))
             rows[at] = row;
     }
     tr_index_free(&cases);
@@ -31,8 +30,7 @@ static const struct change **row_of_each_case(const struct comparison *compariso
 /* Until it is finished, the ratio holds sums of logarithms. */
 static void add_case(struct mean *mean, const struct change *row)
 {
-    if (!(row->ratio.estimate > 0) ||
-        !(tr_same(row->metric, "wall.time") || tr_same(row->metric, "manual.time"))) {
+    if (!(row->ratio.estimate > 0) || !row->clock) {
         mean->left++;
         return;
     }

@@ -3,7 +3,6 @@
 #define TR_COMPARE_PAIRED_CASE_H
 
 #include "tool/compare/paired.h"
-#include "tool/compare/reach.h"
 
 enum { TR_MOST_PAIRS = 1000 }; /* unless --processes asks for more */
 
@@ -11,19 +10,17 @@ struct paired_case {
     struct program_pair *programs;
     struct case_state *sides[2]; /* one may be NULL */
     struct case_state *latest;   /* the new side, or else the old */
-    size_t pairs;
-    double spent, last_cost;
-    double share;    /* of the error rate, for the look that its verdict comes from */
-    size_t overtime; /* the pairs that it may have past its budget, once that is decided */
-    struct reach_state reach;
-    bool finished;
-    bool brief, in_full; /* between identical builds: a brief look settled it, or could not */
+    size_t pairs, long_runs;
+    double spent, last_cost; /* on short processes */
+    double share;            /* of the error rate, for the test that its verdict comes from */
+    bool sampled, finished;  /* it has had its short processes; and all else */
+    bool brief, in_full;     /* between identical builds: a few pairs settled it, or could not */
     char *output_change;
 };
 
 struct case_sides tr_sides_of(const struct paired_case *the_case);
 
-/* Adds its rows under those rules, for a look with that share of the error rate. */
+/* Adds its rows under those rules, for a test with that share of the error rate. */
 void tr_judge_pair(const struct paired *paired, const struct rules *rules,
                    const struct paired_case *the_case, double share, struct comparison *comparison);
 

@@ -1,8 +1,11 @@
 /* Makes a comparison of what a paired run has measured. */
 #include "base/memory.h"
+#include "main/run_flags.h"
 #include "os/interrupt.h"
 #include "runner/assess.h"
+#include "runner/budget.h"
 #include "runner/unavailable.h"
+#include "tool/compare/interim.h"
 #include "tool/compare/libraries.h"
 #include "tool/compare/paired_case.h"
 #include "tool/compare/whole.h"
@@ -28,6 +31,7 @@ void tr_judge_pair(const struct paired *paired, const struct rules *rules,
         if (the_case->sides[i])
             tr_assess(the_case->sides[i]);
     sides.alpha = share * paired->alpha;
+    sides.long_run_alpha = TR_LONG_RUN_SHARE * paired->alpha;
     tr_judge_case(comparison, rules, &sides);
 }
 
@@ -44,23 +48,26 @@ static double shortfall(const struct change *row)
 }
 
 struct advice {
-    size_t doubtful, within_reach;
-    double seconds, pairs; /* for the neediest of those within reach */
+    size_t doubtful, curable;
+    double seconds, pairs; /* for the neediest of those that more time would settle */
 };
 
 static void weigh(const struct paired_case *the_case, const struct change *row,
                   struct advice *advice)
 {
-    const double longest = 600;
+    const double longest = 60;
+    struct budget budget = tr_budget_of(the_case->sides, 2, true);
     double times = shortfall(row), pairs = times * (double)the_case->pairs;
+    double seconds =
+        times * (row->amortised ? budget.all : the_case->spent * budget.all / budget.processes);
 
     if (row->advisory || row->verdict != VERDICT_INCONCLUSIVE || !isfinite(row->detectable))
         return;
     advice->doubtful++;
-    if (!(row->ratio.low > 0) || pairs > TR_MOST_PAIRS || times * the_case->spent > longest)
+    if (!(row->ratio.low > 0) || seconds > longest)
         return;
-    advice->within_reach++;
-    advice->seconds = fmax(advice->seconds, times * the_case->spent);
+    advice->curable++;
+    advice->seconds = fmax(advice->seconds, seconds);
     advice->pairs = fmax(advice->pairs, pairs);
 }
 
@@ -74,13 +81,13 @@ static double round_up(double value)
 static void advise(const struct paired *paired, struct advice advice, struct strings *notes)
 {
     bool by_pairs = paired->options->processes;
-    size_t beyond = advice.doubtful - advice.within_reach;
+    size_t beyond = advice.doubtful - advice.curable;
 
-    if (advice.within_reach)
+    if (advice.curable)
         tr_strings_addf(notes, "About --%s %g should settle %zu inconclusive row%s.",
                         by_pairs ? "processes" : "time",
-                        round_up(by_pairs ? advice.pairs : advice.seconds), advice.within_reach,
-                        advice.within_reach > 1 ? "s" : "");
+                        round_up(by_pairs ? advice.pairs : advice.seconds), advice.curable,
+                        advice.curable > 1 ? "s" : "");
     if (beyond)
         tr_strings_addf(notes,
                         "%zu inconclusive row%s too noisy for more time to settle: widen the "
@@ -154,7 +161,7 @@ static void note_identical(const struct paired *paired, struct strings *notes)
     if (brief)
         tr_strings_addf(notes,
                         "%s sides' builds are identical, so cases that showed no change were "
-                        "measured only briefly, each to a 90%% interval.",
+                        "measured only briefly, each to a 90%% interval and with no long run.",
                         which);
     else
         tr_strings_addf(notes, "%s sides' builds are identical.", which);
@@ -178,6 +185,8 @@ void tr_paired_judge(struct paired *paired, struct comparison *comparison)
 
     tr_comparison_free(comparison);
     note_identical(paired, &comparison->notes);
+    if (paired->options->quick)
+        tr_strings_add(&comparison->notes, "With --quick " TR_QUICK_NOTE ".");
     add_cases(paired, comparison);
     for (size_t i = 0; i < paired->program_count; i++) {
         check_programs(&paired->programs[i], comparison);

@@ -4,8 +4,8 @@
 #include "runner/count.h"
 #include "runner/select.h"
 #include "tool/compare/identical.h"
+#include "tool/compare/interim.h"
 #include "tool/compare/libraries.h"
-#include "tool/compare/looks.h"
 #include "tool/compare/paired_case.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ static void imply_instruments(const struct rules *rules, struct strings *instrum
         char *id = metrics.items[i];
 
         id[strcspn(id, ".")] = '\0';
-        if (!tr_same(id, "user") && !tr_same(id, "manual"))
+        if (!tr_same(id, "user"))
             tr_strings_add_once(instruments, id);
     }
     tr_strings_free(&metrics);
@@ -235,7 +235,7 @@ size_t tr_paired_choose(struct paired *paired)
         struct case_sides sides = tr_sides_of(&all[i]);
 
         sides.counted = tr_counting_instrument(latest[i]->program, "callgrind");
-        all[i].share = options->processes ? 1 : TR_LAST_LOOK_SHARE;
+        all[i].share = options->processes ? 1 - 2 * TR_LONG_RUN_SHARE : TR_LAST_SHARE;
         /* In whichever shard it falls. */
         if (tr_is_selected(options, sides.name, &latest[i]->result->tags))
             intervals += tr_count_intervals(paired->rules, &sides);

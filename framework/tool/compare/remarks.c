@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "results/amortise.h"
-#include "tool/compare/allowance.h"
 #include "tool/compare/estimate.h"
 
 #include <math.h>
@@ -56,21 +55,26 @@ static void remark_on_slow_processes(struct change *change, const struct result 
     free(medians);
 }
 
-static void remark_on_time(struct change *change, const struct case_sides *sides)
+/* Why two stored runs could not be compared like with like. */
+static void remark_on_machine(struct change *change, const struct result *before,
+                              const struct result *after)
 {
-    bool doubtful = change->verdict == VERDICT_INCONCLUSIVE && !sides->paired;
-    const struct result *quiet = doubtful ? tr_quieter(sides->before, sides->after) : NULL;
-    double drift = doubtful ? tr_drift(sides->before, sides->after) : NAN;
+    double drift = expm1(fabs(tr_drift(before, after)));
 
-    remark_on_instructions(change, sides);
-    if (quiet)
-        tr_remark(change, "only the %s side had a quiet core",
-                  quiet == sides->after ? "new" : "old");
+    if (before->quiet != after->quiet)
+        tr_remark(change, "only the %s side had a quiet core", after->quiet ? "new" : "old");
     else if (drift > change->threshold)
         tr_remark(change,
                   change->quiet ? "the clock rate changed by %.0f%%"
                                 : "the machine's speed drifted by %.0f%%",
                   100 * drift);
+}
+
+static void remark_on_time(struct change *change, const struct case_sides *sides, bool matched)
+{
+    remark_on_instructions(change, sides);
+    if (!sides->paired && !matched && change->verdict == VERDICT_INCONCLUSIVE)
+        remark_on_machine(change, sides->before, sides->after);
     if (change->quiet && change->verdict != VERDICT_UNCHANGED) {
         remark_on_slow_processes(change, sides->before, "old");
         remark_on_slow_processes(change, sides->after, "new");
@@ -82,29 +86,24 @@ static void remark_on_time(struct change *change, const struct case_sides *sides
         tr_remark(change, "it gets slower as it runs, so its time depends on how long it ran");
 }
 
-static double two_digits(uint64_t count)
+static void remark_on_whole_cost(struct change *change, const struct metric *before,
+                                 const struct metric *after)
 {
-    double scale = pow(10, fmax(floor(log10((double)count)) - 1, 0));
+    bool old_has = isfinite(before->amortised), new_has = isfinite(after->amortised);
+    const struct metric *shown = new_has ? after : before;
 
-    return round((double)count / scale) * scale;
-}
-
-static void remark_on_rare_cost(struct change *change, const struct metric *before,
-                                const struct metric *after, bool compared)
-{
-    const struct metric *rare = isfinite(after->amortised) ? after : before;
-    const char *who = !isfinite(rare->amortised)     ? "a side has"
-                      : !isfinite(before->amortised) ? "the new side has"
-                      : !isfinite(after->amortised)  ? "the old side has"
-                                                     : "both sides have";
-    char *when = isfinite(rare->amortised) && rare->period
-                     ? tr_format("about every %.0f iterations", two_digits(rare->period))
-                     : tr_copy("in only some batches");
-
-    tr_remark(change, "%s a cost that comes %s, %s", who, when,
-              compared ? "and the values include it"
-                       : "which the other run didn't look far enough to see");
-    free(when);
+    if (!old_has && !new_has) {
+        tr_remark(change,
+                  "long runs show another change than short processes, and the values are theirs");
+        return;
+    }
+    tr_remark(change, "on %s a long run costs %s than the first iterations do, %s",
+              old_has && new_has ? "both sides"
+              : new_has          ? "the new side"
+                                 : "the old side",
+              tr_has_rare_cost(shown) ? "more" : "less",
+              change->amortised ? "and the values are the whole costs"
+                                : "and the other side had no long run");
 }
 
 /* A stored run's change is of trimmed means, which can part from the medians. */
@@ -119,18 +118,19 @@ static void remark_on_medians(struct change *change)
 }
 
 void tr_add_remarks(struct change *change, const struct case_sides *sides,
-                    const struct metric *before, const struct metric *after, bool timed)
+                    const struct metric *before, const struct metric *after, bool matched)
 {
     if (change->better == TARE_NEITHER)
         tr_remark(change, "it has no direction, so it can't gate");
     else if (before->better != after->better && before->better != TARE_NEITHER)
         tr_remark(change, "the new side changed its direction, and the old one counts");
-    if (change->amortised || isfinite(before->amortised) || isfinite(after->amortised))
-        remark_on_rare_cost(change, before, after, change->amortised);
+    if (change->amortised || tr_has_rare_cost(before) || tr_has_rare_cost(after))
+        remark_on_whole_cost(change, before, after);
     if (tr_result_warns(sides->after, "clock-dominates"))
         tr_remark(change, "its iterations make batches so short that the clock distorts its time");
-    else if (tr_result_warns(sides->after, "short-batches"))
-        tr_remark(change, "its iterations make batches too short to look for rare costs in");
+    if (tr_result_warns(sides->after, "work-left"))
+        tr_remark(change, "its other threads were still busy after the loop, so work that was "
+                          "queued is not compared");
     if (tr_result_warns(sides->after, "slow-first-batch"))
         tr_remark(change, "its first batch is far slower than the rest, and is not compared");
     if (sides->paired && tr_result_warns(sides->after, "clash"))
@@ -138,6 +138,9 @@ void tr_add_remarks(struct change *change, const struct case_sides *sides,
                   "the sides can't run at once, as with a shared file or port, so they took "
                   "turns as whole processes, which cancels less noise");
     remark_on_medians(change);
-    if (timed)
-        remark_on_time(change, sides);
+    if (!sides->paired && !matched && tr_has_states(sides->before, before) &&
+        tr_has_states(sides->after, after))
+        tr_remark(change, "the runs met too few states of the machine in common");
+    if (tr_is_noisy(change->kind))
+        remark_on_time(change, sides, matched);
 }

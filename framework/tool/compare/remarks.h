@@ -4,8 +4,8 @@
 
 #include "tool/compare/judge.h"
 
-/* For a row that has been judged from these two metrics. `timed` is as for tr_compare_costs. */
+/* For a row that has been judged from these two metrics. `matched` is as in struct estimate. */
 void tr_add_remarks(struct change *change, const struct case_sides *sides,
-                    const struct metric *before, const struct metric *after, bool timed);
+                    const struct metric *before, const struct metric *after, bool matched);
 
 #endif

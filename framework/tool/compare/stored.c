@@ -82,10 +82,10 @@ static bool has_link_luck(const struct results *before, const struct results *af
     return !is_one_link(before, after) && !(is_across_layouts(before) && is_across_layouts(after));
 }
 
-static bool any_quiet(const struct comparison *comparison)
+static bool any_noisy(const struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->change_count; i++)
-        if (comparison->changes[i].quiet)
+        if (tr_is_noisy(comparison->changes[i].kind) && isfinite(comparison->changes[i].ratio.low))
             return true;
     return false;
 }
@@ -118,15 +118,14 @@ static void add_notes(struct comparison *comparison, const struct results *befor
         tr_strings_add(
             &comparison->notes,
             "A file has no machine-speed probe, so the drift between the runs is unknown.");
-    if (any_quiet(comparison) && has_link_luck(before, after))
+    if (any_noisy(comparison) && has_link_luck(before, after))
         tr_strings_add(&comparison->notes,
                        "Two builds differ by the luck of their links. The intervals allow 3% and a "
                        "cycle for that, and it can be more; `tare diff` averages it away.");
     if (has_doubt(comparison))
-        tr_strings_add(
-            &comparison->notes,
-            "Stored runs can't cancel the machine's drift. For a finer answer, use `tare diff`, "
-            "or count instructions with --instruments callgrind.");
+        tr_strings_add(&comparison->notes, "Stored runs can't cancel all that the machine does. "
+                                           "For a finer answer, use `tare diff`, "
+                                           "or count instructions with --instruments callgrind.");
 }
 
 void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
@@ -148,6 +147,8 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
 
         cases[i].alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
         cases[i].same_link = !has_link_luck(before, after);
+        cases[i].imported[0] = tr_same(before->source, "google-benchmark");
+        cases[i].imported[1] = tr_same(after->source, "google-benchmark");
         cases[i].two_scopes = old_scope && new_scope && !tr_same(old_scope, new_scope);
         if (same_inputs && a && b && a->output && b->output && !tr_same(a->output, b->output))
             cases[i].output_change = "its output changed";

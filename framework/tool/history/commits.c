@@ -224,6 +224,21 @@ char *tr_commit_title(const struct repository *repository, const char *commit)
     return title;
 }
 
+/* The commit's own text has them even where a shallow clone ends. */
+static void put_parents(const struct repository *repository, const char *commit, json_t *context)
+{
+    char *text = tr_git(repository->root, TR_WORDS("git", "cat-file", "commit", commit)),
+         *rest = text;
+    struct strings parents = {0};
+
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        if (tr_starts_with(line, "parent "))
+            tr_strings_add(&parents, line + strlen("parent "));
+    tr_json_put_strings(context, "commit_parents", &parents);
+    tr_strings_free(&parents);
+    free(text);
+}
+
 void tr_put_commit_facts(const struct repository *repository, const char *commit, json_t *context)
 {
     char *time = formatted(repository, commit, "--format=%ct"), stamp[32];
@@ -237,6 +252,7 @@ void tr_put_commit_facts(const struct repository *repository, const char *commit
     /* A shallow clone would count only the commits that it has. */
     if (count && !is_shallow(repository) && tr_parse_count(count, &number))
         tr_json_put_count(context, "commit_count", number);
+    put_parents(repository, commit, context);
     tr_context_put(context, "commit_subject", formatted(repository, commit, "--format=%s"));
     free(count);
     free(time);

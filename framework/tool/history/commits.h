@@ -22,7 +22,7 @@ void tr_commit_branches(const struct repository *repository, const char *commit,
 /* The short hash and the subject, not escaped. The caller frees it. */
 char *tr_commit_title(const struct repository *repository, const char *commit);
 
-/* Adds commit_date, commit_count and commit_subject. */
+/* Adds commit_date, commit_count, commit_parents and commit_subject. */
 void tr_put_commit_facts(const struct repository *repository, const char *commit, json_t *context);
 
 #endif

@@ -32,9 +32,9 @@ static uint64_t fold_options(uint64_t hash, const struct run_options *options)
 {
     const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
                                      &options->instruments, NULL};
-    uint64_t counts[] = {options->iterations,    options->samples, options->processes,
-                         options->seed,          options->cold,    options->thread_scope,
-                         options->patience.given};
+    uint64_t counts[] = {options->iterations,     options->samples, options->processes,
+                         options->seed,           options->cold,    options->thread_scope,
+                         options->patience.given, options->quick};
     double times[] = {options->time, options->timeout, options->patience.seconds};
 
     for (const struct strings *const *list = lists; *list; list++)

@@ -30,7 +30,7 @@ struct case_rows {
 
 static bool follows_time(const struct change *row)
 {
-    return tr_is_timed(row->unit) || tr_starts_with(row->metric, "perf.") ||
+    return tr_is_noisy(row->kind) || tr_starts_with(row->metric, "perf.") ||
            tr_starts_with(row->metric, "kperf.");
 }
 

@@ -41,6 +41,7 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->unit = tr_read_copy(in, row, "unit");
     change->better = (enum tare_better)tr_read_choice(in, row, "better", tr_better_names,
                                                       TR_COUNT(tr_better_names), TARE_NEITHER);
+    tr_read_kind(in, row, change->metric, change->unit, &change->kind, &change->clock);
     read_throughput(in, tr_read(in, row, "throughput", JSON_OBJECT), &change->throughput);
     change->family = tr_read_copy(in, row, "family");
     change->detectable = tr_read_number(in, row, "detectable");

@@ -51,8 +51,12 @@ static struct metric *metric_for(struct result *result, const char *key)
 
     struct metric *metric = tr_result_metric(result, to.instrument, to.name);
 
-    return metric ? metric
-                  : tr_result_add_metric(result, to.instrument, to.name, to.unit, to.better);
+    if (!metric) {
+        metric = tr_result_add_metric(result, to.instrument, to.name, to.unit, to.better,
+                                      tr_kind_of(TARE_TOTAL, to.name, to.unit));
+        metric->clock = tr_same(key, "real_time");
+    }
+    return metric;
 }
 
 static bool is_setting(const char *part)
@@ -176,7 +180,7 @@ static struct result *add_row(struct gathering *gathering, const struct gbench_r
         const char *key = json_object_iter_key(at);
         struct metric *metric = metric_for(result, key);
         double number =
-            tr_json_number(row->values, key) * (tr_same(metric->unit, "ns") ? row->nanoseconds : 1);
+            tr_json_number(row->values, key) * (metric->kind == KIND_TIME ? row->nanoseconds : 1);
         double *statistic = statistic_for(&metric->summary, row->aggregate);
 
         if (!row->aggregate)

@@ -216,3 +216,17 @@ json_t *tr_read_shards(struct reader *in, const json_t *object, struct shard *sh
         tr_json_put(contexts, NULL, tidy(item));
     return contexts;
 }
+
+bool tr_is_known_clock(const char *full_name)
+{
+    return tr_same(full_name, "wall.time") || tr_same(full_name, "manual.time");
+}
+
+void tr_read_kind(struct reader *in, const json_t *object, const char *full_name, const char *unit,
+                  enum metric_kind *kind, bool *clock)
+{
+    *kind =
+        (enum metric_kind)tr_read_choice(in, object, "kind", tr_kind_names, TR_COUNT(tr_kind_names),
+                                         tr_kind_of(TARE_TOTAL, full_name, unit));
+    *clock = tr_read_flag(in, object, "clock", tr_is_known_clock(full_name));
+}

@@ -74,4 +74,9 @@ void tr_read_results_json(struct reader *in, const json_t *file, struct results 
 void tr_read_comparison_json(struct reader *in, const json_t *file, struct comparison *comparison);
 void tr_read_gbench_json(struct reader *in, const json_t *file, struct results *results);
 
+/* A metric's `kind` and `clock`. Where a file leaves them out, the name and the unit decide. */
+void tr_read_kind(struct reader *in, const json_t *object, const char *full_name, const char *unit,
+                  enum metric_kind *kind, bool *clock);
+bool tr_is_known_clock(const char *full_name);
+
 #endif

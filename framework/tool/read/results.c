@@ -36,7 +36,7 @@ static struct metric *add_metric(struct reader *in, struct result *result, const
         tr_read_fail(in, "more than the limit of %d metrics in a case", TR_MAX_CASE_METRICS);
     if (tr_result_metric(result, instrument, name))
         tr_read_fail(in, "the metric %s.%s is given twice", instrument, name);
-    return tr_result_add_metric(result, instrument, name, "", TARE_NEITHER);
+    return tr_result_add_metric(result, instrument, name, "", TARE_NEITHER, KIND_LEVEL);
 }
 
 static void convert_to_nanoseconds(struct reader *in, struct metric *metric, double factor)
@@ -50,15 +50,27 @@ static void convert_to_nanoseconds(struct reader *in, struct metric *metric, dou
         overflow |= isinf(metric->wholes.values[i] *= factor) != 0;
     for (size_t i = 0; i < metric->samples.count; i++)
         overflow |= isinf(metric->samples.values[i] *= factor) != 0;
+    for (size_t i = 0; i < metric->bursts.count; i++)
+        overflow |= isinf(metric->bursts.values[i] *= factor) != 0;
     tr_replace(&metric->unit, "ns");
     if (overflow)
         tr_read_fail(in, "this time is too large to hold in nanoseconds");
 }
 
+static void read_parts(struct reader *in, const json_t *object, struct metric *metric)
+{
+    json_t *parts = tr_read(in, object, "parts", JSON_OBJECT), *value;
+    const char *name;
+
+    metric->parts = parts ? json_object() : NULL;
+    json_object_foreach(parts, name, value)
+        tr_json_put_number(metric->parts, tr_plain_key(name), tr_read_number(in, parts, name));
+}
+
 static void read_metric(struct reader *in, const json_t *object, struct metric *metric)
 {
     char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
-    bool is_time = tr_same(full_name, "wall.time") || tr_same(full_name, "manual.time");
+    bool is_time = tr_is_known_clock(full_name);
 
     in->within = full_name;
 
@@ -76,6 +88,9 @@ static void read_metric(struct reader *in, const json_t *object, struct metric *
         metric->summary.statistics[i] = tr_read_number(in, object, tr_statistic_names[i]);
     read_series(in, object, "samples", &metric->samples);
     metric->estimated = tr_read_flag(in, object, "estimated", false);
+    tr_read_kind(in, object, full_name, metric->unit, &metric->kind, &metric->clock);
+    read_series(in, object, "bursts", &metric->bursts);
+    read_parts(in, object, metric);
     metric->amortised = tr_read_number(in, object, "amortised");
     metric->period = tr_read_count(in, object, "period");
     read_series(in, object, "amortised_samples", &metric->wholes);
@@ -163,7 +178,7 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
     result->line = tr_read_count(in, object, "line");
     result->shard = tr_read_count(in, object, "shard");
     result->iterations = tr_read_count(in, object, "iterations");
-    result->reach = tr_read_count(in, object, "reach");
+    result->long_run = tr_read_count(in, object, "reach");
     result->quiet = tr_read_flag(in, object, "quiet", false);
     result->idle = fmax(tr_read_number(in, object, "idle"), 0);
     result->threads = tr_read_count(in, object, "threads");
@@ -179,6 +194,7 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
     read_metrics(in, object, result);
     tr_read_functions(in, object, false, &result->functions);
     read_series(in, object, "probe", &result->probe);
+    read_series(in, object, "states", &result->states);
     TR_READ_EACH(item, in, object, "args", JSON_OBJECT) {
         in->within = "args";
         read_argument(in, item, TR_PUSH(result->args, result->arg_count));

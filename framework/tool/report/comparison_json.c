@@ -35,6 +35,8 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put_number(row, "new", change->new_value);
     tr_json_put_text(row, "unit", change->unit);
     tr_json_put_text(row, "better", tr_better_names[change->better]);
+    tr_json_put_text(row, "kind", change->unit ? tr_kind_names[change->kind] : NULL);
+    tr_json_put_flag(row, "clock", change->clock && change->unit);
     if (change->throughput.unit)
         fill_throughput(tr_json_put(row, "throughput", json_object()), &change->throughput);
     tr_json_put_text(row, "family", change->family);

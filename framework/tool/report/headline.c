@@ -106,7 +106,7 @@ static void add_worst(struct text *text, const struct change *worst)
                      tr_show_value(worst->new_value, worst->unit).text);
     else
         tr_text_addf(text, " (%s)", tr_verdict_names[worst->verdict]);
-    if (strchr(ratio, 'x') && worst->verdict == VERDICT_REGRESSED && tr_is_timed(worst->unit))
+    if (strchr(ratio, 'x') && worst->verdict == VERDICT_REGRESSED && tr_clock_power(worst->kind))
         tr_text_add(text, " (slower)");
     if (worst->output_changed)
         tr_text_add(text, ", whose output changed");

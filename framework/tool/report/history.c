@@ -1,9 +1,7 @@
-/* Gathers runs into a history, and puts them in order. */
+/* Gathers runs into a history. */
 #include "tool/report/history.h"
 
 #include "base/memory.h"
-#include "results/amortise.h"
-#include "stats/order.h"
 #include "tool/report/headline.h"
 
 #include <math.h>
@@ -29,15 +27,6 @@ static double seconds_of(const char *date)
     return seconds;
 }
 
-static double clock_of(const struct result *result)
-{
-    const struct metric *time = tr_result_measured(result, "wall.time");
-    const struct metric *cycles = tr_result_measured(result, "wall.cycles");
-    double clock = time && cycles ? time->summary.median / cycles->summary.median : NAN;
-
-    return clock > 0 && isfinite(clock) ? clock : NAN;
-}
-
 static void add_point(struct history *history, const struct result *result)
 {
     const struct metric *metric =
@@ -53,24 +42,16 @@ static void add_point(struct history *history, const struct result *result)
     struct history_case *entry = &history->cases[position];
     struct history_point *point = TR_PUSH(entry->points, entry->point_count);
 
-    *point = (struct history_point){history->run_count - 1,
-                                    result->status,
-                                    {NAN, NAN, NAN},
-                                    result->quiet ? result->idle : 0,
-                                    clock_of(result),
-                                    tr_median(result->probe.values, result->probe.count),
-                                    .label = tr_copy(result->label),
-                                    .looked = result->reach > 0};
+    *point = (struct history_point){
+        history->run_count - 1, result->status, {NAN, NAN, NAN}, .label = tr_copy(result->label)};
     if (metric && !entry->unit) {
         entry->unit = tr_copy(metric->unit);
         entry->better = metric->better;
-        entry->timed = tr_is_timed(metric->unit) || metric->estimated;
-        entry->exact = !entry->timed && tr_is_count(metric->name, metric->unit);
+        entry->kind = metric->kind;
         entry->is_time = metric == tr_result_time(result);
     }
     if (metric && tr_same(metric->unit, entry->unit)) {
-        point->value = tr_metric_cost_interval(metric);
-        entry->rare |= isfinite(metric->amortised) != 0;
+        tr_history_measure(entry, point, result, metric);
         entry->value_count += isfinite(point->value.estimate) != 0;
         history->measured++;
     }
@@ -86,71 +67,11 @@ void tr_history_add(struct history *history, const char *path, const struct resu
                               .date = seconds_of(tr_json_text(results->context, "date")),
                               .commit_date =
                                   seconds_of(tr_json_text(results->context, "commit_date")),
-                              .commit_count = tr_json_number(results->context, "commit_count"),
-                              .idle = INFINITY};
+                              .commit_count = tr_json_number(results->context, "commit_count")};
 
-    for (size_t i = 0; i < results->case_count; i++)
-        if (results->cases[i].quiet && results->cases[i].idle > 0)
-            run.idle = fmin(run.idle, results->cases[i].idle);
     *TR_PUSH(history->runs, history->run_count) = run;
     for (size_t i = 0; i < results->case_count; i++)
         add_point(history, &results->cases[i]);
-}
-
-/* What is absent comes last. */
-static int compare(double a, double b)
-{
-    return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
-}
-
-/* A run that doesn't know its commit's date was most likely made soon after. */
-static double moment_of(const struct history_run *run)
-{
-    return isnan(run->commit_date) ? run->date : run->commit_date;
-}
-
-static int by_date(const void *first, const void *second)
-{
-    const struct history_run *a = first, *b = second;
-    int order = compare(moment_of(a), moment_of(b));
-
-    order = order ? order : compare(a->commit_count, b->commit_count);
-    order = order ? order : compare(a->date, b->date);
-    return order ? order : compare((double)a->given, (double)b->given);
-}
-
-/* Commits' dates can be equal, or run backwards. */
-static int by_commit(const void *first, const void *second)
-{
-    const struct history_run *a = first, *b = second;
-    int order = compare(a->commit_count, b->commit_count);
-
-    return order ? order : by_date(first, second);
-}
-
-static int by_run(const void *first, const void *second)
-{
-    const struct history_point *a = first, *b = second;
-
-    return (a->run > b->run) - (a->run < b->run);
-}
-
-static void sort_runs(struct history *history)
-{
-    size_t *places = tr_alloc(history->run_count, sizeof *places);
-
-    qsort(history->runs, history->run_count, sizeof *history->runs,
-          history->order == ORDER_COMMIT ? by_commit : by_date);
-    for (size_t i = 0; i < history->run_count; i++)
-        places[history->runs[i].given] = i;
-    for (size_t i = 0; i < history->case_count; i++) {
-        struct history_case *entry = &history->cases[i];
-
-        for (size_t j = 0; j < entry->point_count; j++)
-            entry->points[j].run = places[entry->points[j].run];
-        qsort(entry->points, entry->point_count, sizeof *entry->points, by_run);
-    }
-    free(places);
 }
 
 static void find_parts(struct history *history)
@@ -178,16 +99,8 @@ static void choose_label(struct history_case *entry)
 
 void tr_history_finish(struct history *history, bool keep_order)
 {
-    bool counted = true, dated = true;
-
-    for (size_t i = 0; i < history->run_count; i++) {
-        counted &= !isnan(history->runs[i].commit_count);
-        dated &= !isnan(moment_of(&history->runs[i]));
-    }
-    if (!keep_order && history->run_count && (counted || dated)) {
-        history->order = counted ? ORDER_COMMIT : ORDER_DATE;
-        sort_runs(history);
-    }
+    if (!keep_order)
+        tr_history_sort(history);
     for (size_t i = 0; i < history->case_count; i++)
         choose_label(&history->cases[i]);
     find_parts(history);
@@ -205,6 +118,11 @@ void tr_history_free(struct history *history)
     for (size_t i = 0; i < history->case_count; i++) {
         for (size_t j = 0; j < history->cases[i].point_count; j++)
             free(history->cases[i].points[j].label);
+        for (size_t j = 0; j < history->cases[i].reference_count; j++) {
+            tr_series_free(&history->cases[i].references[j].bursts);
+            tr_series_free(&history->cases[i].references[j].states);
+        }
+        free(history->cases[i].references);
         free(history->cases[i].name);
         free(history->cases[i].unit);
         free(history->cases[i].points);

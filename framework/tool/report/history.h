@@ -1,10 +1,10 @@
-/* One metric of every case over many runs. It keeps a point of each, not the samples. */
+/* One metric of every case over many runs. It keeps a point of each, and few samples. */
 #ifndef TR_REPORT_HISTORY_H
 #define TR_REPORT_HISTORY_H
 
 #include "base/index.h"
 #include "results/results.h"
-#include "tool/report/trend.h"
+#include "stats/trend.h"
 
 struct history_run {
     char *path;
@@ -15,32 +15,40 @@ struct history_run {
     size_t given;             /* its place among the files */
     double date, commit_date; /* in seconds, or NaN */
     double commit_count;      /* of its commit and that one's ancestors, or NaN */
-    double idle; /* the lowest idle ratio in it; once finished, in any run on its kind of CPU */
 };
 
 struct history_point {
     size_t run;
     enum status status;
     struct interval value; /* absent unless it was measured */
-    double idle;           /* 0 unless it was quiet */
     double clock, probe;   /* the ns that a cycle and the probe took, or NaN */
-    double level;          /* once finished: what was searched, which is NaN without a value */
-    char *label;           /* the case's in that run, or NULL */
-    bool looked;           /* for rare costs */
-    bool rough;            /* once finished: it was measured less well than others of its case */
+    double in_cycles;      /* the value at a cycle of 1 ns, in a quiet state; or NaN */
+    bool disturbed;        /* it could have had a quiet core, and can't be set against one */
+    bool ran_long;
+    char *label;  /* the case's in that run, or NULL */
+    double level; /* once finished: what was searched, which is NaN without a value */
+    bool rough;   /* once finished: it was measured less well than others of its case */
+};
+
+/* A quiet run that later ones are compared with. */
+struct reference_run {
+    struct series bursts, states;
+    double in_cycles; /* its typical cost */
 };
 
 struct history_case {
     char *name, *unit; /* the unit is NULL until a run has measured it */
     const char *label; /* once finished: that of its last point with one, or NULL */
     enum tare_better better;
-    bool timed, rare; /* it follows the machine's speed; some run found a rare cost in it */
-    bool exact;       /* it counts what the program did, so no run is a fluke */
-    bool is_time;     /* the metric is the one that a comparison takes unasked */
-    bool by_cycles;   /* once finished: its quiet points were searched at one clock rate */
-    bool has_parts;   /* once finished: another case's name is this one's, a '/' and more */
+    enum metric_kind kind;
+    bool rare;      /* some run found a rare cost in it */
+    bool is_time;   /* the metric is the one that a comparison takes unasked */
+    bool by_cycles; /* once finished: its points were searched at one clock rate */
+    bool has_parts; /* once finished: another case's name is this one's, a '/' and more */
     struct history_point *points; /* for the runs that had the case, in their order */
     size_t point_count, value_count;
+    struct reference_run *references;
+    size_t reference_count;
     struct shift *shifts; /* their places are runs */
     size_t shift_count;
 };
@@ -51,6 +59,7 @@ enum history_order { ORDER_GIVEN, ORDER_DATE, ORDER_COMMIT };
 struct history {
     const char *metric; /* "instrument.metric", or NULL for each case's time */
     enum history_order order;
+    size_t doubtful; /* runs whose place after the one before is only a guess */
     size_t measured; /* points with a value */
     struct history_run *runs;
     size_t run_count;
@@ -64,7 +73,13 @@ void tr_history_add(struct history *history, const char *path, const struct resu
 /* Sorts the runs by commit or by date, if all can be and not `keep_order`, labels them, and finds
  * the shifts. */
 void tr_history_finish(struct history *history, bool keep_order);
-void tr_history_label_runs(struct history *history); /* the parts of that */
+
+/* The parts of those two, each in a file of its own. */
+void tr_history_measure(struct history_case *entry, struct history_point *point,
+                        const struct result *result, const struct metric *metric);
+void tr_history_sort(struct history *history);
+void tr_history_label_runs(struct history *history);
+void tr_history_set_levels(struct history_case *entry);
 void tr_history_find_shifts(struct history *history);
 
 /* The run's commit, or NULL; and whether its files differed from that. */

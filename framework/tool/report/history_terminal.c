@@ -68,6 +68,8 @@ void tr_write_history_terminal(FILE *stream, const void *data)
                tr_format("%s from %s to %s, %s", history->metric ? history->metric : "Time",
                          history->runs[0].label, history->runs[history->run_count - 1].label,
                          tr_order_names[history->order]));
+    if (history->doubtful)
+        print_line(stream, YELLOW, tr_describe_doubtful_order(history));
     for (size_t i = 0; i < history->run_count; i++)
         if (!history->runs[i].complete)
             print_line(stream, YELLOW, tr_format("Did not finish: %s", history->runs[i].path));

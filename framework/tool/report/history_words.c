@@ -123,6 +123,16 @@ char *tr_history_headline(const struct history *history)
     return headline;
 }
 
+char *tr_describe_doubtful_order(const struct history *history)
+{
+    return history->doubtful
+               ? tr_format("The order is doubtful in %zu place%s, where neither the commits' dates "
+                           "nor their parents give it. "
+                           "Measure in a full clone, or name the files in order with --keep-order.",
+                           history->doubtful, history->doubtful > 1 ? "s" : "")
+               : NULL;
+}
+
 int tr_harm_of(const struct history_case *entry, const struct shift *shift)
 {
     if (entry->better == TARE_NEITHER)
@@ -185,10 +195,10 @@ char *tr_describe_move(double before, double after, const char *unit)
                                    : describe_levels(before, after, unit);
 }
 
-static const char *direction(const char *unit, bool rose)
+static const char *direction(enum metric_kind kind, bool rose)
 {
-    if (tr_same(unit, "ns") || tr_is_rate(unit))
-        return rose == tr_is_rate(unit) ? "faster" : "slower";
+    if (tr_clock_power(kind))
+        return rose == (kind == KIND_RATE) ? "faster" : "slower";
     return rose ? "higher" : "lower";
 }
 
@@ -201,7 +211,7 @@ char *tr_describe_shift(const struct history *history, const struct history_case
     struct text text = {0};
 
     tr_text_addf(&text, "%s%s (%s) ", openings[shift->kind], move,
-                 direction(entry->unit, shift->after > shift->before));
+                 direction(entry->kind, shift->after > shift->before));
     if (shift->kind == SHIFT_DRIFT) {
         tr_text_addf(&text, "over %zu runs", shift->to - shift->from + 1);
     } else if (shift->kind == SHIFT_LAST_RUN && shift->to + 1 == history->run_count) {
@@ -220,6 +230,38 @@ static void add_subject(struct strings *lines, const char *role, const struct hi
 
     if (subject && *subject)
         tr_strings_addf(lines, "%s %s: %s", role, run->label, subject);
+}
+
+static bool differs(const struct history_run *before, const struct history_run *after,
+                    const char *key)
+{
+    const json_t *was = json_object_get(before->context, key),
+                 *now = json_object_get(after->context, key);
+
+    return was && now && !json_equal(was, now);
+}
+
+/* CI gives each run another host, so that counts only in a file that doesn't name its CPU. */
+static void add_machine_change(struct strings *lines, const struct history_run *before,
+                               const struct history_run *after)
+{
+    const char *host = tr_json_text(after->context, "host");
+    double cpus = tr_json_number(after->context, "cpus"),
+           mhz = tr_json_number(after->context, "mhz_per_cpu");
+    struct text text = {0};
+
+    if (!differs(before, after, "cpus") &&
+        (tr_json_text(after->context, "cpu") || !differs(before, after, "host")))
+        return;
+    if (host)
+        tr_text_add(&text, host);
+    if (cpus > 0)
+        tr_text_add_item(&text, ", ", "%.0f CPUs", cpus);
+    if (mhz > 0)
+        tr_text_add_item(&text, ", ", "%.0f MHz", mhz);
+    tr_strings_addf(lines, "the machine changed too%s%s", text.length ? ", to " : "",
+                    text.length ? text.data : "");
+    tr_text_free(&text);
 }
 
 static void add_other_changes(struct strings *lines, const struct history_run *before,
@@ -253,6 +295,7 @@ char *tr_explain_shift(const struct history *history, const struct history_case 
     } else if (!tr_same_commit(from, to)) {
         add_subject(lines, "commit", to);
     }
+    add_machine_change(lines, from, to);
     add_other_changes(lines, from, to);
     tr_text_free(&text);
     free(levels);

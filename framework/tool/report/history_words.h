@@ -10,6 +10,8 @@ char *tr_history_headline(const struct history *history);
 
 extern const char *const tr_order_names[3]; /* "in order of date", by enum history_order */
 
+char *tr_describe_doubtful_order(const struct history *history); /* or NULL */
+
 /* The cases that now fail, then those that got worse, then the rest; each by its largest shift. */
 const struct history_case **tr_history_ranked(const struct history *history);
 

@@ -287,6 +287,7 @@ void tr_write_history_html(FILE *stream, const void *data)
 
     tr_json_put_text(heading, "metric", history->metric);
     tr_json_put_text(heading, "order", tr_order_names[history->order]);
+    tr_context_put(heading, "doubt", tr_describe_doubtful_order(history));
     for (size_t i = 0; i < history->run_count; i++) {
         json_t *run = tr_json_put(runs, NULL, json_object());
 

@@ -22,9 +22,10 @@ TEST(verdicts_follow_the_contract)
     assert_int_equal(verdict(2, 2, 2, TARE_NEITHER), VERDICT_INCONCLUSIVE);
 }
 
-static void fill(struct result *result, size_t processes, uint64_t *random)
+static void fill(struct result *result, size_t processes, bool with_states, uint64_t *random)
 {
-    struct metric *metric = tr_result_add_metric(result, "wall", "time", "ns", TARE_LOWER);
+    struct metric *metric =
+        tr_result_add_metric(result, "wall", "time", "ns", TARE_LOWER, KIND_TIME);
 
     for (size_t process = 0; process < processes; process++) {
         double values[4];
@@ -33,6 +34,10 @@ static void fill(struct result *result, size_t processes, uint64_t *random)
             values[i] = 500 + (double)(tr_random(random) % 1000);
         tr_series_add(&metric->samples, values, 3);
         tr_series_add(&result->probe, values + 3, 1);
+        tr_series_add(&metric->bursts, values, 1);
+        if (with_states)
+            tr_series_add(&result->states, (double[]){values[3] / 1000, 3 + values[2] / 1e5, 1, 1},
+                          4);
     }
     metric->summary = tr_summarise(&metric->samples);
 }
@@ -51,17 +56,18 @@ TEST(swapping_the_sides_inverts_the_ratio)
         struct result a = {0}, b = {0};
         uint64_t random = seed;
 
-        fill(&a, 3 + seed % 20, &random);
-        fill(&b, 3 + seed % 20, &random);
+        fill(&a, 3 + seed % 20, seed & 4, &random);
+        fill(&b, 3 + seed % 20, seed & 4, &random);
         a.quiet = seed & 1;
         b.quiet = seed & 2;
         a.idle = b.idle = 3;
-        assert_inverse(tr_estimate_paired(a.metrics, b.metrics, seed % 5, 0.02),
-                       tr_estimate_paired(b.metrics, a.metrics, seed % 5, 0.02));
-        assert_inverse(tr_estimate_timed(&(struct case_sides){"x", &a, &b, .alpha = 0.02},
-                                         a.metrics, b.metrics),
-                       tr_estimate_timed(&(struct case_sides){"x", &b, &a, .alpha = 0.02},
-                                         b.metrics, a.metrics));
+        assert_inverse(
+            tr_estimate_paired(&a.metrics->samples, &b.metrics->samples, 1, seed % 5, 0.02),
+            tr_estimate_paired(&b.metrics->samples, &a.metrics->samples, 1, seed % 5, 0.02));
+        assert_inverse(tr_estimate_stored(&(struct case_sides){"x", &a, &b, .alpha = 0.02},
+                                          a.metrics, b.metrics),
+                       tr_estimate_stored(&(struct case_sides){"x", &b, &a, .alpha = 0.02},
+                                          b.metrics, a.metrics));
         tr_result_free(&a);
         tr_result_free(&b);
     }

@@ -40,8 +40,10 @@ static void measure(const char *instrument, const char *name, const char *unit, 
     for (size_t side = 0; side < 2; side++) {
         double value = side ? after : before;
         struct metric *metric =
-            tr_result_add_metric(sides[side].cases, instrument, name, unit, TARE_LOWER);
+            tr_result_add_metric(sides[side].cases, instrument, name, unit, TARE_LOWER,
+                                 tr_kind_of(TARE_TOTAL, name, unit));
 
+        metric->clock = tr_same(name, "time");
         for (size_t process = 0; process < 10; process++)
             tr_series_add(&metric->samples, &value, 1);
         metric->summary = tr_summarise(&metric->samples);
@@ -97,11 +99,12 @@ TEST(a_bad_rule_is_refused_with_its_line_and_cause)
 TEST(a_time_in_any_unit_and_a_rate_get_the_threshold_of_times)
 {
     for (const char *const *unit = TR_WORDS("ns", "ms", "\u00b5s", "bytes/s"); *unit; unit++) {
-        assert_near(tr_default_threshold(tr_is_timed(*unit), true), 0.02, 0);
-        assert_near(tr_default_threshold(tr_is_timed(*unit), false), 0.05, 0);
+        assert_near(tr_default_threshold(tr_kind_of(TARE_TOTAL, "x", *unit), true), 0.02, 0);
+        assert_near(tr_default_threshold(tr_kind_of(TARE_TOTAL, "x", *unit), false), 0.05, 0);
     }
     for (const char *const *unit = TR_WORDS("", "count", "bytes/sample"); *unit; unit++)
-        assert_near(tr_default_threshold(tr_is_timed(*unit), false), 0.01, 0);
+        assert_near(tr_default_threshold(tr_kind_of(TARE_TOTAL, "x", *unit), false), 0.01, 0);
+    assert_near(tr_default_threshold(tr_kind_of(TARE_TOTAL, "cycles", "count"), false), 0.05, 0);
 }
 
 TEST(three_percent_fails_a_paired_gate)

@@ -1,11 +1,12 @@
-/* CPU quotas and kinds of core, from a made-up /proc and /sys; and stolen time. */
+/* CPU quotas and kinds of core, from a made-up /proc and /sys; and waits for a CPU. */
 #include "../unit.h"
 #include "base/memory.h"
-#include "os/account.h"
 #include "os/cpus.h"
 #include "os/quota.h"
+#include "os/waits.h"
 #include "tool/build/tree.h"
 
+#include <fcntl.h>
 #include <sched.h>
 
 static char *root;
@@ -59,11 +60,13 @@ TEST(a_container_has_its_first_version_group_at_the_top)
 static void assert_keeps_to(int cpu)
 {
     tr_cpus_read_kinds(root);
-    tr_cpus_stay();
-    for (int hop = 0; hop < 3; hop++, tr_cpus_hop())
+    for (int hop = 0; hop < 3; hop++) {
+        assert_int_equal(tr_cpus_choose(hop > 0), cpu);
+        tr_cpus_stay();
         assert_int_equal(sched_getcpu(), cpu);
-    assert_string_equal(tr_cpus_kind(), "fastest");
-    tr_cpus_roam();
+        assert_string_equal(tr_cpus_kind(), "fastest");
+        tr_cpus_roam();
+    }
 }
 #endif
 
@@ -88,14 +91,28 @@ TEST(a_thread_keeps_to_the_fastest_kind_of_core)
 #endif
 }
 
-TEST(time_is_stolen_only_from_a_thread_that_never_left_its_cpu)
+/* The first number, the time spent running, leaves out softirqs on some kernels. */
+static double waits_after(struct waits *waits, const char *schedstat)
 {
-    struct account before = {1000, 50, 7}, unknown = {NAN, NAN, NAN};
+    char *path = tr_format("%s/schedstat", root);
 
-    assert_near(tr_account_stolen(before, (struct account){1200, 50, 8}, 900), 700, 0);
-    assert_near(tr_account_stolen(before, (struct account){1200, 50, 8}, 190), 0, 0);
-    assert_near(tr_account_stolen(before, (struct account){1200, 50, 9}, 900), 0, 0);
-    assert_near(tr_account_stolen(unknown, unknown, 900), 0, 0);
+    put("schedstat", schedstat);
+    tr_waits_close(waits);
+    waits->fd = open(path, O_RDONLY);
+    waits->checked = 0;
+    free(path);
+    return tr_waits_check(waits);
+}
+
+TEST(only_time_slices_of_other_processes_are_taken_off)
+{
+    struct waits waits = {.fd = -1};
+
+    assert_near(tr_waits_check(&waits), 0, 0);
+    assert_near(waits_after(&waits, "1000 6000000 2\n"), 6e6, 0);
+    assert_near(waits_after(&waits, "1001 6000000 2\n"), 0, 0);    /* it neither ran nor waited */
+    assert_near(waits_after(&waits, "2000 9000000 1002\n"), 0, 0); /* a server's short turns */
+    tr_waits_close(&waits);
 }
 
 #define WITH_ROOT(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
@@ -105,7 +122,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_ROOT(the_least_quota_of_a_group_and_those_above_it_counts),
         WITH_ROOT(a_container_has_its_first_version_group_at_the_top),
-        cmocka_unit_test(time_is_stolen_only_from_a_thread_that_never_left_its_cpu),
+        WITH_ROOT(only_time_slices_of_other_processes_are_taken_off),
         WITH_ROOT(a_thread_keeps_to_the_fastest_kind_of_core),
     };
 

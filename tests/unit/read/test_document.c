@@ -62,8 +62,9 @@ static void add_case(struct results *results, uint64_t seed, size_t number)
     add_samples(&result->probe);
     for (size_t i = below(4); i < 4; i++) {
         char name[] = {'m', '.', (char)('0' + i), '\0'};
-        struct metric *metric = tr_result_add_metric(result, i % 2 ? "odd" : "even", name, "ns",
-                                                     (enum tare_better)(i % 3));
+        struct metric *metric =
+            tr_result_add_metric(result, i % 2 ? "odd" : "even", name, "ns",
+                                 (enum tare_better)(i % 3), (enum metric_kind)below(5));
 
         if (below(4))
             add_samples(&metric->samples);
@@ -234,8 +235,10 @@ TEST(bad_bytes_and_nan_give_strict_json_and_lose_no_key)
     struct results results = {0};
     struct result *result = tr_results_add(&results, "a\xff");
 
-    tr_result_add_metric(result, "user", "b\xfe", "\xc0", TARE_NEITHER)->summary.median = 1;
-    tr_result_add_metric(result, "user", "ratio", "", TARE_NEITHER)->summary.median = INFINITY;
+    tr_result_add_metric(result, "user", "b\xfe", "\xc0", TARE_NEITHER, KIND_LEVEL)
+        ->summary.median = 1;
+    tr_result_add_metric(result, "user", "ratio", "", TARE_NEITHER, KIND_LEVEL)->summary.median =
+        INFINITY;
 
     char *text = written(tr_write_results, &results);
     json_t *tree = json_loads(text, JSON_REJECT_DUPLICATES, NULL);

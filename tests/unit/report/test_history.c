@@ -70,10 +70,14 @@ static void add_run(struct history *history, const struct host *host, size_t cas
         time *= quiet ? 1 : 1 + uniform(state);
         result->quiet = quiet;
         result->idle = 3;
-        tr_result_add_metric(result, "wall", "time", "ns", TARE_LOWER)->summary.median = time;
-        if (quiet && host->clock)
-            tr_result_add_metric(result, "wall", "cycles", "count", TARE_LOWER)->summary.median =
-                time / cycle;
+
+        struct metric *wall =
+            tr_result_add_metric(result, "wall", "time", "ns", TARE_LOWER, KIND_TIME);
+
+        wall->clock = true;
+        wall->summary.median = time;
+        tr_result_add_metric(result, "wall", "cycles", "count", TARE_LOWER, KIND_NOISY_COUNT)
+            ->summary.median = quiet ? time / cycle : NAN;
     }
     tr_history_add(history, "run", &results);
     tr_results_free(&results);

@@ -16,7 +16,8 @@ enum cpu_design tr_cpu_design(void)
 /* Two processes with one sample each. */
 static struct metric *count(struct result *result, const char *name, double first, double second)
 {
-    struct metric *metric = tr_result_add_metric(result, "perf", name, "count", TARE_LOWER);
+    struct metric *metric =
+        tr_result_add_metric(result, "perf", name, "count", TARE_LOWER, KIND_NOISY_COUNT);
 
     tr_series_add(&metric->samples, &first, 1);
     tr_series_add(&metric->samples, &second, 1);

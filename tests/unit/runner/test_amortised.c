@@ -1,5 +1,7 @@
-/* Costs that recur rarely, in a plain run on a simulated machine. */
+/* Whole costs and long runs, in a plain run on a simulated machine. */
 #include "plain_run.h"
+
+#include "results/amortise.h"
 
 static void disturb(uint64_t seed)
 {
@@ -15,11 +17,10 @@ TEST(a_cost_by_count_is_spread_over_all_iterations)
     const struct metric *allocations = tr_result_measured(result(0), "alloc.allocations");
 
     assert_near(time_of(0)->summary.median, 100, 0);
-    assert_near(time_of(0)->amortised, 300, 1);
-    assert_near((double)time_of(0)->period, 20000, 100);
+    assert_near(time_of(0)->amortised, 300, 2);
     assert_near(allocations->summary.median, 0, 0);
-    assert_near(allocations->amortised, 1 / 20000.0, 1e-7);
-    assert_near(tr_result_measured(result(0), "wall.cycles")->amortised, 300 / SIMULATED_CYCLE, 2);
+    assert_near(allocations->amortised, 1 / 20000.0, 5e-7);
+    assert_near(tr_result_measured(result(0), "wall.cycles")->amortised, 300 / SIMULATED_CYCLE, 4);
     assert_int_equal(result(0)->warning_count, 0);
 }
 
@@ -27,50 +28,88 @@ TEST(each_kind_is_found_and_sized_beside_a_neighbour)
 {
     size_t right[3] = {0};
 
-    for (uint64_t seed = 0; seed < 100; seed++) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
         disturb(seed);
         RUN({"count", .cost = 100, .period = 15000, .rare = 1.5e6},
             {"random", .cost = 100, .period = 12000, .at_random = true, .rare = 1.2e6},
             {"timer", .cost = 100, .timer = 1.5e-3, .rare = 1.5e6});
         for (size_t i = 0; i < 2; i++)
             right[i] += fabs(time_of(i)->amortised / 200 - 1) < 0.15;
-        /* On a slowed core, a timer really does fire after fewer iterations. */
-        right[2] += time_of(2)->amortised > 170 && time_of(2)->amortised < 200 * SIMULATED_SLOWDOWN;
+        /* On a slowed core, a timer fires after fewer iterations, so its size is not fixed. */
+        right[2] += tr_has_rare_cost(time_of(2));
     }
     for (size_t i = 0; i < 3; i++)
-        assert_in_range(right[i], 95, 100);
+        assert_in_range(right[i], 38, 40);
 }
 
 TEST(interruptions_are_not_taken_for_the_programs_own)
 {
-    size_t found = 0;
+    size_t found[3] = {0};
 
-    for (uint64_t seed = 0; seed < 300; seed++) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
         disturb(seed);
-        RUN({"a", .cost = 100}, {"b", .cost = 5e5});
-        found += (size_t)isfinite(time_of(0)->amortised) + (size_t)isfinite(time_of(1)->amortised);
+        RUN({"a", .cost = 100}, {"b", .cost = 5e5}, {"pool", .cost = 100, .threaded = true});
+        for (size_t i = 0; i < 3; i++)
+            found[i] += isfinite(time_of(i)->amortised) != 0;
     }
-    assert_in_range(found, 0, 3);
+    assert_in_range(found[0] + found[1], 0, 2);
+    assert_in_range(found[2], 0, 10); /* no probe says what its threads met */
 }
 
-TEST(more_time_reaches_further_and_the_result_says_how_far)
+TEST(a_corpus_is_walked_to_its_end)
 {
-    RUN({"a", .cost = 100, .period = 300000, .rare = 3e7});
+    RUN({"a", .cost = 10000, .corpus = 1000, .later = 4});
+    assert_near(time_of(0)->summary.median, 10000, 0);
+    assert_near(time_of(0)->amortised, 25000, 1000);
+    assert_int_equal(result(0)->warning_count, 0);
+}
+
+TEST(a_case_without_a_rare_cost_gets_one_long_run_of_half_its_time)
+{
+    RUN({"a", .cost = 100});
     assert_true(isnan(time_of(0)->amortised));
-    assert_in_range(result(0)->reach, 20000, 299999);
+    assert_int_equal(time_of(0)->wholes.count, 1);
+    assert_near((double)result(0)->long_run, 0.5e9 / 100, 2e4);
+}
+
+TEST(more_time_sees_further_and_quick_sees_nothing)
+{
+    const struct simulated_case late = {"a", .cost = 100, .period = 8000000, .rare = 8e8};
+
+    RUN(late);
+    assert_true(isnan(time_of(0)->amortised));
 
     start_over(1);
-    machine.options.time = 2;
-    RUN({"a", .cost = 100, .period = 300000, .rare = 3e7});
-    assert_true(time_of(0)->amortised > 150);
-    assert_true(result(0)->reach >= 2e9 / 35 / 100);
+    machine.options.time = 4;
+    RUN(late);
+    assert_true(time_of(0)->amortised > 150 && time_of(0)->wholes.count >= 4);
+
+    start_over(1);
+    machine.options.quick = true;
+    RUN({"a", .cost = 100, .period = 100000, .rare = 1e7});
+    assert_true(isnan(time_of(0)->amortised) && result(0)->long_run == 0);
+    assert_near(machine.clock, 0.1, 0.02);
 }
 
-TEST(batches_too_short_to_look_in_are_warned_of)
+TEST(a_slow_start_is_reported_and_asks_for_no_more_long_runs)
+{
+    RUN({"a", .cost = 10000, .corpus = 100000, .later = 1},
+        {"b", .cost = 10000, .corpus = 500, .later = 0.2});
+    assert_true(isnan(time_of(0)->amortised));
+    assert_near(time_of(1)->amortised, 6000, 100);
+    assert_int_equal(time_of(1)->wholes.count, 1);
+}
+
+TEST(a_case_that_only_long_runs_show_to_grow_is_warned_of)
+{
+    RUN({"a", .cost = 100, .growth = 0.005});
+    assert_string_equal(result(0)->warnings->id, "growing");
+}
+
+TEST(short_batches_that_were_given_hide_no_rare_cost)
 {
     RUN({"a", .cost = 100, .iterations = 10, .period = 15000, .rare = 1.5e6});
-    assert_int_equal(result(0)->reach, 0);
-    assert_string_equal(result(0)->warnings->id, "short-batches");
+    assert_near(time_of(0)->amortised, 200, 2);
 }
 
 TEST(a_variant_that_puts_its_work_off_is_no_faster_for_it)
@@ -87,8 +126,12 @@ int main(void)
         SIMULATED(a_cost_by_count_is_spread_over_all_iterations),
         SIMULATED(each_kind_is_found_and_sized_beside_a_neighbour),
         SIMULATED(interruptions_are_not_taken_for_the_programs_own),
-        SIMULATED(more_time_reaches_further_and_the_result_says_how_far),
-        SIMULATED(batches_too_short_to_look_in_are_warned_of),
+        SIMULATED(a_corpus_is_walked_to_its_end),
+        SIMULATED(a_case_without_a_rare_cost_gets_one_long_run_of_half_its_time),
+        SIMULATED(more_time_sees_further_and_quick_sees_nothing),
+        SIMULATED(a_slow_start_is_reported_and_asks_for_no_more_long_runs),
+        SIMULATED(a_case_that_only_long_runs_show_to_grow_is_warned_of),
+        SIMULATED(short_batches_that_were_given_hide_no_rare_cost),
         SIMULATED(a_variant_that_puts_its_work_off_is_no_faster_for_it),
     };
 

@@ -1,41 +1,45 @@
 /* A plain run, on a simulated machine. */
 #include "plain_run.h"
 
-TEST(each_case_gets_ten_processes_spread_over_the_run)
+TEST(each_case_gets_many_processes_spread_over_the_run_with_the_long_runs_among_them)
 {
-    size_t opened = 0;
+    size_t opened = 0, before_long[2] = {0};
 
     RUN({"a", .cost = 100}, {"b", .cost = 30000});
     assert_true(program.results.complete);
     assert_near(time_of(0)->summary.median, 100, 0);
     assert_near(time_of(1)->summary.median, 30000, 0);
-    assert_int_equal(result(0)->probe.processes, 10);
-    for (size_t i = 0; i < machine.event_count; i++)
-        if (machine.events[i].kind == OPENED)
-            assert_string_equal(machine.events[i].in->name, opened++ % 2 ? "b" : "a");
-    assert_int_equal(opened, 20);
+    for (const struct event_seen *event = machine.events;
+         event < machine.events + machine.event_count; event++) {
+        if (event->kind == OPENED && event->long_run)
+            before_long[event->in - machine.cases] = opened;
+        opened += event->kind == OPENED && !event->long_run;
+    }
+    assert_int_equal(opened, 2 * 125);
+    assert_near((double)before_long[0], 250 / 3.0, 4);
+    assert_near((double)before_long[1], 2 * 250 / 3.0, 4);
 }
 
 TEST(a_case_takes_its_budget)
 {
-    RUN({"a", .cost = 100}, {"b", .cost = 30000}, {"c", .cost = 1, .setup = 0.002});
-    assert_near(machine.clock, 3 * 0.07, 0.005);
+    RUN({"a", .cost = 100, .setup = 0.002}, {"b", .cost = 3e5}, {"c", .cost = 1, .setup = 0.01});
+    assert_near(machine.clock, 3, 0.1);
 }
 
-TEST(a_longer_time_gives_longer_batches_in_as_many_processes)
+TEST(a_long_time_gives_longer_batches_and_processes)
 {
-    machine.options.time = 2;
+    machine.options.time = 40;
     RUN({"a", .cost = 100});
-    assert_near(machine.clock, 2, 0.01);
+    assert_near(machine.clock, 40, 2);
     assert_near((double)result(0)->iterations, 1e6 / 100, 5);
-    assert_int_equal(time_of(0)->samples.processes, 10);
+    assert_int_equal(time_of(0)->bursts.processes, 1000);
 }
 
 TEST(a_slow_set_up_stretches_the_default_budget_to_six_processes)
 {
-    RUN({"a", .cost = 100, .setup = 0.1}, {"b", .cost = 100, .setup = 0.4});
+    RUN({"a", .cost = 100, .setup = 0.3}, {"b", .cost = 100, .setup = 1.2});
     assert_int_equal(time_of(0)->samples.processes, 6);
-    assert_int_equal(time_of(1)->samples.processes, 2); /* a third would pass one second */
+    assert_int_equal(time_of(1)->samples.processes, 2); /* a third would pass three seconds */
     assert_string_equal(result(1)->warnings->id, "few-samples");
 }
 
@@ -45,8 +49,9 @@ TEST(each_layout_gets_a_process_and_a_slow_case_gets_six)
 
     while (machine.executables.count < 32)
         tr_strings_add(&machine.executables, "layout");
-    RUN({"a", .cost = 100}, {"b", .cost = 100, .setup = 2});
-    assert_int_equal(time_of(0)->samples.processes, 32);
+    machine.options.quick = true;
+    RUN({"a", .cost = 100, .setup = 0.01}, {"b", .cost = 100, .setup = 2});
+    assert_int_equal(time_of(0)->bursts.processes, 32);
     assert_int_equal(time_of(1)->samples.processes, 6);
     for (size_t i = 0; i < machine.event_count; i++)
         if (machine.events[i].kind == OPENED && tr_same(machine.events[i].in->name, "a"))
@@ -56,7 +61,7 @@ TEST(each_layout_gets_a_process_and_a_slow_case_gets_six)
 
 TEST(a_time_that_was_given_is_never_stretched)
 {
-    machine.options.time = 0.3;
+    machine.options.time = 0.6;
     RUN({"a", .cost = 100, .setup = 0.1});
     assert_int_equal(time_of(0)->samples.processes, 2);
 }
@@ -65,6 +70,7 @@ TEST(counts_that_were_given_are_exact_whatever_they_cost)
 {
     machine.options.processes = 3;
     machine.options.samples = 4;
+    machine.options.quick = true;
     machine.options.iterations = 5;
     RUN({"a", .cost = 1e9});
     assert_int_equal(time_of(0)->samples.processes, 3);
@@ -75,23 +81,31 @@ TEST(counts_that_were_given_are_exact_whatever_they_cost)
 
 TEST(a_case_has_its_own_time_and_batch_unless_flags_give_them)
 {
-    RUN({"a", .cost = 100, .time = 1, .iterations = 7000});
-    assert_near(machine.clock, 1, 0.01);
+    RUN({"a", .cost = 100, .time = 2, .iterations = 7000});
+    assert_near(machine.clock, 2, 0.05);
     assert_int_equal(result(0)->iterations, 7000);
 
     start_over(1);
     machine.options.time = 0.5;
     machine.options.iterations = 3000;
     RUN({"a", .cost = 100, .time = 1, .iterations = 7000});
-    assert_near(machine.clock, 0.5, 0.01);
+    assert_true(machine.clock > 0.35 && machine.clock <= 0.5);
     assert_int_equal(result(0)->iterations, 3000);
 }
 
-TEST(a_set_up_that_outlasts_the_budget_still_gets_many_samples)
+TEST(a_costly_set_up_gives_several_bursts)
 {
     RUN({"a", .cost = 100, .setup = 2});
-    assert_int_equal(time_of(0)->samples.processes, 1);
-    assert_true(time_of(0)->samples.count >= 500);
+    assert_int_equal(time_of(0)->bursts.processes, 1);
+    assert_int_equal(time_of(0)->bursts.count, 32);
+}
+
+TEST(a_case_that_runs_once_times_its_first_iterations_and_no_others)
+{
+    RUN({"a", .cost = 100, .iterations = 10, .once = true, .first_use = 1e5});
+    assert_near(time_of(0)->summary.median, 100 + 1e5 / 10, 0);
+    assert_int_equal(time_of(0)->samples.count, time_of(0)->samples.processes);
+    assert_int_equal(machine.event_count, 3 * machine.processes[0]);
 }
 
 TEST(a_slow_case_reads_its_steady_state)
@@ -108,7 +122,7 @@ TEST(a_late_crash_drops_the_cases_samples_and_spares_the_others)
     assert_int_equal(machine.processes[0], 7);
     assert_int_equal(result(1)->status, STATUS_SKIPPED);
     assert_int_equal(machine.processes[1], 1);
-    assert_int_equal(time_of(2)->samples.processes, 10);
+    assert_int_equal(time_of(2)->bursts.processes, 125);
 }
 
 TEST(turns_take_the_drift_out_of_a_speed_up)
@@ -124,7 +138,7 @@ TEST(a_wrong_variant_fails_before_it_is_timed)
     RUN({"slow", .cost = 400, .answer = 1}, {"fast", "slow", .cost = 100, .answer = 2});
     assert_int_equal(result(1)->status, STATUS_FAILED);
     assert_int_equal(machine.processes[1], 1);
-    assert_int_equal(time_of(0)->samples.processes, 10);
+    assert_int_equal(time_of(0)->bursts.processes, 125);
 }
 
 TEST(only_a_case_without_threads_is_pinned)
@@ -149,11 +163,11 @@ TEST(work_as_fast_as_an_empty_loop_is_warned_of)
 
 TEST(an_interrupt_keeps_whole_rounds_only)
 {
-    machine.interrupt_at = 0.025; /* within the fourth of ten rounds of 7 ms */
+    machine.interrupt_at = 0.0105;
     RUN({"a", .cost = 100});
     assert_false(program.results.complete);
-    assert_int_equal(machine.processes[0], 4);
-    assert_int_equal(time_of(0)->samples.processes, 3);
+    assert_in_range(machine.processes[0], 3, 9);
+    assert_int_equal(time_of(0)->samples.processes, machine.processes[0] - 1);
 }
 
 TEST(a_dry_run_checks_each_case_once_and_times_nothing)
@@ -169,15 +183,16 @@ TEST(a_dry_run_checks_each_case_once_and_times_nothing)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SIMULATED(each_case_gets_ten_processes_spread_over_the_run),
+        SIMULATED(each_case_gets_many_processes_spread_over_the_run_with_the_long_runs_among_them),
         SIMULATED(a_case_takes_its_budget),
-        SIMULATED(a_longer_time_gives_longer_batches_in_as_many_processes),
+        SIMULATED(a_long_time_gives_longer_batches_and_processes),
         SIMULATED(a_slow_set_up_stretches_the_default_budget_to_six_processes),
         SIMULATED(each_layout_gets_a_process_and_a_slow_case_gets_six),
         SIMULATED(a_time_that_was_given_is_never_stretched),
         SIMULATED(counts_that_were_given_are_exact_whatever_they_cost),
         SIMULATED(a_case_has_its_own_time_and_batch_unless_flags_give_them),
-        SIMULATED(a_set_up_that_outlasts_the_budget_still_gets_many_samples),
+        SIMULATED(a_costly_set_up_gives_several_bursts),
+        SIMULATED(a_case_that_runs_once_times_its_first_iterations_and_no_others),
         SIMULATED(a_slow_case_reads_its_steady_state),
         SIMULATED(a_late_crash_drops_the_cases_samples_and_spares_the_others),
         SIMULATED(turns_take_the_drift_out_of_a_speed_up),

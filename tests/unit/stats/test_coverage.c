@@ -3,8 +3,8 @@
 #include "../unit.h"
 #include "base/random.h"
 #include "stats/pairs.h"
+#include "tool/compare/interim.h"
 #include "tool/compare/judge.h"
-#include "tool/compare/looks.h"
 
 enum { TRIALS = 1000, SAMPLES = 5, MOST_PAIRS = 60, LAYOUTS = 16 };
 
@@ -57,7 +57,7 @@ static void add_pair(const struct machine *machine, const double offsets[2], dou
         tr_series_add(&sides[side], values[side], SAMPLES);
 }
 
-/* Samples as the gate does: it stops at the first look that settles the verdict. */
+/* Samples as the gate does: it stops at the first test that settles the verdict. */
 static struct change run_gate(const struct machine *machine, double truth, size_t layouts)
 {
     struct change change = {.threshold = 0.01};
@@ -69,8 +69,7 @@ static struct change run_gate(const struct machine *machine, double truth, size_
         luck[i][1] = machine->layout_luck * normal() + log(truth);
     }
     for (change.pairs = 1; change.pairs <= MOST_PAIRS; change.pairs++) {
-        double share =
-            change.pairs == MOST_PAIRS ? TR_LAST_LOOK_SHARE : tr_look_share(change.pairs);
+        double share = change.pairs == MOST_PAIRS ? TR_LAST_SHARE : tr_interim_share(change.pairs);
 
         add_pair(machine, luck[(change.pairs - 1) % LAYOUTS], &speed, sides);
         if (share == 0)
@@ -149,12 +148,12 @@ TEST(a_clear_change_is_caught_early)
     assert_in_range(result.early, TRIALS * 9 / 10, TRIALS);
 }
 
-TEST(the_looks_share_the_whole_error_rate)
+TEST(the_tests_share_the_whole_error_rate)
 {
-    double total = TR_LAST_LOOK_SHARE;
+    double total = TR_LAST_SHARE + 2 * TR_LONG_RUN_SHARE;
 
     for (size_t count = 1; count < 100000; count++)
-        total += tr_look_share(count);
+        total += tr_interim_share(count);
     assert_near(total, 1, 1e-12);
 }
 
@@ -188,7 +187,7 @@ int main(void)
         cmocka_unit_test(covers_while_the_machine_drifts),
         cmocka_unit_test(covers_the_luck_of_links_only_by_taking_them_as_the_unit),
         cmocka_unit_test(a_clear_change_is_caught_early),
-        cmocka_unit_test(the_looks_share_the_whole_error_rate),
+        cmocka_unit_test(the_tests_share_the_whole_error_rate),
         cmocka_unit_test(the_median_of_processes_is_covered_with_two_modes),
     };
 

@@ -54,7 +54,7 @@ function trendChart(item, runs, width) {
       why]) => note("bad", run, box.bottom - 2, "×", why)),
     item.points.filter(([run]) => item.rough.has(run))
       .map(([run, value]) => note("soft", run, box.bottom - 2, "~",
-             `${showValue(value, item.unit)}, with no quiet core or no look for rare costs`)),
+             `${showValue(value, item.unit)}, with no quiet core or no long run`)),
     runs.map((run, i) =>
       run.changes.length > 0 && note("doubt", i, box.top + 2, "◆", run.changes.join("; ")))
   ]);
@@ -128,7 +128,7 @@ function describeRuns(runs) {
   runs.forEach((run, i) => {
     const before = runs[i - 1]?.context ?? {};
     run.tick = distinct ? ends[i] : `run ${i + 1}`;
-    run.changes = ["cpu", "compiler", "flags", "libc"]
+    run.changes = ["cpu", "cpus", "compiler", "flags", "libc"]
                     .filter(key => before[key] && run.context[key] &&
                         showFact(before[key]) !== showFact(run.context[key]))
                     .map(key => `${key} changed to ${showFact(run.context[key])}`);
@@ -196,8 +196,9 @@ function historyPage(data) {
       moved.slice(0, 3).map(run => notice("doubt", `◆ At ${run.label}:`, run.changes.join("; "))),
       cases.some(item => item.rough.size) &&
         notice("doubt", "~ Measured less well:",
-          "these points had no quiet core, or didn't look for rare costs. " +
-          "They count for less, and a chart leaves out those that are far off."),
+          "these points had no quiet core, or no long run. " +
+          "They are not searched, and a chart leaves out those that are far off."),
+      data.doubt && notice("doubt", "Order:", data.doubt),
       partial.length > 0 &&
         notice("doubt", "Did not finish:", partial.map(run => run.path).join(", "))
     ],

@@ -19,6 +19,7 @@ function unitFor(size, unit) {
   if (unit === "/s") return [divisor, prefix, unit];
   if (!unit || unit === "count" || unit === "ratio") return [divisor, prefix, ""];
   if (unit === "bytes" || unit === "bytes/s") return [divisor, "", ` ${prefix}B${unit.slice(5)}`];
+  if (/^([kKMGT][iA-Z]|[uµm]s$)/.test(unit)) return [1, "", ` ${unit}`];
   return unit === "FLOP/s" ? [divisor, "", ` ${prefix}${unit}`] : [divisor, prefix, ` ${unit}`];
 }
 

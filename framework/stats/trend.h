@@ -1,6 +1,6 @@
 /* Finds steps and slow drift in one measure over many runs. */
-#ifndef TR_REPORT_TREND_H
-#define TR_REPORT_TREND_H
+#ifndef TR_STATS_TREND_H
+#define TR_STATS_TREND_H
 
 #include <tare/base.h>
 
@@ -30,12 +30,10 @@ struct trend_rules {
 struct trend {
     struct shift *shifts; /* in order */
     size_t shift_count;
-    double *flukes; /* the factor, over 1, by which each run was off that no later run bore out */
-    size_t fluke_count;
+    double fluke; /* the largest factor by which a run was off that no later run bore out, or 1 */
 };
 
-/* `values` are finite and in order. Too few give nothing. */
+/* `values` are finite and in order. Too few give nothing. The caller frees the shifts. */
 struct trend tr_find_trend(const double *values, size_t count, struct trend_rules rules);
-void tr_trend_free(struct trend *trend);
 
 #endif

@@ -1,0 +1,42 @@
+/* Works out a case's budget from the flags and from its own options. */
+#include "runner/budget.h"
+
+#include <math.h>
+
+/* Seconds for each side. Half of the first is as long as Google Benchmark runs a case. */
+static const double default_time = 1, quick_time = 0.1;
+static const double patience_share = 0.2;
+
+/* A long run shows nothing new unless it is longer than a short process's few batches. */
+enum { FEWEST_BATCHES = 3 };
+
+struct budget tr_budget_of(struct case_state *const *cases, size_t count, bool paired)
+{
+    const struct run_options *options = NULL;
+    double own = 0, batch = 0, sides = paired ? 2 : 1;
+    bool all_once = true;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!cases[i])
+            continue;
+        options = cases[i]->program->options;
+        own = fmax(own, cases[i]->declared.time);
+        batch = fmax(batch, tr_batch_seconds(cases[i]));
+        all_once &= tr_runs_once(cases[i]);
+    }
+    if (!options)
+        return (struct budget){0};
+
+    /* A case's own time is meant for a plain run, so in a comparison it can only add. */
+    bool owned = !options->quick && own > (paired ? sides * default_time : 0);
+    double all = options->time > 0 ? options->time
+                 : owned           ? own
+                                   : sides * (options->quick ? quick_time : default_time);
+    double half =
+        options->quick || all_once || FEWEST_BATCHES * batch * sides > all / 2 ? 0 : all / 2;
+    double patience = options->quick ? 0 : patience_share * all;
+
+    return (struct budget){all, all - half, half / sides,
+                           options->patience.given ? options->patience.seconds : patience,
+                           .given = options->time > 0 || (owned && !paired)};
+}

@@ -1,0 +1,93 @@
+/* Sets a long run against the short processes.
+ *
+ * The run met other states of the core than the least disturbed processes did. So each segment is
+ * set against the bursts that met its state, and what the run took beyond that is the case's own.
+ */
+#include "runner/gather.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "results/amortise.h"
+#include "stats/order.h"
+
+#include <math.h>
+
+/* The least and the most that a long run should have cost, if nothing in it was new. */
+struct expectation {
+    double least, most;
+};
+
+static struct expectation expect(const struct result *result, const struct metric *metric,
+                                 const double *costs, const struct long_run *run)
+{
+    size_t count = metric->bursts.count;
+    double median = tr_median(costs, count), mean = tr_mean(costs, count), sum = 0, iterations = 0;
+
+    for (size_t i = 0; tr_has_states(result, metric) && i < run->count; i++) {
+        const struct segment *segment = &run->segments[i];
+
+        if (tr_disturbance(segment->state) > 0) {
+            sum +=
+                segment->iterations * tr_expected_in(segment->state, costs, result->states.values,
+                                                     count, tr_clock_power(metric->kind) != 0);
+            iterations += segment->iterations;
+        }
+    }
+    if (iterations > 0)
+        return (struct expectation){sum / iterations, sum / iterations};
+    return (struct expectation){fmin(median, mean), fmax(median, mean)};
+}
+
+/* The factor nearest to 1 that the run allows. A rate is worked as the time that it stands for. */
+static double excess_of(const struct result *result, const struct metric *metric,
+                        const struct long_run *run, double total)
+{
+    double power = metric->kind == KIND_RATE ? -1 : 1;
+    double *costs = tr_alloc(metric->bursts.count, sizeof *costs);
+
+    for (size_t i = 0; i < metric->bursts.count; i++)
+        costs[i] = pow(metric->bursts.values[i], power);
+
+    struct expectation expected = expect(result, metric, costs, run);
+    double cost = pow(total, power), sure = tr_clock_power(metric->kind) ? 1 - run->doubt : 1;
+
+    free(costs);
+    return pow(fmin(fmax(1, sure * cost / expected.most), cost / expected.least), power);
+}
+
+static void add_whole(struct metric *metric, double whole)
+{
+    tr_series_add(&metric->wholes, &whole, 1);
+}
+
+/* The sides of a pair shared each moment, so their long runs are compared as they were measured. */
+void tr_find_whole_cost(const struct case_state *the_case, const struct series *totals,
+                        struct metric *metric)
+{
+    const struct measurements *measured = &the_case->measured;
+    bool corrected = tr_is_noisy(metric->kind) && metric->summary.median > 0 &&
+                     totals->count == measured->long_run_count;
+
+    for (size_t i = 0; i < totals->count; i++) {
+        double total = totals->values[i];
+
+        add_whole(metric, corrected ? tr_shorten(metric->summary.median *
+                                                 excess_of(the_case->result, metric,
+                                                           &measured->long_runs[i], total))
+                                    : total);
+    }
+    tr_metric_amortise(metric);
+
+    /* A disturbance only adds time, so a run that was truly cheaper shows that as it stands. */
+    struct metric as_measured = *metric;
+
+    as_measured.wholes = *totals;
+    tr_metric_amortise(&as_measured);
+    if (!tr_has_rare_cost(metric) &&
+        (isnan(as_measured.amortised) || tr_has_rare_cost(&as_measured)))
+        metric->amortised = NAN;
+    if (the_case->paired) {
+        tr_series_free(&metric->wholes);
+        tr_series_copy(totals, &metric->wholes);
+    }
+}

@@ -1,0 +1,148 @@
+/* What a worker tells its runner before, between and after batches, and what it is asked. */
+#include "worker/state.h"
+
+#include "base/memory.h"
+#include "os/clock.h"
+#include "os/probe.h"
+#include "stats/order.h"
+#include "worker/samples.h"
+
+#include <math.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+enum { MOST_PROBES = 64 };
+
+/* The thread's time is read last, so it is the larger unless other threads have run. */
+struct usage_so_far tr_usage_so_far(void)
+{
+    struct rusage children = {0};
+    double process = tr_cpu_seconds(), thread = tr_seconds_on(CLOCK_THREAD_CPUTIME_ID);
+
+    getrusage(RUSAGE_CHILDREN, &children);
+    return (struct usage_so_far){process, thread, children.ru_minflt};
+}
+
+/* Whether any other thread or process has worked for this case. If so, it must not be pinned. A
+ * wrapper script's children, which ended before the case began, don't count. */
+static bool has_helpers(const struct job *job, struct usage_so_far usage)
+{
+    siginfo_t child;
+
+    return job->team.size > 1 || usage.process > usage.thread ||
+           usage.children > job->at_start.children ||
+           waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+void tr_put_ready(struct job *job)
+{
+    struct usage_so_far usage = tr_usage_so_far();
+
+    if (job->sampler)
+        tr_code_put(job->channel, (uintptr_t)job->family->body);
+    for (size_t i = 0; i < job->meter.instrument_count; i++) {
+        if (job->meter.instruments[i].unavailable) {
+            tr_put(job->channel, "unavailable");
+            tr_put_text(job->channel, "instrument", job->meter.instruments[i].vtable->id);
+            tr_put_text(job->channel, "reason", job->meter.instruments[i].unavailable);
+        }
+        tr_meter_put_metrics(&job->meter, i, job->channel);
+    }
+    tr_put(job->channel, "ready");
+    tr_put_number(job->channel, "overhead", job->meter.metrics[0].overhead);
+    tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
+    tr_put_number(job->channel, "shortest", job->meter.shortest);
+    tr_put_number(job->channel, "setup", round(1e9 * (usage.process - job->at_start.process)));
+    tr_put_count(job->channel, "passes", job->meter.last_pass ? job->meter.last_pass + 1 : 0);
+    job->thread_seconds = usage.thread;
+    job->ready = true;
+}
+
+/* What a thread did in one pass of the batch, on average. */
+static uint64_t take_iterations(struct job *job)
+{
+    double added = 0, shares = (double)(job->team.size * (job->meter.last_pass + 1));
+
+    for (size_t i = 0; i < job->team.size; i++) {
+        added += (double)job->states[i].added_iterations;
+        job->states[i].added_iterations = 0;
+    }
+    return job->batch.iterations + (uint64_t)round(added / shares);
+}
+
+/* The median of each. */
+static struct probes take_probes(uint64_t wanted)
+{
+    double taken[TR_PROBES][MOST_PROBES];
+    size_t count = 0;
+    struct probes probes;
+
+    for (; count < wanted && count < MOST_PROBES; count++) {
+        probes = tr_probe();
+        for (size_t kind = 0; kind < TR_PROBES; kind++)
+            taken[kind][count] = probes.ns[kind];
+    }
+    for (size_t kind = 0; kind < TR_PROBES; kind++)
+        probes.ns[kind] = count == 1 ? taken[kind][0] : tr_median(taken[kind], count);
+    return probes;
+}
+
+void tr_put_batch(struct job *job)
+{
+    struct probes probes = take_probes(job->batch.probes);
+    struct usage_so_far usage = tr_usage_so_far();
+    double elapsed = job->meter.metrics[0].total;
+    uint64_t spans = job->meter.metrics[0].spans, iterations = take_iterations(job);
+    struct sample_batch sampled = job->sampler ? tr_sampler_end() : (struct sample_batch){0};
+
+    if (sampled.count)
+        tr_samples_put(job->channel, &sampled);
+    tr_meter_put_values(&job->meter, iterations, job->channel);
+    tr_put(job->channel, "batch");
+    tr_put_number(job->channel, "elapsed", elapsed);
+    tr_put_count(job->channel, "lost", (uint64_t)job->lost);
+    tr_put_count(job->channel, "running",
+                 (uint64_t)fmax(1e9 * (usage.thread - job->thread_seconds), 0));
+    tr_put_count(job->channel, "added", iterations - job->batch.iterations);
+    tr_put_count(job->channel, "spans", spans);
+    tr_put_count(job->channel, "untimed", job->has_untimed_work || job->has_paused);
+    tr_put_count(job->channel, "paused", job->has_paused);
+    tr_put_count(job->channel, "awaited", job->has_awaited);
+    tr_put_count(job->channel, "partial", sampled.partial);
+    tr_put_count(job->channel, "threaded", has_helpers(job, usage));
+    for (size_t kind = 0; kind < TR_PROBES; kind++)
+        tr_put_number(job->channel, tr_probe_names[kind], probes.ns[kind]);
+    job->thread_seconds = usage.thread;
+    job->lost = 0;
+}
+
+/* Whether other threads go on working after the loop. A pool that only spins mostly stops sooner.
+ */
+static void put_if_busy(struct job *job)
+{
+    const struct timespec grace = {.tv_nsec = 20000000}, watch = {.tv_nsec = 10000000};
+
+    nanosleep(&grace, NULL);
+
+    double before = tr_cpu_seconds();
+
+    nanosleep(&watch, NULL);
+    if (tr_cpu_seconds() - before > 1e-10 * (double)watch.tv_nsec)
+        tr_put(job->channel, "busy");
+}
+
+struct batch_request tr_await_request(struct job *job)
+{
+    struct message message;
+    enum take taken = TAKE_NOTHING_YET;
+    bool open = tr_channel_flush(job->channel);
+
+    while (open && (taken = tr_channel_take(job->channel, &message)) == TAKE_NOTHING_YET)
+        open = tr_channel_fill(job->channel);
+    if (taken == TAKE_MESSAGE && tr_same(message.verb, "run"))
+        return (struct batch_request){tr_got_count(&message, "n"), tr_got_count(&message, "more"),
+                                      tr_got_count(&message, "probes")};
+    if (taken == TAKE_MESSAGE && tr_got_count(&message, "watch"))
+        put_if_busy(job);
+    return (struct batch_request){0};
+}
