@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Those of tare_main. A test holds these lists to its --help. */
-static const char *const switches[] = {"list",    "dry-run", "in-process",
-                                       "profile", "version", "cold"};
+static const char *const switches[] = {"list",    "dry-run", "in-process", "profile",
+                                       "version", "cold",    "quick"};
 static const char *const valued[] = {"json",   "loop",       "filter",      "exclude",   "tag",
                                      "shard",  "time",       "patience",    "processes", "samples",
                                      "seed",   "cpu",        "instruments", "events",    "scope",

@@ -17,22 +17,22 @@ from typing import Any, NamedTuple
 from workshop import (CACHE_BOUND, COMPARE_PY, KERNELS, Workshop, parser, print_table, run,
                       run_json, share, stress)
 
-BLOCKS = 36
-FINE = ("--threshold", "0.5%", "--time", "1")
+BLOCKS = 24
+FINE = ("--quick", "--threshold", "0.5%", "--time", "1")
 SIZES = (1, 100, 2000, 15000)
 LONGEST_SPAN = 11e6  # ns
-RARE = [*(f"rare_{way}/{units}" for units in (1000, 5000, 30000)
+RARE = [*(f"rare_{way}/{units}" for units in (1000, 30000, 600000)
           for way in ("by_count", "at_random")),
-        *(f"rare_on_a_timer/{period}" for period in (500, 2000, 15000))]
+        *(f"rare_on_a_timer/{period}" for period in (500, 15000, 330000))]
 
 SAME, SLOWER = "Same code, at 0.5% in 1 s", "+1%, at 0.5% in 1 s"
 SPANS, RARE_SAME = "Same code, 10 ns to 10 ms", "The same rare cost"
 RARE_ADDED, SOME = "A rare cost adds 20%", "One process in five is 3x slower"
-LONGER = "Same code, longer cases"
+LONGER, SET_UP = "Same code, longer cases", "+20%, with a set-up of a second"
 FLAGGED = ["regressed", "improved"]
 COUNTED = [(SAME, FLAGGED), (SLOWER, ["regressed"]), (SPANS, ["inconclusive"]), (SPANS, FLAGGED),
            (LONGER, ["inconclusive"]), (RARE_ADDED, ["regressed"]), (RARE_SAME, FLAGGED),
-           (SOME, ["unchanged"])]
+           (SOME, ["unchanged"]), (SET_UP, ["regressed"])]
 
 
 class Trial(NamedTuple):
@@ -96,9 +96,11 @@ class Study:
             self.compare(SPANS, "old", "new", ["tiny", *(
                 f"{KERNELS[(turn + place) % len(KERNELS)]}/{size}"
                 for place, size in enumerate(SIZES))])
-            self.compare(RARE_ADDED, "old", "twenty", RARE[turn % 3::3])
+            self.compare(RARE_ADDED, "old", "twenty", RARE[number % 3::3])
             self.compare(RARE_SAME, "twenty", "twenty2", [RARE[turn % len(RARE)]])
             self.compare(SOME, "old", "forty", ["some_processes"])
+            if turn % 4 == 0:
+                self.compare(SET_UP, "old", "twenty", ["slow_set_up"])
 
     def judge_google(self) -> None:
         """compare.py's U test at p < 0.05, with the same threshold on its median change."""
@@ -129,6 +131,9 @@ def report(study: Study) -> None:
                      f"{statistics.mean(t.seconds for t in ours):.2f}" if ours else ""])
     print_table(["Trial", "Counted", "tare", "idle", "stressed", CACHE_BOUND, "Google Benchmark",
                  "quiet", "seconds a case"], rows)
+    print_table(["Kernel", SLOWER], [
+        [name, share([t.verdict == "regressed" for t in study.trials[SLOWER, "tare"]
+                      if t.case.startswith(name)])] for name in KERNELS])
     ratios = defaultdict(list)
     for trial in study.trials[RARE_ADDED, "tare"]:
         ratios[trial.case].append(trial.ratio)
@@ -141,7 +146,7 @@ def report(study: Study) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--blocks", type=int, default=BLOCKS,
-                           help="each has six same-code trials, and takes about half a minute")
+                           help="each has six same-code trials, and takes about a minute")
     arguments.add_argument("--keep", type=Path, help="a folder to leave programs and trials in")
     options = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

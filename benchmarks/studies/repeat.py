@@ -17,7 +17,7 @@ from typing import Any, Callable, NamedTuple, Optional, Sequence
 from workshop import (CACHE_BOUND, KERNELS, Workshop, parser, print_table, run, run_json, share,
                       stress)
 
-BLOCKS = 60
+BLOCKS = 30
 MINUTES_APART = (2, 5)
 CHAIN_CYCLES = 4000
 
@@ -57,6 +57,9 @@ class Study:
             times[name] = {kernel_of(case): case["instruments"]["wall"]["time"]["median"]
                            for case in json.loads(files[name].read_text())["cases"]}
         start = time.monotonic()
+        run(self.ours["same"], "--filter", "*/100", "--quick")
+        seconds["--quick"] = (time.monotonic() - start) / len(KERNELS)
+        start = time.monotonic()
         rows = run_json(self.theirs, "--benchmark_filter=/100$", "--benchmark_format=json")
         seconds["google"] = (time.monotonic() - start) / len(KERNELS)
         times["google"] = {kernel_of(row): row["real_time"] for row in rows["benchmarks"]}
@@ -73,24 +76,27 @@ class Study:
         return [(old, new) for old, new in itertools.combinations(self.recordings, 2)
                 if MINUTES_APART[0] <= (new.time - old.time) / 60 <= MINUTES_APART[1]]
 
-    def verdicts(self, old_side: str, new_side: str) -> dict[str, list[str]]:
-        verdicts = defaultdict(list)
+    def rows(self, old_side: str, new_side: str) -> dict[str, list[Any]]:
+        """The stored comparisons' rows, by kernel."""
+        rows = defaultdict(list)
         for old, new in self.pairs():
             for row in run_json(self.shop.tare, "compare", old.files[old_side], new.files[new_side],
                                 "--json", "-", codes=(0, 1))["cases"]:
-                verdicts[kernel_of(row)].append(row["verdict"])
-        return verdicts
+                rows[kernel_of(row)].append(row)
+        return rows
 
 
 def spread(values: Sequence[float]) -> str:
+    """The median, and what 9 in 10 stay under."""
     if len(values) < 2:
         return ""
     tenths = statistics.quantiles(values, n=10, method="inclusive")
-    return f"median {100 * tenths[4]:.2f}%; 9 in 10 under {100 * tenths[8]:.2f}%"
+    return f"{100 * tenths[4]:.2f}%; {100 * tenths[8]:.2f}%"
 
 
 def by_kernels(title: str, cell: Callable[[list[str]], str]) -> list[str]:
-    return [title, cell([name for name in KERNELS if name != CACHE_BOUND]), cell([CACHE_BOUND])]
+    return [title, cell([name for name in KERNELS if name != CACHE_BOUND]),
+            *(cell([name]) for name in KERNELS)]
 
 
 def report_kernels(study: Study) -> None:
@@ -105,11 +111,14 @@ def report_kernels(study: Study) -> None:
             ("same", "same", ["regressed", "improved", "unchanged"]),
             ("same", "+10%", ["regressed"]), ("same", "2x", ["regressed"]),
             ("earlier", "same", ["improved", "regressed"]), ("earlier", "2x", ["regressed"])]:
-        verdicts = study.verdicts(old, new) if old in study.ours else {}
+        found = study.rows(old, new) if old in study.ours else {}
         rows += [by_kernels(f"Stored, {old} to {new}: {wanted}", lambda names: share(
-            [verdict == wanted for name in names for verdict in verdicts[name]]))
-            for wanted in counted if verdicts]
-    print_table(["Measure", "Five kernels", CACHE_BOUND], rows)
+            [row["verdict"] == wanted for name in names for row in found[name]]))
+            for wanted in counted if found]
+        if old == new:
+            rows.append(by_kernels("Stored, same code: error of the ratio", lambda names: spread(
+                [abs(row["ratio"] - 1) for name in names for row in found[name]])))
+    print_table(["Measure", f"All but {CACHE_BOUND}", *KERNELS], rows)
 
 
 def report_runs(study: Study) -> None:
@@ -119,6 +128,9 @@ def report_runs(study: Study) -> None:
 
     print_table(["Seconds a case", "Idle", "Stressed"], [
         [tool, seconds(tool, False), seconds(tool, True)] for tool in study.recordings[0].seconds])
+    print_table(["File", "Median bytes a case"], [
+        [name, f"{statistics.median(sizes) / len(KERNELS):.0f}"] for name in study.ours
+        for sizes in [[run.files[name].stat().st_size for run in study.recordings]]])
     errors = [abs(run.cycles / CHAIN_CYCLES - 1) for run in study.recordings if run.cycles]
     print(f"Error of wall.cycles, in {len(errors)} of {len(study.recordings)} runs: "
           f"{spread(errors)}; most {100 * max(errors, default=float('nan')):.2f}%")
@@ -126,7 +138,7 @@ def report_runs(study: Study) -> None:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--blocks", type=int, default=BLOCKS, help="each takes about 10 seconds")
+    arguments.add_argument("--blocks", type=int, default=BLOCKS, help="each takes about half a minute")
     arguments.add_argument("--earlier", type=Path, help="a finished build of an earlier release")
     arguments.add_argument("--keep", type=Path, help="a folder to leave programs and recordings in")
     options = arguments.parse_args()

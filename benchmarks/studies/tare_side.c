@@ -68,7 +68,7 @@ static size_t added_units(size_t units)
 
 /* The argument is the units of ordinary work between two rare costs: some 2,000 to a millisecond.
  */
-#define PERIODS TARE_ARGS(1000, 5000, 30000)
+#define PERIODS TARE_ARGS(1000, 30000, 600000)
 static const struct kernel *const ordinary = &kernels[1];
 
 BENCHMARK(rare_by_count, .args = PERIODS)
@@ -106,7 +106,7 @@ static double seconds(void)
 }
 
 /* Here the period is in microseconds. */
-BENCHMARK(rare_on_a_timer, .args = TARE_ARGS(500, 2000, 15000))
+BENCHMARK(rare_on_a_timer, .args = TARE_ARGS(500, 15000, 330000))
 {
     double period = 1e-6 * (double)tare_arg(state, 0), due = seconds() + period;
     double added = period * (double)added_units(100) / 100;
@@ -119,6 +119,17 @@ BENCHMARK(rare_on_a_timer, .args = TARE_ARGS(500, 2000, 15000))
                 continue;
             due = seconds() + period;
         }
+    }
+}
+
+BENCHMARK(slow_set_up)
+{
+    size_t units = scaled_units(100);
+
+    for (double end = seconds() + 1; seconds() < end;)
+        continue;
+    TARE_LOOP(state) {
+        kernels[0].run(units);
     }
 }
 

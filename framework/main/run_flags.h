@@ -21,10 +21,6 @@ extern const struct flag tr_choosing_flags[], tr_measuring_flags[];
 bool tr_run_flags_apply(struct run_flags *flags, struct error *error);
 void tr_run_flags_free(struct run_flags *flags);
 
-/* What a run with --quick says, once. */
-#define TR_QUICK_NOTE                                                                              \
-    "there was no long run, so a cost that comes after a case's first milliseconds is not seen"
-
 /* After tr_quote_filters: says which patterns look mistyped. */
 void tr_warn_of_filters(const struct run_flags *flags);
 

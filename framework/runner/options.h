@@ -38,4 +38,8 @@ static inline double tr_now(const struct run_options *options)
     return options->machine->now(options->machine);
 }
 
+/* What a run with --quick says, once. */
+#define TR_QUICK_NOTE                                                                              \
+    "there was no long run, so a cost that comes after a case's first milliseconds is not seen"
+
 #endif

@@ -1,2 +1,2 @@
-library_sources += files('interval.c', 'order.c', 'pairs.c', 'series.c', 'shape.c', 'states.c')
-tool_sources += files('partition.c', 'runs.c', 'trend.c')
+library_sources += files('interval.c', 'order.c', 'pairs.c', 'partition.c', 'runs.c', 'series.c',
+                         'shape.c', 'states.c', 'trend.c')

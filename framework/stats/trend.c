@@ -107,25 +107,27 @@ static struct shift *add_shift(struct search *search, enum shift_kind kind, size
     return shift;
 }
 
-/* Widens the step to wherever the later level could take over at nearly the same cost. */
+/* Widens the step to wherever the later level could take over at nearly the same cost. The loss is
+ * capped higher for that, as a fluke seldom lands on the other level. */
 static void add_step(struct search *search, const struct level_segment *after)
 {
     const struct level_segment *before = after - 1;
     struct shift *shift =
         add_shift(search, after->start + 1 == search->count ? SHIFT_LAST_RUN : SHIFT_STEP,
                   after->start - 1, after->start, before->level, after->level);
+    struct loss loss = {.cap = fmax(search->loss.cap, 2 * doubt_margin * search->variance)};
     double extra = 0;
 
     for (size_t i = after->start - 1; i > before->start; i--) {
-        extra += tr_loss(search->loss, search->values[i] - after->level) -
-                 tr_loss(search->loss, search->values[i] - before->level);
+        extra += tr_loss(loss, search->values[i] - after->level) -
+                 tr_loss(loss, search->values[i] - before->level);
         shift->from = extra < tie_margin * search->variance ? i - 1 : shift->from;
         shift->earliest = extra < doubt_margin * search->variance ? i - 1 : shift->earliest;
     }
     extra = 0;
     for (size_t i = after->start; i + 1 < after->end; i++) {
-        extra += tr_loss(search->loss, search->values[i] - before->level) -
-                 tr_loss(search->loss, search->values[i] - after->level);
+        extra += tr_loss(loss, search->values[i] - before->level) -
+                 tr_loss(loss, search->values[i] - after->level);
         shift->to = extra < tie_margin * search->variance ? i + 1 : shift->to;
         shift->latest = extra < doubt_margin * search->variance ? i + 1 : shift->latest;
     }

@@ -90,8 +90,9 @@ def test_a_row_is_possible_and_agrees_with_itself(tmp_path, old, new):
     assert row["ci_low"] >= 0
     assert row.get("detectable", 9e99) >= abs(row["ratio"] - 1)
     for text in done.stdout, done.markdown:
-        [bounds] = set(re.findall(r"\[(\S+), (\S+)\]", text.replace("\\", "")))
-        assert bounds[0][-1] == bounds[1][-1]
+        bounds = set(re.findall(r"\[(\S+), (\S+)\]", text.replace("\\", "")))
+        assert len(bounds) == ("too wide to tell" not in text)
+        assert all(low[-1] == high[-1] for low, high in bounds)
         assert not re.search(r"-\d{3}[\d.]*%|\d{6}|e[+-]\d+[x%]", text)
 
 

@@ -123,7 +123,8 @@ def test_results_that_cannot_be_written_at_the_end_go_elsewhere(tmp_path):
         #include <unistd.h>
         BENCHMARK(a) {{ if (rmdir("{folder}")) tare_fail(state, "?"); TARE_LOOP(state) {{}} }}""")
     done = run(
-        program, "--processes", 1, "--json", folder / "out.json", env={"TMPDIR": tmp_path}, code=2
+        program, "--quick", "--processes", 1, "--json", folder / "out.json",
+        env={"TMPDIR": tmp_path}, code=2
     )
     [copy] = tmp_path.glob("tare-*")
     assert str(copy) in done.stderr and strict_json(copy.read_text())["cases"][0]["status"] == "ok"

@@ -250,3 +250,8 @@ def test_the_header_is_quiet_and_the_empty_loop_touches_no_memory(compiler, flag
     loop = re.search(r"^(\.?L\w+):(?:(?!^\.?L\w+:).)*?body.*?\s\1$", assembly, re.M | re.S).group()
     instructions = re.findall(r"^\t[a-z].*", loop, re.M)
     assert 0 < len(instructions) <= 3 and not re.search(r"[(\[]", "".join(instructions))
+
+
+def test_iterations_are_a_fresh_processs_first_with_no_warm_up(edges):
+    [case] = measure(edges, "--benchmark_filter=first_use", "--processes", 3)["cases"]
+    assert case["instruments"]["manual"]["time"]["samples"] == [[4e9]] * 3

@@ -165,3 +165,34 @@ def test_a_step_of_the_clock_rate_is_not_marked_and_one_of_cycles_is(tmp_path):
         document["cases"][0]["instruments"]["wall"]["cycles"] = metric(
             [[200 + 10 * (index >= 14)]], "count")
     assert marks(report(tmp_path, runs)) == ["step +5.0% (slower) at c14"]
+
+
+def test_a_new_machine_in_imported_files_is_named(tmp_path):
+    def imported(day):
+        host, cpus, time = ("small", 4, 1000) if day <= 4 else ("large", 16, 400)
+        return {"context": {"date": f"2025-03-0{day}T12:00:00+00:00", "host_name": host,
+                            "num_cpus": cpus},
+                "benchmarks": [{"name": "merge", "iterations": 9, "real_time": time + day,
+                                "cpu_time": time, "time_unit": "ns"}]}
+    assert "the machine changed too, to large, 16 CPUs" in report(
+        tmp_path, map(imported, range(1, 9)))
+
+
+def shallow(runs):
+    """From clones of depth 1, whose jobs ended in no order."""
+    for before, document in zip([None, *runs], runs):
+        context = document["context"]
+        del context["commit_count"]
+        context["commit_parents"] = [before["context"]["commit"] if before else "0" * 40]
+        context["date"] = f"2026-02-01T00:00:{int(context['commit'], 16) % 60:02}Z"
+    return runs
+
+
+def test_files_from_shallow_clones_are_ordered_by_their_parents(tmp_path):
+    runs = shallow(commits(doubling))
+    text = report(tmp_path, runs[::2] + runs[1::2])
+    assert marks(text) == [f"step 2.00x (slower) at {short(runs[6])}"] and "doubtful" not in text
+
+
+def test_an_order_that_is_only_a_guess_is_said(tmp_path):
+    assert "The order is doubtful" in report(tmp_path, shallow(commits(doubling))[::3])

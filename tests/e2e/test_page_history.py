@@ -32,19 +32,25 @@ def test_a_history_follows_any_metric_and_shows_a_failure_as_no_value(page):
     assert page.texts(".notice") == ["× a: crashed, starting at c5", "◆ At c3: cpu changed to new"]
 
 
+def with_cycles(runs):
+    """As tare's own runs have them, here at a steady 3 GHz."""
+    for wall in (item["instruments"]["wall"] for run in runs for item in run["cases"]):
+        wall["cycles"] = metric([[3 * value for value in process]
+                                 for process in wall["time"]["samples"]], "count")
+    return runs
+
+
 def test_a_history_marks_no_step_where_only_the_quiet_changed(page):
     def is_quiet(run):
         return run >= 8 and run not in (12, 13)
 
     runs = history(lambda run: {name: level * (1 if is_quiet(run) else 1.8) for name, level in
-                                {"flat": 10, "early": 10 + 5 * (run >= 4),
-                                 "late": 10 + (run >= 16)}.items()})
+                                {"flat": 10, "late": 10 + (run >= 16)}.items()})
     for run, document in enumerate(runs):
         for item in document["cases"] * (run >= 8):
             item.update(quiet=True, idle=3 if is_quiet(run) else 4)
-    page.open(*runs)
-    assert page.texts("#steps-and-drift .pill") == ["step +50.0% (slower) at c4",
-                                                    "step +10.0% (slower) at c16"]
+    page.open(*with_cycles(runs))
+    assert page.texts("#steps-and-drift .pill") == ["step +10.0% (slower) at c16"]
     assert "Measured less well" in page.texts(".notice")[0]
 
 
@@ -52,7 +58,7 @@ def test_a_history_marks_a_regression_that_itself_ended_the_quiet(page):
     runs = history(lambda run: {"a": 10 if run < 6 else 2000}, runs=12)
     for document in runs[:6]:
         document["cases"][0].update(quiet=True, idle=3)
-    page.open(*runs)
+    page.open(*with_cycles(runs))
     [step] = page.texts("#steps-and-drift .pill")
     assert step.startswith("step 200") and step.endswith("at c6")
 
@@ -135,7 +141,7 @@ def test_a_disturbed_run_sets_neither_the_scale_nor_the_change_since_first(page)
     runs = history(lambda run: {"a": 20 if run in (3, 9) else 10}, runs=10)
     for run, document in enumerate(runs):
         document["cases"][0].update({} if run in (3, 9) else {"quiet": True, "idle": 3})
-    page.open(*runs)
+    page.open(*with_cycles(runs))
     assert page.texts("#cases td.number") == ["20.0 ns ~", "+0.00%"]
     page.click("#cases tr.opens")
     assert page.each(".detail polyline", "node.points.length") == [3, 5]

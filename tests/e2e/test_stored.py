@@ -58,9 +58,6 @@ def test_a_real_run_against_itself_and_against_a_slower_one(tmp_path):
             tmp_path / name,
             env={"COST": cost},
         )
-        results = strict_json((tmp_path / name).read_text())
-        assert results["cases"][0].pop("probe")  # the one figure here that is not exact
-        (tmp_path / name).write_text(json.dumps(results))
     assert tare("compare", tmp_path / "old", tmp_path / "old").stdout.startswith("Passed")
     assert "3.00x" in tare("compare", tmp_path / "old", tmp_path / "new", code=1).stdout
 
@@ -157,31 +154,58 @@ def test_a_changed_clock_rate_is_no_verdict(compare):
 
 
 @pytest.mark.parametrize("disturbed", [
-    probed(200, 1300), [case("a", 200)], quiet(200, 1300, idle=3.9)],
+    probed(140, 1300), [case("a", 140)], quiet(140, 1300, idle=3.9)],
     ids=["busy", "no-probe", "steady-sibling"])
 def test_a_quiet_run_is_no_improvement_on_a_disturbed_one(compare, disturbed):
-    done = compare(disturbed, quiet(100))
-    assert verdicts(done) == ["inconclusive"] and "only the new side had a quiet" in done["text"]
+    assert verdicts(compare(disturbed, quiet(100))) == ["inconclusive"]
     assert verdicts(compare(quiet(100), disturbed)) == ["inconclusive"]
-    assert verdicts(compare(disturbed, quiet(230), code=1)) == ["regressed"]
+    assert verdicts(compare(disturbed, quiet(280), code=1)) == ["regressed"]
 
 
-def test_quiet_processes_that_scatter_keep_a_wide_interval(compare):
-    scattered = [0.7, 0.8, 0.9, 1, 1, 1.1, 1.25, 1.4] * 2
-    assert verdicts(compare(quiet(100, spread=scattered), quiet(200))) == ["inconclusive"]
+def test_processes_that_scatter_keep_a_wide_interval_and_still_show_a_doubling(compare):
+    old = quiet(100, spread=[0.7, 0.8, 0.9, 1, 1, 1.1, 1.25, 1.4] * 2)
+    assert verdicts(compare(old, quiet(125))) == ["inconclusive"]
+    assert verdicts(compare(old, quiet(200), code=1)) == ["regressed"]
 
 
-def test_a_rare_cost_gates_only_against_a_run_that_looked_as_far(compare):
-    new = quiet(100)
-    new["cases"][0]["reach"] = 200000
+def in_states(cost, *slowdowns):
+    """Twenty processes in each state, in which the case and two probes are so much slower."""
+    factors = [slowdown for slowdown in slowdowns for _ in range(20)]
+    made = case("a", cost * slowdowns[0], states=[[1000, 3 * f, f, 1] for f in factors])
+    made["instruments"]["wall"]["time"]["bursts"] = [
+        [cost * factor * TIGHT[i % 10]] for i, factor in enumerate(factors)]
+    return {"context": {"link": "f0"}, "cases": [made]}
+
+
+def test_processes_are_set_against_those_that_met_the_same_state(compare):
+    [row] = compare(in_states(100, 1, 1.4), in_states(100, 1.4, 1.8))["cases"]
+    assert row["verdict"] == "unchanged" and row["ratio"] == pytest.approx(1, abs=0.002)
+    [row] = compare(in_states(100, 1.4, 1.8), in_states(110, 1, 1.4), code=1)["cases"]
+    assert row["ratio"] == pytest.approx(1.1, abs=0.002)
+
+
+def test_runs_with_no_state_in_common_say_so_and_still_show_a_doubling(compare):
+    done = compare(in_states(100, 1), in_states(100, 1.4))
+    assert verdicts(done) == ["inconclusive"] and "too few states" in done["text"]
+    assert verdicts(compare(in_states(100, 1), in_states(200, 1.2), code=1)) == ["regressed"]
+
+
+def test_a_whole_cost_gates_only_against_another_long_run(compare):
+    old, new = quiet(100), quiet(100)
     new["cases"][0]["instruments"]["wall"]["time"].update(
-        amortised=300, period=20000, amortised_samples=[[300 * factor] for factor in TIGHT])
-    old = quiet(100)
+        amortised=300, amortised_samples=[[300 * factor] for factor in TIGHT])
     done = compare(old, new)
-    assert verdicts(done) == ["inconclusive"] and "didn't look far enough" in done["text"]
-    old["cases"][0]["reach"] = 20000
+    assert verdicts(done) == ["inconclusive"] and "had no long run" in done["text"]
+    old["cases"][0]["instruments"]["wall"]["time"]["amortised_samples"] = [[100]]
     [row] = compare(old, new, code=1)["cases"]
     assert (row["new"], row["amortised"]) == (300, True)
+
+
+def test_stored_cycles_are_judged_as_a_time_is(compare):
+    def side(cycles):
+        return [case("a", more={"perf": {"cycles": metric(cycles, unit="count")}})]
+    [row] = compare(side(1000), side(1015), "--metric", "perf.cycles")["cases"]
+    assert (row["verdict"], row["threshold"]) == ("unchanged", 0.05)
 
 
 def test_one_sample_a_side_gives_a_ratio_and_no_claim(compare):

@@ -54,9 +54,8 @@ def test_a_run_gives_the_amortised_cost_beside_the_median(flushing):
     results, table = flushing
     time = metric(results["cases"][0], "wall.time")
     assert time["median"] == pytest.approx(1000, rel=0.001)
-    # The real scheduler's waits are taken off this clock's spikes too.
-    assert 10000 < time["amortised"] < 23000
-    assert results["cases"][0]["reach"] >= time["period"] == pytest.approx(2000, rel=0.1)
+    assert time["amortised"] == pytest.approx(21000, rel=0.1)
+    assert results["cases"][0]["reach"] > 2000
     assert "95% interval  amortised" in table
 
 
@@ -82,10 +81,10 @@ def test_every_export_holds_it(flushing, tmp_path):
 
 def test_the_gate_sees_a_rare_allocation(sides):
     [row] = validate(tare("compare", *sides, "--metric", "alloc.allocations", "--processes", 8,
-                          "--json", "-", code=1).stdout)["cases"]
+                          "--iterations", 100, "--json", "-", code=1).stdout)["cases"]
     assert (row["verdict"], row["old"], row["amortised"]) == ("regressed", 0, True)
     assert row["new"] == pytest.approx(1 / 2000, rel=0.5)
-    assert "the new side has a cost" in row["note"]
+    assert "long run" in row["note"]
 
 
 def test_the_gate_sees_rare_instructions(sides):

@@ -87,6 +87,17 @@ BENCHMARK(first_use, .iterations = 1)
     }
 }
 
+BENCHMARK(once, .iterations = 2, .once = true)
+{
+    static int64_t first = 10000000000;
+
+    mode = EXACT;
+    TARE_LOOP(state) {
+        spent += first + 100000000;
+        first = 0;
+    }
+}
+
 BENCHMARK(still)
 {
     spend(state, STILL, 20000);

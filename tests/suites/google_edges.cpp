@@ -45,6 +45,18 @@ static void members(State &state)
 
 BENCHMARK(members)->Arg(4)->MinWarmUpTime(1)->Iterations(50);
 
+static void first_use(State &state)
+{
+    static double first = 9;
+
+    for (auto _ : state) {
+        state.SetIterationTime(first + 1);
+        first = 0;
+    }
+}
+
+BENCHMARK(first_use)->Iterations(3)->UseManualTime();
+
 static void read_late(State &state)
 {
     int64_t count = 0, last = 0;

@@ -1,6 +1,5 @@
 /* Makes a comparison of what a paired run has measured. */
 #include "base/memory.h"
-#include "main/run_flags.h"
 #include "os/interrupt.h"
 #include "runner/assess.h"
 #include "runner/budget.h"

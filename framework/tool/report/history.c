@@ -42,8 +42,11 @@ static void add_point(struct history *history, const struct result *result)
     struct history_case *entry = &history->cases[position];
     struct history_point *point = TR_PUSH(entry->points, entry->point_count);
 
-    *point = (struct history_point){
-        history->run_count - 1, result->status, {NAN, NAN, NAN}, .label = tr_copy(result->label)};
+    *point = (struct history_point){history->run_count - 1,
+                                    result->status,
+                                    {NAN, NAN, NAN},
+                                    .idle = NAN,
+                                    .label = tr_copy(result->label)};
     if (metric && !entry->unit) {
         entry->unit = tr_copy(metric->unit);
         entry->better = metric->better;

@@ -23,6 +23,7 @@ struct history_point {
     struct interval value; /* absent unless it was measured */
     double clock, probe;   /* the ns that a cycle and the probe took, or NaN */
     double in_cycles;      /* the value at a cycle of 1 ns, in a quiet state; or NaN */
+    double idle;           /* the probes' ratio that it took for an idle core, or NaN */
     bool disturbed;        /* it could have had a quiet core, and can't be set against one */
     bool ran_long;
     char *label;  /* the case's in that run, or NULL */
@@ -79,7 +80,7 @@ void tr_history_measure(struct history_case *entry, struct history_point *point,
                         const struct result *result, const struct metric *metric);
 void tr_history_sort(struct history *history);
 void tr_history_label_runs(struct history *history);
-void tr_history_set_levels(struct history_case *entry);
+void tr_history_set_levels(const struct history *history, struct history_case *entry);
 void tr_history_find_shifts(struct history *history);
 
 /* The run's commit, or NULL; and whether its files differed from that. */

@@ -55,6 +55,7 @@ void tr_history_measure(struct history_case *entry, struct history_point *point,
                        ? time->summary.median / cycles->summary.median
                        : NAN;
     point->probe = tr_median(result->probe.values, result->probe.count);
+    point->idle = tr_is_noisy(entry->kind) && result->quiet ? result->idle : NAN;
     point->disturbed = tr_is_noisy(entry->kind) && cycles && !result->quiet && isnan(matched);
     point->ran_long = metric->wholes.count || isfinite(metric->amortised);
     entry->rare |= tr_has_rare_cost(metric);
@@ -77,6 +78,32 @@ static bool is_fine(const struct history_point *point)
     return !point->rough && isfinite(point->value.estimate);
 }
 
+static const char *cpu_of(const struct history *history, const struct history_point *point)
+{
+    const char *cpu = tr_json_text(history->runs[point->run].context, "cpu");
+
+    return cpu ? cpu : "";
+}
+
+/* A run can take a steadily busy sibling for an idle one. The other runs on its CPU show that. */
+static void find_false_quiet(const struct history *history, struct history_case *entry)
+{
+    struct history_point *last = entry->points + entry->point_count, *end;
+    double *idles = tr_alloc(entry->point_count, sizeof *idles);
+
+    for (struct history_point *point = entry->points; point < last;) {
+        size_t count = 0;
+
+        for (end = point; end < last && tr_same(cpu_of(history, end), cpu_of(history, point));
+             end++)
+            if (end->idle > 0)
+                idles[count++] = end->idle;
+        for (double usual = tr_median(idles, count); point < end; point++)
+            point->disturbed |= point->idle > usual && !tr_same_idle(point->idle, usual);
+    }
+    free(idles);
+}
+
 /* A disturbed point that is too far from the last fine one for that to explain, counts. */
 static void mark_rough(struct history_case *entry)
 {
@@ -95,12 +122,13 @@ static void mark_rough(struct history_case *entry)
 
 /* Most cases follow the clock rate, but one that waits for memory doesn't. So a case is searched in
  * cycles if those move less from run to run than its time does. */
-void tr_history_set_levels(struct history_case *entry)
+void tr_history_set_levels(const struct history *history, struct history_case *entry)
 {
     double *clocks = tr_alloc(entry->point_count, sizeof *clocks), in_time = 0, in_cycles = 0;
     const struct history_point *last = NULL;
     size_t count = 0;
 
+    find_false_quiet(history, entry);
     mark_rough(entry);
     for (struct history_point *point = entry->points; point < entry->points + entry->point_count;
          point++) {

@@ -26,14 +26,14 @@ static bool machine_explains(const struct history_case *entry, const struct hist
 }
 
 /* Returns the case's largest fluke. */
-static double find_shifts(struct history_case *entry, double chance)
+static double find_shifts(const struct history *history, struct history_case *entry, double chance)
 {
     double *levels = tr_alloc(entry->point_count, sizeof *levels);
     const struct history_point **points =
         tr_alloc(entry->point_count, sizeof(struct history_point *));
     size_t count = 0;
 
-    tr_history_set_levels(entry);
+    tr_history_set_levels(history, entry);
     for (const struct history_point *point = entry->points;
          point < entry->points + entry->point_count; point++) {
         if (!point->rough && isfinite(point->level)) {
@@ -84,7 +84,7 @@ void tr_history_find_shifts(struct history *history)
     for (size_t i = 0; i < history->case_count; i++)
         searched += history->cases[i].value_count >= TR_FEWEST_FOR_A_SHIFT;
     for (size_t i = 0; i < history->case_count; i++) {
-        double fluke = find_shifts(&history->cases[i], false_marks / fmax(searched, 1));
+        double fluke = find_shifts(history, &history->cases[i], false_marks / fmax(searched, 1));
 
         second = fmax(second, fmin(fluke, largest));
         largest = fmax(largest, fluke);

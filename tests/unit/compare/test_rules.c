@@ -44,8 +44,10 @@ static void measure(const char *instrument, const char *name, const char *unit, 
                                  tr_kind_of(TARE_TOTAL, name, unit));
 
         metric->clock = tr_same(name, "time");
-        for (size_t process = 0; process < 10; process++)
+        for (size_t process = 0; process < 10; process++) {
             tr_series_add(&metric->samples, &value, 1);
+            tr_series_add(&metric->bursts, &value, 1);
+        }
         metric->summary = tr_summarise(&metric->samples);
     }
 }
