@@ -178,7 +178,8 @@ def test_the_interfaces_of_other_releases(edges):
             for name, case in cases.items()} == {
         "plain/named/1": None, "typed<short>/one": 13, "typed<short,int>/two": 26,
         "Sized<double>/method": 8, "members/4/min_warmup_time:1.000/iterations:50": 5,
-        "read_late": 1, "read_only": None, "Counted/down": 3, "arguments": None}
+        "read_late": 1, "read_only": None, "Counted/down": 3, "arguments": None,
+        "first_use/iterations:3/manual_time": 3}
     for idle in "MinWarmUpTime", "--benchmark_color":
         assert done.stderr.count(f"{idle} has no effect") == 1
 

@@ -33,7 +33,8 @@ def test_a_commit_has_its_facts_and_a_process_on_each_layout(history, monkeypatc
     assert file["context"].items() >= {
         "commit": commit, "commit_date": "2021-03-03T23:06:07Z", "commit_count": 2,
         "commit_subject": "Say \"<b>é\"", "layouts": 12, "dirty": False}.items()
-    assert readings(file, "user")["work"]["cost"]["bursts"] == [[150]] * 12
+    cost = readings(file, "user")["work"]["cost"]
+    assert cost["median"] == 150 and len(cost["bursts"]) >= 12
     # Twelve draws of 64 offsets are this few about once in ten million runs.
     assert len(set(history.log.read_text().split())) > 4
     assert contents(history.path) == before

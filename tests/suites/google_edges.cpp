@@ -53,6 +53,7 @@ static void first_use(State &state)
         state.SetIterationTime(first + 1);
         first = 0;
     }
+    state.counters["value"] = static_cast<double>(state.iterations());
 }
 
 BENCHMARK(first_use)->Iterations(3)->UseManualTime();
