@@ -129,7 +129,7 @@ bool tr_run_flags_apply(struct run_flags *flags, struct error *error)
 
     if (!expand_events(flags, error))
         return false;
-    options->quick |= options->samples > 0;
+    options->quick |= options->samples > 0 || options->in_process;
     options->default_instruments = options->instruments.count == 0;
     if (options->events && !tr_strings_has(&options->instruments, "perf") &&
         !tr_strings_has(&options->instruments, "kperf"))

@@ -134,7 +134,7 @@ def test_in_process_starts_no_worker(tmp_path):
     with subprocess.Popen([FAULTS, "--in-process", "--filter", "fixture/0"],
                           env={**os.environ, "LOG": str(log)}, stdout=subprocess.DEVNULL) as runner:
         assert runner.wait() == 0
-    assert set(noted(log, "body")) == {runner.pid}
+    assert noted(log, "body") == [runner.pid]
 
 
 def test_in_process_an_exit_is_not_a_pass():
