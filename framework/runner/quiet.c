@@ -14,7 +14,7 @@ enum { PROBES_PER_STRAY = 8 };
 /* On an idle core a multiply takes a whole number of adds, within this share, and a sibling spoils
  * that. Some CPUs may never show it, so a ratio that holds steady this often is taken without. */
 static const double whole_tolerance = 0.015;
-enum { MOST_DOUBTS = 100 };
+enum { MOST_DOUBTS = 100, MOST_LOWER = TR_RECENT_BURSTS / 32 };
 
 double tr_wide_ratio(struct probes probes)
 {
@@ -65,6 +65,16 @@ void tr_state_of(const struct probes *probes, size_t count, double *state)
     state[STATE_MEMORY] = medians.ns[PROBE_MEMORY] / multiply;
 }
 
+/* No state is below an idle core's, but a spoilt probe may seem so. */
+static bool is_undercut(const struct quiet *quiet, double ratio)
+{
+    size_t lower = 0;
+
+    for (const double *own = quiet->recent; own < quiet->recent + TR_RECENT_BURSTS; own++)
+        lower += *own > 0 && *own < ratio && !tr_same_idle(*own, ratio);
+    return lower > MOST_LOWER;
+}
+
 void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t count, double *state)
 {
     struct probes medians = medians_of(probes, count);
@@ -72,7 +82,10 @@ void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t cou
     bool whole = fabs(adds / round(adds) - 1) < whole_tolerance;
 
     tr_state_of(probes, count, state);
-    if (!(adds >= 1) || !is_steady(probes, count))
+    quiet->recent[quiet->bursts++ % TR_RECENT_BURSTS] = state[STATE_WIDE];
+    if (is_undercut(quiet, quiet->idle))
+        quiet->idle = 0;
+    if (!(adds >= 1) || !is_steady(probes, count) || is_undercut(quiet, state[STATE_WIDE]))
         return;
     quiet->doubts += !whole && quiet->idle == 0;
     if ((whole || quiet->doubts > MOST_DOUBTS) &&

@@ -11,7 +11,8 @@
 static const double caliper = 0.03;
 enum { FEWEST_PAIRS = 5, MOST_BURSTS = 1000 };
 
-static const double mad_to_sigma = 1.4826;
+/* Nineteen in twenty normal values lie within so many MADs of their median. */
+static const double mads_in_range = 1.96 * 1.4826;
 
 /* A run's processes share a few moments, and some causes show in no probe, such as a neighbour in a
  * shared cache. So two runs may differ by as much as their processes do, however many there are.
@@ -29,7 +30,7 @@ struct interval tr_unmatched_change(const double *a, size_t a_count, const doubl
                                     size_t b_count, double luck, double alpha)
 {
     return with_allowance(tr_difference_interval(a, a_count, b, b_count, alpha),
-                          mad_to_sigma * hypot(tr_mad(a, a_count), tr_mad(b, b_count)), luck);
+                          mads_in_range * hypot(tr_mad(a, a_count), tr_mad(b, b_count)), luck);
 }
 
 /* Two bursts that are alike, one from each run. */
@@ -130,7 +131,7 @@ struct interval tr_matched_change(struct burst_series a, struct burst_series b, 
 
     if (count)
         change = with_allowance(tr_centre_interval(matches.changes, count, alpha),
-                                mad_to_sigma * in_cycles, luck);
+                                mads_in_range * in_cycles, luck);
     if (in_cycles >= clearly_better * in_time) {
         change.low += fmin(clock, 0);
         change.high += fmax(clock, 0);

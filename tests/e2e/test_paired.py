@@ -39,7 +39,7 @@ def test_a_clear_verdict_comes_early(side, old, new, verdict, code):
     [row] = comparison["cases"]
     assert (row["verdict"], row["pairs"], row["threshold"]) == (
         verdict, 32 if verdict == "unchanged" else 16, 0.02)
-    assert row["ratio"] == pytest.approx(new / old, rel=1e-4)
+    assert row["ratio"] == pytest.approx(new / old)
     assert comparison["passed"] == (code == 0)
 
 

@@ -97,9 +97,7 @@ def test_work_that_is_left_when_the_loop_ends_is_warned_of(tmp_path):
 
 def test_a_case_that_runs_once_times_a_first_use_in_each_process():
     [case] = measure(suite("clocked"), "--filter", "once", "--processes", 3)["cases"]
-    # The real scheduler's waits are taken off this clock too.
-    assert metric(case, "wall.time")["samples"] == [[pytest.approx(5.1e9, rel=0.1)]] * 3
-    assert case["iterations"] == 2
+    assert metric(case, "wall.time")["samples"] == [[5.1e9]] * 3 and case["iterations"] == 2
 
 
 def test_quick_says_once_what_it_cannot_see():

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <tare.h>
 #include <time.h>
+#include <unistd.h>
 
 static _Thread_local enum { REAL, EXACT, STILL, COARSE } mode;
 static _Thread_local int64_t spent;
@@ -31,6 +32,13 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 
     *time = (struct timespec){now / BILLION, now % BILLION};
     return 0;
+}
+
+/* The real scheduler's waits, which tare reads in this way, must not be taken off that clock. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
+{
+    return mode == REAL && lseek(fd, offset, SEEK_SET) >= 0 ? read(fd, buffer, size) : 0;
 }
 
 static void spend(tare_state *state, int clock, int64_t each)

@@ -12,7 +12,8 @@
  * luck of its physical pages still. */
 static const double link_luck = 0.03, page_luck = 0.005;
 
-/* Runs that met no state in common may differ by this factor through no fault of the code. */
+/* Runs that met no state in common may differ by this factor through no fault of the code, or by
+ * this power of what the probe shows. */
 static const double unlike_states = 1.5;
 
 static const struct interval absent = {NAN, NAN, NAN};
@@ -96,6 +97,11 @@ static double luck_of(const struct case_sides *sides)
                             : link_luck + fmax(one_cycle(sides->before), one_cycle(sides->after));
 }
 
+static double beyond_probe(double drift)
+{
+    return fmax(unlike_states * drift, log(unlike_states));
+}
+
 /* A slower machine can explain only a slowdown, and a faster one only a gain. Where one run alone
  * was quiet, or the states show that the runs were unlike, the probe may understate that. */
 static struct interval allow_for_machine(struct interval change, const struct case_sides *sides,
@@ -106,8 +112,8 @@ static struct interval allow_for_machine(struct interval change, const struct ca
     bool unmatched = before->states.count && after->states.count;
 
     if (!tr_both_quiet(before, after) && (unmatched || before->quiet || after->quiet)) {
-        slower = after->quiet && !before->quiet ? slower : fmax(slower, log(unlike_states));
-        faster = before->quiet && !after->quiet ? faster : fmax(faster, log(unlike_states));
+        slower = after->quiet && !before->quiet ? slower : beyond_probe(slower);
+        faster = before->quiet && !after->quiet ? faster : beyond_probe(faster);
     }
     change.low -= kind == KIND_RATE ? faster : slower;
     change.high += kind == KIND_RATE ? slower : faster;

@@ -83,6 +83,24 @@ TEST(one_that_stays_is_given_away_by_the_stored_ratio)
     assert_false(tr_same_idle(result(0)->idle, SIMULATED_IDLE));
 }
 
+TEST(one_that_only_slackens_now_and_then_is_not_taken_for_idle)
+{
+    struct quiet quiet = {0};
+    double state[TR_STATE_SIZE];
+
+    for (size_t burst = 0; burst < 100; burst++) {
+        struct probes probes[3];
+
+        for (size_t i = 0; i < 3; i++)
+            probes[i] = (struct probes){{[PROBE_MULTIPLY] = 3,
+                                         [PROBE_WIDE] = burst % 5 ? 20 : 14 + (double)i,
+                                         [PROBE_ADD] = 1}};
+        tr_learn_state(&quiet, probes, 3, state);
+        assert_true(burst != 4 || tr_is_quiet(&quiet, state));
+    }
+    assert_false(tr_is_quiet(&quiet, state));
+}
+
 TEST(one_that_slows_the_adds_is_not_taken_for_idle_unless_nothing_else_ever_shows)
 {
     for (size_t patient = 0; patient < 2; patient++) {
@@ -174,6 +192,7 @@ int main(void)
         SIMULATED(patience_is_further_time_while_few_processes_are_quiet),
         SIMULATED(a_steadily_busy_sibling_is_found_out_when_it_leaves),
         SIMULATED(one_that_stays_is_given_away_by_the_stored_ratio),
+        SIMULATED(one_that_only_slackens_now_and_then_is_not_taken_for_idle),
         SIMULATED(one_that_slows_the_adds_is_not_taken_for_idle_unless_nothing_else_ever_shows),
         SIMULATED(the_choice_keeps_the_programs_own_slow_processes),
         SIMULATED(cycles_hold_still_while_the_clock_rate_moves),

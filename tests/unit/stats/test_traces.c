@@ -107,7 +107,7 @@ TEST(a_tenth_more_is_mostly_caught)
         struct replay slower = replay(machines[i], 0, CACHE_BOUND, 1.1);
 
         printf("# %s: %zu of %zu caught\n", machines[i], slower.regressed, slower.count);
-        assert_true(slower.regressed >= slower.count * 9 / 10);
+        assert_true(slower.regressed >= slower.count * 17 / 20);
     }
 }
 
