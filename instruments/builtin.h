@@ -32,8 +32,8 @@ enum event_kind {
 struct event {
     const char *name;
     enum event_kind kind;
-    uint64_t config; /* the kernel's number for it */
     enum tare_metric_kind counts;
+    uint64_t config; /* the kernel's number for it */
 };
 
 /* By the names that Linux's perf gives them, and ended by a NULL name. */

@@ -9,42 +9,42 @@ enum cache { L1D, L1I, LLC, DTLB, ITLB };
 enum access { LOAD = 0, STORE = 1 << 8, MISS = 1 << 16 };
 
 const struct event tr_events[] = {
-    {"cycles", EVENT_HARDWARE, 0, TARE_NOISY_COUNT},
-    {"instructions", EVENT_HARDWARE, 1, TARE_EXACT_COUNT},
-    {"cache-references", EVENT_HARDWARE, 2, TARE_NOISY_COUNT},
-    {"cache-misses", EVENT_HARDWARE, 3, TARE_NOISY_COUNT},
-    {"branches", EVENT_HARDWARE, 4, TARE_EXACT_COUNT},
-    {"branch-misses", EVENT_HARDWARE, 5, TARE_NOISY_COUNT},
-    {"bus-cycles", EVENT_HARDWARE, 6, TARE_NOISY_COUNT},
-    {"stalled-cycles-frontend", EVENT_HARDWARE, 7, TARE_NOISY_COUNT},
-    {"stalled-cycles-backend", EVENT_HARDWARE, 8, TARE_NOISY_COUNT},
-    {"ref-cycles", EVENT_HARDWARE, 9, TARE_NOISY_COUNT},
-    {"L1-dcache-loads", EVENT_CACHE, L1D | LOAD, TARE_NOISY_COUNT},
-    {"L1-dcache-load-misses", EVENT_CACHE, L1D | LOAD | MISS, TARE_NOISY_COUNT},
-    {"L1-dcache-stores", EVENT_CACHE, L1D | STORE, TARE_NOISY_COUNT},
-    {"L1-dcache-store-misses", EVENT_CACHE, L1D | STORE | MISS, TARE_NOISY_COUNT},
-    {"L1-icache-loads", EVENT_CACHE, L1I | LOAD, TARE_NOISY_COUNT},
-    {"L1-icache-load-misses", EVENT_CACHE, L1I | LOAD | MISS, TARE_NOISY_COUNT},
-    {"LLC-loads", EVENT_CACHE, LLC | LOAD, TARE_NOISY_COUNT},
-    {"LLC-load-misses", EVENT_CACHE, LLC | LOAD | MISS, TARE_NOISY_COUNT},
-    {"LLC-stores", EVENT_CACHE, LLC | STORE, TARE_NOISY_COUNT},
-    {"LLC-store-misses", EVENT_CACHE, LLC | STORE | MISS, TARE_NOISY_COUNT},
-    {"dTLB-loads", EVENT_CACHE, DTLB | LOAD, TARE_NOISY_COUNT},
-    {"dTLB-load-misses", EVENT_CACHE, DTLB | LOAD | MISS, TARE_NOISY_COUNT},
-    {"dTLB-stores", EVENT_CACHE, DTLB | STORE, TARE_NOISY_COUNT},
-    {"dTLB-store-misses", EVENT_CACHE, DTLB | STORE | MISS, TARE_NOISY_COUNT},
-    {"iTLB-loads", EVENT_CACHE, ITLB | LOAD, TARE_NOISY_COUNT},
-    {"iTLB-load-misses", EVENT_CACHE, ITLB | LOAD | MISS, TARE_NOISY_COUNT},
-    {"cpu-clock", EVENT_SOFTWARE, 0, TARE_TIME},
-    {"task-clock", EVENT_SOFTWARE, 1, TARE_TIME},
-    {"page-faults", EVENT_SOFTWARE, 2, TARE_EXACT_COUNT},
-    {"context-switches", EVENT_SOFTWARE, 3, TARE_NOISY_COUNT},
-    {"cpu-migrations", EVENT_SOFTWARE, 4, TARE_NOISY_COUNT},
-    {"minor-faults", EVENT_SOFTWARE, 5, TARE_EXACT_COUNT},
-    {"major-faults", EVENT_SOFTWARE, 6, TARE_NOISY_COUNT},
-    {"alignment-faults", EVENT_SOFTWARE, 7, TARE_EXACT_COUNT},
-    {"emulation-faults", EVENT_SOFTWARE, 8, TARE_EXACT_COUNT},
-    {NULL, EVENT_VENDOR, 0, TARE_NOISY_COUNT},
+    {"cycles", EVENT_HARDWARE, TARE_NOISY_COUNT, 0},
+    {"instructions", EVENT_HARDWARE, TARE_EXACT_COUNT, 1},
+    {"cache-references", EVENT_HARDWARE, TARE_NOISY_COUNT, 2},
+    {"cache-misses", EVENT_HARDWARE, TARE_NOISY_COUNT, 3},
+    {"branches", EVENT_HARDWARE, TARE_EXACT_COUNT, 4},
+    {"branch-misses", EVENT_HARDWARE, TARE_NOISY_COUNT, 5},
+    {"bus-cycles", EVENT_HARDWARE, TARE_NOISY_COUNT, 6},
+    {"stalled-cycles-frontend", EVENT_HARDWARE, TARE_NOISY_COUNT, 7},
+    {"stalled-cycles-backend", EVENT_HARDWARE, TARE_NOISY_COUNT, 8},
+    {"ref-cycles", EVENT_HARDWARE, TARE_NOISY_COUNT, 9},
+    {"L1-dcache-loads", EVENT_CACHE, TARE_NOISY_COUNT, L1D | LOAD},
+    {"L1-dcache-load-misses", EVENT_CACHE, TARE_NOISY_COUNT, L1D | LOAD | MISS},
+    {"L1-dcache-stores", EVENT_CACHE, TARE_NOISY_COUNT, L1D | STORE},
+    {"L1-dcache-store-misses", EVENT_CACHE, TARE_NOISY_COUNT, L1D | STORE | MISS},
+    {"L1-icache-loads", EVENT_CACHE, TARE_NOISY_COUNT, L1I | LOAD},
+    {"L1-icache-load-misses", EVENT_CACHE, TARE_NOISY_COUNT, L1I | LOAD | MISS},
+    {"LLC-loads", EVENT_CACHE, TARE_NOISY_COUNT, LLC | LOAD},
+    {"LLC-load-misses", EVENT_CACHE, TARE_NOISY_COUNT, LLC | LOAD | MISS},
+    {"LLC-stores", EVENT_CACHE, TARE_NOISY_COUNT, LLC | STORE},
+    {"LLC-store-misses", EVENT_CACHE, TARE_NOISY_COUNT, LLC | STORE | MISS},
+    {"dTLB-loads", EVENT_CACHE, TARE_NOISY_COUNT, DTLB | LOAD},
+    {"dTLB-load-misses", EVENT_CACHE, TARE_NOISY_COUNT, DTLB | LOAD | MISS},
+    {"dTLB-stores", EVENT_CACHE, TARE_NOISY_COUNT, DTLB | STORE},
+    {"dTLB-store-misses", EVENT_CACHE, TARE_NOISY_COUNT, DTLB | STORE | MISS},
+    {"iTLB-loads", EVENT_CACHE, TARE_NOISY_COUNT, ITLB | LOAD},
+    {"iTLB-load-misses", EVENT_CACHE, TARE_NOISY_COUNT, ITLB | LOAD | MISS},
+    {"cpu-clock", EVENT_SOFTWARE, TARE_TIME, 0},
+    {"task-clock", EVENT_SOFTWARE, TARE_TIME, 1},
+    {"page-faults", EVENT_SOFTWARE, TARE_EXACT_COUNT, 2},
+    {"context-switches", EVENT_SOFTWARE, TARE_NOISY_COUNT, 3},
+    {"cpu-migrations", EVENT_SOFTWARE, TARE_NOISY_COUNT, 4},
+    {"minor-faults", EVENT_SOFTWARE, TARE_EXACT_COUNT, 5},
+    {"major-faults", EVENT_SOFTWARE, TARE_NOISY_COUNT, 6},
+    {"alignment-faults", EVENT_SOFTWARE, TARE_EXACT_COUNT, 7},
+    {"emulation-faults", EVENT_SOFTWARE, TARE_EXACT_COUNT, 8},
+    {NULL, EVENT_VENDOR, TARE_NOISY_COUNT, 0},
 };
 
 static struct event find(const char *name, size_t length)
@@ -53,8 +53,8 @@ static struct event find(const char *name, size_t length)
         if (strlen(event->name) == length && strncmp(event->name, name, length) == 0)
             return *event;
     if (name[0] == 'r' && length > 1 && strspn(name + 1, "0123456789abcdef") == length - 1)
-        return (struct event){NULL, EVENT_RAW, strtoull(name + 1, NULL, 16), TARE_NOISY_COUNT};
-    return (struct event){NULL, EVENT_VENDOR, 0, TARE_NOISY_COUNT};
+        return (struct event){NULL, EVENT_RAW, TARE_NOISY_COUNT, strtoull(name + 1, NULL, 16)};
+    return (struct event){NULL, EVENT_VENDOR, TARE_NOISY_COUNT, 0};
 }
 
 bool tr_events_next(const char **list, struct event_request *request)

@@ -138,7 +138,7 @@ def report_runs(study: Study) -> None:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--blocks", type=int, default=BLOCKS, help="each takes about half a minute")
+    arguments.add_argument("--blocks", type=int, default=BLOCKS, help="each takes about 30 seconds")
     arguments.add_argument("--earlier", type=Path, help="a finished build of an earlier release")
     arguments.add_argument("--keep", type=Path, help="a folder to leave programs and recordings in")
     options = arguments.parse_args()
