@@ -56,7 +56,7 @@ static double least_of(const double *values, size_t count)
     return least;
 }
 
-/* By the least of each third, which no spike can raise. */
+/* By the least of each third, which no interruption can raise. */
 int tr_trend_of(const double *values, size_t count)
 {
     const double clear = 1.1;
