@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple
 
-from workshop import COMPARE_PY, HERE, KERNELS, Word, Workshop, parser, print_table, run, run_json
+from workshop import COMPARE_PY, HERE, Word, Workshop, parser, print_table, run, run_json
 
 
 class Row(NamedTuple):
@@ -55,23 +55,6 @@ def loops(ours: Path, theirs: Path) -> Iterator[Row]:
         yield Row(title, *in_turns(
             15, lambda: tare_times(ours, name)[0],
             lambda: google_times(theirs, name, "--benchmark_min_time=0.05")[0], min), "ns")
-
-
-def time_to_result(ours: Path, theirs: Path, turns: int) -> Iterator[Row]:
-    sides: list[Callable[[], list[float]]] = [
-        lambda: tare_times(ours, "*/10"), lambda: google_times(theirs, "/10$")]
-    seconds: list[list[float]] = [[], []]
-    values: list[list[list[float]]] = [[], []]
-    for _ in range(turns):
-        for side, measure in enumerate(sides):
-            start = time.perf_counter()
-            values[side].append(measure())
-            seconds[side].append((time.perf_counter() - start) / len(KERNELS))
-    spreads = [statistics.mean(100 * statistics.stdev(runs) / statistics.mean(runs)
-                               for runs in zip(*side)) for side in values]
-    yield Row("Time to a result, per case", statistics.median(seconds[0]),
-              statistics.median(seconds[1]), "s")
-    yield Row("Run-to-run spread (mean coefficient of variation)", spreads[0], spreads[1], "%")
 
 
 def compiling(shop: Workshop) -> Iterator[Row]:
@@ -136,14 +119,12 @@ def scaling(shop: Workshop) -> Iterator[Row]:
 
 
 def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--turns", type=int, default=15, help="runs for the spread")
-    options = arguments.parse_args()
+    options = parser(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
         shop = Workshop(options.build, Path(folder))
         ours, theirs = shop.tare_side("ours", 100), shop.google_side("theirs", 100)
-        rows = [*loops(ours, theirs), *time_to_result(ours, theirs, options.turns),
-                *compiling(shop), *starting(shop), *comparing(shop), *scaling(shop)]
+        rows = [*loops(ours, theirs), *compiling(shop), *starting(shop),
+                *comparing(shop), *scaling(shop)]
     print_table(["Measure", "tare", "Beside it", "Ratio"], [
         [row.measure, f"{row.ours:.3g} {row.unit}", f"{row.other:.3g} {row.unit}",
          f"{row.ours / row.other:.3g}"] for row in rows])
