@@ -23,6 +23,11 @@ void tr_metric_amortise(struct metric *metric)
             : NAN;
 }
 
+bool tr_had_long_run(const struct metric *metric)
+{
+    return metric->wholes.count || isfinite(metric->amortised);
+}
+
 bool tr_has_rare_cost(const struct metric *metric)
 {
     return metric->kind == KIND_RATE ? metric->amortised < metric->summary.median

@@ -14,7 +14,10 @@ double tr_whole_margin(enum metric_kind kind);
 /* Fills the amortised cost, from the wholes and the summary. */
 void tr_metric_amortise(struct metric *metric);
 
-/* Whether that is dearer than the typical cost. One that is cheaper comes of a slow start. */
+bool tr_had_long_run(const struct metric *metric);
+
+/* Whether its whole cost is dearer than the typical one. One that is cheaper comes of a slow start.
+ */
 bool tr_has_rare_cost(const struct metric *metric);
 
 /* What a verdict or a history rests on: the amortised cost if there is one, or else the median. */

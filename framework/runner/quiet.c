@@ -37,26 +37,8 @@ static bool is_steady(const struct probes *probes, size_t count)
     return steady;
 }
 
-static struct probes medians_of(const struct probes *probes, size_t count)
+void tr_state_of(struct probes medians, double *state)
 {
-    double *values = tr_alloc(count, sizeof *values);
-    struct probes medians;
-
-    for (size_t kind = 0; kind < TR_PROBES; kind++) {
-        size_t known = 0;
-
-        for (size_t i = 0; i < count; i++)
-            if (probes[i].ns[kind] > 0)
-                values[known++] = probes[i].ns[kind];
-        medians.ns[kind] = tr_median(values, known);
-    }
-    free(values);
-    return medians;
-}
-
-void tr_state_of(const struct probes *probes, size_t count, double *state)
-{
-    struct probes medians = medians_of(probes, count);
     double multiply = medians.ns[PROBE_MULTIPLY];
 
     state[STATE_MULTIPLY] = multiply;
@@ -77,11 +59,11 @@ static bool is_undercut(const struct quiet *quiet, double ratio)
 
 void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t count, double *state)
 {
-    struct probes medians = medians_of(probes, count);
+    struct probes medians = tr_median_probes(probes, count);
     double adds = medians.ns[PROBE_MULTIPLY] / medians.ns[PROBE_ADD];
     bool whole = fabs(adds / round(adds) - 1) < whole_tolerance;
 
-    tr_state_of(probes, count, state);
+    tr_state_of(medians, state);
     quiet->recent[quiet->bursts++ % TR_RECENT_BURSTS] = state[STATE_WIDE];
     if (is_undercut(quiet, quiet->idle))
         quiet->idle = 0;

@@ -22,7 +22,7 @@ struct quiet {
 };
 
 /* Fills `state` from the medians of some probes. It is NaN without any. */
-void tr_state_of(const struct probes *probes, size_t count, double *state);
+void tr_state_of(struct probes medians, double *state);
 
 /* The same for the probes of a burst, from which it also learns. */
 void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t count, double *state);

@@ -217,7 +217,7 @@ static void add_long_run(struct worker *worker)
                                   worker->batches[(i + 1) % run.count].probes};
 
         run.segments[i].iterations = (double)worker->batches[i].iterations;
-        tr_state_of(around, TR_COUNT(around), run.segments[i].state);
+        tr_state_of(tr_median_probes(around, TR_COUNT(around)), run.segments[i].state);
         elapsed += worker->batches[i].elapsed;
         lost += worker->batches[i].lost;
     }

@@ -39,7 +39,8 @@ bool tr_can_go_on(const struct round_state *state)
     return live > 0 && (live == state->count || !state->round->paired);
 }
 
-double tr_shortest_batch(const struct round_state *state)
+/* In seconds. */
+static double shortest_batch(const struct round_state *state)
 {
     double shortest = INFINITY;
 
@@ -79,7 +80,7 @@ static uint64_t next_size(const struct round_state *state, const struct worker *
 {
     double total = (double)worker->the_case->plan.iterations;
     bool whole = state->count == 1 || worker->report.passes || state->holding;
-    double parts = whole ? 1 : fmax(floor(tr_shortest_batch(state) / part_seconds), 1);
+    double parts = whole ? 1 : fmax(floor(shortest_batch(state) / part_seconds), 1);
 
     return (uint64_t)(tr_runs_once(worker->the_case)
                           ? fmin(ceil(total / parts), (double)left_of(worker))
@@ -140,7 +141,7 @@ static bool any_unfinished(const struct round_state *state)
 
 static size_t burst_length(const struct round_state *state)
 {
-    double batch = tr_shortest_batch(state);
+    double batch = shortest_batch(state);
 
     if (state->options->samples)
         return (size_t)state->options->samples;

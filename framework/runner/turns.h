@@ -19,8 +19,7 @@ struct round_state {
 
 /* turns.c */
 bool tr_any_threaded(const struct round_state *state);
-bool tr_can_go_on(const struct round_state *state);        /* enough of the workers are live */
-double tr_shortest_batch(const struct round_state *state); /* in seconds */
+bool tr_can_go_on(const struct round_state *state); /* enough of the workers are live */
 void tr_set_held(const struct round_state *state, struct worker *worker, bool held);
 
 /* Turns that aren't kept: at least `batches`, and for at least so many seconds. */

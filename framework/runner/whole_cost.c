@@ -55,11 +55,6 @@ static double excess_of(const struct result *result, const struct metric *metric
     return pow(fmin(fmax(1, sure * cost / expected.most), cost / expected.least), power);
 }
 
-static void add_whole(struct metric *metric, double whole)
-{
-    tr_series_add(&metric->wholes, &whole, 1);
-}
-
 /* The sides of a pair shared each moment, so their long runs are compared as they were measured. */
 void tr_find_whole_cost(const struct case_state *the_case, const struct series *totals,
                         struct metric *metric)
@@ -69,12 +64,12 @@ void tr_find_whole_cost(const struct case_state *the_case, const struct series *
                      totals->count == measured->long_run_count;
 
     for (size_t i = 0; i < totals->count; i++) {
-        double total = totals->values[i];
+        double whole = totals->values[i];
 
-        add_whole(metric, corrected ? tr_shorten(metric->summary.median *
-                                                 excess_of(the_case->result, metric,
-                                                           &measured->long_runs[i], total))
-                                    : total);
+        if (corrected)
+            whole = tr_shorten(metric->summary.median *
+                               excess_of(the_case->result, metric, &measured->long_runs[i], whole));
+        tr_series_add(&metric->wholes, &whole, 1);
     }
     tr_metric_amortise(metric);
 

@@ -1,11 +1,29 @@
 /* Distances between states, and regression by nearest neighbours. */
 #include "stats/states.h"
 
+#include "base/memory.h"
 #include "stats/order.h"
 
 #include <math.h>
 
 enum { NEIGHBOURS = 7 };
+
+struct probes tr_median_probes(const struct probes *probes, size_t count)
+{
+    double *values = tr_alloc(count, sizeof *values);
+    struct probes medians;
+
+    for (size_t kind = 0; kind < TR_PROBES; kind++) {
+        size_t known = 0;
+
+        for (size_t i = 0; i < count; i++)
+            if (probes[i].ns[kind] > 0)
+                values[known++] = probes[i].ns[kind];
+        medians.ns[kind] = tr_median(values, known);
+    }
+    free(values);
+    return medians;
+}
 
 double tr_state_distance(const double *a, const double *b)
 {

@@ -2,11 +2,16 @@
 #ifndef TR_STATS_STATES_H
 #define TR_STATS_STATES_H
 
+#include "os/probe.h"
+
 #include <tare/base.h>
 
 /* A state is so many positive numbers in a row: the ns that a multiply took, which tell the clock
  * rate; and the time of each other probe in multiplies, which rises as the core is disturbed. */
 enum { STATE_MULTIPLY, STATE_WIDE, STATE_BRANCH, STATE_MEMORY, TR_STATE_SIZE };
+
+/* Each probe's median, over those that have a time; NaN without any. */
+struct probes tr_median_probes(const struct probes *probes, size_t count);
 
 /* The largest fraction by which any probe differs between two states, the clock rate aside. */
 double tr_state_distance(const double *a, const double *b);

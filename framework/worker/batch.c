@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "os/clock.h"
 #include "os/probe.h"
-#include "stats/order.h"
+#include "stats/states.h"
 #include "worker/samples.h"
 
 #include <math.h>
@@ -73,18 +73,12 @@ static uint64_t take_iterations(struct job *job)
 /* The median of each. */
 static struct probes take_probes(uint64_t wanted)
 {
-    double taken[TR_PROBES][MOST_PROBES];
+    struct probes taken[MOST_PROBES];
     size_t count = 0;
-    struct probes probes;
 
-    for (; count < wanted && count < MOST_PROBES; count++) {
-        probes = tr_probe();
-        for (size_t kind = 0; kind < TR_PROBES; kind++)
-            taken[kind][count] = probes.ns[kind];
-    }
-    for (size_t kind = 0; kind < TR_PROBES; kind++)
-        probes.ns[kind] = count == 1 ? taken[kind][0] : tr_median(taken[kind], count);
-    return probes;
+    while (count < wanted && count < MOST_PROBES)
+        taken[count++] = tr_probe();
+    return count == 1 ? taken[0] : tr_median_probes(taken, count);
 }
 
 void tr_put_batch(struct job *job)

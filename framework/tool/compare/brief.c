@@ -38,16 +38,14 @@ static bool seems_to_have_moved(const struct change *row)
 
 bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
 {
-    struct comparison rows = {0};
-    bool unchanged = true, suspect = false;
-
     if (the_case->programs)
         check_new_libraries(the_case->programs);
     if (!tr_may_be_brief(paired, the_case) || the_case->pairs < FEWEST_BRIEF_PAIRS)
         return false;
-    tr_judge_pair(paired, paired->rules, the_case, brief_alpha / paired->alpha, &rows);
-    if (paired->old_rules)
-        tr_judge_pair(paired, paired->old_rules, the_case, brief_alpha / paired->alpha, &rows);
+
+    struct comparison rows = tr_rows_so_far(paired, the_case, brief_alpha / paired->alpha);
+    bool unchanged = true, suspect = false;
+
     for (const struct change *row = rows.changes; row < rows.changes + rows.change_count; row++) {
         the_case->in_full |= row->input_changed || row->output_changed;
         unchanged &= row->verdict == VERDICT_UNCHANGED || (row->advisory && !tr_has_moved(row));

@@ -77,11 +77,6 @@ static struct costs compare_wholes(const struct case_sides *sides, const struct 
     return (struct costs){a, b, true, estimate};
 }
 
-static bool ran_long(const struct metric *metric, bool imported)
-{
-    return metric->wholes.count || isfinite(metric->amortised) || imported;
-}
-
 /* Without a rare cost, short processes are the surer guide, unless the long runs differ from them
  * by more than each may be off. */
 static bool wholes_matter(const struct metric *before, const struct metric *after)
@@ -101,7 +96,8 @@ static struct costs compare_stored(const struct case_sides *sides, const struct 
 {
     struct estimate estimate = tr_estimate_stored(sides, before, after);
     double old_cost = tr_metric_cost(before), new_cost = tr_metric_cost(after);
-    bool both = ran_long(before, sides->imported[0]) && ran_long(after, sides->imported[1]);
+    bool both = (sides->imported[0] || tr_had_long_run(before)) &&
+                (sides->imported[1] || tr_had_long_run(after));
 
     if (both && wholes_matter(before, after))
         return compare_wholes(sides, before, after, estimate);

@@ -58,18 +58,6 @@ static struct budget budget_of(const struct paired_case *the_case)
     return tr_budget_of(the_case->sides, 2, true);
 }
 
-/* Its rows under the new rules, and under the old ones. The caller frees them. */
-static struct comparison rows_of(const struct paired *paired, const struct paired_case *the_case,
-                                 double share)
-{
-    struct comparison rows = {0};
-
-    tr_judge_pair(paired, paired->rules, the_case, share, &rows);
-    if (paired->old_rules)
-        tr_judge_pair(paired, paired->old_rules, the_case, share, &rows);
-    return rows;
-}
-
 static bool passes_interim_test(const struct paired *paired, struct paired_case *the_case)
 {
     double share = paired->options->processes ? 0 : tr_interim_share(the_case->pairs);
@@ -77,7 +65,7 @@ static bool passes_interim_test(const struct paired *paired, struct paired_case 
     if (share == 0)
         return false;
 
-    struct comparison rows = rows_of(paired, the_case, share);
+    struct comparison rows = tr_rows_so_far(paired, the_case, share);
     bool clear = true, moved = false;
 
     for (size_t i = 0; i < rows.change_count; i++) {
@@ -158,19 +146,18 @@ static void sample(const struct paired *paired, struct paired_case *the_case, st
  */
 static bool wants_long_run(const struct paired *paired, const struct paired_case *the_case)
 {
-    bool wanted = the_case->long_runs == 0;
-
     if (!can_run(the_case) || budget_of(the_case).long_run == 0 ||
         tr_may_be_brief(paired, the_case) || the_case->long_runs == TR_MOST_LONG_RUNS)
         return false;
+    if (the_case->long_runs == 0)
+        return true;
 
-    struct comparison rows =
-        wanted ? (struct comparison){0} : rows_of(paired, the_case, the_case->share);
+    struct comparison rows = tr_rows_so_far(paired, the_case, the_case->share);
+    bool wanted = false;
 
-    for (const struct change *row = rows.changes; row && row < rows.changes + rows.change_count;
-         row++)
-        wanted |= row->amortised && !row->advisory &&
-                  (the_case->long_runs != TR_ENOUGH_LONG_RUNS || !tr_is_settled(row));
+    for (size_t i = 0; i < rows.change_count; i++)
+        wanted |= rows.changes[i].amortised && !rows.changes[i].advisory &&
+                  (the_case->long_runs != TR_ENOUGH_LONG_RUNS || !tr_is_settled(&rows.changes[i]));
     tr_comparison_free(&rows);
     return wanted;
 }

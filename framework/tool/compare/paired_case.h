@@ -20,8 +20,9 @@ struct paired_case {
 
 struct case_sides tr_sides_of(const struct paired_case *the_case);
 
-/* Adds its rows under those rules, for a test with that share of the error rate. */
-void tr_judge_pair(const struct paired *paired, const struct rules *rules,
-                   const struct paired_case *the_case, double share, struct comparison *comparison);
+/* Its rows under the new rules and the old ones, for a test with that share of the error rate. The
+ * caller frees them. */
+struct comparison tr_rows_so_far(const struct paired *paired, const struct paired_case *the_case,
+                                 double share);
 
 #endif

@@ -21,8 +21,9 @@ struct case_sides tr_sides_of(const struct paired_case *the_case)
                                .output_change = the_case->output_change};
 }
 
-void tr_judge_pair(const struct paired *paired, const struct rules *rules,
-                   const struct paired_case *the_case, double share, struct comparison *comparison)
+static void judge_pair(const struct paired *paired, const struct rules *rules,
+                       const struct paired_case *the_case, double share,
+                       struct comparison *comparison)
 {
     struct case_sides sides = tr_sides_of(the_case);
 
@@ -32,6 +33,17 @@ void tr_judge_pair(const struct paired *paired, const struct rules *rules,
     sides.alpha = share * paired->alpha;
     sides.long_run_alpha = TR_LONG_RUN_SHARE * paired->alpha;
     tr_judge_case(comparison, rules, &sides);
+}
+
+struct comparison tr_rows_so_far(const struct paired *paired, const struct paired_case *the_case,
+                                 double share)
+{
+    struct comparison rows = {0};
+
+    judge_pair(paired, paired->rules, the_case, share, &rows);
+    if (paired->old_rules)
+        judge_pair(paired, paired->old_rules, the_case, share, &rows);
+    return rows;
 }
 
 /* How many times its pairs a doubtful row needs. Its interval narrows by their root, and must come
@@ -122,7 +134,7 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
         size_t first = comparison->change_count;
         struct comparison former = {0};
 
-        tr_judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
+        judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
         for (struct change *row = comparison->changes + first;
              row < comparison->changes + comparison->change_count; row++) {
             row->same_code =
@@ -132,7 +144,7 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
         }
         if (paired->old_rules &&
             !has_failure(comparison->changes + first, comparison->change_count - first))
-            tr_judge_pair(paired, paired->old_rules, the_case, the_case->share, &former);
+            judge_pair(paired, paired->old_rules, the_case, the_case->share, &former);
         if (has_failure(former.changes, former.change_count))
             tr_strings_add(&spared, tr_sides_of(the_case).name);
         tr_comparison_free(&former);

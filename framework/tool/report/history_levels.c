@@ -57,7 +57,7 @@ void tr_history_measure(struct history_case *entry, struct history_point *point,
     point->probe = tr_median(result->probe.values, result->probe.count);
     point->idle = tr_is_noisy(entry->kind) && result->quiet ? result->idle : NAN;
     point->disturbed = tr_is_noisy(entry->kind) && cycles && !result->quiet && isnan(matched);
-    point->ran_long = metric->wholes.count || isfinite(metric->amortised);
+    point->ran_long = tr_had_long_run(metric);
     entry->rare |= tr_has_rare_cost(metric);
 
     double typical = isnan(matched)
