@@ -2,7 +2,7 @@
 # packaging/cmake/sources.cmake reads this list, and the folders' own, so keep their form.
 foreach folder : ['base', 'os', 'stats', 'results', 'protocol', 'registry', 'worker', 'runner',
                   'profile', 'counters', 'regions', 'main',
-                  'tool/compare', 'tool/profile', 'tool/read', 'tool/build', 'tool/history',
+                  'tool/compare', 'tool/profile', 'tool/read', 'tool/sides', 'tool/history',
                   'tool/report',
                   'tool/commands']
   subdir(folder)

@@ -85,7 +85,7 @@ def test_there_is_one_way_to_start_a_child():
 def test_only_os_tells_the_platforms_apart():
     # The first only includes a header, and the second writes assembly.
     assert outside(users(r"__APPLE__|__linux__|#\s*ifn?def (F_|CLOCK_)"), "os/") == {
-        "base/number.h", "tool/build/placement.c"}
+        "base/number.h", "tool/sides/placement.c"}
 
 
 def test_the_schedules_reach_the_real_machine_only_through_its_interface():

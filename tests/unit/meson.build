@@ -2,8 +2,6 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 unit_tests = [
-  'build/test_link',
-  'build/test_products',
   'compare/test_estimate',
   'compare/test_paired',
   'compare/test_rules',
@@ -24,6 +22,8 @@ unit_tests = [
   'runner/test_calibrate',
   'runner/test_quiet',
   'runner/test_schedule',
+  'sides/test_link',
+  'sides/test_products',
   'stats/test_coverage',
   'stats/test_growth',
   'stats/test_summary',

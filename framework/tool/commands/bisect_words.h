@@ -2,9 +2,9 @@
 #ifndef TR_COMMANDS_BISECT_WORDS_H
 #define TR_COMMANDS_BISECT_WORDS_H
 
-#include "tool/build/repository.h"
 #include "tool/history/pick.h"
 #include "tool/history/suspects.h"
+#include "tool/sides/repository.h"
 
 /* `revisions` are OLD and NEW as they were given. */
 void tr_say_pick(const struct pick *pick, char *const *revisions);

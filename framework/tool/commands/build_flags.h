@@ -3,7 +3,7 @@
 #define TR_COMMANDS_BUILD_FLAGS_H
 
 #include "main/flags.h"
-#include "tool/build/sides.h"
+#include "tool/sides/sides.h"
 
 /* A table for a group whose target is a struct builder. */
 extern const struct flag tr_build_flags[];

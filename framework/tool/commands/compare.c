@@ -2,9 +2,9 @@
 #include "base/memory.h"
 #include "os/child.h"
 #include "os/interrupt.h"
-#include "tool/build/tree.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
+#include "tool/sides/tree.h"
 
 #include <errno.h>
 #include <string.h>

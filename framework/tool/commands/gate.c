@@ -11,11 +11,11 @@
 #include "os/interrupt.h"
 #include "results/derive.h"
 #include "runner/select.h"
-#include "tool/build/products.h"
 #include "tool/compare/stored.h"
 #include "tool/profile/explain.h"
 #include "tool/read/document.h"
 #include "tool/report/formats.h"
+#include "tool/sides/products.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 
 #include "main/progress.h"
 #include "main/run_flags.h"
-#include "tool/build/sides.h"
+#include "tool/sides/sides.h"
 
 struct gate {
     struct run_flags flags;

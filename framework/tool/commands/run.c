@@ -6,13 +6,13 @@
 #include "main/run_flags.h"
 #include "os/interrupt.h"
 #include "results/write.h"
-#include "tool/build/tree.h"
 #include "tool/commands/build_flags.h"
 #include "tool/commands/commands.h"
 #include "tool/history/commit_run.h"
 #include "tool/history/commits.h"
 #include "tool/read/document.h"
 #include "tool/report/headline.h"
+#include "tool/sides/tree.h"
 
 #include <string.h>
 

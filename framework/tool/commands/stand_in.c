@@ -1,9 +1,9 @@
 /* What the script of a stand-in compiler calls. It prints the shell command that remains. */
-#include "tool/build/stand_in.h"
+#include "tool/sides/stand_in.h"
 
 #include "os/interrupt.h"
-#include "tool/build/tree.h"
 #include "tool/commands/commands.h"
+#include "tool/sides/tree.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The `tare` program: picks a command. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "tool/build/stand_in.h"
 #include "tool/commands/commands.h"
+#include "tool/sides/stand_in.h"
 
 #include <jansson.h>
 #include <stdio.h>

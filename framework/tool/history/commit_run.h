@@ -2,7 +2,7 @@
 #ifndef TR_HISTORY_COMMIT_RUN_H
 #define TR_HISTORY_COMMIT_RUN_H
 
-#include "tool/build/sides.h"
+#include "tool/sides/sides.h"
 
 /* Starts zeroed. */
 struct commit_run {

@@ -3,7 +3,7 @@
 #define TR_HISTORY_COMMITS_H
 
 #include "results/json.h"
-#include "tool/build/repository.h"
+#include "tool/sides/repository.h"
 
 /* Adds the commits that REV or A..B names, the oldest first. None is an error. */
 bool tr_list_commits(const struct repository *repository, const char *range, bool first_parent,

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "os/output.h"
-#include "tool/build/inputs.h"
-#include "tool/build/tree.h"
+#include "tool/sides/inputs.h"
+#include "tool/sides/tree.h"
 
 #include <inttypes.h>
 #include <string.h>

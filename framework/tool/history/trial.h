@@ -2,8 +2,8 @@
 #ifndef TR_HISTORY_TRIAL_H
 #define TR_HISTORY_TRIAL_H
 
-#include "tool/build/sides.h"
 #include "tool/history/past.h"
+#include "tool/sides/sides.h"
 
 struct trial_setting {
     struct builder *builder;

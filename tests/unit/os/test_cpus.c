@@ -4,7 +4,7 @@
 #include "os/cpus.h"
 #include "os/quota.h"
 #include "os/waits.h"
-#include "tool/build/tree.h"
+#include "tool/sides/tree.h"
 
 #include <fcntl.h>
 #include <sched.h>

@@ -1,0 +1,233 @@
+/* Drives meson, CMake or the user's command. */
+#include "tool/sides/build.h"
+
+#include "base/memory.h"
+#include "os/child.h"
+#include "tool/sides/cmake.h"
+#include "tool/sides/log.h"
+#include "tool/sides/presets.h"
+#include "tool/sides/repository.h"
+#include "tool/sides/targets.h"
+#include "tool/sides/tree.h"
+#include "tool/sides/watch.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+
+static enum system system_in(const char *folder)
+{
+    return tr_exists(folder, "meson.build")      ? SYSTEM_MESON
+           : tr_exists(folder, "CMakeLists.txt") ? SYSTEM_CMAKE
+                                                 : SYSTEM_NONE;
+}
+
+bool tr_has_project(const char *root, const char *prefix)
+{
+    char *folder = tr_path(root, prefix), *above = tr_parent(prefix);
+    bool found = system_in(folder) || (*prefix && tr_has_project(root, above));
+
+    free(above);
+    free(folder);
+    return found;
+}
+
+void tr_site_open(struct site *site, const struct recipe *recipe, const char *folder,
+                  const char *prefix)
+{
+    char *tree = tr_path(folder, "tree");
+
+    *site = (struct site){folder, recipe->command ? SYSTEM_COMMAND : SYSTEM_NONE,
+                          tr_path(tree, prefix), .log = tr_path(folder, "build.log")};
+    /* Inner folders have build files too, so the project is the outermost on the way here. */
+    for (size_t end = strlen(tree), last = strlen(site->here); !site->system && end <= last;
+         end++) {
+        if (end < last && site->here[end] != '/')
+            continue;
+        free(site->project);
+        site->project = tr_copy_bytes(site->here, end);
+        site->system = !recipe->preset                              ? system_in(site->project)
+                       : tr_exists(site->project, "CMakeLists.txt") ? SYSTEM_CMAKE
+                                                                    : SYSTEM_NONE;
+    }
+    if (recipe->command)
+        site->project = tr_copy(site->here);
+    site->output = recipe->command ? tr_copy(site->here) : tr_path(folder, "build");
+    free(tree);
+}
+
+void tr_site_free(struct site *site)
+{
+    free(site->here);
+    free(site->project);
+    free(site->output);
+    free(site->log);
+    *site = (struct site){0};
+}
+
+const char *tr_site_cases(const struct site *site)
+{
+    return tr_exists(site->here, "") ? site->here : site->project;
+}
+
+static bool user_sets(const struct recipe *recipe, const char *option)
+{
+    for (size_t i = 0; i < recipe->configure.count; i++)
+        if (strstr(recipe->configure.items[i], option))
+            return true;
+    return false;
+}
+
+static char *meson_build_type(const struct site *site)
+{
+    char *path = tr_path(site->output, "meson-info/intro-buildoptions.json"), *type = NULL;
+    json_t *options = json_load_file(path, 0, NULL), *option;
+    size_t at;
+
+    json_array_foreach(options, at, option)
+        if (!type && tr_same(json_string_value(json_object_get(option, "name")), "buildtype"))
+            type = tr_copy(json_string_value(json_object_get(option, "value")));
+    json_decref(options);
+    free(path);
+    return type;
+}
+
+static char *cmake_build_type(const struct site *site, const struct recipe *recipe)
+{
+    struct preset preset =
+        recipe->preset ? tr_preset_read(site->project, recipe->preset) : (struct preset){0};
+    char *type =
+        tr_cmake_build_type(site->output, preset.configuration,
+                            user_sets(recipe, "CMAKE_DEFAULT_BUILD_TYPE") ||
+                                (recipe->preset && !user_sets(recipe, "CMAKE_BUILD_TYPE")));
+
+    tr_preset_free(&preset);
+    return type;
+}
+
+char *tr_build_type(const struct site *site, const struct recipe *recipe)
+{
+    return site->system == SYSTEM_CMAKE   ? cmake_build_type(site, recipe)
+           : site->system == SYSTEM_MESON ? meson_build_type(site)
+                                          : NULL;
+}
+
+/* A run path that starts from the executable keeps the build's own path out of it. A build type on
+ * the command line would beat a preset's, and one in the environment gives way to it. */
+static void add_cmake_words(const struct site *site, const struct recipe *recipe,
+                            struct strings *words)
+{
+    if (recipe->preset)
+        tr_strings_add_all(words, TR_WORDS("env", "CMAKE_BUILD_TYPE=Release"));
+    tr_strings_add_all(words, TR_WORDS("cmake", "-S", ".", "-B", site->output, "-C"));
+    tr_strings_addf(words, "%s/" TR_CMAKE_SETTINGS, site->folder);
+    tr_strings_add(words, "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON");
+    if (recipe->preset) {
+        struct preset preset = tr_preset_read(site->project, recipe->preset);
+
+        tr_strings_addf(words, "--preset=%s", preset.configure);
+        tr_preset_free(&preset);
+    } else {
+        tr_strings_add(words, "-DCMAKE_BUILD_TYPE=Release");
+    }
+}
+
+static bool configure(const struct site *site, const struct recipe *recipe, struct command command)
+{
+    const char *type = user_sets(recipe, "buildtype") ? NULL : "-Dbuildtype=release";
+    struct strings words = {0};
+
+    if (site->system == SYSTEM_MESON)
+        tr_strings_add_all(&words, TR_WORDS("meson", "setup", site->output, type));
+    else
+        add_cmake_words(site, recipe, &words);
+    tr_strings_add_all(&words, TR_WORDS_OF(recipe->configure));
+    command.words = TR_WORDS_OF(words);
+
+    bool ok = tr_child_run(&command, NULL);
+
+    tr_strings_free(&words);
+    return ok;
+}
+
+static void add_cmake_build(const struct site *site, const struct recipe *recipe,
+                            const struct strings *goals, struct strings *words)
+{
+    char *type = cmake_build_type(site, recipe);
+
+    tr_strings_add_all(words, TR_WORDS("cmake", "--build", site->output, "--parallel"));
+    tr_strings_addf(words, "%zu", tr_child_slots());
+    tr_strings_add_all(words, TR_WORDS(type ? "--config" : NULL, type));
+    /* Not every generator calls its default target that. */
+    if (goals->count != 1 || !tr_same(goals->items[0], "all")) {
+        tr_strings_add(words, "--target");
+        tr_strings_add_all(words, TR_WORDS_OF(*goals));
+    }
+    free(type);
+}
+
+/* A side that has none of the targets has nothing to build. */
+static bool compile(const struct site *site, const struct recipe *recipe, struct command command)
+{
+    struct strings words = {0}, goals = {0};
+
+    if (site->system == SYSTEM_COMMAND) {
+        command.words = TR_WORDS("sh", "-c", recipe->command);
+        return tr_child_run(&command, NULL);
+    }
+    tr_find_goals(site, recipe, &goals);
+    if (site->system == SYSTEM_MESON) {
+        tr_strings_add_all(&words, TR_WORDS("ninja", "-C", site->output));
+        tr_strings_add_all(&words, TR_WORDS_OF(goals));
+    } else {
+        add_cmake_build(site, recipe, &goals, &words);
+    }
+    command.words = TR_WORDS_OF(words);
+
+    bool ok = !goals.count || tr_child_run(&command, NULL);
+
+    tr_strings_free(&goals);
+    tr_strings_free(&words);
+    return ok;
+}
+
+static bool run_step(const struct site *site, const struct recipe *recipe,
+                     const struct building *building, const struct strings *settings,
+                     bool configuring, struct error *error)
+{
+    struct command command = {NULL, site->project, TR_WORDS_OF(*settings), site->log};
+
+    tr_watch_begin(site->folder, building->watched);
+    if (configuring ? configure(site, recipe, command) : compile(site, recipe, command))
+        return tr_watch_end(site->folder, building->watched,
+                            configuring ? TR_CONFIGURING : TR_BUILDING, error);
+    tr_error_set(error, "%s failed",
+                 site->system == SYSTEM_MESON   ? "the meson build"
+                 : site->system == SYSTEM_CMAKE ? "the CMake build"
+                                                : "the --build command");
+    tr_quote_log(error, site->log);
+    return false;
+}
+
+bool tr_build(const struct site *site, const struct recipe *recipe, const struct building *building,
+              struct error *error)
+{
+    struct installation installation = {site->folder, tr_site_cases(site), building->sharing,
+                                        site->system == SYSTEM_MESON};
+    struct strings settings = {0};
+    bool ready = building->configured || site->system == SYSTEM_COMMAND;
+
+    /* A build that asks git for a version must not find some repository around the cache. */
+    tr_strings_add_all(&settings, TR_WORDS(TR_WITHOUT_GIT));
+    tr_strings_addf(&settings, "GIT_CEILING_DIRECTORIES=%s", site->folder);
+    remove(site->log);
+
+    bool ok = tr_compilers_install(building->compilers, &installation, &settings, error) &&
+              (ready || site->system != SYSTEM_CMAKE ||
+               tr_cmake_prepare(site->folder, site->output, error)) &&
+              (ready || run_step(site, recipe, building, &settings, true, error)) &&
+              run_step(site, recipe, building, &settings, false, error);
+
+    tr_strings_free(&settings);
+    return ok;
+}

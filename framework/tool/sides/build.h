@@ -1,0 +1,54 @@
+/* Builds one side. */
+#ifndef TR_SIDES_BUILD_H
+#define TR_SIDES_BUILD_H
+
+#include "tool/sides/compilers.h"
+
+/* What the user asked for. */
+struct recipe {
+    const char *command;      /* --build, or NULL to detect meson or CMake */
+    const char *preset;       /* CMake's, or NULL */
+    struct strings benches;   /* each --bench; with none, the executables are looked for */
+    struct strings targets;   /* with none, the default ones are built */
+    struct strings configure; /* arguments for `meson setup` or `cmake` */
+};
+
+enum system { SYSTEM_NONE, SYSTEM_MESON, SYSTEM_CMAKE, SYSTEM_COMMAND };
+
+/* Where one side is built. Its sources are in `folder`/tree. */
+struct site {
+    const char *folder;
+    enum system system;
+    char *here;    /* the counterpart of the user's current folder */
+    char *project; /* where the build is described */
+    char *output;  /* where its products go */
+    char *log;
+};
+
+/* `prefix` leads from the top of the sources to the user's current folder. */
+void tr_site_open(struct site *site, const struct recipe *recipe, const char *folder,
+                  const char *prefix);
+void tr_site_free(struct site *site);
+
+/* Whether meson or CMake describes `root`/`prefix`, or a folder on the way there. */
+bool tr_has_project(const char *root, const char *prefix);
+
+/* Where the cases run: here, or in the project's folder if the side lacks that. */
+const char *tr_site_cases(const struct site *site);
+
+/* Of a site that is configured, for the caller to free; or NULL if it has none. */
+char *tr_build_type(const struct site *site, const struct recipe *recipe);
+
+/* One run of a build. */
+struct building {
+    const struct compilers *compilers;
+    struct sharing sharing;
+    const struct strings *watched; /* paths from the tree: those that it reads are listed */
+    bool configured;               /* by an earlier run */
+};
+
+/* An error quotes the log. */
+bool tr_build(const struct site *site, const struct recipe *recipe, const struct building *building,
+              struct error *error);
+
+#endif

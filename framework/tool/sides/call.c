@@ -1,0 +1,193 @@
+/* Reads a compiler's arguments, and the records of its calls. */
+#include "tool/sides/call.h"
+
+#include "base/memory.h"
+#include "tool/sides/tree.h"
+
+#include <string.h>
+
+bool tr_takes_value(const char *option)
+{
+    return tr_is_among(
+        option, TR_WORDS("-B", "-D", "-I", "-L", "-T", "-U", "-e", "-u", "-x", "-z", "-MF", "-MQ",
+                         "-MT", "-Xassembler", "-Xclang", "-Xlinker", "-Xpreprocessor", "-arch",
+                         "-compatibility_version", "-current_version", "-framework", "-idirafter",
+                         "-imacros", "-include", "-install_name", "-iquote", "-isysroot",
+                         "-isystem", "-mllvm", "-rpath", "-target", "--param", "--sysroot"));
+}
+
+enum role tr_role_of(const char *word)
+{
+    const char *extension = strrchr(tr_base_name(word), '.');
+
+    if (word[0] == '-')
+        return tr_starts_with(word, "-l") ? ROLE_LIBRARY : ROLE_OPTION;
+    if (!extension)
+        return ROLE_LIBRARY;
+    if (tr_is_among(extension, TR_WORDS(".o", ".obj", ".lo")))
+        return ROLE_OBJECT;
+    return tr_is_among(extension, TR_WORDS(".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"))
+               ? ROLE_SOURCE
+               : ROLE_LIBRARY;
+}
+
+static bool starts_with_any(const char *word, const char *const *prefixes)
+{
+    while (*prefixes && !tr_starts_with(word, *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
+/* With these a compiler has other inputs or outputs, or tells of itself. */
+static bool is_unusual(const char *option)
+{
+    return tr_is_among(option, TR_WORDS("-", "-v", "-###", "--version", "--help")) ||
+           starts_with_any(
+               option,
+               TR_WORDS("-x", "-B", "-MJ", "-Wp,-M", "-Xclang", "-Xassembler", "-Xpreprocessor",
+                        "-dump", "-aux-info", "-print", "-specs", "--specs", "--config",
+                        "-save-temps", "-coverage", "--coverage", "-ftest-coverage", "-fprofile",
+                        "-fcs-profile", "-fauto-profile", "-fbranch-probabilities", "-gsplit-dwarf",
+                        "-fplugin", "-fpass-plugin", "-fmodule", "-include-pch", "-fdump",
+                        "-fstack-usage", "-fcallgraph-info", "-ftime-trace", "-fopt-info",
+                        "-fsave-optimization-record", "-fsyntax-only", "-Wa,-a", "-wrapper"));
+}
+
+void tr_call_parse(const struct strings *words, struct call *call)
+{
+    bool stops = false;
+
+    *call = (struct call){.plain = true};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const char *next = i + 1 < words->count ? words->items[i + 1] : NULL;
+        enum role role = tr_role_of(word);
+
+        if (role != ROLE_OPTION) {
+            tr_strings_add(role == ROLE_SOURCE ? &call->sources : &call->others, word);
+        } else if (tr_starts_with(word, "-o")) {
+            call->output = word[2] ? word + 2 : next;
+            i += !word[2];
+        } else if (tr_same(word, "-c")) {
+            call->compiles = true;
+        } else {
+            stops = stops || tr_is_among(word, TR_WORDS("-E", "-S", "-M", "-MM"));
+            call->lists_headers |= tr_is_among(word, TR_WORDS("-MD", "-MMD"));
+            call->plain = call->plain && !is_unusual(word);
+            if (tr_starts_with(word, "-MF"))
+                call->rule = word[3] ? word + 3 : next;
+            tr_strings_add(&call->options, word);
+            if (tr_takes_value(word) && i + 1 < words->count)
+                tr_strings_add(&call->options, words->items[++i]);
+        }
+    }
+    call->links = !stops && !call->compiles;
+    call->compiles = !stops && call->compiles;
+    call->plain = call->plain && !stops;
+}
+
+void tr_call_free(struct call *call)
+{
+    tr_strings_free(&call->options);
+    tr_strings_free(&call->sources);
+    tr_strings_free(&call->others);
+}
+
+static bool shapes_code(const char *option)
+{
+    return starts_with_any(option, TR_WORDS("-Wl,", "-Wa,", "-Wp,-D", "-Wp,-U")) ||
+           !(strstr(option, "-prefix-map=") ||
+             starts_with_any(option,
+                             TR_WORDS("-I", "-L", "-M", "-W", "-w", "-g", "-isystem", "-iquote",
+                                      "-idirafter", "-pipe", "-pedantic", "-fdiagnostics",
+                                      "-fcolor-diagnostics", "-Qunused", "-DTARE_TOP_")));
+}
+
+char *tr_code_flags(const struct strings *options)
+{
+    struct text text = {0};
+
+    for (size_t i = options->count; i-- > 0 && !text.length;)
+        if (tr_starts_with(options->items[i], "-O"))
+            tr_text_add(&text, options->items[i]);
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->items[i];
+        const char *value = tr_takes_value(option) ? options->items[++i] : NULL;
+
+        if (shapes_code(option) && !tr_starts_with(option, "-O"))
+            tr_text_add_item(&text, " ", "%s%s%s", option, value ? " " : "", value ? value : "");
+    }
+    return tr_text_take(&text);
+}
+
+static void add_file(const char *folder, const char *word, struct strings *paths)
+{
+    char *path = tr_path(folder, word);
+
+    if (!tr_below("/dev", path) && tr_is_regular(path))
+        tr_strings_add(paths, path);
+    free(path);
+}
+
+void tr_rule_files(const char *rule, const char *folder, struct strings *paths)
+{
+    struct text word = {0};
+
+    for (const char *at = rule; *at; at++) {
+        bool escape =
+            (at[0] == '\\' && at[1] && strchr(" \t#:", at[1])) || tr_starts_with(at, "$$");
+
+        if (escape || !strchr(" \n", *at)) {
+            at += escape;
+            tr_text_add_bytes(&word, at, 1);
+        } else if (word.length) {
+            add_file(folder, word.data, paths);
+            tr_text_free(&word);
+        }
+    }
+    tr_text_free(&word);
+}
+
+void tr_named_files(const struct strings *words, const char *folder, struct strings *paths)
+{
+    struct strings pieces = {0};
+
+    for (size_t i = 0; i < words->count; i++)
+        if (!tr_same(words->items[i], "-Xlinker"))
+            tr_strings_split(&pieces, words->items[i], words->items[i][0] == '-' ? ",=" : "");
+    for (size_t i = 0; i < pieces.count; i++)
+        if (!i ||
+            !tr_is_among(pieces.items[i - 1], TR_WORDS("-o", "-MF", "-MT", "-MQ", "-Map", "-map")))
+            add_file(folder, pieces.items[i], paths);
+    tr_strings_free(&pieces);
+}
+
+struct calls tr_calls_read(const char *folder)
+{
+    char *records = tr_path(folder, "calls");
+    struct strings names = {0};
+    struct calls calls = {0};
+
+    tr_list_folder(records, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(records, names.items[i]);
+        struct strings record = {0};
+
+        tr_read_words(path, &record);
+        if (record.count >= CALL_READS)
+            *TR_PUSH(calls.items, calls.count) = record;
+        else
+            tr_strings_free(&record);
+        free(path);
+    }
+    tr_strings_free(&names);
+    free(records);
+    return calls;
+}
+
+void tr_calls_free(struct calls *calls)
+{
+    for (size_t i = 0; i < calls->count; i++)
+        tr_strings_free(&calls->items[i]);
+    free(calls->items);
+}

@@ -1,0 +1,51 @@
+/* One call of a compiler: what its words mean, and the record that a stand-in keeps of it. */
+#ifndef TR_SIDES_CALL_H
+#define TR_SIDES_CALL_H
+
+#include "base/text.h"
+
+enum role { ROLE_OPTION, ROLE_OBJECT, ROLE_SOURCE, ROLE_LIBRARY };
+
+bool tr_takes_value(const char *option);
+enum role tr_role_of(const char *word);
+
+/* Starts zeroed. */
+struct call {
+    struct strings options; /* in order, without -c and -o */
+    struct strings sources;
+    struct strings others; /* objects, libraries, and files of no known kind */
+    const char *output;    /* as given; or NULL */
+    const char *rule;      /* the file that -MF names; or NULL */
+    bool compiles;         /* to objects, with -c */
+    bool links;
+    bool lists_headers; /* with -MD or -MMD */
+    bool plain;         /* it reads only sources and headers, and writes only what is named here */
+};
+
+/* `words` are the arguments, and must outlast the call. */
+void tr_call_parse(const struct strings *words, struct call *call);
+void tr_call_free(struct call *call);
+
+/* The options that shape code, as text for the caller to free. Those that name folders, turn
+ * warnings on or list headers are left out, and only the last -O is kept. */
+char *tr_code_flags(const struct strings *options);
+
+/* Adds each file that a make rule names, as a path from `folder`. */
+void tr_rule_files(const char *rule, const char *folder, struct strings *paths);
+/* The same for files that only the arguments name: assembly, profiles, version scripts. */
+void tr_named_files(const struct strings *words, const char *folder, struct strings *paths);
+
+/* A record is a list of words: these, and then the absolute path of each file that was read. The
+ * output is empty if it is not known. */
+enum { CALL_OUTPUT, CALL_COMPILER, CALL_FLAGS, CALL_READS };
+
+struct calls {
+    struct strings *items;
+    size_t count;
+};
+
+/* The records of the build in `folder`. Each output has that of its last call. */
+struct calls tr_calls_read(const char *folder);
+void tr_calls_free(struct calls *calls);
+
+#endif

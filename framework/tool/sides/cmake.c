@@ -1,0 +1,166 @@
+/* Writes tare's scripts for CMake, and reads CMake's cache and the replies of its file API. */
+#include "tool/sides/cmake.h"
+
+#include "base/memory.h"
+#include "os/input.h"
+#include "tool/sides/compilers.h"
+#include "tool/sides/tree.h"
+
+#include <jansson.h>
+#include <string.h>
+#include <strings.h>
+
+enum { CACHE_LIMIT = 64 << 20 };
+
+/* These are not forced, so a preset's or the user's own values stay. */
+static const char settings_script[] =
+    "foreach(_tare_language C CXX)\n"
+    "  set(CMAKE_USER_MAKE_RULES_OVERRIDE_${_tare_language}\n"
+    "      \"${CMAKE_CURRENT_LIST_DIR}/stand_ins.cmake\" CACHE FILEPATH \"\")\n"
+    "endforeach()\n";
+
+/* CMake reads this once it has identified a compiler, whatever chose it, and before it builds
+ * anything with it. A first argument that is no flag is the compiler behind a launcher. CMake
+ * starts over if the cache names another compiler than the variable does. */
+static const char stand_ins_script[] =
+    "foreach(_tare_compiler CMAKE_C_COMPILER CMAKE_CXX_COMPILER)\n"
+    "  string(FIND \"${${_tare_compiler}}\" \"${CMAKE_CURRENT_LIST_DIR}/bin/\" _tare_at)\n"
+    "  if(${_tare_compiler}_LOADED AND NOT _tare_at EQUAL 0 AND EXISTS \"${${_tare_compiler}}\")\n"
+    "    set(_tare_rest \"\")\n"
+    "    if(${_tare_compiler}_ARG1 MATCHES \"^ *[^ -]\")\n"
+    "      set(_tare_rest \"${${_tare_compiler}_ARG1}\")\n"
+    "      set(${_tare_compiler}_ARG1 \"\")\n"
+    "    endif()\n"
+    "    execute_process(COMMAND \"${CMAKE_CURRENT_LIST_DIR}/bin/" TR_ADOPTER "\"\n"
+    "                            \"${${_tare_compiler}}\" \"${_tare_rest}\"\n"
+    "                    OUTPUT_VARIABLE ${_tare_compiler} RESULT_VARIABLE _tare_failed)\n"
+    "    if(_tare_failed)\n"
+    "      message(FATAL_ERROR \"tare could not make a stand-in for ${_tare_compiler}\")\n"
+    "    endif()\n"
+    "  endif()\n"
+    "  get_property(_tare_cached CACHE ${_tare_compiler} PROPERTY TYPE)\n"
+    "  if(${_tare_compiler}_LOADED AND _tare_cached)\n"
+    "    set_property(CACHE ${_tare_compiler} PROPERTY VALUE \"${${_tare_compiler}}\")\n"
+    "  endif()\n"
+    "endforeach()\n";
+
+static bool write_in(const char *folder, const char *name, const char *text, struct error *error)
+{
+    char *path = tr_path(folder, name);
+    bool ok = tr_write_file(path, text, 0644, error);
+
+    free(path);
+    return ok;
+}
+
+bool tr_cmake_prepare(const char *site, const char *folder, struct error *error)
+{
+    char *queries = tr_path(folder, ".cmake/api/v1/query");
+    bool ok = tr_make_folder(queries, error) && write_in(queries, "cmakeFiles-v1", "", error) &&
+              write_in(queries, "codemodel-v2", "", error) &&
+              write_in(site, TR_CMAKE_SETTINGS, settings_script, error) &&
+              write_in(site, "stand_ins.cmake", stand_ins_script, error);
+
+    free(queries);
+    return ok;
+}
+
+/* Each entry is NAME:TYPE=VALUE. */
+static const char *value_of(const struct strings *entries, const char *name)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        const char *entry = entries->items[i], *equals = strchr(entry, '=');
+
+        if (equals && tr_starts_with(entry, name) && entry[strlen(name)] == ':')
+            return equals + 1;
+    }
+    return "";
+}
+
+static const char *among(const struct strings *types, const char *wanted)
+{
+    for (size_t i = 0; i < types->count; i++)
+        if (strcasecmp(types->items[i], wanted) == 0)
+            return types->items[i];
+    return NULL;
+}
+
+char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_default)
+{
+    char *path = tr_path(folder, "CMakeCache.txt");
+    struct text text = {0};
+    struct strings entries = {0}, types = {0};
+    struct error ignored;
+
+    if (tr_read_bytes(path, CACHE_LIMIT, &text, &ignored))
+        tr_strings_split(&entries, text.data, "\n");
+
+    const char *generator = value_of(&entries, "CMAKE_GENERATOR");
+    const char *type = value_of(&entries, "CMAKE_BUILD_TYPE");
+
+    if (strstr(generator, "Multi-Config") || tr_same(generator, "Xcode"))
+        tr_strings_split(&types, value_of(&entries, "CMAKE_CONFIGURATION_TYPES"), ";");
+    if (types.count) {
+        const char *usual = among(&types, value_of(&entries, "CMAKE_DEFAULT_BUILD_TYPE"));
+
+        type = by_default && usual ? usual : among(&types, *type ? type : "Release");
+        type = chosen ? chosen : type ? type : usual ? usual : types.items[0];
+    }
+
+    char *found = *type ? tr_copy(type) : NULL;
+
+    tr_strings_free(&types);
+    tr_strings_free(&entries);
+    tr_text_free(&text);
+    free(path);
+    return found;
+}
+
+/* An array of the replies of one kind. */
+static json_t *read_replies(const char *folder, const char *kind)
+{
+    char *place = tr_path(folder, ".cmake/api/v1/reply");
+    json_t *replies = json_array();
+    struct strings names = {0};
+
+    tr_list_folder(place, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(place, names.items[i]);
+
+        if (tr_starts_with(names.items[i], kind))
+            json_array_append_new(replies, json_load_file(path, 0, NULL));
+        free(path);
+    }
+    tr_strings_free(&names);
+    free(place);
+    return replies;
+}
+
+void tr_cmake_inputs(const char *folder, struct strings *paths)
+{
+    json_t *replies = read_replies(folder, "cmakeFiles-"), *reply, *input;
+    size_t i, at;
+
+    json_array_foreach(replies, i, reply)
+        json_array_foreach(json_object_get(reply, "inputs"), at, input)
+            tr_strings_add_once(paths, json_string_value(json_object_get(input, "path")));
+    json_decref(replies);
+}
+
+void tr_cmake_targets(const char *folder, struct strings *names, struct strings *files)
+{
+    json_t *replies = read_replies(folder, "target-"), *reply;
+    size_t at;
+
+    json_array_foreach(replies, at, reply) {
+        json_t *artifact = json_array_get(json_object_get(reply, "artifacts"), 0);
+        const char *name = json_string_value(json_object_get(reply, "name"));
+        const char *file = json_string_value(json_object_get(artifact, "path"));
+
+        if (name) {
+            tr_strings_add(names, name);
+            tr_strings_add(files, file ? file : "");
+        }
+    }
+    json_decref(replies);
+}

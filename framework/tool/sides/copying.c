@@ -1,0 +1,94 @@
+/* Runs git on the repository that is being copied, so that it writes nothing there. */
+#include "tool/sides/copying.h"
+
+#include "base/memory.h"
+#include "os/child.h"
+#include "tool/sides/tree.h"
+
+bool tr_git_list(struct copying *copying, const char *folder, const char *const *settings,
+                 const char *const *words, struct strings *entries)
+{
+    struct command command = {words, folder, settings, copying->log};
+    struct text out = {0};
+    bool ok = tr_child_run(&command, &out);
+
+    tr_split_words(&out, entries);
+    tr_text_free(&out);
+    return ok || TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't list the files");
+}
+
+char *tr_git_dir(struct copying *copying, const char *checkout)
+{
+    char *git_dir = tr_git(checkout, TR_WORDS("git", "rev-parse", "--absolute-git-dir"));
+
+    if (git_dir)
+        return git_dir;
+
+    bool is_foreign;
+    char *why = tr_git_refusal(checkout, &is_foreign);
+
+    if (is_foreign)
+        tr_error_set(copying->error, "%s", why);
+    else
+        tr_error_set(copying->error, "git can't read %s, and says: %s", checkout, why);
+    free(why);
+    return NULL;
+}
+
+char *tr_git_common_dir(const struct module *part, const char *git_dir)
+{
+    char *common = tr_git(part->target, TR_WORDS("git", "--git-dir", git_dir, "--work-tree=.",
+                                                 "rev-parse", "--git-common-dir"));
+
+    return common ? common : tr_copy(git_dir);
+}
+
+void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
+                      const char *commit)
+{
+    struct snapshot *snapshot = copying->snapshot;
+    struct checkout checkout = {0};
+
+    if (copying->suite)
+        return;
+    checkout.commit = commit ? tr_copy(commit) : tr_git_head(part->checkout, &checkout.dirty);
+    if (!checkout.commit)
+        return;
+    if (!commit)
+        checkout.branch = tr_git(part->checkout, TR_WORDS("git", "symbolic-ref", "-q", "HEAD"));
+
+    char *common = tr_git_common_dir(part, git_dir);
+
+    checkout.name = tr_copy(part->name);
+    checkout.git_dir = tr_copy(git_dir);
+    checkout.objects = tr_path(common, "objects");
+    *TR_PUSH(snapshot->checkouts, snapshot->checkout_count) = checkout;
+    free(common);
+}
+
+char *tr_own_objects(struct copying *copying, const struct module *part, struct strings *settings)
+{
+    char *objects = tr_format("%s/%zu", copying->scratch, copying->object_folders++);
+
+    tr_strings_add_all(settings, TR_WORDS(TR_WITHOUT_GIT));
+    tr_strings_addf(settings, "GIT_OBJECT_DIRECTORY=%s", objects);
+    if (tr_make_folder(part->target, copying->error) && tr_make_folder(objects, copying->error))
+        return objects;
+    free(objects);
+    return NULL;
+}
+
+bool tr_borrow_objects(struct copying *copying, const struct module *part, const char *git_dir,
+                       const char *own)
+{
+    char *common = tr_git_common_dir(part, git_dir), *objects = tr_path(common, "objects");
+    char *info = tr_path(own, "info"), *alternates = tr_path(info, "alternates");
+    bool ok = tr_make_folder(info, copying->error) &&
+              tr_write_file(alternates, objects, 0644, copying->error);
+
+    free(alternates);
+    free(info);
+    free(objects);
+    free(common);
+    return ok;
+}

@@ -1,0 +1,19 @@
+/* Builds a Google Benchmark suite on tare, by changing the words of its compilers' calls. */
+#ifndef TR_SIDES_GBENCH_H
+#define TR_SIDES_GBENCH_H
+
+#include "base/text.h"
+
+/* With this variable set to 0, a build keeps the real library. */
+#define TR_GBENCH_VARIABLE "TARE_GBENCH"
+
+/* `site` is the build's folder, and the call is made in `folder`. Adds to `first` what must come
+ * before the call's own words, and returns whether it changed those. */
+bool tr_gbench_substitute(const char *site, const char *folder, struct strings *words,
+                          struct strings *first);
+
+/* Given what a call read, keeps note of whether that was tare's header. The second call asks. */
+void tr_gbench_note_reads(const char *site, const struct strings *reads);
+bool tr_gbench_was_used(const char *site);
+
+#endif

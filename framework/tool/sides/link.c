@@ -1,0 +1,262 @@
+/* Reads recorded link commands, and tells their inputs from their options. */
+#include "tool/sides/link.h"
+
+#include "base/index.h"
+#include "base/memory.h"
+#include "tool/sides/tree.h"
+
+#include <string.h>
+
+/* Layouts lie in other folders, so a run path that starts from the output's is spelled out. */
+static void add_word(struct link *link, const char *word, enum role role, const char *origin)
+{
+    static const char *const marks[] = {"$ORIGIN", "${ORIGIN}", "@loader_path", "@executable_path"};
+    struct text text = {0};
+    size_t count = link->words.count;
+
+    tr_text_add(&text, "");
+    while (*word) {
+        size_t mark = 0;
+
+        while (mark < TR_COUNT(marks) && !tr_starts_with(word, marks[mark]))
+            mark++;
+        if (mark < TR_COUNT(marks)) {
+            tr_text_add(&text, origin);
+            word += strlen(marks[mark]);
+        } else {
+            tr_text_add_bytes(&text, word++, 1);
+        }
+    }
+    *TR_PUSH(link->roles, count) = role;
+    tr_strings_add(&link->words, text.data);
+    tr_text_free(&text);
+}
+
+/* The soname may be spelled -Wl,-soname,X or -Wl,-soname=X, or spread over several words. */
+static char *loader_name(const struct link *link)
+{
+    struct strings pieces = {0};
+    const char *name = link->output;
+
+    for (size_t i = 1; i < link->words.count; i++)
+        if (link->roles[i] == ROLE_OPTION && !tr_same(link->words.items[i], "-Xlinker"))
+            tr_strings_split(&pieces,
+                             link->words.items[i] +
+                                 (tr_starts_with(link->words.items[i], "-Wl,") ? 4 : 0),
+                             ",=");
+    for (size_t i = 0; link->shared && i + 1 < pieces.count; i++)
+        if (tr_is_among(pieces.items[i], TR_WORDS("-soname", "--soname", "-h", "-install_name")))
+            name = pieces.items[i + 1];
+
+    char *copy = tr_copy(tr_base_name(name));
+
+    tr_strings_free(&pieces);
+    return copy;
+}
+
+bool tr_link_parse(const struct strings *record, struct link *link)
+{
+    const char *output = "a.out";
+    char *const *words = record->items;
+
+    *link = (struct link){0};
+    if (record->count < 3 || tr_strings_has(record, "-c") || tr_strings_has(record, "-r"))
+        return false;
+    for (size_t i = 2; i < record->count; i++) {
+        if (tr_takes_value(words[i]))
+            i++;
+        else if (tr_starts_with(words[i], "-o"))
+            output = words[i][2] ? words[i] + 2 : i + 1 < record->count ? words[i + 1] : output;
+    }
+    link->folder = tr_copy(words[0]);
+    link->output = tr_path(link->folder, output);
+    link->shared = tr_strings_has(record, "-shared") || tr_strings_has(record, "-dynamiclib");
+
+    char *origin = tr_parent(link->output);
+
+    add_word(link, words[1], ROLE_OPTION, origin);
+    for (size_t i = 2; i < record->count; i++) {
+        if (tr_takes_value(words[i]) && i + 1 < record->count) {
+            add_word(link, words[i++], ROLE_OPTION, origin);
+            add_word(link, words[i], ROLE_OPTION, origin);
+        } else if (tr_starts_with(words[i], "-o")) {
+            i += !words[i][2];
+        } else if (!tr_is_among(words[i], TR_WORDS("-s", "-Wl,-s", "-Wl,--strip-all"))) {
+            add_word(link, words[i], tr_role_of(words[i]), origin);
+        }
+    }
+    link->name = loader_name(link);
+    free(origin);
+    return true;
+}
+
+void tr_link_free(struct link *link)
+{
+    free(link->folder);
+    free(link->output);
+    free(link->name);
+    free(link->roles);
+    tr_strings_free(&link->words);
+    *link = (struct link){0};
+}
+
+bool tr_link_uses(const struct link *link, size_t word, const struct link *library)
+{
+    const char *text = link->words.items[word];
+
+    if (link->roles[word] != ROLE_LIBRARY || !library->shared)
+        return false;
+
+    bool by_name = tr_starts_with(text, "-l");
+    char *wanted = by_name ? tr_format("lib%s.", text + 2) : tr_path(link->folder, text);
+    bool uses =
+        by_name ? tr_starts_with(library->name, wanted) : tr_same_file(wanted, library->output);
+
+    free(wanted);
+    return uses;
+}
+
+/* An output that was linked again keeps only its last link. */
+static void add_link(struct links *all, struct link link)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < all->count; i++) {
+        if (tr_same(all->items[i].output, link.output))
+            tr_link_free(&all->items[i]);
+        else
+            all->items[kept++] = all->items[i];
+    }
+    if (kept < all->count)
+        all->items[kept] = link;
+    else
+        *TR_PUSH(all->items, all->count) = link;
+}
+
+void tr_links_read_all(const char *folder, struct links *all)
+{
+    struct strings names = {0};
+
+    tr_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(folder, names.items[i]);
+        struct strings record = {0};
+        struct link link = {0};
+
+        tr_read_words(path, &record);
+        if (tr_link_parse(&record, &link) && tr_exists("", link.output)) {
+            link.began = tr_changed_at(path);
+            add_link(all, link);
+        } else {
+            tr_link_free(&link);
+        }
+        tr_strings_free(&record);
+        free(path);
+    }
+    tr_strings_free(&names);
+}
+
+char *tr_link_search(const struct link *link, const char *word, const char *const *extensions)
+{
+    char *const *words = link->words.items;
+    char *found = NULL;
+
+    for (size_t i = 1; !found && tr_starts_with(word, "-l") && i < link->words.count; i++) {
+        if (!tr_starts_with(words[i], "-L") && !tr_same(words[i - 1], "-L"))
+            continue;
+
+        char *folder = tr_path(link->folder, words[i] + (tr_starts_with(words[i], "-L") ? 2 : 0));
+
+        for (size_t e = 0; !found && !tr_same(words[i], "-L") && extensions[e]; e++) {
+            char *path = tr_format("%s/lib%s.%s", folder, word + 2, extensions[e]);
+
+            if (tr_is_regular(path))
+                found = path;
+            else
+                free(path);
+        }
+        free(folder);
+    }
+    return found;
+}
+
+static char *search_for(const struct link *link, const char *word)
+{
+    return tr_link_search(link, word, TR_WORDS("so", "dylib"));
+}
+
+bool tr_links_use(const struct links *links, const char *path)
+{
+    bool used = false;
+
+    for (size_t at = 0; at < links->count; at++) {
+        const struct link *link = &links->items[at];
+
+        for (size_t i = 0; !used && i < link->words.count; i++) {
+            if (link->roles[i] != ROLE_LIBRARY)
+                continue;
+
+            char *found = search_for(link, link->words.items[i]);
+            char *named = tr_path(link->folder, link->words.items[i]);
+
+            used = tr_same_file(found ? found : named, path);
+            free(named);
+            free(found);
+        }
+    }
+    return used;
+}
+
+bool tr_links_make(const struct links *links, const char *path)
+{
+    for (size_t i = 0; i < links->count; i++)
+        if (links->items[i].output && tr_same_file(links->items[i].output, path))
+            return true;
+    return false;
+}
+
+/* Moves all->items[at] to `links`, after the libraries that it uses. */
+static void take(struct links *all, size_t at, struct links *links)
+{
+    struct link link = all->items[at];
+
+    all->items[at] = (struct link){0};
+    for (size_t word = 0; word < link.words.count; word++) {
+        /* A build may make several libraries of one name, or link with an installed copy of one. */
+        char *found = search_for(&link, link.words.items[word]);
+        bool exact = found && (tr_links_make(all, found) || tr_links_make(links, found));
+
+        for (size_t i = all->count; i-- > 0;)
+            if (tr_link_uses(&link, word, &all->items[i]) &&
+                (!exact || tr_same_file(found, all->items[i].output)))
+                take(all, i, links);
+        free(found);
+    }
+    *TR_PUSH(links->items, links->count) = link;
+}
+
+void tr_links_read(const char *folder, const char *program, struct links *links)
+{
+    struct links all = {0};
+
+    tr_links_read_all(folder, &all);
+    for (size_t i = all.count; !links->count && i-- > 0;)
+        if (tr_same_file(all.items[i].output, program))
+            take(&all, i, links);
+
+    /* The build may have copied the program to where it is. */
+    uint64_t contents = links->count ? 0 : tr_hash_file(TR_HASH_START, program);
+
+    for (size_t i = all.count; !links->count && i-- > 0;)
+        if (tr_hash_file(TR_HASH_START, all.items[i].output) == contents)
+            take(&all, i, links);
+    tr_links_free(&all);
+}
+
+void tr_links_free(struct links *links)
+{
+    for (size_t i = 0; i < links->count; i++)
+        tr_link_free(&links->items[i]);
+    free(links->items);
+    *links = (struct links){0};
+}

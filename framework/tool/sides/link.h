@@ -1,0 +1,43 @@
+/* Link commands, as the stand-in compilers recorded them. */
+#ifndef TR_SIDES_LINK_H
+#define TR_SIDES_LINK_H
+
+#include "tool/sides/call.h"
+
+struct link {
+    char *folder;         /* where it ran */
+    char *output;         /* absolute */
+    char *name;           /* the file name by which the loader looks for the output */
+    struct strings words; /* the compiler and its arguments, without -o and without stripping */
+    enum role *roles;     /* of each word */
+    bool shared;
+    double began; /* by the clock of tr_changed_at */
+};
+
+struct links {
+    struct link *items;
+    size_t count;
+};
+
+/* `record` is the folder, the compiler and its arguments. False if they are not a link. */
+bool tr_link_parse(const struct strings *record, struct link *link);
+void tr_link_free(struct link *link);
+
+/* Whether a word of `link` brings in the shared library that `library` made. */
+bool tr_link_uses(const struct link *link, size_t word, const struct link *library);
+
+/* The library that a word such as -lm finds in the link's -L folders, with the first of the
+ * extensions that fits, for the caller to free; or NULL. */
+char *tr_link_search(const struct link *link, const char *word, const char *const *extensions);
+
+/* From the records in `folder`, the links of the project's shared libraries that `program` needs,
+ * each before its users, and last the program's own. None if that was not recorded. */
+void tr_links_read(const char *folder, const char *program, struct links *links);
+/* The last link of each output that is still there, in the order in which they ran. */
+void tr_links_read_all(const char *folder, struct links *all);
+/* Whether one of them writes the file, and whether one takes it as a library. */
+bool tr_links_make(const struct links *links, const char *path);
+bool tr_links_use(const struct links *links, const char *path);
+void tr_links_free(struct links *links);
+
+#endif

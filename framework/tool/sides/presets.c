@@ -1,0 +1,158 @@
+/* Reads the files of presets. A build preset can't be run in another folder than its own, so what
+ * it chooses is looked up here. A faulty file is left for CMake to report. */
+#include "tool/sides/presets.h"
+
+#include "base/memory.h"
+#include "os/child.h"
+#include "os/input.h"
+#include "tool/sides/log.h"
+#include "tool/sides/tree.h"
+
+#include <jansson.h>
+
+enum { FILE_LIMIT = 16 << 20 };
+
+static const char shared_file[] = "CMakePresets.json", user_file[] = "CMakeUserPresets.json";
+
+/* Adds the file and those that it includes to `files`, each once, under its real path. */
+static void load(const char *folder, const char *name, json_t *files)
+{
+    char *path = tr_path(folder, name), *real = realpath(path, NULL), *beside = tr_parent(path);
+    struct text text = {0};
+    struct error ignored;
+    json_t *file = NULL, *include;
+    size_t at;
+
+    if (real && !json_object_get(files, real) && tr_read_text(real, FILE_LIMIT, &text, &ignored))
+        file = json_loads(text.data, 0, NULL);
+    if (file)
+        json_object_set_new_nocheck(files, real, file);
+    json_array_foreach(json_object_get(file, "include"), at, include)
+        if (json_is_string(include))
+            load(beside, json_string_value(include), files);
+    tr_text_free(&text);
+    free(beside);
+    free(real);
+    free(path);
+}
+
+static json_t *find(json_t *files, const char *kind, const char *name)
+{
+    const char *path;
+    json_t *file, *preset;
+    size_t at;
+
+    json_object_foreach(files, path, file)
+        json_array_foreach(json_object_get(file, kind), at, preset)
+            if (name && tr_same(json_string_value(json_object_get(preset, "name")), name))
+                return preset;
+    return NULL;
+}
+
+/* A build preset's own value, or else that of the first of its parents that has one. */
+static const char *inherited(json_t *files, const char *name, const char *key, struct strings *seen)
+{
+    json_t *preset = tr_strings_has(seen, name) ? NULL : find(files, "buildPresets", name);
+    json_t *parents = json_object_get(preset, "inherits"), *parent;
+    const char *value = json_string_value(json_object_get(preset, key));
+    size_t at;
+
+    tr_strings_add(seen, name);
+    if (!value && json_is_string(parents))
+        value = inherited(files, json_string_value(parents), key, seen);
+    json_array_foreach(parents, at, parent)
+        if (!value && json_is_string(parent))
+            value = inherited(files, json_string_value(parent), key, seen);
+    return value;
+}
+
+static const char *build_value(json_t *files, const char *name, const char *key)
+{
+    struct strings seen = {0};
+    const char *value = inherited(files, name, key, &seen);
+
+    tr_strings_free(&seen);
+    return value;
+}
+
+struct preset tr_preset_read(const char *project, const char *name)
+{
+    json_t *files = json_object();
+
+    load(project, shared_file, files);
+    load(project, user_file, files);
+
+    const char *its_own = build_value(files, name, "configurePreset");
+    const char *configure = its_own && !find(files, "configurePresets", name) ? its_own : name;
+    struct preset preset = {
+        tr_copy(configure),
+        tr_same(configure, its_own) ? tr_copy(build_value(files, name, "configuration")) : NULL};
+
+    json_decref(files);
+    return preset;
+}
+
+void tr_preset_free(struct preset *preset)
+{
+    free(preset->configure);
+    free(preset->configuration);
+}
+
+bool tr_preset_check(const struct site *site, const char *name, struct error *error)
+{
+    struct preset preset = tr_preset_read(site->project, name);
+    char *flag = tr_format("--preset=%s", preset.configure);
+    struct command viewing = {TR_WORDS("cmake", "-S", ".", "-B", site->output, flag, "-N"),
+                              site->project, NULL, site->log};
+    bool ok = tr_child_run(&viewing, NULL);
+
+    if (!ok) {
+        char *copy = tr_format("%s/tree", site->folder);
+
+        tr_error_set(error, "CMake can't use the preset '%s'", name);
+        tr_quote_log(error, site->log);
+
+        char *plain = tr_replaced(error->text, copy, ".");
+
+        tr_error_set(error, "%s", plain);
+        free(plain);
+        free(copy);
+    }
+    free(flag);
+    tr_preset_free(&preset);
+    return ok;
+}
+
+/* The outermost on the way to `prefix`, from the top, for the caller to free; or NULL. */
+static char *project_of(const char *root, const char *prefix)
+{
+    char *above = tr_parent(prefix), *folder = tr_path(root, prefix);
+    char *project = *prefix ? project_of(root, above) : NULL;
+
+    if (!project && tr_exists(folder, "CMakeLists.txt"))
+        project = tr_copy(folder);
+    free(folder);
+    free(above);
+    return project;
+}
+
+void tr_preset_share(const struct repository *repository, const char *name, struct strings *suite)
+{
+    char *project = project_of(repository->root, repository->prefix);
+
+    if (!project)
+        return;
+
+    char *path = tr_path(project, user_file);
+    char *tracked = tr_git(project, TR_WORDS("git", "ls-files", "--", user_file));
+    json_t *files = json_object();
+
+    load(project, shared_file, files);
+    if (tr_is_regular(path) && !(tracked && *tracked) && !find(files, "configurePresets", name) &&
+        !find(files, "buildPresets", name))
+        tr_strings_add_once(suite, tr_below(repository->root, path));
+    json_decref(files);
+    free(tracked);
+    free(path);
+    free(project);
+}

@@ -1,0 +1,40 @@
+/* Copies one side's sources, submodules included, into a folder of tare's own. */
+#ifndef TR_SIDES_SNAPSHOT_H
+#define TR_SIDES_SNAPSHOT_H
+
+#include "base/index.h"
+#include "tool/sides/repository.h"
+
+/* The repository, or one of its submodules, as a side has it. */
+struct checkout {
+    char *name; /* its path from the top */
+    char *git_dir, *objects;
+    char *commit;
+    char *branch; /* such as refs/heads/main; or NULL */
+    bool dirty;
+};
+
+/* Starts zeroed. Its paths lead from the top of the repository. */
+struct snapshot {
+    struct strings paths;       /* of every file and link */
+    struct index index;         /* of those */
+    struct strings digests;     /* of each one's contents */
+    uint64_t digest;            /* of every path and its contents */
+    bool mentions_tare;         /* some file names tare.h */
+    bool mentions_suite;        /* that, or Google Benchmark's header */
+    struct strings absent;      /* submodules left empty, as they were never checked out */
+    struct strings pointers;    /* files of Git LFS whose data could not be had */
+    char *lfs_failure;          /* the quoted output of a download that failed; or NULL */
+    struct checkout *checkouts; /* each after its submodules */
+    size_t checkout_count;
+};
+
+/* Fills the new folder `tree` from the commit, or from the working tree if that is NULL. The
+ * paths of `suite` come from the working tree either way. It may leave files beside the folder. */
+bool tr_snapshot_take(const struct repository *repository, const char *commit,
+                      const struct strings *suite, const char *tree, struct snapshot *snapshot,
+                      struct error *error);
+bool tr_snapshot_has(const struct snapshot *snapshot, const char *path);
+void tr_snapshot_free(struct snapshot *snapshot);
+
+#endif
