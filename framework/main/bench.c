@@ -13,6 +13,7 @@
 #include "os/files.h"
 #include "os/git.h"
 #include "os/interrupt.h"
+#include "os/luck.h"
 #include "os/self.h"
 #include "profile/hot.h"
 #include "results/write.h"
@@ -218,7 +219,7 @@ static int measure(struct bench *bench)
     tr_run_suite(program);
     if (bench->profile)
         add_profiles(program, &remarks);
-    tr_progress_end(&progress, &bench->flags.options);
+    tr_progress_end(&bench->flags.options);
     tr_say_all(&remarks);
     tr_strings_free(&remarks);
     return conclude(bench);
@@ -305,8 +306,8 @@ static int command(int argc, char **argv)
                   "\nExit codes: 0 all ran, 2 bad usage, 3 a case failed or evidence is missing,\n"
                   "130 interrupted.\n",
                   name, name, name, name, name);
-    int code = tr_run_command(&(struct command_spec){usage, closing, groups, run, false}, &bench,
-                              argc, argv);
+    int code = tr_run_command(&(struct command_spec){usage, closing, groups, run, false, NULL},
+                              &bench, argc, argv);
 
     tr_program_free(&bench.program);
     cases_are_running = false;
@@ -323,6 +324,9 @@ int tare_main(int argc, char **argv)
     int socket = tr_runner_socket();
 
     if (socket >= 0) {
+        void *volatile gap = __builtin_alloca(1 + tr_stack_gap(&socket));
+
+        (void)gap;
         tr_on_out_of_memory(EXIT_UNPROVEN);
         tr_serve(socket, true);
         exit(EXIT_SUCCESS); /* what follows tare_main is for the runner alone */

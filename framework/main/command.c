@@ -35,7 +35,9 @@ int tr_run_command(const struct command_spec *spec, void *options, int argc, cha
 {
     struct command_line line;
     struct error error;
-    bool parsed = tr_flags_parse(spec->groups, argc, argv, &line, &error);
+    bool parsed = tr_flags_read(spec->groups, argc, argv, &line, &error) &&
+                  (line.help || !spec->add_saved || spec->add_saved(spec->groups, &line, &error)) &&
+                  tr_flags_apply(spec->groups, &line, &error);
     int code = EXIT_PASSED;
 
     if (spec->takes_files)

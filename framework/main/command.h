@@ -29,6 +29,9 @@ struct command_spec {
     const struct flag_group *groups;
     int (*run)(void *options, const struct command_line *line);
     bool takes_files; /* one or more, which may also follow "--" */
+    /* Fills line->saved and applies it; or NULL. */
+    bool (*add_saved)(const struct flag_group *groups, struct command_line *line,
+                      struct error *error);
 };
 
 /* Parses the command line, then helps or runs. Returns the exit code. */

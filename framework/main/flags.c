@@ -88,51 +88,46 @@ static bool unknown_flag(const struct flag_group *groups, const char *word, stru
     return false;
 }
 
-static const struct flag *find(const struct flag_group *groups, const char *word, void **field)
+const struct flag *tr_flag_find(const struct flag_group *groups, const char *given, void **field)
 {
-    if (!tr_starts_with(word, "--"))
-        return NULL;
-
-    size_t length = strcspn(word + 2, "=");
+    size_t length = strcspn(given, "=");
 
     for (; groups->title; groups++) {
         for (const struct flag *flag = groups->flags; flag->name; flag++) {
-            if (strlen(flag->name) == length && strncmp(flag->name, word + 2, length) == 0) {
+            if (strlen(flag->name) != length || strncmp(flag->name, given, length) != 0)
+                continue;
+            if (field)
                 *field = (char *)groups->target + flag->offset;
-                return flag;
-            }
+            return flag;
         }
     }
     return NULL;
 }
 
-/* Reads the flag at argv[*at], and moves past its value. */
-static bool parse_flag(const struct flag_group *groups, int argc, char **argv, int *at,
-                       struct error *error)
+bool tr_flag_set(const struct flag_group *groups, const char *given, struct error *error)
 {
     void *field = NULL;
-    const struct flag *flag = find(groups, argv[*at], &field);
-    const char *value = strchr(argv[*at], '=');
+    const struct flag *flag = tr_flag_find(groups, given, &field);
+    const char *equals = strchr(given, '=');
 
     if (!flag)
-        return unknown_flag(groups, argv[*at], error);
-    if (value && !flag->value)
+        return true;
+    if (equals && !flag->value)
         return TR_FAIL(error, "--%s takes no value", flag->name);
-    if (value)
-        value++;
-    else if (flag->value && *at + 1 < argc && !tr_starts_with(argv[*at + 1], "--"))
-        value = argv[++*at];
-    else if (flag->value)
+    if (!equals && flag->value)
         return TR_FAIL(error, "--%s needs a value: --%s %s", flag->name, flag->name, flag->value);
-    return flag->set(field, value, error) || TR_FAIL(error, "--%s: %s", flag->name, error->text);
+    return flag->set(field, equals ? equals + 1 : NULL, error) ||
+           TR_FAIL(error, "--%s: %s", flag->name, error->text);
 }
 
-bool tr_flags_parse(const struct flag_group *groups, int argc, char **argv,
-                    struct command_line *line, struct error *error)
+bool tr_flags_read(const struct flag_group *groups, int argc, char **argv,
+                   struct command_line *line, struct error *error)
 {
     *line = (struct command_line){0};
     for (int at = 1; at < argc; at++) {
         const char *word = argv[at];
+        const struct flag *flag =
+            tr_starts_with(word, "--") ? tr_flag_find(groups, word + 2, NULL) : NULL;
 
         if (tr_same(word, "--"))
             while (++at < argc)
@@ -141,15 +136,31 @@ bool tr_flags_parse(const struct flag_group *groups, int argc, char **argv,
             line->help = true;
         else if (word[0] != '-' || !word[1])
             tr_strings_add(&line->words, word);
-        else if (!parse_flag(groups, argc, argv, &at, error))
-            return false;
+        else if (!flag)
+            return unknown_flag(groups, word, error);
+        else if (flag->value && !strchr(word, '=') && at + 1 < argc &&
+                 !tr_starts_with(argv[at + 1], "--"))
+            tr_strings_addf(&line->flags, "%s=%s", flag->name, argv[++at]);
+        else
+            tr_strings_add(&line->flags, word + 2);
     }
+    return true;
+}
+
+bool tr_flags_apply(const struct flag_group *groups, const struct command_line *line,
+                    struct error *error)
+{
+    for (size_t i = 0; i < line->flags.count; i++)
+        if (!tr_flag_set(groups, line->flags.items[i], error))
+            return false;
     return true;
 }
 
 void tr_command_line_free(struct command_line *line)
 {
     tr_strings_free(&line->words);
+    tr_strings_free(&line->flags);
+    tr_strings_free(&line->saved);
     tr_strings_free(&line->rest);
 }
 

@@ -33,15 +33,24 @@ tr_flag_setter tr_flag_seconds; /* double above 0; "ms", "s" and "m" may follow 
 
 bool tr_parse_seconds(const char *value, double *seconds); /* the same, or 0 */
 
+/* A flag that was given is "name" or "name=value". Sets `field`, unless that is NULL. */
+const struct flag *tr_flag_find(const struct flag_group *groups, const char *given, void **field);
+
+/* It passes over a flag that the groups lack. `given` must last as long as its field. */
+bool tr_flag_set(const struct flag_group *groups, const char *given, struct error *error);
+
 struct command_line {
-    struct strings words; /* what is not a flag */
-    struct strings rest;  /* what follows "--" */
-    bool help;            /* -h or --help, which every command has */
+    struct strings words;        /* what is not a flag */
+    struct strings flags, saved; /* as given; and those from a file, which come before them */
+    struct strings rest;         /* what follows "--" */
+    bool help;                   /* -h or --help, which every command has */
 };
 
 /* Takes `--name value` and `--name=value`, from argv[1] on. Free `line` either way. */
-bool tr_flags_parse(const struct flag_group *groups, int argc, char **argv,
-                    struct command_line *line, struct error *error);
+bool tr_flags_read(const struct flag_group *groups, int argc, char **argv,
+                   struct command_line *line, struct error *error);
+bool tr_flags_apply(const struct flag_group *groups, const struct command_line *line,
+                    struct error *error);
 void tr_command_line_free(struct command_line *line);
 void tr_flags_help(FILE *stream, const struct flag_group *groups);
 

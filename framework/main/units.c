@@ -111,7 +111,7 @@ struct label tr_show_change(double ratio)
 
 struct shown_ratio tr_show_ratio(struct interval ratio)
 {
-    if (!isfinite(ratio.estimate) || !isfinite(ratio.low) || !isfinite(ratio.high))
+    if (!isfinite(ratio.low) || !isfinite(ratio.high))
         return (struct shown_ratio){.estimate = tr_show_change(ratio.estimate)};
 
     /* Bounds so far apart say only that nothing is known. */

@@ -147,7 +147,7 @@ static void pause_briefly(void)
 }
 
 /* SIGTERM comes first, as ninja must pass it on to compilers that have groups of their own. */
-static void end_group(pid_t child)
+void tr_child_cancel(pid_t child)
 {
     double deadline = tr_seconds() + GRACE_SECONDS;
     bool reaped = false;
@@ -165,6 +165,15 @@ static void end_group(pid_t child)
         reaped = waitpid(child, NULL, 0) >= 0 || errno != EINTR;
 }
 
+/* It stays unreaped, so that its group's number can't pass to a stranger before a kill. */
+bool tr_child_has_exited(pid_t child)
+{
+    siginfo_t info = {0};
+
+    return child < 0 || waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid != 0;
+}
+
 bool tr_child_finish(pid_t child)
 {
     if (child < 0)
@@ -176,8 +185,17 @@ bool tr_child_finish(pid_t child)
         if (ended != 0)
             return ended == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
     }
-    end_group(child);
+    tr_child_cancel(child);
     return false;
+}
+
+bool tr_child_pass(const char *const *words, const char *const *settings)
+{
+    pid_t child;
+
+    return tr_spawn(&(struct command){.words = words, .settings = settings}, STDIN_FILENO,
+                    (int[]){-1}, false, &child) == 0 &&
+           tr_child_finish(child);
 }
 
 bool tr_child_run(const struct command *command, struct text *out)

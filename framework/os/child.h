@@ -30,7 +30,12 @@ bool tr_child_run(const struct command *command, struct text *out);
 
 /* The same in two steps, to run several at once. A failed start gives -1, which finish accepts. */
 pid_t tr_child_start(const struct command *command);
+bool tr_child_has_exited(pid_t child); /* it is still to be finished */
 bool tr_child_finish(pid_t child);
+void tr_child_cancel(pid_t child); /* in place of that: ends it, with all that it started */
+
+/* As tr_child_run, with this process's own input and output. */
+bool tr_child_pass(const char *const *words, const char *const *settings);
 
 size_t tr_child_slots(void); /* how many to run at once, within the CPUs and the quota allowed */
 

@@ -102,12 +102,7 @@ void tr_process_spare(struct process *process)
 
 bool tr_process_has_exited(const struct process *process)
 {
-    siginfo_t info = {0};
-
-    /* It stays unreaped, so that its group's number can't pass to a stranger before the kill. */
-    return process->pid &&
-           (waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-            info.si_pid != 0);
+    return process->pid && tr_child_has_exited(process->pid);
 }
 
 void tr_process_hold(const struct process *process, bool held)

@@ -19,6 +19,10 @@ bool tr_check(struct case_state *the_case, struct outputs *outputs)
 
     bool ok = tr_worker_finish(&worker) && !tr_interrupted();
 
+    if (!ok && tr_forgives(the_case, worker.status)) {
+        tr_worker_free(&worker);
+        return tr_check(the_case, outputs);
+    }
     if (ok) {
         free(the_case->result->output);
         the_case->result->output = tr_outputs_digest(&worker.report.outputs);

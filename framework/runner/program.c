@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "os/files.h"
 #include "os/interrupt.h"
+#include "os/luck.h"
 #include "os/stamp.h"
 
 #include <inttypes.h>
@@ -62,9 +63,20 @@ bool tr_program_connect(const struct program *program, size_t layout,
         free(beside);
     }
 
+    char *luck =
+        program->linker.link ? tr_luck_setting(program->linker.seed, layout, paths->count) : NULL;
+
+    if (luck) {
+        tr_strings_add(&settings, luck);
+        tr_fix_addresses(true);
+    }
+
     struct command command = {TR_WORDS_OF(words), program->folder, TR_WORDS_OF(settings), log};
     bool ok = tr_connection_open(connection, &command, input, launcher, program->options);
 
+    if (luck)
+        tr_fix_addresses(false);
+    free(luck);
     tr_strings_free(&words);
     tr_strings_free(&settings);
     return ok;
@@ -131,6 +143,16 @@ void tr_program_free(struct program *program)
     tr_results_free(&program->results);
 }
 
+bool tr_forgives(struct case_state *the_case, enum status status)
+{
+    enum { SPARE_TRIES = 3 };
+    bool again = the_case->forgiven && (status == STATUS_FAILED || status == STATUS_CRASHED) &&
+                 the_case->losses < SPARE_TRIES + the_case->measured.processes && !tr_interrupted();
+
+    the_case->losses += again;
+    return again;
+}
+
 void tr_case_end(struct case_state *the_case, enum status status, const char *reason)
 {
     the_case->over = the_case->changed = true;
@@ -151,6 +173,7 @@ void tr_case_restart(struct case_state *the_case)
     the_case->result->output = output;
     the_case->result->input = input;
     the_case->over = false;
+    the_case->losses = 0;
 }
 
 const char *tr_case_name(const struct case_state *the_case)

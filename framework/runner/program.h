@@ -74,16 +74,20 @@ struct case_state {
 
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
-    bool paired;  /* it is one side of a comparison */
-    char *clash;  /* how it failed beside the others of its round, or NULL */
-    bool changed; /* since it was last assessed */
-    double idle;  /* the idle ratio by which that was done */
+    bool paired;   /* it is one side of a comparison */
+    bool forgiven; /* it is the old side, so a process that fails may be left out */
+    size_t losses; /* how many have been */
+    char *clash;   /* how it failed beside the others of its round, or NULL */
+    bool changed;  /* since it was last assessed */
+    double idle;   /* the idle ratio by which that was done */
 };
 
 /* Makes the executable of a layout when it is first needed. */
 struct linker {
     bool (*link)(void *owner, size_t layout, struct error *error); /* NULL if all are there */
     void *owner;
+    uint64_t seed;         /* of its processes' luck, which is the same on both sides */
+    const double *seconds; /* for one layout */
 };
 
 struct program {
@@ -129,6 +133,9 @@ bool tr_program_connect(const struct program *program, size_t layout,
 
 struct case_state *tr_program_find(const struct program *program, const char *name); /* or NULL */
 void tr_program_free(struct program *program);
+
+/* Whether to try again after a process ended so. An old side is given up only once most have. */
+bool tr_forgives(struct case_state *the_case, enum status status);
 
 /* Ends a case with any status but ok, dropping what it had measured. */
 void tr_case_end(struct case_state *the_case, enum status status, const char *reason);

@@ -188,7 +188,8 @@ static bool was_disturbed(const struct machine *machine, const struct measuremen
            !tr_is_quiet(&machine->quiet, measured->bursts[measured->burst_count - 1].state);
 }
 
-/* False if nothing was recorded, as threads showed only after they had been kept to one CPU. */
+/* Whether the round is to be run again: threads showed only after they had been kept to one CPU, or
+ * a process failed that is forgiven. */
 static bool leave(struct round_state *state)
 {
     bool cramped =
@@ -199,18 +200,26 @@ static bool leave(struct round_state *state)
         tr_set_held(state, &state->workers[i], false);
         tr_worker_finish(&state->workers[i]);
     }
+
+    bool forgiven = false, other_failed = false;
+
+    for (const struct worker *worker = state->workers; worker < state->workers + state->count;
+         worker++)
+        other_failed |= !worker->the_case->forgiven && worker->status != STATUS_OK;
+    for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++)
+        forgiven |= !other_failed && tr_forgives(worker->the_case, worker->status);
     /* Recording only some of an interrupted round would put the pairs out of step. */
     for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++) {
         worker->the_case->threaded |= worker->report.threaded;
         worker->the_case->paired = state->round->paired;
-        if (!tr_interrupted() && ((state->sampled && !cramped) || !worker->finished))
+        if (!tr_interrupted() && !forgiven && ((state->sampled && !cramped) || !worker->finished))
             tr_record(worker);
         if (state->pinned)
             state->round->run->disturbed =
                 was_disturbed(state->machine, &worker->the_case->measured);
         tr_worker_free(worker);
     }
-    return !cramped;
+    return cramped || forgiven;
 }
 
 static bool try_round(struct case_state *const *cases, size_t count, struct round *round)
@@ -242,22 +251,20 @@ static bool try_round(struct case_state *const *cases, size_t count, struct roun
             spare = tr_take_bursts(&state);
     }
 
-    bool recorded = leave(&state);
+    bool again = leave(&state);
 
     round->least_cost = tr_now(options) - state.start - spare;
     free(state.turns);
     free(state.workers);
-    return recorded;
+    return again;
 }
 
 void tr_round(struct case_state *const *cases, size_t count, struct round *round)
 {
-    size_t running = 0;
-
-    if (try_round(cases, count, round))
-        return;
-    for (size_t i = 0; i < count; i++)
-        running += !cases[i]->over;
-    if (!tr_interrupted() && running >= (round->paired ? count : 1))
-        try_round(cases, count, round);
+    for (size_t running = count; try_round(cases, count, round); running = count) {
+        for (size_t i = 0; i < count; i++)
+            running -= cases[i]->over;
+        if (tr_interrupted() || running < (round->paired ? count : 1))
+            return;
+    }
 }

@@ -177,6 +177,16 @@ static void put_survey(struct connection *connection, const struct run_options *
     tr_connection_put_options(connection);
 }
 
+/* A supervisor has a copy of all that `main` holds, so it stays only for an instrument's sake. */
+static bool needs_supervisor(const struct program *program)
+{
+    for (size_t i = 0; i < program->instrument_count; i++)
+        if (!program->instruments[i].reason &&
+            !tr_is_among(program->instruments[i].id, TR_WORDS("wall", "rusage", "alloc", "perf")))
+            return true;
+    return false;
+}
+
 static bool ask(struct program *program, const char *log, struct error *error)
 {
     const struct run_options *options = program->options;
@@ -203,22 +213,26 @@ static bool ask(struct program *program, const char *log, struct error *error)
     if (ok) {
         tr_process_spare(&connection->process);
         tr_identity_learn(program, connection->process.pid);
+        if (!needs_supervisor(program))
+            tr_connection_dismiss(connection);
         return !tr_interrupted() || TR_FAIL(error, "interrupted");
     }
     if (connection->greeted || connection->refused || tr_interrupted())
         *error = connection->error;
     else
-        tr_error_set(error,
-                     "it didn't answer as a tare benchmark does: %s\n"
-                     "  link it with tare-main, or call tare_main from its main",
-                     connection->error.text);
+        tr_error_set(error, "it didn't answer as a tare benchmark does: %s\n  %s",
+                     connection->error.text,
+                     program->doubtful || program->is_self
+                         ? "link it with tare-main, or call tare_main from its main"
+                         : "if its main wants arguments, give them after --, as in: -- ARGS");
     return log && tr_fail_with_log(error, log);
 }
 
-/* A program that is no benchmark may print without end, so only the last of that is shown. */
+/* Its own words may say what it wants. One that is no benchmark may print without end, so only the
+ * last of them are shown. */
 static bool ask_with_care(struct program *program, struct error *error)
 {
-    char *log = program->doubtful ? tr_temporary_file() : NULL;
+    char *log = program->is_self ? NULL : tr_temporary_file();
     bool ok = ask(program, log, error);
 
     if (log)

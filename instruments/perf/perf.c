@@ -39,8 +39,7 @@ static const char *perf_open(void **self, const struct tare_instrument_options *
            tr_events_next(&list, &perf->events[perf->event_count].request))
         perf->event_count++;
 
-    /* A supervisor's events stay open, which spares each worker the kernel's slow first open. They
-     * are off and not inherited, so they take no counter from the workers. */
+    /* A supervisor's events are off and not inherited, so they take no counter from the workers. */
     tr_perf_plan(perf, options->role == TARE_WORKER && options->scope == TARE_PROCESS);
     if (options->role == TARE_WORKER)
         perf_set_pass(perf, 0);

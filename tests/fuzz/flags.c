@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     tr_strings_add(&words, "bench");
     tr_strings_split(&words, text, "\n");
-    if (tr_flags_parse(groups, (int)words.count, words.items, &line, &error))
+    if (tr_flags_read(groups, (int)words.count, words.items, &line, &error) &&
+        tr_flags_apply(groups, &line, &error))
         REQUIRE(options->time >= 0 && options->time < 1e9 && options->processes <= 100000 &&
                 options->shard.index <= options->shard.count);
     else

@@ -1,23 +1,29 @@
-/* Any text is either a set of gate rules with sound thresholds, or an error that gives a line. */
+/* Any text is either a set of flags with sound thresholds, or an error that gives a line. */
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "tool/compare/rules.h"
+#include "tool/commands/gate.h"
+#include "tool/commands/saved.h"
+
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = tr_copy_bytes(data, size);
-    struct rules rules = {0}, all = {0};
-    struct strings metrics = {0};
+    struct flag_group groups[TR_GATE_GROUPS + 1] = {{0}};
+    struct strings saved = {0}, metrics = {0};
+    struct gate gate;
     struct error error;
 
-    REQUIRE(tr_rules_parse(&rules, text, &error) || tr_starts_with(error.text, "line "));
-    tr_rules_overlay(&all, &rules);
-    tr_rules_metrics(&all, "gemm/m=64", &metrics);
-    REQUIRE(!(tr_rules_limit(&all, "gemm/m=64", "wall.time") < 0));
+    tr_gate_init(&gate, groups);
+    REQUIRE((tr_saved_parse(text, &saved, &error) &&
+             tr_saved_apply(groups, &saved, &(struct command_line){0}, &error)) ||
+            strstr(error.text, "line "));
+    tr_rules_metrics(&gate.rules, "gemm/m=64", &metrics);
+    REQUIRE(!(tr_rules_limit(&gate.rules, "gemm/m=64", "wall.time") < 0));
     tr_strings_free(&metrics);
-    tr_rules_free(&all);
-    tr_rules_free(&rules);
+    tr_strings_free(&saved);
+    tr_gate_free(&gate);
     free(text);
     return 0;
 }

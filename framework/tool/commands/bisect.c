@@ -1,25 +1,22 @@
 /* `tare bisect`: finds the commit that changed a case, and compares it with the last good one. */
 #include "base/memory.h"
-#include "base/random.h"
-#include "os/clock.h"
 #include "os/interrupt.h"
 #include "tool/commands/bisect_words.h"
 #include "tool/commands/build_flags.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
+#include "tool/commands/saved.h"
 #include "tool/history/commits.h"
 #include "tool/history/journal.h"
 #include "tool/history/search.h"
 
 #include <string.h>
-#include <unistd.h>
 
 struct bisect {
     struct builder builder;
     struct gate gate;
     struct trial_setting setting;
     struct strings ends;
-    struct cache_entry own_cache; /* with --no-cache */
     struct journal journal;
     char *announced;
     struct pick pick;
@@ -52,7 +49,7 @@ static bool measure(void *owner, const char *before, const char *after, const st
 
     bool ok = tr_trial_run(&bisect->setting, before, after, names, trial);
 
-    tr_progress_end(&progress, options);
+    tr_progress_end(options);
     if (ok)
         tr_journal_add(&bisect->journal, before, after, trial);
     return ok;
@@ -78,21 +75,9 @@ static void TARE_PRINTF_(1, 2) say_nothing(const char *format, ...)
     (void)format;
 }
 
-/* A search comes back to the same commits, so even with --no-cache it keeps them while it lasts. */
-static bool open_own_cache(struct bisect *bisect, struct error *error)
+static bool prepare(struct bisect *bisect, const struct command_line *command, struct error *error)
 {
-    char *cache = tr_cache_open(bisect->builder.cache_flag, error);
-    uint64_t key = tr_random_stream((uint64_t)(tr_seconds() * 1e9), (uint64_t)getpid());
-    bool ok = cache && tr_cache_entry_open(cache, key, &bisect->own_cache, error);
-
-    bisect->builder.cache_flag = bisect->own_cache.path;
-    bisect->builder.rebuild = false;
-    free(cache);
-    return ok;
-}
-
-static bool prepare(struct bisect *bisect, const struct strings *words, struct error *error)
-{
+    const struct strings *words = &command->words;
     const struct run_options *options = &bisect->gate.flags.options;
 
     if (words->count != 2 || strstr(words->items[0], "..") || strstr(words->items[1], ".."))
@@ -103,26 +88,26 @@ static bool prepare(struct bisect *bisect, const struct strings *words, struct e
                               "  to measure commits on many machines, use tare run");
     if (options->processes == 1)
         return TR_FAIL(error, "--processes: one pair gives no interval\n  give 2 or more");
-    return tr_check_build_flags(&bisect->builder, error) && tr_gate_prepare(&bisect->gate, error) &&
+    return tr_check_build_flags(&bisect->builder, error) &&
+           tr_gate_prepare(&bisect->gate, command, error) &&
            tr_repository_open(&bisect->builder.repository, error) &&
-           tr_resolve_ends(&bisect->builder.repository, words->items, &bisect->ends, error) &&
-           (!bisect->builder.rebuild || open_own_cache(bisect, error));
+           tr_resolve_ends(&bisect->builder.repository, words->items, &bisect->ends, error);
 }
 
 /* A failure here is the user's to mend, and is told in full. Later builds are passed over. */
 static enum fault build_ends(struct bisect *bisect, char *const *revisions, struct error *error)
 {
     struct builder *builder = &bisect->builder;
-    uint64_t layouts = builder->layouts;
+    uint64_t layouts = builder->layouts.most;
     struct sides sides = {0};
 
-    builder->layouts = layouts > 1 ? 2 : 1;
+    builder->layouts.most = layouts > 1 ? 2 : 1;
 
     enum fault fault = tr_build_sides(builder, revisions[0], revisions[1], &sides, error);
 
-    builder->layouts = layouts;
+    builder->layouts.most = layouts;
     builder->progress = say_nothing;
-    if (!fault && !bisect->own_cache.path)
+    if (!fault && !builder->rebuild)
         tr_journal_open(&bisect->journal, &bisect->setting, &sides, bisect->gate.flags.cpus);
     if (json_array_size(bisect->journal.trials))
         tr_say("resuming an interrupted search: what it measured is taken from the cache");
@@ -149,8 +134,8 @@ static int compare_with_last_good(struct bisect *bisect, const struct suspect *s
     tr_replace(&sides.old_side.label, labels[0]);
     tr_replace(&sides.new_side.label, labels[1]);
 
-    int code = fault ? tr_gate_fail(&bisect->gate, fault, &error)
-                     : tr_gate_sides(&bisect->gate, &sides, bisect->setting.arguments);
+    int code =
+        fault ? tr_gate_fail(&bisect->gate, fault, &error) : tr_gate_sides(&bisect->gate, &sides);
 
     tr_sides_free(&sides);
     tr_strings_free(&names);
@@ -227,7 +212,7 @@ static int run(void *given, const struct command_line *command)
     tr_output_reserve_stdout();
     bisect->setting = (struct trial_setting){&bisect->builder, &bisect->gate.rules,
                                              &bisect->gate.flags.options, &command->rest};
-    if (!prepare(bisect, &command->words, &error))
+    if (!prepare(bisect, command, &error))
         return tr_report_fault(USAGE_FAULT, &error);
 
     enum fault fault = build_ends(bisect, command->words.items, &error);
@@ -253,7 +238,10 @@ int tr_bisect_command(int argc, char **argv)
         "  tare bisect HEAD~50 HEAD --filter decode/4096 --json culprit.json\n"
         "  git show $(tare bisect v1.2 main --metric alloc.allocations)\n"
         "\nExit codes: 0 found, 2 bad usage, 3 no one commit was found, 130 interrupted.\n",
-        groups, run, false};
+        groups,
+        run,
+        false,
+        tr_add_saved_flags};
 
     tr_gate_init(&bisect.gate, groups + 1);
 
@@ -266,6 +254,5 @@ int tr_bisect_command(int argc, char **argv)
     tr_strings_free(&bisect.ends);
     tr_gate_free(&bisect.gate);
     tr_builder_free(&bisect.builder);
-    tr_cache_entry_close(&bisect.own_cache);
     return code;
 }

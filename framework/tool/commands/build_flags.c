@@ -2,10 +2,20 @@
 #include "tool/commands/build_flags.h"
 
 #include "main/command.h"
+#include "main/progress.h"
 
 #include <ctype.h>
 
-enum { DEFAULT_LAYOUTS = 32, MOST_LAYOUTS = 1000 };
+enum { DEFAULT_LAYOUTS = 32 };
+
+static bool set_layouts(void *field, const char *value, struct error *error)
+{
+    struct layout_count *layouts = field;
+
+    layouts->given = true;
+    return tr_flag_count(&layouts->most, value, error) &&
+           (layouts->most <= TR_MOST_LAYOUTS || TR_FAIL(error, "the most is %d", TR_MOST_LAYOUTS));
+}
 
 const struct flag tr_build_flags[] = {
     {"bench", "PATH", tr_flag_each, offsetof(struct builder, recipe.benches),
@@ -20,12 +30,12 @@ const struct flag tr_build_flags[] = {
      "build with this shell command, in place of meson or CMake"},
     {"suite", "PATH", tr_flag_each, offsetof(struct builder, suite_flags),
      "take this from the working tree on every side; may be repeated"},
-    {"layouts", "N", tr_flag_count, offsetof(struct builder, layouts),
-     "links of each side (default 32); 1 takes them as built"},
+    {"layouts", "N", set_layouts, offsetof(struct builder, layouts),
+     "links of each side (32, or fewer if slow); 1 takes them as built"},
     {"cache", "DIR", tr_flag_text, offsetof(struct builder, cache_flag),
-     "where builds are kept (default ~/.cache/tare)"},
+     "where to build, and to keep ccache's objects (~/.cache/tare)"},
     {"no-cache", NULL, tr_flag_switch, offsetof(struct builder, rebuild),
-     "build both sides afresh, and keep neither"},
+     "compile everything afresh, and keep nothing"},
     {0},
 };
 
@@ -50,18 +60,19 @@ const struct flag tr_side_flags[] = {
      "as --configure, for the old side alone"},
     {"new-configure", "ARG", tr_flag_each, offsetof(struct builder, variations[1].configure),
      "the same for the new side"},
+    {"last", NULL, tr_flag_switch, offsetof(struct builder, from_last),
+     "the old side is the working tree as the last tare diff measured it"},
     {0},
 };
 
 struct builder tr_default_builder(void)
 {
-    return (struct builder){.layouts = DEFAULT_LAYOUTS, .progress = tr_say};
+    return (struct builder){
+        .layouts.most = DEFAULT_LAYOUTS, .progress = tr_say, .waiting = tr_show_status};
 }
 
 bool tr_check_build_flags(const struct builder *builder, struct error *error)
 {
-    if (builder->layouts > MOST_LAYOUTS)
-        return TR_FAIL(error, "--layouts: the most is %d", MOST_LAYOUTS);
     if (builder->recipe.command && builder->recipe.configure.count)
         return TR_FAIL(error, "--configure is for meson and CMake: put its argument in --build");
     if (builder->recipe.command && builder->recipe.targets.count)

@@ -5,6 +5,8 @@
 #include "main/flags.h"
 #include "tool/sides/sides.h"
 
+enum { TR_MOST_LAYOUTS = 1000 };
+
 /* A table for a group whose target is a struct builder. */
 extern const struct flag tr_build_flags[];
 

@@ -4,6 +4,7 @@
 #include "os/interrupt.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
+#include "tool/commands/saved.h"
 #include "tool/sides/tree.h"
 
 #include <errno.h>
@@ -70,7 +71,7 @@ static int compare_programs(struct gate *gate, const struct command_line *line)
         sides[i] = (struct side_program){
             .label = given[i], .executables = &paths[i], .libraries = TR_WORDS_OF(libraries[i])};
 
-    int code = tr_gate_run(gate, &sides, 1, &line->rest);
+    int code = tr_gate_run(gate, &sides, 1);
 
     for (size_t i = 0; i < 2; i++) {
         tr_strings_free(&paths[i]);
@@ -100,7 +101,7 @@ static int compare(void *gate, const struct command_line *line)
                                "%s is an executable and %s is not\n"
                                "  give two executables, or run that one with --json first",
                                words[!programs], words[programs]);
-    if (!tr_gate_prepare(gate, &error))
+    if (!tr_gate_prepare(gate, line, &error))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     return programs ? compare_programs(gate, line) : tr_gate_files(gate, words[0], words[1]);
 }
@@ -122,7 +123,10 @@ int tr_compare_command(int argc, char **argv)
         "\nExit codes: 0 passed, 1 a regression, 2 bad usage or input, 3 a case failed or evidence "
         "is\n"
         "missing, 130 interrupted.\n",
-        groups, compare, false};
+        groups,
+        compare,
+        false,
+        tr_add_harmless_flags};
 
     tr_gate_init(&gate, groups);
 

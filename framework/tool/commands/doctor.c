@@ -139,7 +139,11 @@ int tr_doctor_command(int argc, char **argv)
     const struct command_spec spec = {
         "Usage: tare doctor [FLAGS]\n\n"
         "Shows which instruments and events work here, and how noisy the machine is.\n",
-        "", groups, diagnose, false};
+        "",
+        groups,
+        diagnose,
+        false,
+        NULL};
     int code = tr_run_command(&spec, &options, argc, argv);
 
     tr_strings_free(&options.plugins);

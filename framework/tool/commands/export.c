@@ -128,7 +128,10 @@ int tr_export_command(int argc, char **argv)
         "  tare export run.json --format csv > run.csv\n"
         "  tare export run.json --format gbench --output for-compare-py.json\n"
         "  tare export comparison.json --format markdown >> \"$GITHUB_STEP_SUMMARY\"\n",
-        groups, run, true};
+        groups,
+        run,
+        true,
+        NULL};
 
     return tr_run_command(&spec, &options, argc, argv);
 }

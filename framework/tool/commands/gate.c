@@ -7,20 +7,19 @@
 #include "counters/system.h"
 #include "main/command.h"
 #include "os/files.h"
-#include "os/input.h"
 #include "os/interrupt.h"
 #include "results/derive.h"
 #include "runner/select.h"
+#include "tool/commands/former.h"
+#include "tool/commands/saved.h"
 #include "tool/compare/stored.h"
 #include "tool/profile/explain.h"
 #include "tool/read/document.h"
 #include "tool/report/formats.h"
 #include "tool/sides/products.h"
+#include "tool/sides/tree.h"
 
 #include <string.h>
-#include <unistd.h>
-
-static const char default_rules[] = ".tare-gate";
 
 enum { DEFAULT_EXPLAINED = 5 };
 
@@ -39,6 +38,11 @@ static bool add_fail_on(void *rules, const char *value, struct error *error)
     return tr_rules_add_fail_on(rules, value, error);
 }
 
+static bool add_allow(void *rules, const char *value, struct error *error)
+{
+    return tr_rules_add_allow(rules, value, error);
+}
+
 static bool set_explained(void *field, const char *value, struct error *error)
 {
     return tr_parse_count(value, field) ||
@@ -47,20 +51,23 @@ static bool set_explained(void *field, const char *value, struct error *error)
 
 #define AT(member) offsetof(struct gate, member)
 
-static const struct flag gate_flags[] = {
-    {"threshold", "RULE", add_threshold, AT(flag_rules),
-     "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
-    {"metric", "LIST", add_metrics, AT(flag_rules), "what gates, in place of wall.time"},
-    {"fail-on", "LIST", add_fail_on, AT(flag_rules),
-     "also fail on inconclusive, removed, output-changed, ..."},
+const struct flag tr_gate_flags[] = {
+    {"threshold", "RULE", add_threshold, AT(rules), "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
+    {"metric", "LIST", add_metrics, AT(rules), "what gates, in place of wall.time"},
+    {"fail-on", "LIST", add_fail_on, AT(rules), "also fail on inconclusive, removed, added, ..."},
+    {"allow", "LIST", add_allow, AT(rules),
+     "pass in spite of output-changed, skipped or undecided"},
+    {"budget", "SECONDS", tr_flag_seconds, AT(paired.budget),
+     "for all the measuring, such as 10m; doubtful cases get what is left"},
     {"rules", "FILE", tr_flag_text, AT(rules_path),
-     "those three, one on each line (.tare-gate, if it exists)"},
+     "more flags, one on each line (.tare-gate, if it exists)"},
     {0},
 };
 
-static const struct flag output_flags[] = {
+const struct flag tr_output_flags[] = {
     {"json", "FILE", tr_flag_text, AT(json), "write the comparison as JSON; - is standard output"},
     {"markdown", "FILE", tr_flag_text, AT(markdown), "write it as Markdown"},
+    {"all", NULL, tr_flag_switch, AT(all), "also list the rows that are unchanged"},
     {"explain", "N", set_explained, AT(explained),
      "profile the N worst changed cases (5); 0 for none"},
     {0},
@@ -68,10 +75,14 @@ static const struct flag output_flags[] = {
 
 void tr_gate_free(struct gate *gate)
 {
+    if (gate->former)
+        tr_gate_free(gate->former);
+    free(gate->former);
+    free(gate->command);
+    tr_strings_free(&gate->former_flags);
+    tr_strings_free(&gate->warnings);
     tr_run_flags_free(&gate->flags);
-    tr_rules_free(&gate->flag_rules);
     tr_rules_free(&gate->rules);
-    tr_rules_free(&gate->old_rules);
     tr_comparison_free(&gate->comparison);
 }
 
@@ -80,46 +91,10 @@ void tr_gate_init(struct gate *gate, struct flag_group *groups)
     *gate = (struct gate){.flags = TR_RUN_FLAGS_DEFAULT,
                           .explained = DEFAULT_EXPLAINED,
                           .checkpoint = {.writer = tr_write_comparison, .data = &gate->comparison}};
-    groups[0] = (struct flag_group){"The gate", gate_flags, gate};
-    groups[1] = (struct flag_group){"Output", output_flags, gate};
+    groups[0] = (struct flag_group){"The gate", tr_gate_flags, gate};
+    groups[1] = (struct flag_group){"Output", tr_output_flags, gate};
     groups[2] = (struct flag_group){"Choosing cases", tr_choosing_flags, &gate->flags};
     groups[3] = (struct flag_group){"Measuring", tr_measuring_flags, &gate->flags};
-}
-
-static bool read_rules(const struct gate *gate, const char *path, bool needed, struct rules *rules,
-                       struct error *error)
-{
-    struct text text = {0};
-    bool ok = (!needed && access(path, F_OK) != 0) || tr_read_text(path, 1 << 20, &text, error);
-
-    if (ok && text.data && strlen(text.data) != text.length)
-        ok = TR_FAIL(error, "%s: it has a zero byte, so it is not text\n  save it as UTF-8", path);
-    if (ok && text.data)
-        ok = tr_rules_parse(rules, text.data, error) || TR_FAIL(error, "%s: %s", path, error->text);
-    tr_text_free(&text);
-    tr_rules_overlay(rules, &gate->flag_rules);
-    return ok;
-}
-
-static const char *rules_path(const struct gate *gate)
-{
-    return gate->rules_path ? gate->rules_path : default_rules;
-}
-
-/* A commit can loosen the rules that judge it. Of a faulty old file, what can be read counts. */
-static struct rules *read_old_rules(struct gate *gate, const struct side_program *sides)
-{
-    const char *name = rules_path(gate);
-    struct error error;
-
-    if (!sides[0].folder || !(tr_exists(sides[0].folder, name) || tr_exists(sides[1].folder, name)))
-        return NULL;
-
-    char *path = tr_path(sides[0].folder, name);
-
-    read_rules(gate, path, false, &gate->old_rules, &error);
-    free(path);
-    return tr_rules_equal(&gate->old_rules, &gate->rules) ? NULL : &gate->old_rules;
 }
 
 /* A counter's metric that gates brings its events, unless the default ones have them all. */
@@ -149,7 +124,7 @@ static void imply_events(struct gate *gate)
     tr_strings_free(&metrics);
 }
 
-bool tr_gate_prepare(struct gate *gate, struct error *error)
+bool tr_gate_prepare(struct gate *gate, const struct command_line *line, struct error *error)
 {
     enum { ROOM = 65536 };
 
@@ -158,8 +133,7 @@ bool tr_gate_prepare(struct gate *gate, struct error *error)
     gate->checkpoint.path = gate->json;
     if (tr_same(gate->json, "-") || tr_same(gate->markdown, "-"))
         tr_output_reserve_stdout();
-    if (!read_rules(gate, rules_path(gate), gate->rules_path, &gate->rules, error))
-        return false;
+    gate->line = line;
     imply_events(gate);
     return tr_run_flags_apply(&gate->flags, error) &&
            (!gate->json || tr_output_check(gate->json, ROOM, error)) &&
@@ -174,7 +148,7 @@ static int conclude(struct gate *gate)
     bool saved = tr_checkpoint_finish(&gate->checkpoint);
 
     saved &= tr_checkpoint_finish(&markdown);
-    tr_write_comparison_terminal(stdout, comparison);
+    tr_write_comparison_terminal(stdout, comparison, gate->all);
     if (!comparison->complete && !tr_why_abandoned())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted");
     return saved ? tr_exit_code(tr_comparison_outcome(comparison)) : EXIT_USAGE;
@@ -185,6 +159,8 @@ static void refresh(void *owner)
     struct gate *gate = owner;
 
     tr_paired_judge(&gate->paired, &gate->comparison);
+    tr_strings_merge(&gate->comparison.warnings, &gate->warnings);
+    gate->comparison.command = tr_copy(gate->command);
 }
 
 /* The verdicts are final, and saved, before any profile is taken. */
@@ -232,16 +208,36 @@ static enum fault refuse_google_benchmark(const struct side_program *side, struc
                     side->label);
 }
 
-int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count,
-                const struct strings *arguments)
+static void measure(struct gate *gate)
+{
+    const double worth_saying = 5;
+    size_t count = gate->paired.case_count;
+    struct progress progress;
+
+    if (gate->sides && gate->paired.planned > 0)
+        tr_fit_layouts(&gate->sides->old_side, &gate->sides->new_side, gate->paired.planned);
+
+    double seconds = gate->paired.planned + tr_linking_seconds(&gate->paired, SIZE_MAX);
+
+    if (seconds >= worth_saying)
+        tr_say("measuring %zu case%s will take about %s", count, count == 1 ? "" : "s",
+               tr_show_duration(seconds).text);
+    tr_warn_of_changed_flags(gate);
+    tr_progress_begin(&progress, &gate->checkpoint, &gate->flags.options);
+    tr_paired_run(&gate->paired);
+    explain(gate);
+    tr_progress_end(&gate->flags.options);
+}
+
+int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count)
 {
     struct error error;
 
     gate->checkpoint.refresh = refresh;
     gate->checkpoint.context = gate;
-    gate->paired = (struct paired){.rules = &gate->rules,
-                                   .old_rules = read_old_rules(gate, sides[0]),
-                                   .rules_path = rules_path(gate)};
+    gate->paired.rules = &gate->rules;
+    gate->paired.rules_path = tr_saved_path(gate->line);
+    tr_read_former_gate(gate, sides[0]);
     for (size_t i = 0; i < 2 * count; i++) {
         struct side_program *side = &sides[i / 2][i % 2];
 
@@ -251,8 +247,8 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
             return tr_gate_fail(gate, refuse_google_benchmark(side, &error), &error);
     }
 
-    enum fault fault =
-        tr_paired_open(&gate->paired, sides, count, arguments, &gate->flags.options, &error);
+    enum fault fault = tr_paired_open(&gate->paired, sides, count, &gate->line->rest,
+                                      &gate->flags.options, &error);
 
     for (size_t i = 0; i < count; i++) {
         if (gate->paired.programs[i].sides[1].results.case_count) {
@@ -260,14 +256,8 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
             break;
         }
     }
-    if (!fault) {
-        struct progress progress;
-
-        tr_progress_begin(&progress, &gate->checkpoint, &gate->flags.options);
-        tr_paired_run(&gate->paired);
-        explain(gate);
-        tr_progress_end(&progress, &gate->flags.options);
-    }
+    if (!fault)
+        measure(gate);
 
     int code = fault ? tr_gate_fail(gate, fault, &error) : conclude(gate);
 
@@ -275,28 +265,42 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
     return code;
 }
 
-static bool outlasts_run(const struct built_side *side)
+/* A request's checkout is its merge with the target, which a clone lacks. */
+static char *command_for(const struct command_line *line, const struct sides *sides)
 {
-    return side->entry.finished && !side->entry.once;
-}
+    const struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
+    bool committed = old_side->is_commit && new_side->commit && !new_side->dirty;
+    struct strings words = {0};
 
-/* For a debugger or perf. The layouts are not among what is kept. */
-static void say_where(const struct sides *sides)
-{
-    struct text text = {0};
+    if (committed && getenv("TARE_REQUEST_COMMIT") &&
+        !tr_same(getenv("TARE_REQUEST_COMMIT"), new_side->commit))
+        tr_strings_addf(&words, "git fetch origin %s &&", new_side->commit);
+    tr_strings_add(&words, "tare diff");
+    if (old_side->is_commit)
+        tr_strings_addf(&words, "%.12s", old_side->commit);
+    if (committed)
+        tr_strings_addf(&words, "%.12s", new_side->commit);
+    for (size_t i = 0; i < line->flags.count + line->rest.count; i++) {
+        bool is_flag = i < line->flags.count;
+        char *given = is_flag ? line->flags.items[i] : line->rest.items[i - line->flags.count];
+        char *quoted = tr_shell_words(TR_WORDS(given));
 
-    for (size_t i = 0; i < 2 * sides->new_side.program_count; i++) {
-        const struct built_side *side = i % 2 ? &sides->new_side : &sides->old_side;
-
-        if (outlasts_run(side) && side->programs[i / 2].built)
-            tr_text_addf(&text, "\n  %s: %s", i % 2 ? "new" : "old", side->programs[i / 2].built);
+        if (!is_flag)
+            tr_strings_addf(&words, "%s%s", i == line->flags.count ? "-- " : "", quoted);
+        else if (!tr_flag_is_among(given, TR_WORDS("json", "markdown", "shard", "cache")))
+            tr_strings_addf(&words, *quoted == '\'' ? "--%.*s'%s" : "--%.*s%s",
+                            (int)strcspn(given, "=") + 1, given,
+                            strchr(quoted, '=') ? strchr(quoted, '=') + 1 : "");
+        free(quoted);
     }
-    if (text.length)
-        tr_say("the executables, as built:%s", text.data);
-    tr_text_free(&text);
+
+    char *command = tr_strings_join(&words, " ");
+
+    tr_strings_free(&words);
+    return command;
 }
 
-int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct strings *arguments)
+int tr_gate_sides(struct gate *gate, struct sides *sides)
 {
     size_t count = sides->new_side.program_count;
     struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
@@ -304,12 +308,15 @@ int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct str
     for (size_t i = 0; i < count; i++) {
         pairs[i][0] = tr_side_program(&sides->old_side, i);
         pairs[i][1] = tr_side_program(&sides->new_side, i);
+        if (pairs[i][1].facts)
+            tr_context_put(pairs[i][1].facts, "request_commit",
+                           tr_copy(getenv("TARE_REQUEST_COMMIT")));
     }
+    gate->sides = sides;
+    gate->command = command_for(gate->line, sides);
 
-    int code = tr_gate_run(gate, pairs, count, arguments);
+    int code = tr_gate_run(gate, pairs, count);
 
-    if (gate->comparison.complete)
-        say_where(sides);
     free(pairs);
     return code;
 }

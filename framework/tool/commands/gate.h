@@ -8,34 +8,42 @@
 
 struct gate {
     struct run_flags flags;
-    struct rules flag_rules, rules, old_rules;
+    struct rules rules;
     const char *rules_path, *json, *markdown;
     uint64_t explained; /* the most cases to profile */
+    bool all;
+
+    const struct command_line *line;
+    struct sides *sides; /* if tare built them */
+    struct gate *former; /* as the old side's file has it; or NULL */
+    struct strings former_flags, warnings;
+    char *command; /* that repeats the comparison; or NULL */
 
     struct paired paired;
     struct comparison comparison;
     struct checkpoint checkpoint;
 };
 
+/* Tables for a group whose target is a struct gate. */
+extern const struct flag tr_gate_flags[], tr_output_flags[];
+
 /* Also fills the first TR_GATE_GROUPS of `groups` with the run, gate and output flags. */
 enum { TR_GATE_GROUPS = 4 };
 void tr_gate_init(struct gate *gate, struct flag_group *groups);
 void tr_gate_free(struct gate *gate);
 
-/* After parsing and before any work: reads the gate's rules and checks the output paths. */
-bool tr_gate_prepare(struct gate *gate, struct error *error);
+/* After parsing and before any work: settles the instruments and checks the output paths. */
+bool tr_gate_prepare(struct gate *gate, const struct command_line *line, struct error *error);
 
 /* When there can be no comparison: says why, in the Markdown too, and returns the exit code. */
 int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *error);
 
-/* Measures the old and the new side of `count` programs against each other, passing `arguments` to
- * them. It prints and writes the outcome, and returns the exit code. The caller has called
- * tr_catch_interrupts. */
-int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count,
-                const struct strings *arguments);
+/* Measures the old and the new side of `count` programs against each other. It prints and writes
+ * the outcome, and returns the exit code. The caller has called tr_catch_interrupts. */
+int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count);
 
 /* The same for two commits that are built. */
-int tr_gate_sides(struct gate *gate, const struct sides *sides, const struct strings *arguments);
+int tr_gate_sides(struct gate *gate, struct sides *sides);
 
 /* The same for two stored files. */
 int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path);

@@ -75,7 +75,10 @@ int tr_merge_command(int argc, char **argv)
         "\nExamples:\n"
         "  parallel -j1 ./bench --shard {}/4 --json shard-{}.json ::: 1 2 3 4\n"
         "  tare merge shard-*.json --json run.json\n",
-        groups, run, true};
+        groups,
+        run,
+        true,
+        NULL};
 
     return tr_run_command(&spec, &options, argc, argv);
 }

@@ -153,7 +153,10 @@ int tr_report_command(int argc, char **argv)
         "  tare report comparison.json --html comparison.html\n"
         "  tare report history/\n"
         "  tare report nightly/*.json --metric callgrind.instructions --html history.html\n",
-        groups, run, true};
+        groups,
+        run,
+        true,
+        NULL};
 
     return tr_run_command(&spec, &options, argc, argv);
 }

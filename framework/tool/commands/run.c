@@ -8,6 +8,7 @@
 #include "results/write.h"
 #include "tool/commands/build_flags.h"
 #include "tool/commands/commands.h"
+#include "tool/commands/saved.h"
 #include "tool/history/commit_run.h"
 #include "tool/history/commits.h"
 #include "tool/read/document.h"
@@ -19,22 +20,24 @@
 /* Seconds for a case. A history compares only quiet runs, so one that isn't leaves a gap. */
 static const double default_patience = 3;
 
-enum { MOST_LAYOUTS = 1000, ROOM = 65536 };
+enum { ROOM = 65536 };
 
 struct runs {
     struct builder builder;
     struct run_flags flags;
-    const char *output;
+    const char *output, *rules_path;
     bool first_parent;
 
     struct strings commits, pending, remarks, passed_over;
-    char *newest;
+    char *newest, *selection;
     size_t written, faulty;
 };
 
 static const struct flag own_flags[] = {
     {"output", "DIR", tr_flag_text, offsetof(struct runs, output),
      "where each HASH.json goes (default tare-results)"},
+    {"rules", "FILE", tr_flag_text, offsetof(struct runs, rules_path),
+     "more flags, one on each line (.tare-gate, if it exists)"},
     {"first-parent", NULL, tr_flag_switch, offsetof(struct runs, first_parent),
      "of a range, leave out the commits of merged branches"},
     {0},
@@ -48,17 +51,40 @@ static char *file_of(const struct runs *runs, const char *commit)
     return path;
 }
 
-static bool is_done(const struct runs *runs, const char *commit)
+static bool read_earlier(const struct runs *runs, const char *commit, struct results *results)
 {
     char *path = file_of(runs, commit);
-    struct results results = {0};
     struct error error;
-    bool done = tr_is_regular(path) && tr_read_results(path, &results, &error) &&
-                results.complete && !results.dry_run && !results.missing.count;
+    bool whole = tr_is_regular(path) && tr_read_results(path, results, &error) &&
+                 results->complete && !results->dry_run && !results->missing.count;
+
+    free(path);
+    return whole;
+}
+
+static bool is_done(const struct runs *runs, const char *commit)
+{
+    struct results results = {0};
+    bool done = read_earlier(runs, commit, &results) && tr_has_selection(&results, runs->selection);
 
     tr_results_free(&results);
-    free(path);
     return done;
+}
+
+/* The flags that leave cases out, as text; or NULL if there are none. */
+static char *selection_of(const struct runs *runs)
+{
+    const struct run_options *options = &runs->flags.options;
+    const struct recipe *recipe = &runs->builder.recipe;
+    const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
+                                     &recipe->benches, &recipe->targets};
+    const char *const names[] = {"filter", "exclude", "tag", "bench", "target"};
+    struct text text = {0};
+
+    for (size_t i = 0; i < TR_COUNT(lists); i++)
+        for (size_t at = 0; at < lists[i]->count; at++)
+            tr_text_add_item(&text, " ", "--%s %s", names[i], lists[i]->items[at]);
+    return text.data;
 }
 
 static int by_hash(const void *a, const void *b)
@@ -74,6 +100,7 @@ static void plan(struct runs *runs, const struct strings *listed)
     struct index seen = {0};
 
     runs->flags.options.shard = (struct shard_choice){0};
+    runs->selection = selection_of(runs);
     runs->newest = tr_copy(listed->items[listed->count - 1]);
     for (size_t i = 0, place = 0; i < listed->count; i++)
         if (tr_index_add(&seen, listed->items[i], i) == TR_ABSENT &&
@@ -113,9 +140,9 @@ static bool prepare(struct runs *runs, const struct strings *ranges, struct erro
     }
     if (!options->patience.given)
         options->patience = (struct patience){true, default_patience};
-    if (options->processes > 1 && runs->builder.layouts > 1)
-        runs->builder.layouts =
-            options->processes < MOST_LAYOUTS ? options->processes : MOST_LAYOUTS;
+    if (options->processes > 1 && runs->builder.layouts.most > 1)
+        runs->builder.layouts.most =
+            options->processes < TR_MOST_LAYOUTS ? options->processes : TR_MOST_LAYOUTS;
     return ok;
 }
 
@@ -151,13 +178,12 @@ static enum fault build_and_measure(struct runs *runs, const char *commit,
         struct checkpoint none = {0};
         struct progress progress;
 
+        tr_fit_layouts(&sides.old_side, &sides.new_side, 0);
         tr_progress_begin(&progress, &none, options);
         fault = tr_commit_run(run, &sides.new_side, arguments, options, error);
-        tr_progress_end(&progress, options);
+        tr_progress_end(options);
     }
     tr_sides_free(&sides);
-    if (runs->builder.cache)
-        tr_cache_trim(runs->builder.cache);
     return fault;
 }
 
@@ -169,8 +195,13 @@ static int run_commit(struct runs *runs, const char *commit, const struct string
     enum fault fault = build_and_measure(runs, commit, arguments, &run, &error);
     char *path = file_of(runs, commit);
     struct checkpoint file = {.path = path, .writer = tr_write_results, .data = &run.results};
+    struct results earlier = {0};
     int code = EXIT_PASSED;
 
+    if (!fault)
+        tr_add_selection(&run.results, runs->selection,
+                         read_earlier(runs, commit, &earlier) ? &earlier : NULL);
+    tr_results_free(&earlier);
     if (tr_interrupted() || (fault && runs->commits.count == 1) ||
         (fault == USAGE_FAULT && (tr_same(commit, runs->newest) || !strstr(error.text, commit)))) {
         code = tr_report_fault(fault, &error);
@@ -252,7 +283,10 @@ int tr_run_commits_command(int argc, char **argv)
         "  tare run HEAD --output results\n"
         "  tare run v1.2..main --first-parent --output results --shard 2/4\n"
         "  tare report results/*.json --html history.html\n",
-        groups, run, false};
+        groups,
+        run,
+        false,
+        tr_add_saved_flags};
     int code = tr_run_command(&spec, &runs, argc, argv);
 
     tr_strings_free(&runs.commits);
@@ -260,6 +294,7 @@ int tr_run_commits_command(int argc, char **argv)
     tr_strings_free(&runs.remarks);
     tr_strings_free(&runs.passed_over);
     free(runs.newest);
+    free(runs.selection);
     tr_run_flags_free(&runs.flags);
     tr_builder_free(&runs.builder);
     return code;

@@ -60,9 +60,8 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
     }
     if (the_case->pairs % TR_FIRST_TEST)
         return false;
-    /* A case that is only noisy stays inconclusive, unless the user has asked for more. In a large
-     * suite some seem to have moved by chance, so they must seem so twice. */
+    /* In a large suite some seem to have moved by chance, so they must seem so twice. */
     the_case->in_full = (suspect && the_case->pairs > TR_FIRST_TEST) || paired->options->time > 0 ||
                         tr_strings_has(&paired->rules->fail_on, "inconclusive");
-    return !the_case->in_full && !suspect;
+    return false;
 }

@@ -60,6 +60,14 @@ bool tr_was_compared(const struct change *change)
            (isfinite(change->old_value) && isfinite(change->new_value));
 }
 
+bool tr_is_in_grave_doubt(const struct change *change)
+{
+    double harm = change->better == TARE_HIGHER ? 1 - change->ratio.low : change->ratio.high - 1;
+
+    return change->verdict == VERDICT_INCONCLUSIVE && !change->advisory &&
+           !(harm <= TR_GRAVE_DOUBT * change->threshold);
+}
+
 bool tr_any_can_gate(const struct change *changes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -183,6 +191,8 @@ void tr_comparison_free(struct comparison *comparison)
     json_decref(comparison->old_side.context);
     json_decref(comparison->new_side.context);
     tr_strings_free(&comparison->fail_on);
+    tr_strings_free(&comparison->allow);
+    free(comparison->command);
     tr_strings_free(&comparison->wanted);
     tr_strings_free(&comparison->missing);
     tr_strings_free(&comparison->warnings);

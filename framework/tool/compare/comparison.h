@@ -65,7 +65,8 @@ struct comparison {
     struct side old_side, new_side;
     struct shard shard;
     json_t *shard_contexts; /* in a merged comparison, each shard's new side */
-    struct strings fail_on;
+    char *command;          /* that repeats it; or NULL */
+    struct strings fail_on, allow;
     struct strings wanted;   /* in a shard, the metrics named: some shard must compare each */
     struct strings missing;  /* evidence that was wanted and is lacking: each fails the gate */
     struct strings warnings; /* why the rows may not mean what they seem to; shown first */
@@ -87,6 +88,10 @@ void tr_remark(struct change *change, const char *format, ...) TARE_PRINTF_(2, 3
 
 bool tr_has_moved(const struct change *change);    /* it regressed or improved */
 bool tr_was_compared(const struct change *change); /* it has a value on both sides */
+
+/* It is inconclusive, and can't rule out harm of so many times its threshold. */
+enum { TR_GRAVE_DOUBT = 5 };
+bool tr_is_in_grave_doubt(const struct change *change);
 
 /* Whether any row was compared and has a direction, even if its threshold is off. */
 bool tr_any_can_gate(const struct change *changes, size_t count);

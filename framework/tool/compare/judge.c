@@ -424,7 +424,8 @@ void tr_judge_case(struct comparison *comparison, const struct rules *rules,
         compare_inputs(&comparison->changes[first], sides->before, sides->after);
     if (sides->output_change) {
         comparison->changes[first].output_changed = true;
-        comparison->changes[first].fails |= tr_strings_has(&rules->fail_on, "output-changed");
+        comparison->changes[first].fails |= tr_strings_has(&rules->fail_on, "output-changed") ||
+                                            !tr_strings_has(&rules->allow, "output-changed");
         tr_remark(&comparison->changes[first], "%s", sides->output_change);
     }
 }

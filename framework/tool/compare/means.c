@@ -34,7 +34,8 @@ static void add_case(struct mean *mean, const struct change *row)
         mean->left++;
         return;
     }
-    mean->compared++;
+    mean->all_unchanged =
+        (!mean->compared++ || mean->all_unchanged) && row->verdict == VERDICT_UNCHANGED;
     mean->ratio.estimate += log(row->ratio.estimate);
     mean->ratio.low += log(row->ratio.low);
     mean->ratio.high += log(row->ratio.high);
@@ -86,5 +87,17 @@ struct mean *tr_family_means(const struct comparison *comparison, size_t *count)
             means[(*count)++] = finished(means[i]);
     tr_index_free(&families);
     free(rows);
+    return means;
+}
+
+struct mean *tr_moved_families(const struct comparison *comparison, size_t *count)
+{
+    size_t all;
+    struct mean *means = tr_family_means(comparison, &all);
+
+    *count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (!means[i].all_unchanged && (means[i].ratio.low > 1 || means[i].ratio.high < 1))
+            means[(*count)++] = means[i];
     return means;
 }

@@ -14,8 +14,11 @@
 
 #include <math.h>
 
-/* A doubtful case may take this many budgets, from what clear ones left over. */
+/* Without --budget, a doubtful case may take this many times its own time. */
 static const double most_budgets = 5;
+
+/* With it, so much is shared out at first; but a case gets no fewer seconds than this. */
+static const double planned_share = 0.7, least_time = 0.2;
 
 /* Processes differ more than one's samples do, so a pair is short. If their number was given, each
  * may take so many seconds. */
@@ -82,10 +85,6 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
                      struct run_state *run)
 {
     const struct run_options *options = paired->options;
-
-    for (size_t i = 0; i < 2 && can_run(the_case); i++)
-        tr_program_prepare(the_case->sides[i]->program, the_case->pairs);
-
     double start = tr_now(options);
     struct round round = {run, budget_of(the_case), the_case->pairs, .paired = true};
     struct case_state *after = the_case->sides[1];
@@ -102,44 +101,33 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
     the_case->spent += tr_now(options) - start;
 }
 
-/* When a case runs out of time depends on the clock, on the probes and on other cases; never on
- * where its values lie. `spare` is the seconds that other cases have left over. */
-static bool can_afford(const struct paired *paired, const struct paired_case *the_case,
-                       double spare)
+static bool is_within(const struct paired_case *the_case, double seconds)
+{
+    return the_case->pairs < TR_MOST_PAIRS && the_case->spent + the_case->last_cost <= seconds;
+}
+
+static bool can_afford(const struct paired *paired, const struct paired_case *the_case)
 {
     struct budget budget = budget_of(the_case);
-    double after = the_case->spent + the_case->last_cost;
 
     if (paired->options->processes)
         return the_case->pairs < paired->options->processes;
-    if (the_case->pairs < FEWEST_PAIRS)
+    if (the_case->pairs < FEWEST_PAIRS || the_case->pairs < the_case->granted)
         return true;
-    if (tr_lacks_quiet(the_case->sides[1]))
-        budget.processes += budget.patience;
-    return the_case->pairs < TR_MOST_PAIRS &&
-           (after <= budget.processes ||
-            (after <= most_budgets * budget.all &&
-             (the_case->last_cost <= spare ||
-              (!budget.given && the_case->pairs < PAIRS_FOR_UNCHANGED))));
+    if (!budget.given && paired->budget == 0 && the_case->pairs < PAIRS_FOR_UNCHANGED)
+        return is_within(the_case, most_budgets * budget.all);
+    return is_within(the_case,
+                     budget.processes + (tr_lacks_quiet(the_case->sides[1]) ? budget.patience : 0));
 }
 
-static void sample(const struct paired *paired, struct paired_case *the_case, struct run_state *run,
-                   double *spare)
+static void sample(const struct paired *paired, struct paired_case *the_case, struct run_state *run)
 {
-    double before = the_case->spent;
-
-    the_case->sampled = !can_afford(paired, the_case, *spare);
-    if (!the_case->sampled) {
-        run_pair(paired, the_case, run);
-        the_case->sampled = !can_run(the_case) || tr_ends_briefly(paired, the_case) ||
-                            passes_interim_test(paired, the_case);
-    }
-
-    double budget = budget_of(the_case).processes;
-
-    *spare = fmax(*spare - (fmax(the_case->spent, budget) - fmax(before, budget)), 0);
+    the_case->sampled = !can_afford(paired, the_case);
     if (the_case->sampled)
-        *spare += fmax(budget - the_case->spent, 0);
+        return;
+    run_pair(paired, the_case, run);
+    the_case->sampled = the_case->clear = !can_run(the_case) || tr_ends_briefly(paired, the_case) ||
+                                          passes_interim_test(paired, the_case);
 }
 
 /* Whole costs are judged at TR_ENOUGH_LONG_RUNS and at TR_MOST_LONG_RUNS, and at no other number.
@@ -162,51 +150,153 @@ static bool wants_long_run(const struct paired *paired, const struct paired_case
     return wanted;
 }
 
-static void step(const struct paired *paired, struct paired_case *the_case, struct run_state *run,
-                 double *spare)
+static double doubt_of(const struct paired *paired, const struct paired_case *the_case)
+{
+    struct comparison rows = tr_rows_so_far(paired, the_case, the_case->share);
+    double doubt = 0;
+
+    for (const struct change *row = rows.changes; row < rows.changes + rows.change_count; row++)
+        if (!row->advisory && !row->amortised && row->ratio.high > row->ratio.low)
+            doubt = fmax(doubt, (row->ratio.high - row->ratio.low) / 2 / row->threshold);
+    tr_comparison_free(&rows);
+    return doubt;
+}
+
+/* The time of links is no part of the budget. */
+static void step(struct paired *paired, struct paired_case *the_case, struct run_state *run)
 {
     struct round round = {run, budget_of(the_case), the_case->long_runs, .paired = true,
                           .long_run = true};
 
+    for (size_t i = 0; i < 2 && can_run(the_case); i++)
+        tr_program_prepare(the_case->sides[i]->program, the_case->sampled ? 0 : the_case->pairs);
+
+    double start = tr_now(paired->options);
+
     if (!the_case->sampled) {
-        sample(paired, the_case, run, spare);
+        sample(paired, the_case, run);
     } else if (wants_long_run(paired, the_case)) {
         tr_round_unless_clash(the_case->sides, 2, &round);
         the_case->long_runs++;
     } else {
-        if (can_run(the_case))
+        if (can_run(the_case) && !the_case->reached)
             tr_count(the_case->sides, 2, round.budget.long_run);
-        the_case->finished = true;
+        the_case->doubt =
+            the_case->clear || paired->options->processes ? 0 : doubt_of(paired, the_case);
+        the_case->finished = the_case->reached = true;
     }
+    paired->spent += tr_now(paired->options) - start;
+}
+
+/* Who gets further pairs depends on the clock and on the widths of intervals, and never on where
+ * they lie, as in Stein's two-stage sampling. So the last test keeps its error rate. They come from
+ * what clear cases left over; but an interval that may prove nothing gets them anyway. */
+static struct paired_case *most_in_doubt(const struct paired *paired)
+{
+    struct paired_case *chosen = NULL, *end = paired->cases + paired->case_count;
+    double spare = 0;
+
+    for (const struct paired_case *the_case = paired->cases; the_case < end; the_case++)
+        spare += budget_of(the_case).processes - the_case->spent;
+    for (struct paired_case *the_case = paired->cases; the_case < end; the_case++) {
+        struct budget budget = budget_of(the_case);
+        bool grave = the_case->doubt > TR_GRAVE_DOUBT / 2.0 && !budget.given;
+
+        if (the_case->doubt > (chosen ? chosen->doubt : 0) &&
+            is_within(the_case, paired->budget > 0 ? INFINITY : most_budgets * budget.all) &&
+            (paired->budget > 0 || grave || the_case->last_cost <= spare))
+            chosen = the_case;
+    }
+    return chosen;
 }
 
 static double progress_of(const struct paired_case *the_case)
 {
-    return the_case->finished
+    return the_case->reached
                ? 1
                : fmin(the_case->spent / budget_of(the_case).all + 0.5 * (the_case->long_runs > 0),
                       0.9);
 }
 
-void tr_paired_run(struct paired *paired)
+static bool may_go_on(const struct paired *paired)
+{
+    return !tr_interrupted() && (paired->budget == 0 || paired->spent < paired->budget);
+}
+
+static double seconds_for_cases(const struct paired *paired)
+{
+    double seconds = 0;
+
+    for (size_t i = 0; i < paired->case_count; i++)
+        if (can_run(&paired->cases[i]) && !tr_may_be_brief(paired, &paired->cases[i]))
+            seconds += budget_of(&paired->cases[i]).all;
+    return seconds;
+}
+
+double tr_linking_seconds(const struct paired *paired, size_t layouts)
+{
+    double seconds = 0;
+
+    for (size_t i = 0; i < paired->program_count; i++) {
+        const struct program *program = &paired->programs[i].sides[1];
+
+        if (program->linker.link)
+            seconds += *program->linker.seconds *
+                       fmin((double)layouts, (double)program->executables->count);
+    }
+    return seconds;
+}
+
+/* `done` counts cases, and each of them soon needs every layout. Doubtful ones come last. */
+static void tell(const struct paired *paired, const struct paired_case *the_case, double done)
 {
     const struct run_options *options = paired->options;
-    struct run_state run = tr_run_state(options);
-    double spare = 0, done = 0;
+    double share = done / (double)paired->case_count,
+           all_links = tr_linking_seconds(paired, SIZE_MAX);
+    double links = share > 0.5 ? all_links : tr_linking_seconds(paired, the_case->pairs);
+    double left = (1 - 0.9 * share) * (share > 0.1 ? paired->spent / share : paired->planned);
 
-    for (size_t left = paired->case_count; left > 0 && !tr_interrupted();) {
-        for (struct paired_case *the_case = paired->cases;
-             the_case < paired->cases + paired->case_count && !tr_interrupted(); the_case++) {
+    if (paired->budget > 0)
+        left = fmax(paired->budget - paired->spent, 0);
+    if (options->after_step)
+        options->after_step(options->context, tr_sides_of(the_case).name,
+                            (paired->spent + links) / (paired->spent + left + all_links + 1e-9));
+}
+
+void tr_paired_run(struct paired *paired)
+{
+    struct run_state run = tr_run_state(paired->options);
+    struct paired_case *the_case;
+    double done = 0;
+
+    for (size_t left = paired->case_count; left > 0 && may_go_on(paired);) {
+        for (the_case = paired->cases;
+             the_case < paired->cases + paired->case_count && may_go_on(paired); the_case++) {
             if (the_case->finished)
                 continue;
             done -= progress_of(the_case);
-            step(paired, the_case, &run, &spare);
+            step(paired, the_case, &run);
             done += progress_of(the_case);
             left -= the_case->finished;
-            if (options->after_step)
-                options->after_step(options->context, tr_sides_of(the_case).name,
-                                    done / (double)paired->case_count);
+            tell(paired, the_case, done);
         }
     }
+    while (may_go_on(paired) && (the_case = most_in_doubt(paired))) {
+        the_case->granted = the_case->pairs + 1 + the_case->pairs / PAIRS_FOR_UNCHANGED;
+        the_case->sampled = the_case->finished = false;
+        while (!the_case->finished && may_go_on(paired))
+            step(paired, the_case, &run);
+        tell(paired, the_case, done);
+    }
     paired->complete = !tr_interrupted();
+}
+
+void tr_paired_fit(struct paired *paired, struct run_options *options)
+{
+    double planned = planned_share * paired->budget;
+
+    paired->hurried = planned > 0 && options->time == 0 && seconds_for_cases(paired) > planned;
+    if (paired->hurried)
+        options->time = fmax(planned / (double)paired->case_count, least_time);
+    paired->planned = fmin(seconds_for_cases(paired), planned > 0 ? paired->budget : INFINITY);
 }

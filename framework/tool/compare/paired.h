@@ -37,11 +37,12 @@ struct program_pair {
     size_t files_compared; /* how many the sides had loaded when that was found */
 };
 
-/* Starts zeroed, but for the rules. */
+/* Starts zeroed, but for the rules and the budget. */
 struct paired {
     struct rules *rules;
     struct rules *old_rules; /* the old side's own, if they differ; or NULL */
     const char *rules_path;
+    double budget; /* seconds for all the measuring, or 0 for no limit */
     const struct run_options *options;
     struct program_pair *programs;
     size_t program_count;
@@ -49,8 +50,9 @@ struct paired {
     struct paired_case *cases;
     size_t case_count;
     struct shard shard;
-    double alpha; /* for each interval */
-    bool in_common, complete;
+    double alpha;                      /* for each interval */
+    double planned, spent;             /* seconds of measuring */
+    bool in_common, complete, hurried; /* the last: the budget has cut each case's time */
 };
 
 /* Surveys the old and the new side of `count` programs, which get `arguments`, and picks the cases.
@@ -66,6 +68,13 @@ enum fault tr_side_open(struct program *program, const struct side_program *side
 
 /* The picking alone. It returns how many cases all shards have together. */
 size_t tr_paired_choose(struct paired *paired);
+
+/* Cuts the time of each case, unless that was given, until all fit the budget; and sets `planned`.
+ */
+void tr_paired_fit(struct paired *paired, struct run_options *options);
+
+/* About how long the links of so many layouts take. */
+double tr_linking_seconds(const struct paired *paired, size_t layouts);
 
 /* Measures until every verdict is clear, the time is spent, or the run is interrupted. */
 void tr_paired_run(struct paired *paired);

@@ -141,6 +141,10 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
                 the_case->programs && the_case->programs->identical && tr_was_compared(row);
             row->brief = the_case->brief && tr_was_compared(row);
             weigh(the_case, row, &advice);
+            if (the_case->sides[0] && the_case->sides[0]->losses && tr_was_compared(row))
+                tr_remark(row,
+                          "%zu of the old side's processes failed, and their pairs were run again",
+                          the_case->sides[0]->losses);
         }
         if (paired->old_rules &&
             !has_failure(comparison->changes + first, comparison->change_count - first))
@@ -178,6 +182,30 @@ static void note_identical(const struct paired *paired, struct strings *notes)
         tr_strings_addf(notes, "%s sides' builds are identical.", which);
 }
 
+static void note_budget(const struct paired *paired, struct comparison *comparison)
+{
+    struct strings unreached = {0};
+
+    for (size_t i = 0; paired->complete && i < paired->case_count; i++)
+        if (!paired->cases[i].reached)
+            tr_strings_add(&unreached, tr_sides_of(&paired->cases[i]).name);
+
+    char *names = tr_name_some(&unreached);
+
+    if (unreached.count)
+        tr_strings_addf(&comparison->missing,
+                        "the budget ran out before these were measured in full: %s\n"
+                        "  raise --budget, or split the cases with --shard",
+                        names);
+    if (paired->hurried && !paired->options->quick)
+        tr_strings_addf(&comparison->notes,
+                        "The budget left each case %.2g s, so a cost that comes later than a "
+                        "quarter of that is not seen.",
+                        paired->options->time);
+    free(names);
+    tr_strings_free(&unreached);
+}
+
 static void check_programs(const struct program_pair *pair, struct comparison *comparison)
 {
     struct error error;
@@ -198,6 +226,7 @@ void tr_paired_judge(struct paired *paired, struct comparison *comparison)
     note_identical(paired, &comparison->notes);
     if (paired->options->quick)
         tr_strings_add(&comparison->notes, "With --quick " TR_QUICK_NOTE ".");
+    note_budget(paired, comparison);
     add_cases(paired, comparison);
     for (size_t i = 0; i < paired->program_count; i++) {
         check_programs(&paired->programs[i], comparison);

@@ -188,10 +188,11 @@ enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2]
         settle_names(paired, i / 2, &paired->programs[i / 2].sides[i % 2]);
     lend_context(paired, 0);
     lend_context(paired, 1);
-    return tr_paired_choose(paired)
-               ? NO_FAULT
-               : TR_FAULT(WORK_FAULT, error,
-                          "no case matches\n  a benchmark's --list shows their names");
+    if (!tr_paired_choose(paired))
+        return TR_FAULT(WORK_FAULT, error,
+                        "no case matches\n  a benchmark's --list shows their names");
+    tr_paired_fit(paired, options);
+    return NO_FAULT;
 }
 
 /* The new side's cases in their order, then the removed ones. A tag on either side counts. */
@@ -239,6 +240,8 @@ size_t tr_paired_choose(struct paired *paired)
         /* In whichever shard it falls. */
         if (tr_is_selected(options, sides.name, &latest[i]->result->tags))
             intervals += tr_count_intervals(paired->rules, &sides);
+        if (all[i].sides[0])
+            all[i].sides[0]->forgiven = true;
         if (chosen[i])
             *TR_PUSH(paired->cases, paired->case_count) = all[i];
     }

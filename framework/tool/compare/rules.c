@@ -29,16 +29,6 @@ static bool parse_limit(const char *text, double *limit, struct error *error)
            TR_FAIL(error, "'%s' is not a percentage, such as 2%% or 0.5%%, or 'off'", text);
 }
 
-static char *unquote(char *text)
-{
-    size_t length = strlen(text = tr_trim(text));
-
-    if (length < 2 || !strchr("'\"", text[0]) || text[length - 1] != text[0])
-        return text;
-    text[length - 1] = '\0';
-    return text + 1;
-}
-
 bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error)
 {
     char *copy = tr_copy(text), *limit = strrchr(copy, '='), *glob = NULL;
@@ -49,7 +39,7 @@ bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error 
         *limit = '\0';
         glob = copy;
         metric = tr_trim(strsep(&glob, "@"));
-        glob = glob ? unquote(glob) : NULL;
+        glob = glob ? tr_unquote(glob) : NULL;
     }
 
     bool ok = parse_limit(tr_trim(limit ? limit + 1 : copy), &fraction, error) &&
@@ -102,60 +92,29 @@ bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *e
     return add_list(&rules->fail_on, list, ", \t", check_verdict, error);
 }
 
-static bool parse_line(struct rules *rules, char *line, struct error *error)
+static bool check_allowance(const char *word, struct error *error)
 {
-    char *comment = strchr(line, '#');
+    const char *const *known = TR_WORDS("output-changed", "skipped", "undecided");
 
-    while (comment && comment > line && comment[-1] != ' ' && comment[-1] != '\t')
-        comment = strchr(comment + 1, '#');
-    if (comment)
-        *comment = '\0';
-    line = tr_trim(line);
-    if (!*line)
-        return true;
-
-    char *value = line + (tr_starts_with(line, "--") ? 2 : 0);
-    const char *key = strsep(&value, " \t=:");
-
-    value = value ? unquote(value + strspn(value, " \t=:")) : line + strlen(line);
-    if (strcasecmp(key, "threshold") == 0)
-        return tr_rules_add_threshold(rules, value, error);
-    if (strcasecmp(key, "metric") == 0)
-        return tr_rules_add_metrics(rules, value, error);
-    if (strcasecmp(key, "fail-on") == 0)
-        return tr_rules_add_fail_on(rules, value, error);
-    return TR_FAIL(error, "unknown rule '%s': a line starts with threshold, metric or fail-on",
-                   key);
+    return tr_is_among(word, known) ||
+           tr_fail_unknown(error, "allowance", word, known,
+                           "there are output-changed, skipped and undecided");
 }
 
-bool tr_rules_parse(struct rules *rules, const char *text, struct error *error)
+bool tr_rules_add_allow(struct rules *rules, const char *list, struct error *error)
 {
-    for (size_t number = 1; *text; number++) {
-        size_t length = strcspn(text, "\r\n");
-        char *line = tr_copy_bytes(text, length);
-        bool ok = parse_line(rules, line, error);
-
-        free(line);
-        if (!ok)
-            return TR_FAIL(error, "line %zu: %s", number, error->text);
-        text += length;
-        text += tr_starts_with(text, "\r\n") ? 2 : *text != '\0';
-    }
-    return true;
+    return add_list(&rules->allow, list, ", \t", check_allowance, error);
 }
 
-void tr_rules_overlay(struct rules *rules, const struct rules *later)
+/* Only quotes around all of it go. */
+char *tr_unquote(char *text)
 {
-    if (later->metrics.count)
-        tr_strings_free(&rules->metrics);
-    tr_strings_merge(&rules->metrics, &later->metrics);
-    tr_strings_merge(&rules->fail_on, &later->fail_on);
-    for (size_t i = 0; i < later->threshold_count; i++) {
-        const struct threshold *rule = &later->thresholds[i];
+    size_t length = strlen(text = tr_trim(text));
 
-        *TR_PUSH(rules->thresholds, rules->threshold_count) =
-            (struct threshold){tr_copy(rule->metric), tr_copy(rule->glob), rule->limit};
-    }
+    if (length < 2 || !strchr("'\"", text[0]) || strchr(text + 1, text[0]) != text + length - 1)
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
 }
 
 void tr_rules_quote_name(struct rules *rules, const char *name)
@@ -214,5 +173,6 @@ void tr_rules_free(struct rules *rules)
     free(rules->thresholds);
     tr_strings_free(&rules->metrics);
     tr_strings_free(&rules->fail_on);
+    tr_strings_free(&rules->allow);
     *rules = (struct rules){0};
 }

@@ -14,19 +14,16 @@ struct threshold {
 struct rules {
     struct threshold *thresholds; /* the last that matches wins */
     size_t threshold_count;
-    struct strings metrics, fail_on;
+    struct strings metrics, fail_on, allow;
 };
 
 /* Each takes a flag's value: "[METRIC][@GLOB]=2%" or just "2%"; a list of metrics; of verdicts. */
 bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error);
 bool tr_rules_add_metrics(struct rules *rules, const char *list, struct error *error);
 bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *error);
+bool tr_rules_add_allow(struct rules *rules, const char *list, struct error *error);
 
-/* A file's text: one of those flags on each line, without its dashes. Errors give the line. */
-bool tr_rules_parse(struct rules *rules, const char *text, struct error *error);
-
-/* Adds `later` on top, as flags go on top of a file. Its metrics, if any, replace the others. */
-void tr_rules_overlay(struct rules *rules, const struct rules *later);
+char *tr_unquote(char *text); /* in place, with the space around it */
 
 /* A pattern that names a case is no pattern: call this with each case's name before judging. */
 void tr_rules_quote_name(struct rules *rules, const char *name);

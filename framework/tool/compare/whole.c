@@ -86,7 +86,7 @@ static void find_missing_metric(struct comparison *comparison, const char *metri
 void tr_find_missing(struct comparison *comparison, const struct strings *wanted,
                      const struct results *after)
 {
-    bool any_in_common = false, any_compared = false;
+    bool any_in_common = false, any_compared = false, any_decided = false;
 
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
@@ -94,6 +94,9 @@ void tr_find_missing(struct comparison *comparison, const struct strings *wanted
         any_in_common |= change->verdict != VERDICT_REMOVED &&
                          (change->verdict != VERDICT_ADDED || change->note);
         any_compared |= tr_was_compared(change);
+        any_decided |=
+            change->fails ||
+            (!change->advisory && (tr_has_moved(change) || change->verdict == VERDICT_UNCHANGED));
     }
     for (size_t i = 0; any_in_common && i < wanted->count; i++)
         find_missing_metric(comparison, wanted->items[i], after);
@@ -105,6 +108,11 @@ void tr_find_missing(struct comparison *comparison, const struct strings *wanted
                            ? "no metric that was compared has a direction, so none can gate"
                        : any_in_common ? "no case was measured on both sides"
                                        : "the two sides have no case in common");
+    if (!any_decided && !comparison->missing.count &&
+        !tr_strings_has(&comparison->allow, "undecided"))
+        tr_strings_add(&comparison->missing,
+                       "nothing was decided: no row that gates is unchanged or "
+                       "improved\n  to pass all the same: --allow undecided");
 }
 
 char *tr_name_some(const struct strings *names)
@@ -119,35 +127,61 @@ char *tr_name_some(const struct strings *names)
     return tr_text_take(&text);
 }
 
-/* Frees the names. */
-static void warn_of_cases(struct comparison *comparison, const char *what, struct strings *names)
+static void name_cases(const struct comparison *comparison, bool (*fits)(const struct change *),
+                       struct strings *messages, const char *what, const char *cure)
 {
-    char *list = tr_name_some(names);
+    struct strings names = {0};
 
-    if (names->count)
-        tr_strings_addf(&comparison->warnings, "%s: %s", what, list);
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (fits(&comparison->changes[i]))
+            tr_strings_add_once(&names, comparison->changes[i].name);
+
+    char *list = tr_name_some(&names);
+
+    if (names.count)
+        tr_strings_addf(messages, "%s: %s%s", what, list, cure);
     free(list);
-    tr_strings_free(names);
+    tr_strings_free(&names);
 }
 
-static void add_warnings(struct comparison *comparison)
+static bool has_other_input(const struct change *change)
 {
-    struct strings other_input = {0}, newly_skipped = {0};
+    return change->input_changed;
+}
 
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
+static bool is_removed(const struct change *change)
+{
+    return change->verdict == VERDICT_REMOVED && !change->fails;
+}
 
-        if (change->input_changed)
-            tr_strings_add(&other_input, change->name);
-        if (change->verdict == VERDICT_SKIPPED && isfinite(change->old_value))
-            tr_strings_add(&newly_skipped, change->name);
-    }
-    warn_of_cases(comparison, "the sides had different input, so a change may not be the code's",
-                  &other_input);
-    if (comparison->complete)
-        warn_of_cases(comparison, "the new side skipped what the old side measured",
-                      &newly_skipped);
-    tr_strings_free(&newly_skipped);
+static bool is_newly_skipped(const struct change *change)
+{
+    return change->verdict == VERDICT_SKIPPED && isfinite(change->old_value) && !change->fails;
+}
+
+static bool needs_more_evidence(const struct change *change)
+{
+    return tr_is_in_grave_doubt(change) && !change->fails;
+}
+
+static void judge_rows(struct comparison *comparison)
+{
+    bool may_skip = tr_strings_has(&comparison->allow, "skipped");
+
+    name_cases(comparison, has_other_input, &comparison->warnings,
+               "the sides had different input, so a change may not be the code's", "");
+    name_cases(comparison, is_removed, &comparison->warnings,
+               "removed or renamed, and so not compared", "");
+    if (!comparison->complete)
+        return;
+    name_cases(comparison, is_newly_skipped,
+               may_skip ? &comparison->warnings : &comparison->missing,
+               "the new side skipped what the old side measured",
+               may_skip ? "" : "\n  to pass all the same: --allow skipped");
+    if (!tr_strings_has(&comparison->allow, "undecided"))
+        name_cases(comparison, needs_more_evidence, &comparison->missing,
+                   "a change of five times the threshold is not ruled out",
+                   "\n  to pass all the same: --allow undecided");
 }
 
 static bool any_case_matches(const struct comparison *comparison, const char *glob)
@@ -166,10 +200,11 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
     comparison->new_side.context = json_incref(after->context);
     tr_strings_add_all(&comparison->fail_on, TR_WORDS_OF(rules->fail_on));
     name_differences(comparison);
-    add_warnings(comparison);
+    tr_strings_add_all(&comparison->allow, TR_WORDS_OF(rules->allow));
     /* A metric named only for cases that a filter left out is not missed. */
     for (size_t i = 0; i < comparison->change_count; i++)
         tr_rules_metrics(rules, comparison->changes[i].name, &comparison->wanted);
+    judge_rows(comparison);
     if (comparison->shard.count)
         return;
     if (comparison->complete)

@@ -152,3 +152,43 @@ void tr_commit_run_free(struct commit_run *run)
     tr_results_free(&run->results);
     tr_strings_free(&run->remarks);
 }
+
+bool tr_has_selection(const struct results *results, const char *selection)
+{
+    struct strings own = {0};
+
+    tr_strings_split(&own, tr_json_text(results->context, "selection"), "\n");
+
+    bool has = !own.count || (selection && tr_strings_has(&own, selection));
+
+    tr_strings_free(&own);
+    return has;
+}
+
+void tr_add_selection(struct results *results, const char *selection, struct results *earlier)
+{
+    const char *others = earlier ? tr_json_text(earlier->context, "selection") : NULL;
+    struct index cases = {0}, fits = {0};
+
+    if (selection)
+        tr_context_put(results->context, "selection",
+                       others ? tr_format("%s\n%s", others, selection) : tr_copy(selection));
+    for (size_t i = 0; i < results->case_count; i++)
+        tr_index_add(&cases, results->cases[i].name, i);
+    for (size_t i = 0; i < results->fit_count; i++)
+        tr_index_add(&fits, results->fits[i].name, i);
+    for (size_t i = 0; others && i < earlier->case_count; i++) {
+        if (tr_index_find(&cases, earlier->cases[i].name) == TR_ABSENT) {
+            *TR_PUSH(results->cases, results->case_count) = earlier->cases[i];
+            earlier->cases[i] = (struct result){0};
+        }
+    }
+    for (size_t i = 0; others && i < earlier->fit_count; i++) {
+        if (tr_index_find(&fits, earlier->fits[i].name) == TR_ABSENT) {
+            *TR_PUSH(results->fits, results->fit_count) = earlier->fits[i];
+            earlier->fits[i] = (struct fit){0};
+        }
+    }
+    tr_index_free(&fits);
+    tr_index_free(&cases);
+}

@@ -17,4 +17,11 @@ enum fault tr_commit_run(struct commit_run *run, const struct built_side *side,
                          struct error *error);
 void tr_commit_run_free(struct commit_run *run);
 
+/* A file made with flags that leave cases out names them in its context: that is a selection. NULL
+ * stands for all cases, and a file that has them has every selection. */
+bool tr_has_selection(const struct results *results, const char *selection);
+
+/* Names it, and takes over what only the commit's `earlier` file has, unless that is NULL. */
+void tr_add_selection(struct results *results, const char *selection, struct results *earlier);
+
 #endif

@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "os/output.h"
-#include "tool/sides/inputs.h"
 #include "tool/sides/tree.h"
 
 #include <inttypes.h>
@@ -18,14 +17,31 @@ static uint64_t fold_all(uint64_t hash, const struct strings *strings)
     return tr_hash(hash, &strings->count, sizeof strings->count);
 }
 
-/* The copy has whatever came from the working tree, and the inputs whatever lies outside it. */
+/* The facts name its compilers and their flags, and the suite is what came from the working tree.
+ */
 static uint64_t fold_side(uint64_t hash, const struct built_side *side)
 {
-    struct inputs inputs = tr_inputs_check(side->entry.path);
-    uint64_t digests[] = {side->snapshot.digest, inputs.digest};
+    char *tree = tr_path(side->copy->site.folder, "tree");
+    struct strings paths = {0};
 
-    tr_strings_free(&inputs.paths);
-    return tr_hash(tr_hash_text(hash, side->commit), digests, sizeof digests);
+    for (size_t i = 0; i < side->program_count; i++) {
+        char *facts = json_dumps(side->programs[i].facts, JSON_SORT_KEYS);
+
+        hash = tr_hash_text(hash, facts);
+        free(facts);
+    }
+    for (size_t i = 0; i < side->suite->count; i++)
+        tr_list_tree(tree, side->suite->items[i], &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        char *path = tr_path(tree, paths.items[i]);
+
+        hash = tr_snapshot_has(&side->copy->snapshot, paths.items[i]) ? tr_hash_file(hash, path)
+                                                                      : hash;
+        free(path);
+    }
+    tr_strings_free(&paths);
+    free(tree);
+    return tr_hash_text(hash, side->commit);
 }
 
 static uint64_t fold_options(uint64_t hash, const struct run_options *options)
@@ -60,15 +76,15 @@ void tr_journal_open(struct journal *journal, const struct trial_setting *settin
                      const struct sides *ends, const char *cpus)
 {
     const struct builder *builder = setting->builder;
-    uint64_t building[] = {ends->new_side.setting->digest, builder->layouts};
-    uint64_t key = tr_hash(TR_HASH_START, building, sizeof building);
+    uint64_t key = tr_hash(tr_hash_text(TR_HASH_START, builder->recipe.command),
+                           &builder->layouts.most, sizeof builder->layouts.most);
     struct utsname system;
 
     key = tr_hash_text(tr_hash_text(key, uname(&system) == 0 ? system.nodename : NULL), cpus);
     key = fold_all(tr_hash_text(key, builder->repository.prefix), &builder->recipe.benches);
     key = fold_side(fold_side(key, &ends->old_side), &ends->new_side);
     key = fold_rules(fold_options(key, setting->options), setting->rules);
-    journal->path = tr_format("%s/bisect-%016" PRIx64 ".json", builder->cache,
+    journal->path = tr_format("%s/bisect-%016" PRIx64 ".json", builder->cache.top,
                               fold_all(key, setting->arguments));
     journal->trials = json_load_file(journal->path, 0, NULL);
     if (!json_is_array(journal->trials)) {

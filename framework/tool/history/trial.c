@@ -80,7 +80,7 @@ static void take_rows(const struct comparison *comparison, struct trial *trial)
         trial->failure = tr_strings_join(&comparison->missing, "\n");
 }
 
-static enum fault compare(const struct trial_setting *setting, const struct sides *sides,
+static enum fault compare(const struct trial_setting *setting, struct sides *sides,
                           struct trial *trial, struct error *error)
 {
     size_t count = sides->new_side.program_count;
@@ -98,6 +98,7 @@ static enum fault compare(const struct trial_setting *setting, const struct side
 
     if (!fault) {
         paired.alpha = trial_alpha;
+        tr_fit_layouts(&sides->old_side, &sides->new_side, paired.planned);
         tr_paired_run(&paired);
         tr_paired_judge(&paired, &comparison);
         take_rows(&comparison, trial);
@@ -113,7 +114,7 @@ bool tr_trial_run(const struct trial_setting *setting, const char *before, const
 {
     struct builder *builder = setting->builder;
     struct run_options *options = setting->options;
-    uint64_t layouts = builder->layouts, processes = options->processes;
+    uint64_t layouts = builder->layouts.most, processes = options->processes;
     struct sides sides = {0};
     struct error error;
 
@@ -122,13 +123,12 @@ bool tr_trial_run(const struct trial_setting *setting, const char *before, const
     if (!processes && options->time == 0)
         options->processes = TRIAL_PAIRS;
     if (options->processes && options->processes < layouts)
-        builder->layouts = options->processes;
+        builder->layouts.most = options->processes;
     if (tr_build_sides(builder, before, after, &sides, &error) ||
         compare(setting, &sides, trial, &error))
         trial->failure = tr_copy(error.text);
     tr_sides_free(&sides);
-    tr_cache_trim(builder->cache);
-    builder->layouts = layouts;
+    builder->layouts.most = layouts;
     options->processes = processes;
     return !tr_interrupted();
 }

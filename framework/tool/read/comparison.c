@@ -93,6 +93,8 @@ void tr_read_comparison_json(struct reader *in, const json_t *file, struct compa
     comparison->method = tr_read_copy(in, file, "method");
     comparison->confidence = tr_read_number(in, file, "confidence");
     comparison->fail_on = tr_read_strings(in, file, "fail_on");
+    comparison->allow = tr_read_strings(in, file, "allow");
+    comparison->command = tr_read_copy(in, file, "command");
     comparison->wanted = tr_read_strings(in, file, "wanted");
     comparison->missing = tr_read_strings(in, file, "missing");
     comparison->warnings = tr_read_strings(in, file, "warnings");

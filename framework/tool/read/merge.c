@@ -51,8 +51,9 @@ static const char *mismatch(const struct shard_file *a, const struct shard_file 
     if (!tr_same(x->results.source, y->results.source) ||
         !tr_same(x->comparison.method, y->comparison.method))
         return "they were measured in different ways";
-    if (!tr_strings_same_set(&x->comparison.fail_on, &y->comparison.fail_on))
-        return "they were gated with different --fail-on lists";
+    if (!tr_strings_same_set(&x->comparison.fail_on, &y->comparison.fail_on) ||
+        !tr_strings_same_set(&x->comparison.allow, &y->comparison.allow))
+        return "they were gated with different --fail-on or --allow lists";
     return NULL;
 }
 
@@ -247,6 +248,8 @@ static void join_comparisons(const struct shard_file *parts, size_t count,
     merged->shard_contexts = contexts_of(parts, count, new_context);
     merged->new_side.context = join_contexts(merged->shard_contexts);
     tr_strings_add_all(&merged->fail_on, TR_WORDS_OF(first->fail_on));
+    tr_strings_add_all(&merged->allow, TR_WORDS_OF(first->allow));
+    merged->command = tr_copy(first->command);
     for (size_t i = 0; i < count; i++) {
         struct comparison *part = &parts[i].document->comparison;
 

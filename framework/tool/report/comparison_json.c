@@ -97,6 +97,8 @@ json_t *tr_comparison_heading(const struct comparison *comparison)
         tr_json_put_number(heading, "confidence", comparison->confidence);
     fill_summary(tr_json_put(heading, "summary", json_object()), comparison);
     tr_json_put_strings(heading, "fail_on", &comparison->fail_on);
+    tr_json_put_strings(heading, "allow", &comparison->allow);
+    tr_json_put_text(heading, "command", comparison->command);
     tr_json_put_strings(heading, "wanted", &comparison->wanted);
     tr_json_put_strings(heading, "missing", &comparison->missing);
     tr_json_put_strings(heading, "warnings", &comparison->warnings);

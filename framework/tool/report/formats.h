@@ -7,11 +7,14 @@
 
 /* For tr_output_write: the data is a struct results, comparison or history, as the name says. */
 tr_writer tr_write_comparison; /* as JSON; results/write.h has the same for results */
-tr_writer tr_write_comparison_terminal, tr_write_history_terminal;
+tr_writer tr_write_history_terminal;
 tr_writer tr_write_results_markdown, tr_write_comparison_markdown;
 tr_writer tr_write_results_html, tr_write_comparison_html, tr_write_history_html;
 tr_writer tr_write_results_csv, tr_write_comparison_csv;
 tr_writer tr_write_results_junit, tr_write_comparison_junit;
+
+/* Without `all`, the rows that are unchanged are only counted. */
+void tr_write_comparison_terminal(FILE *stream, const struct comparison *comparison, bool all);
 
 /* These take results. They can't mark a failure, so they leave out each case that has no value. */
 tr_writer tr_write_gbench, tr_write_bencher, tr_write_github_action;

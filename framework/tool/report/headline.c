@@ -13,8 +13,20 @@ char *tr_describe_ratio(struct interval ratio)
 {
     struct shown_ratio shown = tr_show_ratio(ratio);
 
-    return tr_format("%s%s%s", shown.estimate.text, *shown.bounds.text ? " " : "",
-                     shown.bounds.text);
+    return tr_format("%s%s%s", shown.estimate.text,
+                     *shown.estimate.text && *shown.bounds.text ? " " : "", shown.bounds.text);
+}
+
+struct change tr_without_noise(const struct change *change)
+{
+    struct change shown = *change;
+
+    if (change->verdict == VERDICT_INCONCLUSIVE && change->ratio.low < 1 &&
+        change->ratio.high > 1) {
+        shown.ratio.estimate = shown.new_value = NAN;
+        shown.throughput.unit = NULL;
+    }
+    return shown;
 }
 
 char *tr_describe_doubt(const struct change *change, bool briefly)
@@ -64,18 +76,6 @@ char *tr_describe_coverage(const struct mean *mean)
 {
     return mean->left ? tr_format("%zu of %zu", mean->compared, mean->compared + mean->left)
                       : tr_format("%zu", mean->compared);
-}
-
-char *tr_describe_suite_mean(const struct comparison *comparison)
-{
-    struct mean mean = tr_suite_mean(comparison);
-    char *ratio = tr_describe_ratio(mean.ratio);
-    char *text = mean.compared > 1 ? tr_format("The geometric mean of %zu times moved by %s",
-                                               mean.compared, ratio)
-                                   : NULL;
-
-    free(ratio);
-    return text;
 }
 
 struct shown_function tr_show_function(const struct change *row, const struct function *function)
@@ -128,6 +128,34 @@ const char *tr_comparison_standing(const struct comparison *comparison)
     return count[VERDICT_INCONCLUSIVE] || count[VERDICT_FAILED] ? "Passed, with doubt" : "Passed";
 }
 
+/* Its flags have a part for each way in which something was compiled. NULL if all was optimised. */
+static const char *lack_of_optimising(const struct side *side)
+{
+    struct strings parts = {0};
+    size_t count = 0;
+
+    tr_strings_split(&parts, tr_json_text(side->context, "flags"), ";");
+    for (size_t i = 0; i < parts.count; i++)
+        count += tr_starts_with(parts.items[i], "unoptimised");
+
+    bool partly = count < parts.count;
+
+    tr_strings_free(&parts);
+    return !count ? NULL : partly ? "partly unoptimised" : "unoptimised";
+}
+
+static void name_unoptimised(struct text *text, const struct comparison *comparison)
+{
+    const char *before = lack_of_optimising(&comparison->old_side);
+    const char *after = lack_of_optimising(&comparison->new_side);
+    bool alike = tr_same(before, after);
+
+    if (before)
+        tr_text_addf(text, "; %s %s", alike ? "both sides are" : "the old side is", before);
+    if (after && !alike)
+        tr_text_addf(text, "; the new side is %s", after);
+}
+
 char *tr_comparison_headline(const struct comparison *comparison)
 {
     const struct change *worst = tr_comparison_worst(comparison);
@@ -150,6 +178,7 @@ char *tr_comparison_headline(const struct comparison *comparison)
         tr_text_addf(&text, ", %zu with changed output", tally.outputs_changed);
     if (worst && worst->fails)
         add_worst(&text, worst);
+    name_unoptimised(&text, comparison);
     if (!comparison->complete)
         tr_text_add(&text, "; the comparison did not finish");
     else if (comparison->missing.count)

@@ -27,8 +27,9 @@ char *tr_describe_throughput(const struct change *change);
 /* How many cases a mean covers: "4", or "3 of 4". */
 char *tr_describe_coverage(const struct mean *mean);
 
-/* A sentence without its full stop; or NULL if fewer than two times were compared. */
-char *tr_describe_suite_mean(const struct comparison *comparison);
+/* A row as people are shown it: without its estimate, where the interval leaves even the sign open.
+ * The copy borrows from the row. */
+struct change tr_without_noise(const struct change *change);
 
 /* A function's old and new value in the unit that its row gives it, and "+1.20 µs" between them. */
 struct shown_function {

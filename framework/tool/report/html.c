@@ -173,8 +173,6 @@ void tr_write_comparison_html(FILE *stream, const void *data)
     const struct change **ranked = tr_comparison_ranked(comparison);
     json_t *heading = tr_comparison_heading(comparison);
 
-    fill_change(tr_json_put(heading, "geomean", json_object()),
-                tr_suite_mean(comparison).ratio.estimate);
     put_families(heading, comparison);
 
     struct json_list cases =

@@ -57,8 +57,9 @@ static void write_function(FILE *stream, const struct change *change,
     fputs("|\n", stream);
 }
 
-static void write_change(FILE *stream, const struct change *change, bool with_throughput)
+static void write_change(FILE *stream, const struct change *row, bool with_throughput)
 {
+    const struct change shown = tr_without_noise(row), *change = &shown;
     const char *bold = change->fails ? "**" : "";
     char *ratio = tr_describe_ratio(change->ratio);
 
@@ -72,7 +73,7 @@ static void write_change(FILE *stream, const struct change *change, bool with_th
     if (with_throughput)
         owned_cell(stream, tr_describe_throughput(change));
     cell(stream, tr_show_percent(change->threshold).text);
-    owned_cell(stream, tr_describe_remarks(change));
+    owned_cell(stream, tr_describe_remarks(row));
     fputs("|\n", stream);
     for (size_t i = 0; i < change->functions.count; i++)
         write_function(stream, change, &change->functions.items[i], with_throughput);
@@ -127,7 +128,7 @@ static void write_changes(FILE *stream, const struct change **ranked, size_t cou
 static void write_families(FILE *stream, const struct comparison *comparison)
 {
     size_t count;
-    struct mean *means = tr_family_means(comparison, &count);
+    struct mean *means = tr_moved_families(comparison, &count);
 
     if (count)
         fputs("\n| Family | Cases | Geometric mean of times |\n|:--|--:|--:|\n", stream);
@@ -187,7 +188,6 @@ static void write_sides(FILE *stream, const struct comparison *comparison)
 static void write_method(FILE *stream, const struct comparison *comparison)
 {
     struct text text = {0};
-    char *mean = tr_describe_suite_mean(comparison);
 
     tr_text_add(&text, "Changes are new over old");
     if (comparison->old_side.label && comparison->new_side.label)
@@ -197,11 +197,16 @@ static void write_method(FILE *stream, const struct comparison *comparison)
     if (comparison->confidence > 0)
         tr_text_addf(&text, ". The intervals hold together at %g%% confidence",
                      100 * comparison->confidence);
-    wrap(stream, "\n", tr_text_take(&text), ".");
-    if (mean)
-        fprintf(stream, " %s.", mean);
-    fputc('\n', stream);
-    free(mean);
+    wrap(stream, "\n", tr_text_take(&text), ".\n");
+}
+
+/* Indented, it is shown as it is. */
+static void write_command(FILE *stream, const char *command)
+{
+    char *printable = tr_printable(command);
+
+    fprintf(stream, "\nTo repeat it:\n\n    %s\n", printable);
+    free(printable);
 }
 
 void tr_write_comparison_markdown(FILE *stream, const void *data)
@@ -220,12 +225,17 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
         wrap(stream, "- **The sides differ** in ",
              tr_describe_difference(json_array_get(comparison->differences, i)), "\n");
     write_sides(stream, comparison);
+    if (tr_json_text(comparison->new_side.context, "request_commit"))
+        wrap(stream, "\nThe request's commit is ",
+             tr_copy(tr_json_text(comparison->new_side.context, "request_commit")), ".\n");
     for (enum row_group group = FINDINGS; group < GROUP_COUNT; group++)
         write_changes(stream, ranked, comparison->change_count, group);
     write_families(stream, comparison);
     write_method(stream, comparison);
     for (size_t i = 0; i < comparison->notes.count; i++)
         wrap(stream, i ? "- " : "\n- ", tr_copy(comparison->notes.items[i]), "\n");
+    if (comparison->command)
+        write_command(stream, comparison->command);
     free(ranked);
 }
 

@@ -1,4 +1,4 @@
-/* Prints a comparison: the verdict first, then every row from the worst, then what it rests on. */
+/* Prints a comparison: the verdict first, then the rows from the worst, then what it rests on. */
 #include "tool/report/formats.h"
 
 #include "base/index.h"
@@ -44,10 +44,11 @@ static void add_function(struct grid *grid, const struct change *change,
     free(place);
 }
 
-static void add_change(struct grid *grid, const struct change *change, bool with_metric)
+static void add_change(struct grid *grid, const struct change *row, bool with_metric)
 {
+    const struct change shown = tr_without_noise(row), *change = &shown;
     struct shown_ratio ratio = tr_show_ratio(change->ratio);
-    char *doubt = tr_describe_doubt(change, true), *throughput = tr_describe_throughput(change);
+    char *doubt = tr_describe_doubt(row, true), *throughput = tr_describe_throughput(change);
     char *label = tr_abridged(change->label);
 
     tr_grid_row(grid);
@@ -95,7 +96,12 @@ static void print_notes(FILE *stream, const struct change **ranked, size_t count
     tr_strings_free(&lines);
 }
 
-static void print_rows(FILE *stream, const struct comparison *comparison)
+static bool is_news(const struct change *change)
+{
+    return change->verdict != VERDICT_UNCHANGED || change->output_changed || change->input_changed;
+}
+
+static void print_rows(FILE *stream, const struct comparison *comparison, bool all)
 {
     static const char *const titles[] = {"case",      "label",  "metric",   "old",
                                          "new",       "change", "interval", "throughput",
@@ -103,26 +109,35 @@ static void print_rows(FILE *stream, const struct comparison *comparison)
     const struct change **ranked = tr_comparison_ranked(comparison);
     struct grid grid = {0};
     bool with_metric = false;
+    size_t shown = 0;
 
     for (size_t i = 0; i < comparison->change_count; i++)
         with_metric |= !tr_same(ranked[i]->metric, "wall.time");
     tr_grid_row(&grid);
     for (size_t i = 0; i < TR_COUNT(titles); i++)
         tr_grid_cell(&grid, i >= 3 && i <= 8 ? RIGHT : LEFT, BOLD, "%s", titles[i]);
-    for (size_t i = 0; i < comparison->change_count; i++)
-        add_change(&grid, ranked[i], with_metric);
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        if (all || is_news(ranked[i])) {
+            add_change(&grid, ranked[i], with_metric);
+            shown++;
+        }
+    }
     if (comparison->change_count)
         fputc('\n', stream);
     tr_grid_print(&grid, stream);
+    if (shown < comparison->change_count)
+        tr_print_toned(stream, DIM, "%zu unchanged; --all lists %s.\n",
+                       comparison->change_count - shown,
+                       comparison->change_count - shown > 1 ? "them" : "it");
     print_notes(stream, ranked, comparison->change_count);
     free(ranked);
 }
 
-static void print_families(FILE *stream, const struct comparison *comparison)
+static void print_families(FILE *stream, const struct comparison *comparison, bool all)
 {
     static const char *const titles[] = {"family", "cases", "geometric mean", "interval"};
     size_t count;
-    struct mean *means = tr_family_means(comparison, &count);
+    struct mean *means = (all ? tr_family_means : tr_moved_families)(comparison, &count);
     struct grid grid = {0};
 
     tr_grid_row(&grid);
@@ -147,15 +162,10 @@ static void print_families(FILE *stream, const struct comparison *comparison)
 
 static void print_basis(FILE *stream, const struct comparison *comparison)
 {
-    char *mean = tr_describe_suite_mean(comparison);
-
     tr_print_toned(stream, DIM,
                    "\n%s against %s, %s. All intervals hold together at %s confidence.\n",
                    comparison->new_side.label, comparison->old_side.label, comparison->method,
                    tr_show_percent(comparison->confidence).text);
-    if (mean)
-        tr_print_toned(stream, DIM, "%s.\n", mean);
-    free(mean);
     for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
         char *difference = tr_describe_difference(json_array_get(comparison->differences, i));
         char *shown = tr_printable(difference);
@@ -170,9 +180,8 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
         tr_print_toned(stream, RED, "Missing evidence: %s\n", comparison->missing.items[i]);
 }
 
-void tr_write_comparison_terminal(FILE *stream, const void *data)
+void tr_write_comparison_terminal(FILE *stream, const struct comparison *comparison, bool all)
 {
-    const struct comparison *comparison = data;
     char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
     enum tone tone = tr_same(tr_comparison_standing(comparison), "Passed") ? GREEN : YELLOW;
 
@@ -184,8 +193,8 @@ void tr_write_comparison_terminal(FILE *stream, const void *data)
         tr_print_toned(stream, YELLOW, "Warning: %s.\n", warning);
         free(warning);
     }
-    print_rows(stream, comparison);
-    print_families(stream, comparison);
+    print_rows(stream, comparison, all);
+    print_families(stream, comparison, all);
     print_basis(stream, comparison);
     free(safe);
     free(headline);

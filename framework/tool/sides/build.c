@@ -3,17 +3,16 @@
 
 #include "base/memory.h"
 #include "os/child.h"
+#include "os/interrupt.h"
 #include "tool/sides/cmake.h"
-#include "tool/sides/log.h"
 #include "tool/sides/presets.h"
 #include "tool/sides/repository.h"
 #include "tool/sides/targets.h"
 #include "tool/sides/tree.h"
-#include "tool/sides/watch.h"
 
 #include <jansson.h>
-#include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static enum system system_in(const char *folder)
 {
@@ -37,7 +36,7 @@ void tr_site_open(struct site *site, const struct recipe *recipe, const char *fo
 {
     char *tree = tr_path(folder, "tree");
 
-    *site = (struct site){folder, recipe->command ? SYSTEM_COMMAND : SYSTEM_NONE,
+    *site = (struct site){tr_copy(folder), recipe->command ? SYSTEM_COMMAND : SYSTEM_NONE,
                           tr_path(tree, prefix), .log = tr_path(folder, "build.log")};
     /* Inner folders have build files too, so the project is the outermost on the way here. */
     for (size_t end = strlen(tree), last = strlen(site->here); !site->system && end <= last;
@@ -58,6 +57,7 @@ void tr_site_open(struct site *site, const struct recipe *recipe, const char *fo
 
 void tr_site_free(struct site *site)
 {
+    free(site->folder);
     free(site->here);
     free(site->project);
     free(site->output);
@@ -78,18 +78,43 @@ static bool user_sets(const struct recipe *recipe, const char *option)
     return false;
 }
 
+static json_t *meson_options(const struct site *site)
+{
+    char *path = tr_path(site->output, "meson-info/intro-buildoptions.json");
+    json_t *options = json_load_file(path, 0, NULL);
+
+    free(path);
+    return options;
+}
+
 static char *meson_build_type(const struct site *site)
 {
-    char *path = tr_path(site->output, "meson-info/intro-buildoptions.json"), *type = NULL;
-    json_t *options = json_load_file(path, 0, NULL), *option;
+    json_t *options = meson_options(site), *option;
+    char *type = NULL;
     size_t at;
 
     json_array_foreach(options, at, option)
         if (!type && tr_same(json_string_value(json_object_get(option, "name")), "buildtype"))
             type = tr_copy(json_string_value(json_object_get(option, "value")));
     json_decref(options);
-    free(path);
     return type;
+}
+
+void tr_build_switches(const struct site *site, struct strings *arguments)
+{
+    json_t *options = meson_options(site), *option;
+    size_t at;
+
+    json_array_foreach(options, at, option) {
+        const char *name = json_string_value(json_object_get(option, "name"));
+        const json_t *value = json_object_get(option, "value");
+
+        if (name && strcasestr(name, "bench") && !strchr(name, ':') &&
+            (json_is_false(value) || tr_same(json_string_value(value), "disabled")))
+            tr_strings_addf(arguments, "-D%s=%s", name, json_is_false(value) ? "true" : "enabled");
+    }
+    json_decref(options);
+    tr_cmake_switches(site->output, arguments);
 }
 
 static char *cmake_build_type(const struct site *site, const struct recipe *recipe)
@@ -132,22 +157,16 @@ static void add_cmake_words(const struct site *site, const struct recipe *recipe
     }
 }
 
-static bool configure(const struct site *site, const struct recipe *recipe, struct command command)
+static void add_configuring(const struct site *site, const struct recipe *recipe,
+                            struct strings *words)
 {
     const char *type = user_sets(recipe, "buildtype") ? NULL : "-Dbuildtype=release";
-    struct strings words = {0};
 
     if (site->system == SYSTEM_MESON)
-        tr_strings_add_all(&words, TR_WORDS("meson", "setup", site->output, type));
+        tr_strings_add_all(words, TR_WORDS("meson", "setup", site->output, type));
     else
-        add_cmake_words(site, recipe, &words);
-    tr_strings_add_all(&words, TR_WORDS_OF(recipe->configure));
-    command.words = TR_WORDS_OF(words);
-
-    bool ok = tr_child_run(&command, NULL);
-
-    tr_strings_free(&words);
-    return ok;
+        add_cmake_words(site, recipe, words);
+    tr_strings_add_all(words, TR_WORDS_OF(recipe->configure));
 }
 
 static void add_cmake_build(const struct site *site, const struct recipe *recipe,
@@ -167,67 +186,72 @@ static void add_cmake_build(const struct site *site, const struct recipe *recipe
 }
 
 /* A side that has none of the targets has nothing to build. */
-static bool compile(const struct site *site, const struct recipe *recipe, struct command command)
+static void add_compiling(const struct site *site, const struct recipe *recipe,
+                          struct strings *words)
 {
-    struct strings words = {0}, goals = {0};
+    struct strings goals = {0};
 
-    if (site->system == SYSTEM_COMMAND) {
-        command.words = TR_WORDS("sh", "-c", recipe->command);
-        return tr_child_run(&command, NULL);
-    }
-    tr_find_goals(site, recipe, &goals);
-    if (site->system == SYSTEM_MESON) {
-        tr_strings_add_all(&words, TR_WORDS("ninja", "-C", site->output));
-        tr_strings_add_all(&words, TR_WORDS_OF(goals));
+    if (site->system != SYSTEM_COMMAND)
+        tr_find_goals(site, recipe, &goals);
+    if (!goals.count) {
+        tr_strings_add_all(words, TR_WORDS("sh", "-c", recipe->command ? recipe->command : ":"));
+    } else if (site->system == SYSTEM_MESON) {
+        tr_strings_add_all(words, TR_WORDS("ninja", "-C", site->output));
+        tr_strings_add_all(words, TR_WORDS_OF(goals));
     } else {
-        add_cmake_build(site, recipe, &goals, &words);
+        add_cmake_build(site, recipe, &goals, words);
     }
-    command.words = TR_WORDS_OF(words);
-
-    bool ok = !goals.count || tr_child_run(&command, NULL);
-
     tr_strings_free(&goals);
+}
+
+static void start_step(struct building *building, enum build_state state)
+{
+    const struct site *site = building->site;
+    struct strings words = {0};
+
+    (state == BUILD_CONFIGURING ? add_configuring : add_compiling)(site, building->recipe, &words);
+    building->state = state;
+    building->child = tr_child_start(&(struct command){TR_WORDS_OF(words), site->project,
+                                                       TR_WORDS_OF(building->settings), site->log});
     tr_strings_free(&words);
-    return ok;
 }
 
-static bool run_step(const struct site *site, const struct recipe *recipe,
-                     const struct building *building, const struct strings *settings,
-                     bool configuring, struct error *error)
+bool tr_build_start(struct building *building, const struct compilers *compilers,
+                    const char *objects, struct error *error)
 {
-    struct command command = {NULL, site->project, TR_WORDS_OF(*settings), site->log};
-
-    tr_watch_begin(site->folder, building->watched);
-    if (configuring ? configure(site, recipe, command) : compile(site, recipe, command))
-        return tr_watch_end(site->folder, building->watched,
-                            configuring ? TR_CONFIGURING : TR_BUILDING, error);
-    tr_error_set(error, "%s failed",
-                 site->system == SYSTEM_MESON   ? "the meson build"
-                 : site->system == SYSTEM_CMAKE ? "the CMake build"
-                                                : "the --build command");
-    tr_quote_log(error, site->log);
-    return false;
-}
-
-bool tr_build(const struct site *site, const struct recipe *recipe, const struct building *building,
-              struct error *error)
-{
-    struct installation installation = {site->folder, tr_site_cases(site), building->sharing,
-                                        site->system == SYSTEM_MESON};
-    struct strings settings = {0};
-    bool ready = building->configured || site->system == SYSTEM_COMMAND;
+    const struct site *site = building->site;
+    struct installation installation = {site->folder, tr_site_cases(site), objects};
 
     /* A build that asks git for a version must not find some repository around the cache. */
-    tr_strings_add_all(&settings, TR_WORDS(TR_WITHOUT_GIT));
-    tr_strings_addf(&settings, "GIT_CEILING_DIRECTORIES=%s", site->folder);
-    remove(site->log);
+    tr_strings_add_all(&building->settings, TR_WORDS(TR_WITHOUT_GIT));
+    tr_strings_addf(&building->settings, "GIT_CEILING_DIRECTORIES=%s", site->folder);
+    if (!tr_compilers_install(compilers, &installation, &building->settings, error) ||
+        (site->system == SYSTEM_CMAKE && !tr_cmake_prepare(site->folder, site->output, error)))
+        return false;
+    building->started = tr_changed_at(site->folder);
+    start_step(building, site->system == SYSTEM_COMMAND ? BUILD_COMPILING : BUILD_CONFIGURING);
+    return true;
+}
 
-    bool ok = tr_compilers_install(building->compilers, &installation, &settings, error) &&
-              (ready || site->system != SYSTEM_CMAKE ||
-               tr_cmake_prepare(site->folder, site->output, error)) &&
-              (ready || run_step(site, recipe, building, &settings, true, error)) &&
-              run_step(site, recipe, building, &settings, false, error);
+bool tr_build_go_on(struct building *building)
+{
+    if (building->state != BUILD_CONFIGURING && building->state != BUILD_COMPILING)
+        return false;
+    if (!tr_interrupted() && !tr_child_has_exited(building->child))
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    else if (!tr_child_finish(building->child))
+        building->state = BUILD_FAILED;
+    else if (building->state == BUILD_CONFIGURING)
+        start_step(building, BUILD_COMPILING);
+    else
+        building->state = BUILD_DONE;
+    return true;
+}
 
-    tr_strings_free(&settings);
-    return ok;
+void tr_building_free(struct building *building)
+{
+    if ((building->state == BUILD_CONFIGURING || building->state == BUILD_COMPILING) &&
+        building->child > 0)
+        tr_child_cancel(building->child);
+    tr_strings_free(&building->settings);
 }

@@ -4,6 +4,8 @@
 
 #include "tool/sides/compilers.h"
 
+#include <sys/types.h>
+
 /* What the user asked for. */
 struct recipe {
     const char *command;      /* --build, or NULL to detect meson or CMake */
@@ -17,7 +19,7 @@ enum system { SYSTEM_NONE, SYSTEM_MESON, SYSTEM_CMAKE, SYSTEM_COMMAND };
 
 /* Where one side is built. Its sources are in `folder`/tree. */
 struct site {
-    const char *folder;
+    char *folder;
     enum system system;
     char *here;    /* the counterpart of the user's current folder */
     char *project; /* where the build is described */
@@ -39,16 +41,27 @@ const char *tr_site_cases(const struct site *site);
 /* Of a site that is configured, for the caller to free; or NULL if it has none. */
 char *tr_build_type(const struct site *site, const struct recipe *recipe);
 
-/* One run of a build. */
+/* Adds the arguments for --configure that would turn on its options for benchmarks. */
+void tr_build_switches(const struct site *site, struct strings *arguments);
+
+enum build_state { BUILD_NONE, BUILD_CONFIGURING, BUILD_COMPILING, BUILD_DONE, BUILD_FAILED };
+
+/* A build, which runs in the background. The caller fills the first three. */
 struct building {
-    const struct compilers *compilers;
-    struct sharing sharing;
-    const struct strings *watched; /* paths from the tree: those that it reads are listed */
-    bool configured;               /* by an earlier run */
+    const struct site *site;
+    const struct recipe *recipe;
+    struct strings settings; /* as in struct command */
+    enum build_state state;
+    pid_t child;
+    double started; /* by the clock of tr_changed_at */
 };
 
-/* An error quotes the log. */
-bool tr_build(const struct site *site, const struct recipe *recipe, const struct building *building,
-              struct error *error);
+/* `objects` is as in struct installation. */
+bool tr_build_start(struct building *building, const struct compilers *compilers,
+                    const char *objects, struct error *error);
+
+/* Waits for a moment, or takes the next step. False once nothing runs. */
+bool tr_build_go_on(struct building *building);
+void tr_building_free(struct building *building); /* which ends it */
 
 #endif

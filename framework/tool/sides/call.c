@@ -2,9 +2,13 @@
 #include "tool/sides/call.h"
 
 #include "base/memory.h"
+#include "os/input.h"
 #include "tool/sides/tree.h"
 
+#include <ctype.h>
 #include <string.h>
+
+enum { DEEPEST_FILE = 8 }; /* of those that name another with @ */
 
 bool tr_takes_value(const char *option)
 {
@@ -38,19 +42,14 @@ static bool starts_with_any(const char *word, const char *const *prefixes)
     return *prefixes;
 }
 
-/* With these a compiler has other inputs or outputs, or tells of itself. */
+/* With these a compiler names other files after its output, or tells of itself. */
 static bool is_unusual(const char *option)
 {
     return tr_is_among(option, TR_WORDS("-", "-v", "-###", "--version", "--help")) ||
-           starts_with_any(
-               option,
-               TR_WORDS("-x", "-B", "-MJ", "-Wp,-M", "-Xclang", "-Xassembler", "-Xpreprocessor",
-                        "-dump", "-aux-info", "-print", "-specs", "--specs", "--config",
-                        "-save-temps", "-coverage", "--coverage", "-ftest-coverage", "-fprofile",
-                        "-fcs-profile", "-fauto-profile", "-fbranch-probabilities", "-gsplit-dwarf",
-                        "-fplugin", "-fpass-plugin", "-fmodule", "-include-pch", "-fdump",
-                        "-fstack-usage", "-fcallgraph-info", "-ftime-trace", "-fopt-info",
-                        "-fsave-optimization-record", "-fsyntax-only", "-Wa,-a", "-wrapper"));
+           starts_with_any(option, TR_WORDS("-x", "-dump", "-print", "-save-temps", "-coverage",
+                                            "--coverage", "-ftest-coverage", "-fprofile",
+                                            "-fbranch-probabilities", "-gsplit-dwarf", "-fmodule",
+                                            "-fsyntax-only"));
 }
 
 void tr_call_parse(const struct strings *words, struct call *call)
@@ -72,10 +71,13 @@ void tr_call_parse(const struct strings *words, struct call *call)
             call->compiles = true;
         } else {
             stops = stops || tr_is_among(word, TR_WORDS("-E", "-S", "-M", "-MM"));
-            call->lists_headers |= tr_is_among(word, TR_WORDS("-MD", "-MMD"));
+            call->lists_headers |=
+                tr_is_among(word, TR_WORDS("-MD", "-MMD")) || tr_starts_with(word, "-Wp,-M");
             call->plain = call->plain && !is_unusual(word);
             if (tr_starts_with(word, "-MF"))
                 call->rule = word[3] ? word + 3 : next;
+            if (tr_starts_with(word, "-Wp,-M"))
+                call->rule = strrchr(word, ',') + 1;
             tr_strings_add(&call->options, word);
             if (tr_takes_value(word) && i + 1 < words->count)
                 tr_strings_add(&call->options, words->items[++i]);
@@ -103,13 +105,19 @@ static bool shapes_code(const char *option)
                                       "-fcolor-diagnostics", "-Qunused", "-DTARE_TOP_")));
 }
 
-char *tr_code_flags(const struct strings *options)
+char *tr_code_flags(const struct strings *options, bool optimises)
 {
     struct text text = {0};
+    const char *level = NULL;
 
-    for (size_t i = options->count; i-- > 0 && !text.length;)
-        if (tr_starts_with(options->items[i], "-O"))
-            tr_text_add(&text, options->items[i]);
+    for (size_t i = 0; i < options->count; i++)
+        if (tr_starts_with(options->items[i], "-O") &&
+            !(i && tr_takes_value(options->items[i - 1])))
+            level = options->items[i];
+    if (level ? tr_same(level, "-O0") : !optimises)
+        tr_text_add(&text, "unoptimised");
+    if (level)
+        tr_text_add_item(&text, " ", "%s", level);
     for (size_t i = 0; i < options->count; i++) {
         const char *option = options->items[i];
         const char *value = tr_takes_value(option) ? options->items[++i] : NULL;
@@ -118,6 +126,36 @@ char *tr_code_flags(const struct strings *options)
             tr_text_add_item(&text, " ", "%s%s%s", option, value ? " " : "", value ? value : "");
     }
     return tr_text_take(&text);
+}
+
+static void add_argument(const char *word, size_t depth, struct strings *words)
+{
+    struct text file = {0}, inner = {0};
+    struct error ignored;
+    char quote = 0;
+
+    if (*word != '@' || depth == DEEPEST_FILE || !tr_is_regular(word + 1) ||
+        !tr_read_bytes(word + 1, SIZE_MAX, &file, &ignored))
+        tr_strings_add(words, word);
+    for (const char *at = file.data; at; at = *at ? at + 1 : NULL) {
+        if (*at == '\\' && at[1]) {
+            tr_text_add_bytes(&inner, ++at, 1);
+        } else if (*at && (quote ? *at == quote : *at == '"' || *at == '\'')) {
+            quote = (char)(quote ? 0 : *at);
+            tr_text_add(&inner, "");
+        } else if (*at && (quote || !isspace((unsigned char)*at))) {
+            tr_text_add_bytes(&inner, at, 1);
+        } else if (inner.data) {
+            add_argument(inner.data, depth + 1, words);
+            tr_text_free(&inner);
+        }
+    }
+    tr_text_free(&file);
+}
+
+void tr_add_argument(const char *word, struct strings *words)
+{
+    add_argument(word, 0, words);
 }
 
 static void add_file(const char *folder, const char *word, struct strings *paths)
@@ -146,20 +184,6 @@ void tr_rule_files(const char *rule, const char *folder, struct strings *paths)
         }
     }
     tr_text_free(&word);
-}
-
-void tr_named_files(const struct strings *words, const char *folder, struct strings *paths)
-{
-    struct strings pieces = {0};
-
-    for (size_t i = 0; i < words->count; i++)
-        if (!tr_same(words->items[i], "-Xlinker"))
-            tr_strings_split(&pieces, words->items[i], words->items[i][0] == '-' ? ",=" : "");
-    for (size_t i = 0; i < pieces.count; i++)
-        if (!i ||
-            !tr_is_among(pieces.items[i - 1], TR_WORDS("-o", "-MF", "-MT", "-MQ", "-Map", "-map")))
-            add_file(folder, pieces.items[i], paths);
-    tr_strings_free(&pieces);
 }
 
 struct calls tr_calls_read(const char *folder)

@@ -19,7 +19,7 @@ struct call {
     bool compiles;         /* to objects, with -c */
     bool links;
     bool lists_headers; /* with -MD or -MMD */
-    bool plain;         /* it reads only sources and headers, and writes only what is named here */
+    bool plain;         /* its sources can be compiled apart, to objects of any name */
 };
 
 /* `words` are the arguments, and must outlast the call. */
@@ -27,13 +27,15 @@ void tr_call_parse(const struct strings *words, struct call *call);
 void tr_call_free(struct call *call);
 
 /* The options that shape code, as text for the caller to free. Those that name folders, turn
- * warnings on or list headers are left out, and only the last -O is kept. */
-char *tr_code_flags(const struct strings *options);
+ * warnings on or list headers are left out, and only the last -O is kept. It starts with the word
+ * "unoptimised" if that is so, where a compiler that `optimises` needs no -O. */
+char *tr_code_flags(const struct strings *options, bool optimises);
+
+/* Adds a word; or for @FILE, the words in that file, as gcc and clang read them. */
+void tr_add_argument(const char *word, struct strings *words);
 
 /* Adds each file that a make rule names, as a path from `folder`. */
 void tr_rule_files(const char *rule, const char *folder, struct strings *paths);
-/* The same for files that only the arguments name: assembly, profiles, version scripts. */
-void tr_named_files(const struct strings *words, const char *folder, struct strings *paths);
 
 /* A record is a list of words: these, and then the absolute path of each file that was read. The
  * output is empty if it is not known. */

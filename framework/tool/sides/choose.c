@@ -12,10 +12,12 @@ static enum fault no_program(const struct recipe *recipe, const struct built_sid
 {
     struct strings all = {0};
 
-    tr_find_benchmarks(&side->site, NULL, &all);
+    tr_find_benchmarks(&side->copy->site, NULL, &all);
 
     char *names = tr_strings_join(&all, ", ");
+    struct strings switches = {0};
 
+    tr_build_switches(&side->copy->site, &switches);
     if (bench)
         tr_error_set(error,
                      "%s: the build made no executable '%s'\n"
@@ -25,10 +27,13 @@ static enum fault no_program(const struct recipe *recipe, const struct built_sid
     else
         tr_error_set(error,
                      "%s: the build made no executable that uses tare or Google Benchmark\n"
-                     "  if an option turns benchmarks on, pass it: --configure=-Dbenchmarks=true\n"
-                     "  or name the executable with --bench PATH%s",
+                     "  if the build makes one, name it with --bench PATH%s",
                      side->label, recipe->command ? "" : ", or its target with --target NAME");
-    if (side->is_commit && !side->snapshot.mentions_suite)
+    for (size_t i = 0; i < switches.count; i++)
+        tr_error_set(error, "%s\n  this option of the project's is off: --configure=%s",
+                     error->text, switches.items[i]);
+    tr_strings_free(&switches);
+    if (side->is_commit && !side->copy->snapshot.mentions_suite)
         tr_error_set(error,
                      "%s\n  if it is older than the benchmarks, give it today's with --suite PATH",
                      error->text);
@@ -50,14 +55,14 @@ static enum fault too_many(const struct built_side *side, const char *bench,
 
 static bool is_chosen(const struct built_side *side, const char *path)
 {
-    char *whole = tr_path(side->site.output, path);
+    char *whole = tr_path(side->copy->site.output, path);
     bool chosen = false;
 
     for (size_t i = 0; !chosen && i < side->program_count; i++) {
         if (!side->programs[i].path)
             continue;
 
-        char *other = tr_path(side->site.output, side->programs[i].path);
+        char *other = tr_path(side->copy->site.output, side->programs[i].path);
 
         chosen = tr_same_file(whole, other) && tr_same(tr_base_name(whole), tr_base_name(other));
         free(other);
@@ -72,7 +77,7 @@ static enum fault choose(const struct recipe *recipe, struct built_side *side, c
     struct strings found = {0};
     enum fault fault = NO_FAULT;
 
-    tr_find_benchmarks(&side->site, bench, &found);
+    tr_find_benchmarks(&side->copy->site, bench, &found);
     if (bench && found.count > 1)
         fault = too_many(side, bench, &found, error);
     else if (!found.count)
@@ -111,7 +116,7 @@ static char *real_library_words(const struct built_side *side)
 {
     struct strings found = {0};
 
-    tr_find_google_benchmarks(&side->site, &found);
+    tr_find_google_benchmarks(&side->copy->site, &found);
 
     char *names = tr_name_some(&found);
     char *words = tr_format("left out, as linked with the real Google Benchmark: %s\n  %s", names,
@@ -135,7 +140,7 @@ enum fault tr_choose_new(const struct recipe *recipe, struct built_side *side, s
     for (size_t i = 0; !fault && i < recipe->benches.count; i++)
         fault = choose(recipe, side, recipe->benches.items[i], error);
     for (size_t i = 0; recipe->benches.count && i < side->program_count; i++) {
-        char *path = tr_path(side->site.output, side->programs[i].path);
+        char *path = tr_path(side->copy->site.output, side->programs[i].path);
 
         names_real = names_real || tr_is_google_benchmark(path);
         free(path);
@@ -158,10 +163,10 @@ static enum fault match_named(const struct built_side *side, const struct built_
     struct strings all = {0}, found = {0};
     enum fault fault = NO_FAULT;
 
-    tr_find_benchmarks(&side->site, path, &all);
+    tr_find_benchmarks(&side->copy->site, path, &all);
     /* A namesake that the new side still has is another program, and not this one moved. */
     for (size_t i = 0; i < all.count; i++) {
-        char *twin = tr_path(new_side->site.output, all.items[i]);
+        char *twin = tr_path(new_side->copy->site.output, all.items[i]);
 
         if (tr_same(all.items[i], path) || !tr_is_benchmark(twin))
             tr_strings_add(&found, all.items[i]);
@@ -213,7 +218,7 @@ static void match_all(struct built_side *side, struct built_side *new_side)
 {
     struct strings all = {0};
 
-    tr_find_benchmarks(&side->site, NULL, &all);
+    tr_find_benchmarks(&side->copy->site, NULL, &all);
     for (enum kinship kinship = SAME_PATH; kinship <= ONLY_ONE_LEFT; kinship++)
         for (size_t i = 0; i < side->program_count; i++)
             if (!side->programs[i].path)

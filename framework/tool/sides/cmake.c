@@ -21,7 +21,8 @@ static const char settings_script[] =
 
 /* CMake reads this once it has identified a compiler, whatever chose it, and before it builds
  * anything with it. A first argument that is no flag is the compiler behind a launcher. CMake
- * starts over if the cache names another compiler than the variable does. */
+ * starts over if the cache names another compiler than the variable does. clang's scanner of
+ * modules never runs the compiler, and finds its headers by its path. */
 static const char stand_ins_script[] =
     "foreach(_tare_compiler CMAKE_C_COMPILER CMAKE_CXX_COMPILER)\n"
     "  string(FIND \"${${_tare_compiler}}\" \"${CMAKE_CURRENT_LIST_DIR}/bin/\" _tare_at)\n"
@@ -42,7 +43,13 @@ static const char stand_ins_script[] =
     "  if(${_tare_compiler}_LOADED AND _tare_cached)\n"
     "    set_property(CACHE ${_tare_compiler} PROPERTY VALUE \"${${_tare_compiler}}\")\n"
     "  endif()\n"
-    "endforeach()\n";
+    "endforeach()\n"
+    "if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_SCANDEP_SOURCE)\n"
+    "  execute_process(COMMAND \"${CMAKE_CXX_COMPILER}\" -print-prog-name=clang++\n"
+    "                  OUTPUT_VARIABLE _tare_real OUTPUT_STRIP_TRAILING_WHITESPACE)\n"
+    "  string(REPLACE <CMAKE_CXX_COMPILER> \"\\\"${_tare_real}\\\"\"\n"
+    "         CMAKE_CXX_SCANDEP_SOURCE \"${CMAKE_CXX_SCANDEP_SOURCE}\")\n"
+    "endif()\n";
 
 static bool write_in(const char *folder, const char *name, const char *text, struct error *error)
 {
@@ -56,8 +63,7 @@ static bool write_in(const char *folder, const char *name, const char *text, str
 bool tr_cmake_prepare(const char *site, const char *folder, struct error *error)
 {
     char *queries = tr_path(folder, ".cmake/api/v1/query");
-    bool ok = tr_make_folder(queries, error) && write_in(queries, "cmakeFiles-v1", "", error) &&
-              write_in(queries, "codemodel-v2", "", error) &&
+    bool ok = tr_make_folder(queries, error) && write_in(queries, "codemodel-v2", "", error) &&
               write_in(site, TR_CMAKE_SETTINGS, settings_script, error) &&
               write_in(site, "stand_ins.cmake", stand_ins_script, error);
 
@@ -85,16 +91,39 @@ static const char *among(const struct strings *types, const char *wanted)
     return NULL;
 }
 
-char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_default)
+static struct strings read_cache(const char *folder)
 {
     char *path = tr_path(folder, "CMakeCache.txt");
     struct text text = {0};
-    struct strings entries = {0}, types = {0};
+    struct strings entries = {0};
     struct error ignored;
 
     if (tr_read_bytes(path, CACHE_LIMIT, &text, &ignored))
         tr_strings_split(&entries, text.data, "\n");
+    tr_text_free(&text);
+    free(path);
+    return entries;
+}
 
+/* Those that start with BENCHMARK_ are Google Benchmark's own. */
+void tr_cmake_switches(const char *folder, struct strings *arguments)
+{
+    struct strings entries = read_cache(folder);
+
+    for (size_t i = 0; i < entries.count; i++) {
+        char *value = entries.items[i], *name = strsep(&value, ":");
+
+        if (value && !strchr(name, ' ') && strcasestr(name, "bench") &&
+            !tr_starts_with(name, "BENCHMARK_") && tr_starts_with(value, "BOOL=") &&
+            !tr_is_among(value + strlen("BOOL="), TR_WORDS("ON", "On", "on", "TRUE", "YES", "1")))
+            tr_strings_addf(arguments, "-D%s=ON", name);
+    }
+    tr_strings_free(&entries);
+}
+
+char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_default)
+{
+    struct strings entries = read_cache(folder), types = {0};
     const char *generator = value_of(&entries, "CMAKE_GENERATOR");
     const char *type = value_of(&entries, "CMAKE_BUILD_TYPE");
 
@@ -111,48 +140,19 @@ char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_defaul
 
     tr_strings_free(&types);
     tr_strings_free(&entries);
-    tr_text_free(&text);
-    free(path);
     return found;
-}
-
-/* An array of the replies of one kind. */
-static json_t *read_replies(const char *folder, const char *kind)
-{
-    char *place = tr_path(folder, ".cmake/api/v1/reply");
-    json_t *replies = json_array();
-    struct strings names = {0};
-
-    tr_list_folder(place, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(place, names.items[i]);
-
-        if (tr_starts_with(names.items[i], kind))
-            json_array_append_new(replies, json_load_file(path, 0, NULL));
-        free(path);
-    }
-    tr_strings_free(&names);
-    free(place);
-    return replies;
-}
-
-void tr_cmake_inputs(const char *folder, struct strings *paths)
-{
-    json_t *replies = read_replies(folder, "cmakeFiles-"), *reply, *input;
-    size_t i, at;
-
-    json_array_foreach(replies, i, reply)
-        json_array_foreach(json_object_get(reply, "inputs"), at, input)
-            tr_strings_add_once(paths, json_string_value(json_object_get(input, "path")));
-    json_decref(replies);
 }
 
 void tr_cmake_targets(const char *folder, struct strings *names, struct strings *files)
 {
-    json_t *replies = read_replies(folder, "target-"), *reply;
-    size_t at;
+    char *place = tr_path(folder, ".cmake/api/v1/reply");
+    struct strings replies = {0};
 
-    json_array_foreach(replies, at, reply) {
+    tr_list_folder(place, &replies);
+    for (size_t i = 0; i < replies.count; i++) {
+        char *path = tr_path(place, replies.items[i]);
+        json_t *reply =
+            tr_starts_with(replies.items[i], "target-") ? json_load_file(path, 0, NULL) : NULL;
         json_t *artifact = json_array_get(json_object_get(reply, "artifacts"), 0);
         const char *name = json_string_value(json_object_get(reply, "name"));
         const char *file = json_string_value(json_object_get(artifact, "path"));
@@ -161,6 +161,9 @@ void tr_cmake_targets(const char *folder, struct strings *names, struct strings 
             tr_strings_add(names, name);
             tr_strings_add(files, file ? file : "");
         }
+        json_decref(reply);
+        free(path);
     }
-    json_decref(replies);
+    tr_strings_free(&replies);
+    free(place);
 }

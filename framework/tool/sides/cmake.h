@@ -8,7 +8,7 @@
 #define TR_CMAKE_SETTINGS "settings.cmake"
 
 /* Call it before CMake configures in `folder`. It writes that script, which gives each compiler a
- * stand-in, and asks for the lists that are read below. */
+ * stand-in, and asks for the list of targets. */
 bool tr_cmake_prepare(const char *site, const char *folder, struct error *error);
 
 /* The build type, for the caller to free; or NULL. Of a generator's several configurations it is
@@ -16,8 +16,8 @@ bool tr_cmake_prepare(const char *site, const char *folder, struct error *error)
  * the one that the build type names. */
 char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_default);
 
-/* Adds the files that it read, as paths from the project's folder. */
-void tr_cmake_inputs(const char *folder, struct strings *paths);
+/* Adds the argument that turns on each option which is off, and has "bench" in its name. */
+void tr_cmake_switches(const char *folder, struct strings *arguments);
 
 /* Adds each target's name, and its file as a path from `folder`, which is empty if it has none. */
 void tr_cmake_targets(const char *folder, struct strings *names, struct strings *files);

@@ -6,33 +6,25 @@
 #include "base/text.h"
 
 struct compiler {
-    char *name;    /* of its stand-in */
-    char *command; /* shell words that run it */
-    bool is_ccache;
-    bool chosen; /* by CC or CXX, or by the build */
+    char *name;      /* of its stand-in */
+    char *command;   /* shell words that run it */
+    uint64_t digest; /* of its version and its file */
 };
 
 struct compilers {
     struct compiler *items;
     size_t count;
-    struct strings settings;  /* of CC and CXX */
-    struct strings archivers; /* paths of those that go with the user's choice of compiler */
-    uint64_t digest;          /* of their commands and versions */
+    struct strings settings;   /* of CC and CXX */
+    struct strings companions; /* paths of the tools that go with the user's choice of compiler */
 };
 
 void tr_compilers_find(struct compilers *compilers);
 void tr_compilers_free(struct compilers *compilers);
 
-/* What the stand-ins of one build are told. */
-struct sharing {
-    const char *store, *tools, *shape; /* as in struct compile */
-};
-
 struct installation {
-    const char *folder; /* the build's */
-    const char *cases;  /* where its cases will run */
-    struct sharing sharing;
-    bool finds_ccache; /* left to itself, the build would use ccache wherever that is installed */
+    const char *folder;  /* the build's */
+    const char *cases;   /* where its cases will run */
+    const char *objects; /* ccache's folder, unless the user names one; or NULL for no ccache */
 };
 
 /* Writes the stand-ins to `folder`/bin, and adds the settings that make a build use them. Each
@@ -49,8 +41,5 @@ bool tr_compilers_install(const struct compilers *compilers,
 /* Its work. Returns the stand-in's path for the caller to free, or NULL. */
 char *tr_compilers_adopt(const struct installation *installation, const char *path,
                          const char *words, struct error *error);
-
-/* Adds the path and the words of each compiler that the build in `folder` has had adopted. */
-void tr_compilers_adopted(const char *folder, struct strings *adopted);
 
 #endif

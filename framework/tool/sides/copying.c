@@ -44,7 +44,7 @@ char *tr_git_common_dir(const struct module *part, const char *git_dir)
 }
 
 void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
-                      const char *commit)
+                      const char *own, const char *commit)
 {
     struct snapshot *snapshot = copying->snapshot;
     struct checkout checkout = {0};
@@ -61,6 +61,7 @@ void tr_note_checkout(struct copying *copying, const struct module *part, const 
 
     checkout.name = tr_copy(part->name);
     checkout.git_dir = tr_copy(git_dir);
+    checkout.fetched = tr_copy(own);
     checkout.objects = tr_path(common, "objects");
     *TR_PUSH(snapshot->checkouts, snapshot->checkout_count) = checkout;
     free(common);

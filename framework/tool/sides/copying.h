@@ -33,9 +33,10 @@ char *tr_git_dir(struct copying *copying, const char *checkout);
  * The caller frees it. */
 char *tr_git_common_dir(const struct module *part, const char *git_dir);
 
-/* Adds the part to the snapshot's checkouts. `commit` is NULL for what the user has checked out. */
+/* Adds the part to the snapshot's checkouts. `own` is from tr_own_objects, and `commit` is NULL for
+ * what the user has checked out. */
 void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
-                      const char *commit);
+                      const char *own, const char *commit);
 
 /* Adds settings that send the objects which git writes or fetches to a new folder, and makes the
  * part's target. Returns that folder, for the caller to free; or NULL. */

@@ -130,7 +130,7 @@ bool tr_export_commit(struct copying *copying, const struct module *part, const 
               export_tree(copying, part, git_dir, commit, TR_WORDS_OF(settings));
 
     if (ok)
-        tr_note_checkout(copying, part, git_dir, commit);
+        tr_note_checkout(copying, part, git_dir, own, commit);
     free(own);
     tr_strings_free(&settings);
     return ok;

@@ -2,25 +2,26 @@
 #include "tool/sides/fairness.h"
 
 #include "base/memory.h"
-#include "tool/sides/inputs.h"
+#include "tool/sides/link.h"
 #include "tool/sides/tree.h"
 
 static const char *failure_of(const struct built_side *side)
 {
-    return side->snapshot.lfs_failure ? side->snapshot.lfs_failure : "";
+    return side->copy->snapshot.lfs_failure ? side->copy->snapshot.lfs_failure : "";
 }
 
 static bool check_pointers(const struct built_side *side, const struct built_side *other,
                            struct error *error)
 {
-    const struct strings *ours = &side->snapshot.pointers, *theirs = &other->snapshot.pointers;
+    const struct strings *ours = &side->copy->snapshot.pointers,
+                         *theirs = &other->copy->snapshot.pointers;
     struct index pointers = {0};
     bool ok = true;
 
     for (size_t i = 0; i < theirs->count; i++)
         tr_index_add(&pointers, theirs->items[i], i);
     for (size_t i = 0; ok && i < ours->count; i++)
-        if (tr_snapshot_has(&other->snapshot, ours->items[i]) &&
+        if (tr_snapshot_has(&other->copy->snapshot, ours->items[i]) &&
             tr_index_find(&pointers, ours->items[i]) == TR_ABSENT)
             ok = TR_FAIL(error,
                          "%s has only the Git LFS pointer of %s, where %s has data%s\n"
@@ -34,7 +35,7 @@ static bool check_pointers(const struct built_side *side, const struct built_sid
 bool tr_check_data(const struct built_side *old_side, const struct built_side *new_side,
                    tr_teller *tell, struct error *error)
 {
-    const struct strings *pointers = &new_side->snapshot.pointers;
+    const struct strings *pointers = &new_side->copy->snapshot.pointers;
 
     if (!check_pointers(old_side, new_side, error) || !check_pointers(new_side, old_side, error))
         return false;
@@ -47,38 +48,70 @@ bool tr_check_data(const struct built_side *old_side, const struct built_side *n
 }
 
 /* An absolute path in a build's flags leads both sides to the user's own files. */
-static bool note_stray(const struct built_side *side, const char *input, tr_teller *tell)
+static bool note_stray(const struct built_side *side, const char *input)
 {
-    char *real = realpath(input, NULL);
-    const char *path = real ? tr_below(side->repository->root, real) : NULL;
-    char *own = path && tr_snapshot_has(&side->snapshot, path)
-                    ? tr_format("%s/tree/%s", side->entry.path, path)
+    const char *path = tr_below(side->repository->root, input);
+    char *own = path && tr_snapshot_has(&side->copy->snapshot, path)
+                    ? tr_format("%s/tree/%s", side->copy->site.folder, path)
                     : NULL;
-    bool stray = own && tr_hash_file(TR_HASH_START, own) != tr_hash_file(TR_HASH_START, real);
+    bool stray = own && tr_hash_file(TR_HASH_START, own) != tr_hash_file(TR_HASH_START, input);
 
     if (stray)
-        tell("%s was built with the working tree's %s, which differs from its own\n"
-             "  the build reaches it by an absolute path; a relative one stays in the copy",
-             side->label, path);
+        side->tell("%s was built with the working tree's %s, which differs from its own\n"
+                   "  the build reaches it by an absolute path; a relative one stays in the copy",
+                   side->label, path);
     free(own);
-    free(real);
     return stray;
 }
 
-bool tr_check_inputs(const struct built_side *side, tr_teller *tell, struct error *error)
+/* What its compilers and its links were seen to read, with repeats. */
+static void list_inputs(const char *folder, struct strings *paths)
 {
-    struct inputs inputs = tr_inputs_check(side->entry.path);
-    bool noted = false;
-    bool ok = !inputs.changed ||
-              TR_FAIL(error,
-                      "%s was built with %s, which has changed since\n"
-                      "  run tare diff again; or, if the build writes that file, keep it in the "
-                      "copy by a relative path",
-                      side->label, inputs.changed);
+    char *records = tr_path(folder, "links");
+    struct calls calls = tr_calls_read(folder);
+    struct links links = {0};
 
-    for (size_t i = 0; ok && !noted && i < inputs.paths.count; i++)
-        noted = note_stray(side, inputs.paths.items[i], tell);
-    tr_strings_free(&inputs.paths);
+    tr_links_read_all(records, &links);
+    for (const struct strings *call = calls.items; call < calls.items + calls.count; call++)
+        tr_strings_add_all(paths, TR_WORDS_OF(*call) + CALL_READS);
+    for (const struct link *link = links.items; link < links.items + links.count; link++) {
+        for (size_t i = 1; i < link->words.count; i++) {
+            char *input = tr_link_input(link, i);
+
+            tr_strings_add_all(paths, TR_WORDS(input));
+            free(input);
+        }
+    }
+    tr_links_free(&links);
+    tr_calls_free(&calls);
+    free(records);
+}
+
+bool tr_check_inputs(const struct built_side *side, struct error *error)
+{
+    const struct copy *copy = side->copy;
+    struct strings paths = {0};
+    struct index seen = {0};
+    bool ok = true, noted = false;
+
+    list_inputs(copy->site.folder, &paths);
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        char *real = tr_index_add(&seen, paths.items[i], i) == TR_ABSENT
+                         ? realpath(paths.items[i], NULL)
+                         : NULL;
+
+        if (real && tr_is_regular(real) && !tr_below(copy->site.folder, real)) {
+            ok = tr_changed_at(real) < copy->building.started ||
+                 TR_FAIL(error,
+                         "%s was built with %s, which has changed since\n"
+                         "  if the build writes that file, keep it in the copy by a relative path",
+                         side->label, real);
+            noted = noted || note_stray(side, real);
+        }
+        free(real);
+    }
+    tr_index_free(&seen);
+    tr_strings_free(&paths);
     return ok;
 }
 

@@ -220,14 +220,17 @@ bool tr_gbench_substitute(const char *site, const char *folder, struct strings *
     return changed;
 }
 
-void tr_gbench_note_reads(const char *site, const struct strings *reads)
+/* A header that was precompiled is not among the reads. */
+void tr_gbench_note_use(const char *site, const struct strings *reads, const char *object)
 {
     char *note = tr_path(site, "gbench");
+    bool used = tr_file_holds(object, symbol_mark);
     struct error ignored; /* the link will say what it lacks */
 
     for (size_t i = 0; i < reads->count; i++)
-        if (strstr(reads->items[i], "/benchmark/tare/runtime.h"))
-            tr_write_file(note, "", 0644, &ignored);
+        used = used || strstr(reads->items[i], "/benchmark/tare/runtime.h");
+    if (used)
+        tr_write_file(note, "", 0644, &ignored);
     free(note);
 }
 

@@ -12,8 +12,9 @@
 bool tr_gbench_substitute(const char *site, const char *folder, struct strings *words,
                           struct strings *first);
 
-/* Given what a call read, keeps note of whether that was tare's header. The second call asks. */
-void tr_gbench_note_reads(const char *site, const struct strings *reads);
+/* Given what a call read and made, keeps note of whether it had tare's header. The next one asks.
+ */
+void tr_gbench_note_use(const char *site, const struct strings *reads, const char *object);
 bool tr_gbench_was_used(const char *site);
 
 #endif

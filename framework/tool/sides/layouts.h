@@ -1,32 +1,30 @@
-/* Links a built program again in many layouts, with the project's shared libraries. */
+/* Links both sides of a program again in many layouts, with the project's shared libraries. */
 #ifndef TR_SIDES_LAYOUTS_H
 #define TR_SIDES_LAYOUTS_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "tool/sides/relink.h"
 
 /* Starts zeroed. */
 struct layouts {
-    struct strings executables; /* absolute paths, each to be linked before it is used */
-    bool by_file; /* the linker took no script, so only whole object files were moved */
-    struct linking *linking;
+    struct relinks sides[2]; /* one that lacks the program has no links */
+    const char *labels[2];   /* for errors */
+    size_t count, linked;    /* the caller sets the first; they are linked in order */
+    bool given;              /* by the user, that count stays */
+    double seconds;          /* that the last one took */
 };
 
-struct layout_order {
-    const char *records; /* the folder that the stand-in compilers filled */
-    const char *program;
-    const char *folder; /* for the layouts: new, or with some of the same build */
-    size_t count;
-    uint64_t seed;
-    const char *const *settings; /* as in struct command; they must outlast the layouts */
-};
+/* Adds a side, from the records of its stand-in compilers. `folder` is for its layouts, and the
+ * settings, as in struct command, must outlast them. */
+bool tr_layouts_add(struct layouts *layouts, size_t side, const char *records, const char *program,
+                    const char *folder, const char *const *settings, struct error *error);
 
-/* Links the first layout, which shows that the links can be repeated. Free `layouts` either way. */
-bool tr_layouts_open(const struct layout_order *order, struct layouts *layouts,
-                     struct error *error);
+/* Links the first layout, which shows the way in which each link can be repeated. */
+bool tr_layouts_open(struct layouts *layouts, uint64_t seed, struct error *error);
 
-/* For struct linker, given layouts->linking. It does nothing for a layout that is there. */
-bool tr_layout_link(void *linking, size_t layout, struct error *error);
-void tr_layouts_free(struct layouts *layouts);
+bool tr_layouts_place_functions(const struct layouts *layouts);
+
+/* For struct linker, given the layouts. It does nothing for a layout that is there. */
+bool tr_layout_link(void *layouts, size_t layout, struct error *error);
+void tr_layouts_free(struct layouts *layouts); /* and the pointer, which may be NULL */
 
 #endif

@@ -38,18 +38,25 @@ static char *stored_at(const char *store, const char *pointer)
                : NULL;
 }
 
-/* git-lfs runs in an empty repository, with the settings of the real one. The store's path is
- * relative, as git-lfs applies it to a remote on this machine too. After a failure it tries no
- * more. */
-static bool download(struct copying *copying, const struct module *part, const char *common,
+/* git-lfs runs in an empty repository, which includes each file of the real one's settings: some
+ * are included there only on a condition. The store's path is relative, as git-lfs applies it to a
+ * remote on this machine too. After a failure it tries no more. */
+static bool download(struct copying *copying, const struct module *part, const char *git_dir,
                      const char *path, const char *data)
 {
     static const char script[] =
-        "git init -q \"$1\" && git --git-dir=\"$1/.git\" --work-tree=. "
-        "-c include.path=\"$2/config\" -c lfs.storage=lfs -c core.hooksPath=/dev/null "
+        "in_repository() { git --work-tree=. --git-dir \"$@\"; }\n"
+        "files() { in_repository \"$1\" config -z --list --show-origin --name-only |\n"
+        "    tr '\\0' '\\n' | sed -n 's/^file://p' | uniq; }\n"
+        "rm -f \"$1/.git/config\" && git init -q \"$1\" || exit\n"
+        "files \"$2\" | while IFS= read -r file; do\n"
+        "    files \"$1/.git\" | grep -qxF -e \"$file\" ||\n"
+        "        git config -f \"$1/.git/config\" --add include.path \"$file\"\n"
+        "done\n"
+        "in_repository \"$1/.git\" -c lfs.storage=lfs -c core.hooksPath=/dev/null "
         "lfs smudge -- \"$3\" <\"$3\" >\"$4\"";
     struct command command = {
-        TR_WORDS("sh", "-c", script, "sh", copying->downloads, common, path, data), part->target,
+        TR_WORDS("sh", "-c", script, "sh", copying->downloads, git_dir, path, data), part->target,
         TR_WORDS(TR_WITHOUT_GIT), copying->log};
     struct error words = {""};
 
@@ -74,7 +81,7 @@ static bool replace(const char *file, const char *data, struct error *error)
     return ok;
 }
 
-static bool fill(struct copying *copying, const struct module *part, const char *common,
+static bool fill(struct copying *copying, const struct module *part, const char *git_dir,
                  const char *store, const char *path)
 {
     char *file = tr_path(part->target, path), *pointer = read_pointer(file);
@@ -84,7 +91,7 @@ static bool fill(struct copying *copying, const struct module *part, const char 
 
     if (stored && tr_is_regular(stored))
         ok = replace(file, stored, copying->error);
-    else if (pointer && download(copying, part, common, path, fetched))
+    else if (pointer && download(copying, part, git_dir, path, fetched))
         ok = replace(file, fetched, copying->error);
     free(pointer);
     /* git-lfs gives the pointer back if the user has told it to skip the file. */
@@ -112,7 +119,7 @@ bool tr_lfs_fill(struct copying *copying, const struct module *part, const char 
     bool ok = true;
 
     for (size_t i = 0; ok && i < paths->count; i++)
-        ok = fill(copying, part, common, store, paths->items[i]);
+        ok = fill(copying, part, git_dir, store, paths->items[i]);
     free(store);
     free(chosen);
     free(common);

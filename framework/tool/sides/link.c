@@ -144,19 +144,18 @@ void tr_links_read_all(const char *folder, struct links *all)
         struct link link = {0};
 
         tr_read_words(path, &record);
-        if (tr_link_parse(&record, &link) && tr_exists("", link.output)) {
-            link.began = tr_changed_at(path);
+        if (tr_link_parse(&record, &link) && tr_exists("", link.output))
             add_link(all, link);
-        } else {
+        else
             tr_link_free(&link);
-        }
         tr_strings_free(&record);
         free(path);
     }
     tr_strings_free(&names);
 }
 
-char *tr_link_search(const struct link *link, const char *word, const char *const *extensions)
+/* The library that a word such as -lm finds in the link's -L folders; or NULL. */
+static char *search(const struct link *link, const char *word, const char *const *extensions)
 {
     char *const *words = link->words.items;
     char *found = NULL;
@@ -180,9 +179,21 @@ char *tr_link_search(const struct link *link, const char *word, const char *cons
     return found;
 }
 
+char *tr_link_input(const struct link *link, size_t at)
+{
+    const char *word = link->words.items[at];
+    char *path = link->roles[at] == ROLE_OPTION ? NULL
+                 : *word == '-'                 ? search(link, word, TR_WORDS("so", "dylib", "a"))
+                                                : tr_path(link->folder, word);
+    char *real = path ? realpath(path, NULL) : NULL;
+
+    free(path);
+    return real;
+}
+
 static char *search_for(const struct link *link, const char *word)
 {
-    return tr_link_search(link, word, TR_WORDS("so", "dylib"));
+    return search(link, word, TR_WORDS("so", "dylib"));
 }
 
 bool tr_links_use(const struct links *links, const char *path)
@@ -190,18 +201,11 @@ bool tr_links_use(const struct links *links, const char *path)
     bool used = false;
 
     for (size_t at = 0; at < links->count; at++) {
-        const struct link *link = &links->items[at];
+        for (size_t i = 0; !used && i < links->items[at].words.count; i++) {
+            char *input = tr_link_input(&links->items[at], i);
 
-        for (size_t i = 0; !used && i < link->words.count; i++) {
-            if (link->roles[i] != ROLE_LIBRARY)
-                continue;
-
-            char *found = search_for(link, link->words.items[i]);
-            char *named = tr_path(link->folder, link->words.items[i]);
-
-            used = tr_same_file(found ? found : named, path);
-            free(named);
-            free(found);
+            used = input && tr_same_file(input, path);
+            free(input);
         }
     }
     return used;

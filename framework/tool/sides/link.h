@@ -11,7 +11,6 @@ struct link {
     struct strings words; /* the compiler and its arguments, without -o and without stripping */
     enum role *roles;     /* of each word */
     bool shared;
-    double began; /* by the clock of tr_changed_at */
 };
 
 struct links {
@@ -26,9 +25,9 @@ void tr_link_free(struct link *link);
 /* Whether a word of `link` brings in the shared library that `library` made. */
 bool tr_link_uses(const struct link *link, size_t word, const struct link *library);
 
-/* The library that a word such as -lm finds in the link's -L folders, with the first of the
- * extensions that fits, for the caller to free; or NULL. */
-char *tr_link_search(const struct link *link, const char *word, const char *const *extensions);
+/* The real path of the file that a word names, or finds in the -L folders; or NULL. The caller
+ * frees it. */
+char *tr_link_input(const struct link *link, size_t word);
 
 /* From the records in `folder`, the links of the project's shared libraries that `program` needs,
  * each before its users, and last the program's own. None if that was not recorded. */

@@ -6,6 +6,7 @@
 #include "os/child.h"
 #include "os/input.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LOG_LIMIT = 256 << 20, ERROR_LINES = 4, LINE_BYTES = 300 };
@@ -49,4 +50,16 @@ void tr_quote_log(struct error *error, const char *log)
     }
     tr_error_set(error, "%s%s", error->text, end.text);
     tr_text_free(&text);
+}
+
+char *tr_log_progress(const char *log)
+{
+    static const char start[] = "\n  | [";
+    struct error end = {""};
+    char found[32] = "";
+
+    tr_fail_with_log(&end, log);
+    for (const char *at = end.text; (at = strstr(at, start));)
+        sscanf(at += strlen(start), " %31[0-9/%]", found);
+    return strpbrk(found, "/%") ? tr_copy(found) : NULL;
 }

@@ -1,10 +1,9 @@
 tool_sources += files('build.c', 'cache.c', 'call.c', 'choose.c', 'cmake.c', 'compilers.c',
-                      'copying.c', 'export.c', 'fairness.c', 'gbench.c',
-                      'inputs.c', 'key.c', 'layouts.c',
-                      'lfs.c', 'link.c', 'log.c', 'missing.c', 'objects.c', 'own_git.c', 'paths.c',
-                      'place.c', 'placement.c', 'presets.c', 'products.c', 'programs.c',
-                      'provenance.c', 'repository.c', 'setting.c', 'sides.c', 'snapshot.c',
-                      'stand_in.c', 'suite.c', 'targets.c', 'tree.c', 'update.c', 'watch.c')
+                      'copies.c', 'copying.c', 'export.c', 'fairness.c', 'gbench.c', 'layouts.c',
+                      'lfs.c', 'link.c', 'log.c', 'missing.c', 'own_git.c', 'paths.c',
+                      'placement.c', 'presets.c', 'products.c', 'programs.c', 'provenance.c',
+                      'relink.c', 'repository.c', 'setting.c', 'sides.c', 'snapshot.c',
+                      'stand_in.c', 'suite.c', 'targets.c', 'tree.c')
 
 # Where `tare` finds what it builds Google Benchmark suites on.
 shared_ending = host_machine.system() == 'darwin' ? 'dylib' : 'so'

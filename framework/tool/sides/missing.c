@@ -22,7 +22,7 @@ char *tr_missing_folder(const struct built_side *side)
 {
     const char *prefix = side->repository->prefix;
 
-    if (tr_exists(side->site.here, ""))
+    if (tr_exists(side->copy->site.here, ""))
         return NULL;
     if (!side->is_commit && is_ignored("."))
         return tr_format("git ignores the current folder, %s, so it is not copied", prefix);
@@ -46,7 +46,7 @@ static bool has_contents(const char *folder, const char *path)
 
 static char *cause_for(const struct built_side *side, const char *path)
 {
-    if (!*path || !has_contents("", path) || has_contents(side->site.here, path))
+    if (!*path || !has_contents("", path) || has_contents(side->copy->site.here, path))
         return NULL;
 
     char *real = realpath(path, NULL), *cause = NULL;

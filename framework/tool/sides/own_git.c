@@ -4,16 +4,12 @@
 #include "base/memory.h"
 #include "os/child.h"
 #include "tool/sides/tree.h"
-#include "tool/sides/watch.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-/* Its arguments: the user's repository, the commit, the branch, and whether there are changes.
+/* Its arguments: the user's repository, the commit, the branch, whether there are changes, and two
+ * folders of objects.
  *
  * Changes are staged before objects are borrowed, or git would renew the dates of those it finds.
- * Every file is then assumed unchanged: git need not read it, and --suite leaves a commit clean.
- * HEAD keeps its date if it can, since builds depend on that. */
+ * Every file is then assumed unchanged: git need not read it, and --suite leaves a commit clean. */
 static const char script[] =
     "set -e\n"
     "from=$1 commit=$2 branch=$3 dirty=$4\n"
@@ -21,22 +17,19 @@ static const char script[] =
     "ours() { git --git-dir=.git -c core.fsmonitor= -c core.hooksPath=/dev/null \"$@\"; }\n"
     "common=$(theirs rev-parse --git-common-dir)\n"
     "mkdir -p .git/hooks .git/objects/info .git/refs/heads .git/refs/tags\n"
-    "rm -f .git/index .git/objects/info/alternates .git/shallow\n"
     "if [ ${#commit} = 64 ]; then\n"
     "    printf '[core]\\nrepositoryformatversion=1\\n[extensions]\\nobjectformat=sha256\\n'\n"
     "fi >.git/config\n"
-    "head=${branch:+ref: }${branch:-$commit}\n"
-    "[ \"$(cat .git/HEAD 2>/dev/null)\" = \"$head\" ] || echo \"$head\" >.git/HEAD\n"
+    "echo \"${branch:+ref: }${branch:-$commit}\" >.git/HEAD\n"
     "if [ -n \"$dirty\" ]; then\n"
     "    GIT_OBJECT_DIRECTORY=$PWD/.git/objects GIT_ALTERNATE_OBJECT_DIRECTORIES=$5 \\\n"
     "        theirs ls-files -zs >.git/listing\n"
-    "    rm -f .git/packed-refs\n"
     "    ours update-index -z --index-info <.git/listing\n"
     "    ours update-index -q --unmerged --ignore-submodules --refresh || :\n"
     "    ours diff-files -z --name-only --ignore-submodules=dirty >.git/listing\n"
     "    ours update-index -z --remove --stdin <.git/listing || :\n"
     "fi\n"
-    "printf '%s\\n' \"$common/objects\" >.git/objects/info/alternates\n"
+    "printf '%s\\n' \"$common/objects\" \"$6\" >.git/objects/info/alternates\n"
     "[ ! -f \"$common/shallow\" ] || cp \"$common/shallow\" .git\n"
     "theirs for-each-ref --format='%(objectname) %(refname)' refs/heads refs/remotes refs/tags \\\n"
     "    >.git/packed-refs\n"
@@ -53,7 +46,7 @@ static bool write_one(const struct checkout *checkout, const char *folder, struc
     char *escaped = tr_replaced(plain, "\"", "\\\""), *objects = tr_format("\"%s\"", escaped);
     struct command command = {TR_WORDS("sh", "-c", script, "sh", checkout->git_dir,
                                        checkout->commit, checkout->branch ? checkout->branch : "",
-                                       checkout->dirty ? "yes" : "", objects),
+                                       checkout->dirty ? "yes" : "", objects, checkout->fetched),
                               target, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"), log};
     bool ok = !tr_exists(target, "") || tr_child_run(&command, NULL) ||
               TR_FAIL_WITH_LOG(error, log, "git can't give the copy its history");
@@ -73,49 +66,4 @@ bool tr_own_git_write(const struct snapshot *snapshot, const char *folder, struc
     for (size_t i = 0; ok && i < snapshot->checkout_count; i++)
         ok = write_one(&snapshot->checkouts[i], folder, error);
     return ok;
-}
-
-void tr_own_git_files(const struct snapshot *snapshot, struct strings *paths)
-{
-    for (size_t i = 0; i < snapshot->checkout_count; i++) {
-        char *head = tr_path(snapshot->checkouts[i].name, ".git/HEAD");
-
-        tr_strings_add(paths, head);
-        free(head);
-    }
-}
-
-char *tr_own_git_state(const struct snapshot *snapshot)
-{
-    uint64_t hash = TR_HASH_START;
-
-    for (size_t i = 0; i < snapshot->checkout_count; i++) {
-        const struct checkout *checkout = &snapshot->checkouts[i];
-        char *tags = tr_git(NULL, TR_WORDS("git", "--git-dir", checkout->git_dir, "--work-tree=.",
-                                           "for-each-ref", "refs/tags"));
-        char *state =
-            tr_format("%s %s %d %s", checkout->commit, checkout->branch ? checkout->branch : "",
-                      checkout->dirty, tags ? tags : "");
-
-        hash = tr_hash_text(hash, state);
-        free(state);
-        free(tags);
-    }
-    return tr_format("%" PRIx64, hash);
-}
-
-bool tr_own_git_was_read(const struct snapshot *snapshot, const char *folder)
-{
-    struct strings heads = {0};
-    struct index read = {0};
-    bool found = false;
-
-    tr_own_git_files(snapshot, &heads);
-    tr_watched(folder, TR_CONFIGURING, &read);
-    tr_watched(folder, TR_BUILDING, &read);
-    for (size_t i = 0; i < heads.count; i++)
-        found = found || tr_index_find(&read, heads.items[i]) != TR_ABSENT;
-    tr_index_free(&read);
-    tr_strings_free(&heads);
-    return found;
 }

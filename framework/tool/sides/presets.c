@@ -9,15 +9,53 @@
 #include "tool/sides/tree.h"
 
 #include <jansson.h>
+#include <string.h>
+#include <sys/utsname.h>
 
 enum { FILE_LIMIT = 16 << 20 };
 
 static const char shared_file[] = "CMakePresets.json", user_file[] = "CMakeUserPresets.json";
 
-/* Adds the file and those that it includes to `files`, each once, under its real path. */
-static void load(const char *folder, const char *name, json_t *files)
+static void replace_macro(char **text, const char *macro, const char *value)
 {
-    char *path = tr_path(folder, name), *real = realpath(path, NULL), *beside = tr_parent(path);
+    char *replaced = tr_replaced(*text, macro, value);
+
+    free(*text);
+    *text = replaced;
+}
+
+/* An include's path, with the macros that CMake allows there, for the caller to free. No command of
+ * CMake's tells which files it read. */
+static char *expand(const char *project, const char *beside, const char *include)
+{
+    char *path = tr_copy(include), *parent = tr_parent(project);
+    struct utsname system = {0};
+
+    for (const char *at = include; (at = strstr(at, "$penv{")) && strchr(at, '}'); at++) {
+        char *macro = tr_copy_bytes(at, strcspn(at, "}") + 1);
+        char *name = tr_copy_bytes(at + strlen("$penv{"), strlen(macro) - strlen("$penv{}"));
+        const char *value = getenv(name);
+
+        replace_macro(&path, macro, value ? value : "");
+        free(name);
+        free(macro);
+    }
+    uname(&system);
+    for (const char *const *pair =
+             TR_WORDS("${sourceDir}", project, "${sourceParentDir}", parent, "${sourceDirName}",
+                      tr_base_name(project), "${fileDir}", beside, "${hostSystemName}",
+                      system.sysname, "${pathListSep}", ":", "${dollar}", "$");
+         *pair; pair += 2)
+        replace_macro(&path, pair[0], pair[1]);
+    free(parent);
+    return path;
+}
+
+/* Adds the file and those that it includes to `files`, each once, under its real path. */
+static void load(const char *project, const char *folder, const char *name, json_t *files)
+{
+    char *own = expand(project, folder, name), *path = tr_path(folder, own);
+    char *real = realpath(path, NULL), *beside = tr_parent(path);
     struct text text = {0};
     struct error ignored;
     json_t *file = NULL, *include;
@@ -29,11 +67,12 @@ static void load(const char *folder, const char *name, json_t *files)
         json_object_set_new_nocheck(files, real, file);
     json_array_foreach(json_object_get(file, "include"), at, include)
         if (json_is_string(include))
-            load(beside, json_string_value(include), files);
+            load(project, beside, json_string_value(include), files);
     tr_text_free(&text);
     free(beside);
     free(real);
     free(path);
+    free(own);
 }
 
 static json_t *find(json_t *files, const char *kind, const char *name)
@@ -79,8 +118,8 @@ struct preset tr_preset_read(const char *project, const char *name)
 {
     json_t *files = json_object();
 
-    load(project, shared_file, files);
-    load(project, user_file, files);
+    load(project, project, shared_file, files);
+    load(project, project, user_file, files);
 
     const char *its_own = build_value(files, name, "configurePreset");
     const char *configure = its_own && !find(files, "configurePresets", name) ? its_own : name;
@@ -98,12 +137,13 @@ void tr_preset_free(struct preset *preset)
     free(preset->configuration);
 }
 
-bool tr_preset_check(const struct site *site, const char *name, struct error *error)
+bool tr_preset_check(const struct site *site, const char *name, const struct strings *variables,
+                     struct error *error)
 {
     struct preset preset = tr_preset_read(site->project, name);
     char *flag = tr_format("--preset=%s", preset.configure);
     struct command viewing = {TR_WORDS("cmake", "-S", ".", "-B", site->output, flag, "-N"),
-                              site->project, NULL, site->log};
+                              site->project, TR_WORDS_OF(*variables), site->log};
     bool ok = tr_child_run(&viewing, NULL);
 
     if (!ok) {
@@ -147,7 +187,7 @@ void tr_preset_share(const struct repository *repository, const char *name, stru
     char *tracked = tr_git(project, TR_WORDS("git", "ls-files", "--", user_file));
     json_t *files = json_object();
 
-    load(project, shared_file, files);
+    load(project, project, shared_file, files);
     if (tr_is_regular(path) && !(tracked && *tracked) && !find(files, "configurePresets", name) &&
         !find(files, "buildPresets", name))
         tr_strings_add_once(suite, tr_below(repository->root, path));

@@ -15,7 +15,8 @@ struct preset tr_preset_read(const char *project, const char *name);
 void tr_preset_free(struct preset *preset);
 
 /* Whether CMake accepts it. An error has CMake's words. */
-bool tr_preset_check(const struct site *site, const char *name, struct error *error);
+bool tr_preset_check(const struct site *site, const char *name, const struct strings *variables,
+                     struct error *error);
 
 /* A user's presets are kept out of git, so no side has them. If `name` needs that file, this adds
  * it to the paths that every side takes from the working tree. */

@@ -1,14 +1,18 @@
-/* Describes and links one executable of a side. */
+/* Describes and links the executables of two sides. */
 #include "tool/sides/programs.h"
 
 #include "base/memory.h"
-#include "os/stamp.h"
+#include "base/random.h"
+#include "tool/sides/fairness.h"
 #include "tool/sides/products.h"
 #include "tool/sides/provenance.h"
 #include "tool/sides/tree.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <math.h>
+
+/* Links may take so many seconds, however short the measuring is. */
+static const double linking_seconds = 20;
+enum { FEWEST_LAYOUTS = 6 };
 
 static void put_list(json_t *facts, const char *key, const struct strings *words)
 {
@@ -22,13 +26,13 @@ static void put_list(json_t *facts, const char *key, const struct strings *words
 static json_t *facts_of(const struct built_side *side, const char *program)
 {
     const struct setting *setting = side->setting;
-    char *type = tr_build_type(&side->site, &setting->recipe);
+    char *type = tr_build_type(&side->copy->site, &setting->recipe);
     json_t *facts = json_object();
 
     if (type)
         tr_put_fact(facts, "build_type", type);
     free(type);
-    tr_put_provenance(side->entry.path, program, facts);
+    tr_put_provenance(side->copy->site.folder, program, facts);
     put_list(facts, "build_env", &setting->variation->variables);
     put_list(facts, "configure", &setting->recipe.configure);
     if (setting->recipe.preset)
@@ -38,58 +42,138 @@ static json_t *facts_of(const struct built_side *side, const char *program)
     return facts;
 }
 
-static uint64_t hash_of(const char *text)
+/* Returns whether the side has any program. */
+static bool describe(struct built_side *side)
 {
-    return tr_hash(TR_HASH_START, text, strlen(text));
+    bool any = false;
+
+    for (size_t i = 0; i < side->program_count; i++) {
+        struct built_program *program = &side->programs[i];
+
+        if (!program->path)
+            continue;
+        program->built = tr_path(side->copy->site.output, program->path);
+        program->facts = facts_of(side, program->built);
+        tr_find_libraries(&side->copy->site, &side->copy->snapshot, program->built,
+                          &program->libraries);
+        any = true;
+    }
+    return any;
 }
 
-/* Each run of a build writes its list of inputs anew, which tells one build from the next. */
-static char *kept_folder(const struct built_side *side)
+static bool open_layouts(struct built_side *const *sides, size_t at, const char *folder,
+                         uint64_t seed, struct error *error)
 {
-    char *list = tr_path(side->entry.path, "inputs");
-    char *folder = tr_format("%s/%016" PRIx64, side->kept.path, tr_stamp(list).digest);
-
-    free(list);
-    return folder;
-}
-
-void tr_keep_layouts(const char *cache, struct built_side *side, bool reusing)
-{
-    if (!side->entry.finished || side->entry.once ||
-        !tr_cache_entry_try(cache, hash_of(side->entry.path), &side->kept))
-        return;
-
-    char *folder = kept_folder(side);
-
-    if (!reusing || !tr_exists(folder, ""))
-        tr_cache_entry_empty(&side->kept);
-    free(folder);
-}
-
-bool tr_program_ready(const struct built_side *side, struct built_program *program, size_t layouts,
-                      const char *folder, uint64_t seed, struct error *error)
-{
-    if (!program->path)
-        return true;
-
-    char *records = tr_path(side->entry.path, "links");
-    char *kept = side->kept.path ? kept_folder(side) : NULL;
-    char *own = tr_format("%s/%016" PRIx64, kept ? kept : folder, hash_of(program->path));
-    struct layout_order order = {records, NULL, own,
-                                 layouts, seed, TR_WORDS_OF(side->setting->variation->variables)};
+    struct layouts *layouts = sides[1]->programs[at].layouts = tr_alloc(1, sizeof *layouts);
     bool ok = true;
 
-    order.program = program->built = tr_path(side->site.output, program->path);
-    program->facts = facts_of(side, program->built);
-    tr_find_libraries(&side->site, &side->snapshot, program->built, &program->libraries);
-    if (layouts == 1)
-        tr_strings_add(&program->layouts.executables, program->built);
-    else
-        ok = tr_layouts_open(&order, &program->layouts, error);
-    free(own);
-    free(kept);
-    free(records);
-    return ok;
+    for (size_t i = 2; ok && i-- > 0;) {
+        const struct built_side *side = sides[i];
+
+        if (at >= side->program_count || !side->programs[at].path)
+            continue;
+
+        char *records = tr_path(side->copy->site.folder, "links");
+        char *own = tr_format("%s/%zu-%s", folder, at, i ? "new" : "old");
+
+        side->programs[at].layouts = layouts;
+        layouts->labels[i] = side->label;
+        ok = tr_layouts_add(layouts, i, records, side->programs[at].built, own,
+                            TR_WORDS_OF(side->setting->variation->variables), error);
+        free(own);
+        free(records);
+    }
+    return (ok && tr_layouts_open(layouts, seed, error)) ||
+           TR_FAIL(
+               error,
+               "%s\n  --layouts 1 compares the executables as built, where the luck of one link "
+               "can pass for a change",
+               error->text);
+}
+
+static void keep_layouts(struct built_side *side, size_t count)
+{
+    for (size_t at = 0; at < side->program_count; at++) {
+        struct strings *paths = &side->programs[at].executables;
+
+        while (paths->count > count)
+            tr_replace(&paths->items[--paths->count], NULL);
+        if (side->programs[at].layouts)
+            side->programs[at].layouts->count = count;
+    }
+}
+
+/* The first link may have optimised for all the others, so a slow one is timed again. If that
+ * fails, so will the pair that needs it. */
+void tr_fit_layouts(struct built_side *old_side, struct built_side *new_side, double measuring)
+{
+    double allowed = fmax(linking_seconds, measuring), seconds = 0;
+    size_t most = 0;
+
+    for (size_t i = 0; i < new_side->program_count; i++) {
+        struct layouts *layouts = new_side->programs[i].layouts;
+
+        if (!layouts || layouts->given || layouts->count <= FEWEST_LAYOUTS)
+            return;
+        most = layouts->count;
+        if (layouts->seconds * (double)(most * new_side->program_count) > allowed)
+            tr_layout_link(layouts, 1, &(struct error){{0}});
+        seconds += layouts->seconds;
+    }
+    if (seconds * (double)most <= allowed)
+        return;
+
+    size_t count = (size_t)fmax(allowed / seconds, FEWEST_LAYOUTS);
+
+    keep_layouts(old_side, count);
+    keep_layouts(new_side, count);
+    new_side->tell("a layout takes %.1f s to link, so there are %zu and not %zu, and intervals are "
+                   "wider\n  --layouts N chooses their number",
+                   seconds, count, most);
+}
+
+static void name_executables(struct built_side *side, size_t which, size_t count)
+{
+    for (size_t at = 0; at < side->program_count; at++) {
+        struct built_program *program = &side->programs[at];
+        struct layouts *layouts = program->layouts;
+
+        for (size_t i = 0; program->path && i < count; i++) {
+            char *path = layouts ? tr_relink_output(&layouts->sides[which],
+                                                    layouts->sides[which].links.count - 1, i)
+                                 : tr_copy(program->built);
+
+            tr_strings_add(&program->executables, path);
+            free(path);
+        }
+    }
+}
+
+bool tr_programs_ready(struct builder *builder, struct built_side *old_side,
+                       struct built_side *new_side, const char *folder, struct error *error)
+{
+    /* With no old program nothing will be measured: the new side's cases are only listed. */
+    size_t count = describe(old_side) || !old_side->copy ? (size_t)builder->layouts.most : 1;
+    bool placed = true;
+
+    describe(new_side);
+    for (size_t at = 0; count != 1 && at < new_side->program_count; at++) {
+        builder->progress("linking %s in other layouts", new_side->programs[at].name);
+        if (!open_layouts((struct built_side *[]){old_side, new_side}, at, folder,
+                          tr_random(&builder->random), error))
+            return false;
+        new_side->programs[at].layouts->count = count;
+        new_side->programs[at].layouts->given = builder->layouts.given;
+        placed &= tr_layouts_place_functions(new_side->programs[at].layouts);
+    }
+    if (!placed)
+        builder->progress("layouts only shift the code as a whole: moving each function takes nm, "
+                          "and GNU ld or lld");
+    name_executables(old_side, 0, count);
+    name_executables(new_side, 1, count);
+    if (old_side->copy)
+        tr_check_variations(old_side, new_side, builder->progress);
+    return true;
 }
 
 void tr_built_program_free(struct built_program *program)
@@ -98,6 +182,6 @@ void tr_built_program_free(struct built_program *program)
     free(program->path);
     free(program->built);
     json_decref(program->facts);
-    tr_layouts_free(&program->layouts);
+    tr_strings_free(&program->executables);
     tr_strings_free(&program->libraries);
 }

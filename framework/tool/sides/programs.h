@@ -4,14 +4,12 @@
 
 #include "tool/sides/side.h"
 
-/* Has the side's layouts outlast the run, if no other run is using them. With `reusing`, those that
- * an earlier run linked from the same build stay. Call it before the programs are made ready. */
-void tr_keep_layouts(const char *cache, struct built_side *side, bool reusing);
+/* Links their first layouts in `folder`. The old side may have no programs at all. */
+bool tr_programs_ready(struct builder *builder, struct built_side *old_side,
+                       struct built_side *new_side, const char *folder, struct error *error);
 
-/* Links the first of `layouts` in `folder`, unless they are kept; or, for one layout, takes the
- * program as built. */
-bool tr_program_ready(const struct built_side *side, struct built_program *program, size_t layouts,
-                      const char *folder, uint64_t seed, struct error *error);
+/* Drops layouts, until their links take no longer than so many seconds of `measuring`. */
+void tr_fit_layouts(struct built_side *old_side, struct built_side *new_side, double measuring);
 void tr_built_program_free(struct built_program *program);
 
 #endif

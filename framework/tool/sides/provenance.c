@@ -87,18 +87,13 @@ static void add_link(struct origins *origins, const struct link *link)
     add_named(origins, link->output, NULL);
     add_link_flags(origins, link);
     for (size_t i = 1; i < link->words.count; i++) {
-        const char *word = link->words.items[i];
-        char *path = link->roles[i] == ROLE_OPTION ? NULL
-                     : *word == '-' ? tr_link_search(link, word, TR_WORDS("so", "dylib", "a"))
-                                    : tr_path(link->folder, word);
-        char *real = path ? realpath(path, NULL) : NULL;
+        char *real = tr_link_input(link, i);
 
         if (real && link->roles[i] == ROLE_OBJECT)
             add_named(origins, real, NULL);
         else if (real && tr_below(origins->folder, real) && tr_file_kind(real) == FILE_OBJECT)
             add_archive(origins, real);
         free(real);
-        free(path);
     }
 }
 

@@ -2,7 +2,6 @@
 #include "tool/sides/setting.h"
 
 #include "base/memory.h"
-#include "tool/sides/key.h"
 
 #include <string.h>
 
@@ -15,9 +14,11 @@ void tr_setting_open(struct setting *setting, const struct recipe *shared,
     setting->recipe.configure = (struct strings){0};
     tr_strings_add_all(&setting->recipe.configure, TR_WORDS_OF(shared->configure));
     tr_strings_add_all(&setting->recipe.configure, TR_WORDS_OF(variation->configure));
+
+    struct strings undoing = tr_set_variables(&variation->variables);
+
     tr_compilers_find(&setting->compilers);
-    setting->tools = tr_tools_digest(&setting->compilers, &variation->variables);
-    setting->digest = tr_recipe_digest(setting->tools, &setting->recipe);
+    tr_restore_variables(&undoing);
 }
 
 void tr_setting_free(struct setting *setting)

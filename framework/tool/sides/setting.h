@@ -15,11 +15,9 @@ struct setting {
     const struct variation *variation;
     struct recipe recipe; /* it owns only `configure` */
     struct compilers compilers;
-    uint64_t tools;  /* the digest of what decides how a source is compiled */
-    uint64_t digest; /* of that and the recipe */
 };
 
-/* Call it with the variation's variables set. It does nothing to a setting that is open. */
+/* It does nothing to a setting that is open. */
 void tr_setting_open(struct setting *setting, const struct recipe *shared,
                      const struct variation *variation);
 void tr_setting_free(struct setting *setting);

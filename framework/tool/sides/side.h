@@ -2,25 +2,63 @@
 #ifndef TR_SIDES_SIDE_H
 #define TR_SIDES_SIDE_H
 
-#include "tool/sides/build.h"
 #include "tool/sides/cache.h"
 #include "tool/sides/layouts.h"
 #include "tool/sides/setting.h"
 #include "tool/sides/snapshot.h"
-#include "tool/sides/update.h"
 
 #include <jansson.h>
 
 /* Told what is being done, and what is doubtful. */
 typedef void tr_teller(const char *format, ...) TARE_PRINTF_(1, 2);
 
+/* A revision that stands for the working tree as the previous `tare diff` measured it. */
+#define TR_LAST "--last"
+
+/* What all builds share. */
+struct builder {
+    /* The caller fills these. */
+    struct recipe recipe;
+    struct variation variations[2]; /* of the old side and the new */
+    struct strings suite_flags;
+    struct layout_count {
+        uint64_t most;
+        bool given; /* so there are that many, whatever their links cost */
+    } layouts;
+    const char *cache_flag;
+    bool rebuild, from_last;
+    struct repository repository;
+    tr_teller *progress;
+    void (*waiting)(const char *status); /* told often during a wait, and NULL at its end */
+
+    struct setting settings[2];
+    struct strings suite; /* paths from the top of the repository */
+    struct build_cache cache;
+    char *objects;       /* as in struct installation */
+    struct copy *copies; /* the latest first */
+    size_t folders;      /* how many have been numbered */
+    uint64_t random;
+};
+
+/* Some sources, and their clean build. Sides of one commit and setting share it. */
+struct copy {
+    struct copy *next;
+    char *commit; /* or NULL */
+    const struct setting *setting;
+    struct snapshot snapshot;
+    struct site site;
+    struct building building;
+    char *pristine; /* of the working tree: its sources as they were before the build; or NULL */
+};
+
 struct built_program {
     char *name;  /* the same on both sides, and unique on each */
     char *path;  /* relative to site.output; NULL if this side lacks it */
     char *built; /* its absolute path */
     json_t *facts;
-    struct layouts layouts;
-    struct strings libraries; /* as built; a layout has its own copies beside its executable */
+    struct strings executables; /* one for each layout, to be linked before it is used */
+    struct layouts *layouts;    /* which both sides share; or NULL if it runs as built */
+    struct strings libraries;   /* as built; a layout has its own copies beside its executable */
 };
 
 struct built_side {
@@ -31,14 +69,8 @@ struct built_side {
     char *label;
     char *commit;   /* or for the working tree, the commit that it is based on; or NULL */
     bool is_commit; /* and not the working tree */
-    bool dirty;
-    struct snapshot snapshot;
-    char *shape; /* as in struct compile */
-    enum work work;
-    bool failed; /* to build */
-    struct cache_entry entry;
-    struct cache_entry kept; /* its layouts, if they are to outlast the run */
-    struct site site;
+    bool is_last, dirty;
+    struct copy *copy;              /* the builder's */
     struct built_program *programs; /* in the same order on both sides */
     size_t program_count;
 };

@@ -138,7 +138,7 @@ static bool copy_checkout(struct copying *copying, const struct module *part)
     ok = ok && tr_lfs_fill(copying, part, git_dir, &large) &&
          (!lacking.count || tr_export_entries(copying, part, git_dir, &lacking));
     if (ok)
-        tr_note_checkout(copying, part, git_dir, NULL);
+        tr_note_checkout(copying, part, git_dir, own, NULL);
     tr_strings_free(&lacking);
     tr_strings_free(&large);
     tr_strings_free(&others);
@@ -166,23 +166,28 @@ static bool copy_suite(struct copying *copying, const struct module *top,
 
 static void read_tree(const char *tree, struct snapshot *snapshot)
 {
-    tr_list_tree(tree, "", &snapshot->paths);
-    snapshot->digest = TR_HASH_START;
-    for (size_t i = 0; i < snapshot->paths.count && !tr_interrupted(); i++) {
-        const char *path = snapshot->paths.items[i];
-        char *whole = tr_path(tree, path);
-        char *contents = tr_file_digest(whole);
+    struct strings paths = {0};
 
-        tr_index_add(&snapshot->index, path, i);
-        snapshot->digest = tr_hash_text(snapshot->digest, path);
-        snapshot->digest = tr_hash_text(snapshot->digest, contents);
-        tr_strings_add(&snapshot->digests, contents);
+    tr_list_tree(tree, "", &paths);
+    for (size_t i = 0; i < paths.count && !tr_interrupted(); i++) {
+        char *whole = tr_path(tree, paths.items[i]);
+
+        tr_index_add(&snapshot->index, paths.items[i], i);
         snapshot->mentions_tare = snapshot->mentions_tare || tr_file_holds(whole, "tare.h");
         snapshot->mentions_suite = snapshot->mentions_suite || snapshot->mentions_tare ||
                                    tr_file_holds(whole, "benchmark/benchmark.h");
-        free(contents);
         free(whole);
     }
+    tr_strings_free(&paths);
+}
+
+bool tr_snapshot_repeat(const char *earlier, const char *tree, struct snapshot *snapshot,
+                        struct error *error)
+{
+    if (!tr_copy_tree(earlier, tree))
+        return TR_FAIL(error, "can't copy %s to %s", earlier, tree);
+    read_tree(tree, snapshot);
+    return true;
 }
 
 bool tr_snapshot_take(const struct repository *repository, const char *commit,
@@ -224,12 +229,11 @@ void tr_snapshot_free(struct snapshot *snapshot)
         free(checkout->name);
         free(checkout->git_dir);
         free(checkout->objects);
+        free(checkout->fetched);
         free(checkout->commit);
         free(checkout->branch);
     }
     free(snapshot->checkouts);
-    tr_strings_free(&snapshot->digests);
-    tr_strings_free(&snapshot->paths);
     tr_index_free(&snapshot->index);
     tr_strings_free(&snapshot->absent);
     tr_strings_free(&snapshot->pointers);

@@ -9,6 +9,7 @@
 struct checkout {
     char *name; /* its path from the top */
     char *git_dir, *objects;
+    char *fetched; /* the folder of objects that a partial clone lacked */
     char *commit;
     char *branch; /* such as refs/heads/main; or NULL */
     bool dirty;
@@ -16,10 +17,7 @@ struct checkout {
 
 /* Starts zeroed. Its paths lead from the top of the repository. */
 struct snapshot {
-    struct strings paths;       /* of every file and link */
-    struct index index;         /* of those */
-    struct strings digests;     /* of each one's contents */
-    uint64_t digest;            /* of every path and its contents */
+    struct index index;         /* of every file and link */
     bool mentions_tare;         /* some file names tare.h */
     bool mentions_suite;        /* that, or Google Benchmark's header */
     struct strings absent;      /* submodules left empty, as they were never checked out */
@@ -34,6 +32,9 @@ struct snapshot {
 bool tr_snapshot_take(const struct repository *repository, const char *commit,
                       const struct strings *suite, const char *tree, struct snapshot *snapshot,
                       struct error *error);
+/* The same from a folder that holds an earlier snapshot, with its .git. */
+bool tr_snapshot_repeat(const char *earlier, const char *tree, struct snapshot *snapshot,
+                        struct error *error);
 bool tr_snapshot_has(const struct snapshot *snapshot, const char *path);
 void tr_snapshot_free(struct snapshot *snapshot);
 

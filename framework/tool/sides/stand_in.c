@@ -4,19 +4,18 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
+#include "os/facts.h"
 #include "os/input.h"
 #include "os/stamp.h"
 #include "tool/sides/call.h"
-#include "tool/sides/compilers.h"
 #include "tool/sides/gbench.h"
-#include "tool/sides/objects.h"
 #include "tool/sides/paths.h"
 #include "tool/sides/products.h"
 #include "tool/sides/tree.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,24 +23,23 @@ struct stand_in {
     char *const *given;
     const char *site;
     char *folder, *real;
-    char *version;               /* such as "gcc 12.2.0" */
+    struct strings facts;        /* its version, such as "gcc 12.2.0"; then what it can do */
     struct strings words, spelt; /* with tare's flags; the first has response files read in */
     struct call call;
-    bool delegated;
+    bool relative; /* its paths may be made so */
     struct error *error;
 };
 
-/* Asks the compiler once for each build. Returns whether it can map paths, as gcc 8 and clang 10
- * can. The name is spelled as in <tare/build.h>. */
-static bool identify(struct stand_in *self)
+/* Asks the compiler once for each build. It maps paths from gcc 8 and clang 10 on, and a wrapper
+ * may optimise unasked. The name is spelled as in <tare/build.h>. */
+static void identify(struct stand_in *self)
 {
     static const char script[] =
         "ask() { printf '#ifdef __clang__\\nclang __clang_version__\\n#else\\ngcc __VERSION__\\n"
-        "#endif\\n' | \"$0\" \"$@\" -E -P -xc -; }\n"
+        "#endif\\n#ifdef __OPTIMIZE__\\noptimises\\n#endif\\n' | \"$0\" \"$@\" -E -P -xc -; }\n"
         "{ { ask -fmacro-prefix-map=a=b && echo maps; } || ask; } | tr -d '\"' >\"$1.$$\"\n"
         "mv \"$1.$$\" \"$1\"";
     char *path = tr_format("%s.facts", self->real);
-    struct strings lines = {0};
     struct text text = {0};
     struct error ignored;
 
@@ -49,57 +47,36 @@ static bool identify(struct stand_in *self)
         tr_child_run(&(struct command){.words = TR_WORDS("sh", "-c", script, self->real, path)},
                      NULL);
     if (tr_read_bytes(path, 4096, &text, &ignored))
-        tr_strings_split(&lines, text.data, "\n");
-    self->version = tr_copy(lines.count ? lines.items[0] : self->given[STAND_IN_NAME]);
-
-    bool maps = tr_strings_has(&lines, "maps");
-
-    tr_strings_free(&lines);
+        tr_strings_split(&self->facts, text.data, "\n");
+    tr_strings_add(&self->facts, self->given[STAND_IN_NAME]);
     tr_text_free(&text);
     free(path);
-    return maps;
 }
 
-static void add_expanded(const char *word, struct strings *words)
-{
-    struct command splitting = {
-        .words = TR_WORDS("sh", "-c", "xargs printf '%s\\0' <\"$0\"", word + (*word == '@'))};
-    struct text out = {0};
-
-    if (*word == '@' && tr_is_regular(word + 1) && tr_child_run(&splitting, &out))
-        tr_split_words(&out, words);
-    else
-        tr_strings_add(words, word);
-    tr_text_free(&out);
-}
-
-/* The level and the line tables come first, so that what the project states wins. Valgrind 3.19
- * can't read clang's DWARF 5. A section for each function and variable lets the linker move them
- * one by one. */
+/* The line tables come first, so that what the project states wins. Valgrind 3.19 can't read
+ * clang's DWARF 5. A section for each function and variable lets the linker move them one by one.
+ */
 static void add_flags(struct stand_in *self)
 {
     const char *const *last =
         TR_WORDS("-falign-functions=64", "-ffunction-sections", "-fdata-sections");
-    const char *ccache = self->given[STAND_IN_CCACHE];
     struct strings own = {0};
     struct call call;
 
     for (char *const *word = self->given + STAND_IN_WORDS; *word; word++)
-        add_expanded(*word, &own);
+        tr_add_argument(*word, &own);
 
     bool substituted = tr_gbench_substitute(self->site, self->folder, &own, &self->words);
 
     tr_call_parse(&own, &call);
 
     struct paths paths = {self->site, self->folder, self->given[STAND_IN_CASES], &call.sources};
-    bool maps = identify(self);
 
-    tr_strings_add_all(&self->words, TR_WORDS("-O2", "-gdwarf-4", "-g1"));
-    if (maps)
+    tr_strings_add_all(&self->words, TR_WORDS("-gdwarf-4", "-g1"));
+    if (tr_strings_has(&self->facts, "maps")) {
         tr_map_paths(&paths, &self->words);
-    self->delegated =
-        maps && tr_may_be_relative(&paths) &&
-        (tr_same(ccache, "always") || (tr_same(ccache, "if-asked") && getenv("TARE_CCACHE")));
+        self->relative = tr_may_be_relative(&paths);
+    }
     tr_strings_add_all(&self->spelt, TR_WORDS_OF(self->words));
     tr_strings_add_all(&self->spelt, substituted
                                          ? TR_WORDS_OF(own)
@@ -112,36 +89,44 @@ static void add_flags(struct stand_in *self)
     tr_strings_free(&own);
 }
 
-static uint64_t digest_of(const struct strings *words)
+/* The same on both sides. */
+static uint64_t digest_of(const struct stand_in *self, const char *file)
 {
-    uint64_t hash = TR_HASH_START;
+    char *whole = tr_path(self->folder, file), *name = tr_replaced(whole, self->site, "");
+    uint64_t digest = tr_hash_text(TR_HASH_START, name);
 
-    for (size_t i = 0; i < words->count; i++)
-        hash = tr_hash_text(hash, words->items[i]);
-    return hash;
+    free(name);
+    free(whole);
+    return digest;
 }
 
-/* `output` may be NULL. The flags are recorded only if it `compiled` something. */
-static bool record_call(const struct stand_in *self, const char *output, bool compiled,
-                        const struct strings *reads)
+/* `rule` is the file in which the compiler listed what it read, or NULL. */
+static bool record_call(const struct stand_in *self, const char *source, const char *output,
+                        const char *rule)
 {
-    char *whole = output ? tr_path(self->folder, output) : tr_copy("");
-    char *flags = compiled ? tr_code_flags(&self->call.options) : tr_copy("");
+    bool is_assembly =
+        strrchr(source, '.') && tr_is_among(strrchr(source, '.'), TR_WORDS(".s", ".S"));
+    char *flags = tr_code_flags(&self->call.options, tr_strings_has(&self->facts, "optimises"));
+    char *whole = tr_path(self->folder, output), *first = tr_path(self->folder, source);
+    char *path = tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, output));
     struct strings record = {0};
+    struct text text = {0};
+    struct error ignored;
 
-    tr_strings_add_all(&record, TR_WORDS(whole, self->version, flags));
-    tr_strings_add_all(&record, TR_WORDS_OF(*reads));
-    tr_gbench_note_reads(self->site, reads);
+    tr_strings_add_all(&record,
+                       TR_WORDS(whole, self->facts.items[0], is_assembly ? "" : flags, first));
+    if (rule && tr_is_regular(rule) && tr_read_bytes(rule, SIZE_MAX, &text, &ignored))
+        tr_rule_files(text.data, self->folder, &record);
+    tr_gbench_note_use(self->site, &record, whole);
 
-    char *path =
-        tr_format("%s/calls/%016" PRIx64, self->site,
-                  output ? tr_hash(TR_HASH_START, whole, strlen(whole)) : digest_of(&record));
     bool ok = tr_write_words(path, &record, self->error);
 
-    free(path);
+    tr_text_free(&text);
     tr_strings_free(&record);
-    free(flags);
+    free(path);
+    free(first);
     free(whole);
+    free(flags);
     return ok;
 }
 
@@ -161,33 +146,38 @@ static bool record_link(const struct stand_in *self)
     return ok;
 }
 
-/* For a call that is left as it is. A compiler writes one list of headers, and the build may want
- * that, so this takes a run of its own. It leaves pipes unread. */
-static bool record_whole(const struct stand_in *self, bool compiles)
+/* ccache is told which compiler lies behind the script, and what -march=native stands for. With a
+ * base folder it makes paths relative, and so finds what the other side has compiled. */
+static void add_ccache_settings(const struct stand_in *self, struct strings *settings)
 {
-    const struct call *call = &self->call;
-    struct strings words = {0}, reads = {0};
-    struct text rule = {0};
+    uint64_t compiler = tr_hash_file(TR_HASH_START, self->real);
 
-    tr_strings_add(&words, self->real);
-    tr_add_unlisted(&call->options, &words);
-    tr_strings_add_all(&words, TR_WORDS_OF(call->sources));
-    for (size_t i = 0; i < call->others.count; i++)
-        if (!tr_below("/dev", call->others.items[i]))
-            tr_strings_add(&words, call->others.items[i]);
-    tr_strings_add_all(&words, TR_WORDS("-M", "-MF", "-"));
-    if (compiles) {
-        tr_child_run(&(struct command){.words = TR_WORDS_OF(words)}, &rule);
-        tr_rule_files(rule.data, self->folder, &reads);
+    for (size_t i = 0; i < self->call.options.count; i++) {
+        struct facts facts =
+            strstr(self->call.options.items[i], "=native") ? tr_machine_facts() : (struct facts){0};
+
+        compiler = facts.cpu ? tr_hash_text(compiler, facts.cpu) : compiler;
+        free(facts.cpu);
+        free(facts.governor);
+        free(facts.libc);
     }
-    tr_named_files(&self->words, self->folder, &reads);
+    tr_strings_addf(settings, "CCACHE_COMPILERCHECK=string:%" PRIx64, compiler);
+    tr_strings_addf(settings, "CCACHE_BASEDIR=%s", self->relative ? self->site : "");
+}
 
-    bool ok = record_call(self, call->output, compiles, &reads);
+/* Both sides build at once, so the second to reach a file waits, and then finds it in the cache.
+ * The turn lasts until the descriptor is closed. */
+static int await_turn(const struct stand_in *self, const char *target)
+{
+    char *path = tr_path(self->site, "../turns");
+    int turns = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct flock byte = {
+        .l_type = F_WRLCK, .l_start = (off_t)(digest_of(self, target) % INT32_MAX), .l_len = 1};
 
-    tr_text_free(&rule);
-    tr_strings_free(&reads);
-    tr_strings_free(&words);
-    return ok;
+    if (turns >= 0)
+        fcntl(turns, F_SETLKW, &byte);
+    free(path);
+    return turns;
 }
 
 static char *with_extension(const char *path, const char *extension)
@@ -197,158 +187,124 @@ static char *with_extension(const char *path, const char *extension)
     return tr_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
 }
 
+/* ccache doesn't see what the assembler includes. */
+static bool make_object(const struct stand_in *self, const char *source, const char *target)
+{
+    const struct call *call = &self->call;
+    char *ccache = tr_path(self->site, "ccache");
+    char *rule = !call->lists_headers
+                     ? tr_format("%s/objects/%016" PRIx64 ".d", self->site, digest_of(self, target))
+                 : call->rule ? tr_copy(call->rule)
+                              : with_extension(target, ".d");
+    bool cached = tr_exists(ccache, "") && !tr_file_holds(source, ".include");
+    int turn = cached ? await_turn(self, target) : -1;
+    struct strings words = {0}, settings = {0};
+
+    add_ccache_settings(self, &settings);
+    tr_strings_add_all(&words, cached ? TR_WORDS(ccache, self->real) : TR_WORDS(self->real));
+    tr_strings_add_all(&words, TR_WORDS_OF(call->options));
+    tr_strings_add_all(&words, TR_WORDS("-c", source, "-o", target,
+                                        call->lists_headers ? NULL : "-MD", "-MF", rule));
+
+    bool ok = tr_child_pass(TR_WORDS_OF(words), TR_WORDS_OF(settings));
+
+    if (turn >= 0)
+        close(turn);
+    ok = record_call(self, source, target, rule) && ok;
+    tr_strings_free(&settings);
+    tr_strings_free(&words);
+    free(rule);
+    free(ccache);
+    return ok;
+}
+
 /* A call that compiles and links gets objects too, so that its link can be repeated cheaply. */
-static char *target_of(const struct stand_in *self, size_t source)
+static char *target_of(const struct stand_in *self, const char *source, size_t number)
 {
     const struct call *call = &self->call;
 
     if (call->compiles)
-        return call->output ? tr_copy(call->output)
-                            : with_extension(tr_base_name(call->sources.items[source]), ".o");
-
-    char *output = tr_path(self->folder, call->output ? call->output : "a.out");
-    char *name = tr_replaced(output, self->site, "");
-    char *target = tr_format("%s/objects/%016" PRIx64 "-%zu.o", self->site,
-                             tr_hash(TR_HASH_START, name, strlen(name)), source);
-
-    free(name);
-    free(output);
-    return target;
+        return call->output ? tr_copy(call->output) : with_extension(tr_base_name(source), ".o");
+    return tr_format("%s/objects/%016" PRIx64 "-%zu.o", self->site,
+                     digest_of(self, call->output ? call->output : "a.out"), number);
 }
 
-static bool make_object(const struct stand_in *self, const char *source, const char *target,
-                        struct text *messages)
+/* The sources to make objects of, one by one; or NULL if the call is to run as it is. */
+static const struct strings *sources_apart(const struct stand_in *self)
 {
     const struct call *call = &self->call;
-    const char *store = self->given[STAND_IN_STORE];
-    char *object = tr_path(self->folder, target);
-    char *rule = call->rule ? tr_path(self->folder, call->rule) : with_extension(object, ".d");
-    struct strings words = {0}, reads = {0};
+    const struct strings *inputs = call->sources.count ? &call->sources : &call->others;
 
-    tr_strings_add_all(&words, TR_WORDS_OF(call->options));
-    tr_strings_add(&words, source);
-
-    struct compile compile = {.store = *store ? store : NULL,
-                              .site = self->site,
-                              .tools = self->given[STAND_IN_TOOLS],
-                              .shape = self->given[STAND_IN_SHAPE],
-                              .folder = self->folder,
-                              .compiler = self->real,
-                              .words = &words,
-                              .target = target,
-                              .object = object,
-                              .rule = call->lists_headers ? rule : NULL,
-                              .delegated = self->delegated};
-    bool ok = tr_compile(&compile, &reads, messages) && record_call(self, target, true, &reads);
-
-    tr_strings_free(&reads);
-    tr_strings_free(&words);
-    free(rule);
-    free(object);
-    return ok;
-}
-
-static bool can_split(const struct stand_in *self)
-{
-    const struct call *call = &self->call;
-
-    if (!call->plain || !call->sources.count || tr_is_probe(self->folder) ||
-        tr_is_probe(call->sources.items[0]) || tr_same(call->output, "-") ||
+    if (!inputs->count || tr_is_probe(self->folder) || tr_is_probe(inputs->items[0]) ||
+        tr_below("/dev", inputs->items[0]) || tr_same(call->output, "-") ||
         (call->output && tr_below("/dev", call->output)))
-        return false;
-    return call->links ? !call->lists_headers
-                       : !call->others.count &&
-                             (call->sources.count == 1 || (!call->output && !call->rule));
+        return NULL;
+    if (call->compiles && call->output && call->sources.count + call->others.count == 1)
+        return inputs;
+    return call->plain && call->sources.count &&
+                   (call->links || (!call->others.count && !call->output))
+               ? inputs
+               : NULL;
 }
 
-/* Makes an object of each source, and puts them in the sources' place. If one fails, the build's
- * own command runs and says why. */
-static bool split(struct stand_in *self, struct text *messages)
+/* Puts each object in its source's place. */
+static bool make_objects(struct stand_in *self, const struct strings *sources)
 {
-    const struct strings *sources = &self->call.sources;
-    struct strings targets = {0};
-    bool ok = can_split(self);
+    bool ok = true;
 
-    for (size_t i = 0; ok && i < sources->count; i++) {
-        char *target = target_of(self, i);
-
-        ok = make_object(self, sources->items[i], target, messages);
-        tr_strings_add(&targets, target);
-        free(target);
-    }
     for (size_t i = 0, next = 0; ok && next < sources->count && i < self->words.count; i++) {
         const char *word = self->words.items[i];
 
-        if (tr_takes_value(word) || tr_same(word, "-o"))
+        if (tr_takes_value(word) || tr_same(word, "-o")) {
             i++;
-        else if (tr_same(word, sources->items[next]))
-            tr_replace(&self->words.items[i], targets.items[next++]);
+        } else if (tr_same(word, sources->items[next])) {
+            char *target = target_of(self, word, next++);
+
+            ok = make_object(self, word, target);
+            tr_replace(&self->words.items[i], target);
+            free(target);
+        }
     }
-    if (!ok)
-        tr_text_free(messages);
-    tr_strings_free(&targets);
     return ok;
 }
 
-/* A header that is precompiled has no -c, and is of no known kind. */
-static bool reads_sources(const struct call *call)
+static bool run(struct stand_in *self)
 {
-    bool reads = !call->links || call->sources.count;
+    const struct call *call = &self->call;
+    const struct strings *sources = sources_apart(self);
+    bool ok = !sources || make_objects(self, sources);
 
-    for (size_t i = 0; !reads && i < call->others.count; i++)
-        reads = tr_is_regular(call->others.items[i]) &&
-                tr_file_kind(call->others.items[i]) == FILE_OTHER;
-    return reads;
+    if (!ok || (sources && call->compiles))
+        return ok;
+
+    struct strings words = {0};
+
+    tr_strings_add(&words, self->real);
+    tr_strings_add_all(&words, sources ? TR_WORDS_OF(self->words) : TR_WORDS_OF(self->spelt));
+    ok = tr_child_pass(TR_WORDS_OF(words), NULL) && (!call->links || record_link(self)) &&
+         (sources || !call->sources.count || !call->output || !(call->links || call->compiles) ||
+          record_call(self, call->sources.items[0], call->output, call->rule));
+    tr_strings_free(&words);
+    return ok;
 }
 
-static bool adopt(char *const *given, struct strings *rest, struct error *error)
+bool tr_stand_in(char *const *arguments, struct error *error)
 {
-    const char *path = given[STAND_IN_WORDS], *words = path ? given[STAND_IN_WORDS + 1] : NULL;
-    struct installation installation = {
-        given[STAND_IN_SITE], given[STAND_IN_CASES],
-        .sharing = {given[STAND_IN_STORE], given[STAND_IN_TOOLS], given[STAND_IN_SHAPE]}};
-
-    if (!path)
-        return TR_FAIL(error, TR_ADOPTER " takes the path of a compiler");
-
-    char *stand_in = tr_compilers_adopt(&installation, path, words ? words : "", error);
-
-    if (!stand_in)
-        return false;
-    tr_strings_add_all(rest, TR_WORDS("printf", "%s", stand_in));
-    free(stand_in);
-    return true;
-}
-
-bool tr_stand_in(char *const *arguments, struct strings *rest, struct text *messages,
-                 struct error *error)
-{
-    if (tr_same(arguments[STAND_IN_NAME], TR_ADOPTER))
-        return adopt(arguments, rest, error);
-
     struct stand_in self = {arguments, arguments[STAND_IN_SITE], realpath(".", NULL),
                             .error = error};
 
     if (!self.folder)
         return TR_FAIL(error, "can't find the compiler's folder: %s", strerror(errno));
     self.real = tr_format("%s/real/%s", self.site, arguments[STAND_IN_NAME]);
+    identify(&self);
     add_flags(&self);
-    /* With it ccache makes paths relative, and so finds what the other side has compiled. */
-    if (self.delegated)
-        setenv("CCACHE_BASEDIR", self.site, 1);
 
-    bool made = split(&self, messages), done = made && !self.call.links;
-    bool ok = done || (record_whole(&self, !made && reads_sources(&self.call)) &&
-                       (!self.call.links || record_link(&self)));
+    bool ok = run(&self);
 
-    if (ok && !done) {
-        tr_strings_add(rest, self.real);
-        tr_strings_add_all(rest, made ? TR_WORDS_OF(self.words) : TR_WORDS_OF(self.spelt));
-    }
     tr_call_free(&self.call);
     tr_strings_free(&self.spelt);
     tr_strings_free(&self.words);
-    free(self.version);
+    tr_strings_free(&self.facts);
     free(self.real);
     free(self.folder);
     return ok;

@@ -3,12 +3,11 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "os/child.h"
 #include "os/input.h"
-#include "os/stamp.h"
 
 #include <errno.h>
 #include <ftw.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -84,39 +83,6 @@ void tr_list_tree(const char *folder, const char *below, struct strings *paths)
     free(whole);
 }
 
-struct aged {
-    char *path;
-    double written;
-};
-
-static int newest_first(const void *a, const void *b)
-{
-    double first = ((const struct aged *)a)->written, second = ((const struct aged *)b)->written;
-
-    return (first < second) - (first > second);
-}
-
-void tr_list_by_age(const char *folder, struct strings *paths)
-{
-    struct strings names = {0};
-
-    tr_list_folder(folder, &names);
-
-    struct aged *files = tr_alloc(names.count + 1, sizeof *files);
-
-    for (size_t i = 0; i < names.count; i++) {
-        files[i].path = tr_path(folder, names.items[i]);
-        files[i].written = tr_stamp(files[i].path).written;
-    }
-    qsort(files, names.count, sizeof *files, newest_first);
-    for (size_t i = 0; i < names.count; i++) {
-        tr_strings_add(paths, files[i].path);
-        free(files[i].path);
-    }
-    free(files);
-    tr_strings_free(&names);
-}
-
 /* Opening a pipe would wait for ever. */
 static FILE *open_regular(const char *path, struct stat *status)
 {
@@ -149,6 +115,11 @@ bool tr_copy_file(const char *from, const char *to, struct error *error)
     free(parent);
     return ok && ((is_link ? symlink(target, to) == 0 : copy_bytes(from, to)) ||
                   TR_FAIL(error, "can't copy %s to %s: %s", from, to, strerror(errno)));
+}
+
+bool tr_copy_tree(const char *from, const char *to)
+{
+    return tr_child_run(&(struct command){.words = TR_WORDS("cp", "-RP", from, to)}, NULL);
 }
 
 bool tr_write_file(const char *path, const char *text, mode_t mode, struct error *error)
@@ -206,8 +177,9 @@ char *tr_shell_words(const char *const *words)
 
     for (; words && *words; words++) {
         char *inner = tr_replaced(*words, "'", "'\\''");
+        bool plain = *inner && !inner[strspn(inner, TR_PLAIN_LETTERS "-+/=:,@%")];
 
-        tr_text_add_item(&text, " ", "'%s'", inner);
+        tr_text_add_item(&text, " ", plain ? "%s" : "'%s'", inner);
         free(inner);
     }
     return tr_text_take(&text);
@@ -249,11 +221,6 @@ uint64_t tr_hash_file(uint64_t hash, const char *path)
         hash = tr_hash(hash, block, size);
     fclose(file);
     return hash;
-}
-
-char *tr_file_digest(const char *path)
-{
-    return tr_format("%" PRIx64, tr_hash_file(TR_HASH_START, path));
 }
 
 bool tr_file_holds(const char *path, const char *text)

@@ -7,6 +7,8 @@
 
 #include <sys/stat.h>
 
+#define TR_PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+
 /* Makes the folder and those above it. */
 bool tr_make_folder(const char *path, struct error *error);
 /* The same, for this user alone. The folder itself is closed to others even if it was there. */
@@ -18,11 +20,9 @@ void tr_remove_tree(const char *path);
 /* Every file and link in `folder`/`below`, relative to `folder` and sorted. */
 void tr_list_tree(const char *folder, const char *below, struct strings *paths);
 
-/* The paths of what is in a folder, the most recently written first. */
-void tr_list_by_age(const char *folder, struct strings *paths);
-
 /* Copies a file with its mode, or a link as a link, making the folders that lead to it. */
 bool tr_copy_file(const char *from, const char *to, struct error *error);
+bool tr_copy_tree(const char *from, const char *to); /* a folder, to a path that is free */
 bool tr_write_file(const char *path, const char *text, mode_t mode, struct error *error);
 
 /* A file of zero-ended words. One that can't be read has none. */
@@ -41,7 +41,6 @@ char *tr_find_program(const char *name);
 
 /* Folds a file's bytes, or a link's target, into `hash`. */
 uint64_t tr_hash_file(uint64_t hash, const char *path);
-char *tr_file_digest(const char *path); /* the same alone, as text for the caller to free */
 bool tr_file_holds(const char *path, const char *text);
 
 /* By the first bytes: downloads lose the permission to run, and some file systems give it to all.

@@ -1,11 +1,15 @@
 /* The gate's rules: how they are read, and what they make of a case and of a whole comparison. */
 #include "../unit.h"
 
+#include "tool/commands/gate.h"
+#include "tool/commands/saved.h"
 #include "tool/compare/whole.h"
 
 #include <string.h>
 
-static struct rules rules;
+static struct gate gate;
+static struct flag_group groups[TR_GATE_GROUPS + 1];
+static struct command_line line;
 static struct results sides[2];
 static struct comparison comparison;
 static struct error error;
@@ -13,6 +17,7 @@ static struct error error;
 static int set_up(__attribute__((unused)) void **unused)
 {
     comparison.complete = true;
+    tr_gate_init(&gate, groups);
     tr_results_add(&sides[0], "sort/8");
     tr_results_add(&sides[1], "sort/8");
     return 0;
@@ -20,16 +25,25 @@ static int set_up(__attribute__((unused)) void **unused)
 
 static int tear_down(__attribute__((unused)) void **unused)
 {
-    tr_rules_free(&rules);
+    tr_gate_free(&gate);
+    tr_command_line_free(&line);
     tr_results_free(&sides[0]);
     tr_results_free(&sides[1]);
     tr_comparison_free(&comparison);
     return 0;
 }
 
+static bool try_parse(const char *text)
+{
+    tr_strings_free(&line.saved);
+    return tr_saved_parse(text, &line.saved, &error) &&
+           tr_saved_apply(groups, &line.saved, &line, &error) &&
+           tr_flags_apply(groups, &line, &error);
+}
+
 static void parse(const char *text)
 {
-    if (!tr_rules_parse(&rules, text, &error))
+    if (!try_parse(text))
         fail_msg("%s", error.text);
 }
 
@@ -54,10 +68,10 @@ static void measure(const char *instrument, const char *name, const char *unit, 
 
 static enum outcome judge(bool paired)
 {
-    tr_judge_case(&comparison, &rules,
+    tr_judge_case(&comparison, &gate.rules,
                   &(struct case_sides){sides[1].cases->name, sides[0].cases, sides[1].cases, paired,
                                        .alpha = 0.02});
-    tr_judge_whole(&comparison, &rules, &sides[0], &sides[1]);
+    tr_judge_whole(&comparison, &gate.rules, &sides[0], &sides[1]);
     return tr_comparison_outcome(&comparison);
 }
 
@@ -65,36 +79,33 @@ TEST(the_last_threshold_that_matches_wins)
 {
     parse("threshold 3%\r\n# a comment\r\n--threshold '@sort/*=10%'  # noisy\nthreshold "
           "user.x@sort=off");
-    assert_near(tr_rules_limit(&rules, "hash", "wall.time"), 0.03, 0);
-    assert_near(tr_rules_limit(&rules, "sort/8", "wall.time"), 0.1, 0);
-    assert_true(isinf(tr_rules_limit(&rules, "sort/8", "user.x")));
+    assert_near(tr_rules_limit(&gate.rules, "hash", "wall.time"), 0.03, 0);
+    assert_near(tr_rules_limit(&gate.rules, "sort/8", "wall.time"), 0.1, 0);
+    assert_true(isinf(tr_rules_limit(&gate.rules, "sort/8", "user.x")));
 }
 
 TEST(flags_replace_a_files_metrics_and_add_to_its_other_rules)
 {
-    struct rules flags = {0};
-
+    tr_strings_add_all(&line.flags,
+                       TR_WORDS("metric=user.b", "fail-on=removed, added", "threshold=@a=1%"));
     parse("metric user.a\nfail-on removed\nthreshold 3%");
-    assert_true(
-        tr_rules_parse(&flags, "metric user.b\nfail-on removed, added\nthreshold @a=1%", &error));
-    tr_rules_overlay(&rules, &flags);
-    assert_true(rules.metrics.count == 1 && tr_same(rules.metrics.items[0], "user.b"));
-    assert_int_equal(rules.fail_on.count, 2);
-    assert_near(tr_rules_limit(&rules, "a", "user.b"), 0.01, 0);
-    assert_near(tr_rules_limit(&rules, "b", "user.b"), 0.03, 0);
-    tr_rules_free(&flags);
+    assert_true(gate.rules.metrics.count == 1 && tr_same(gate.rules.metrics.items[0], "user.b"));
+    assert_int_equal(gate.rules.fail_on.count, 2);
+    assert_near(tr_rules_limit(&gate.rules, "a", "user.b"), 0.01, 0);
+    assert_near(tr_rules_limit(&gate.rules, "b", "user.b"), 0.03, 0);
 }
 
 TEST(a_bad_rule_is_refused_with_its_line_and_cause)
 {
-    static const char *const bad[][2] = {{"\nthreshold 0.05", "line 2: '0.05' is not a percentage"},
-                                         {"threshold sort/*=5%", "starts with @"},
-                                         {"metric time", "'time' is not a metric"},
-                                         {"fail-on removd", "did you mean removed?"},
-                                         {"limit 2%", "unknown rule 'limit'"}};
+    static const char *const bad[][2] = {
+        {"\nthreshold 0.05", "line 2: --threshold: '0.05' is not a percentage"},
+        {"threshold sort/*=5%", "starts with @"},
+        {"metric time", "'time' is not a metric"},
+        {"fail-on removd", "did you mean removed?"},
+        {"limit 2%", "unknown flag 'limit'"}};
 
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        if (tr_rules_parse(&rules, bad[i][0], &error) || !strstr(error.text, bad[i][1]))
+        if (try_parse(bad[i][0]) || !strstr(error.text, bad[i][1]))
             fail_msg("%s: %s", bad[i][0], error.text);
 }
 
@@ -123,7 +134,7 @@ TEST(three_percent_passes_a_stored_gate)
 
 TEST(a_threshold_that_is_off_shows_the_change_and_passes)
 {
-    parse("threshold @sort=off");
+    parse("threshold @sort=off\nallow undecided");
     measure("wall", "time", "ns", 100, 300);
     assert_int_equal(judge(true), OUTCOME_PASSED);
     assert_true(comparison.changes->advisory && comparison.changes->verdict == VERDICT_REGRESSED);
@@ -157,8 +168,8 @@ TEST(a_named_metric_that_nothing_has_is_missing_and_has_no_interval)
     parse("metric wall.time, user.typo");
     measure("wall", "time", "ns", 100, 100);
     assert_int_equal(
-        tr_count_intervals(&rules, &(struct case_sides){sides[1].cases->name, sides[0].cases,
-                                                        .after = sides[1].cases}),
+        tr_count_intervals(&gate.rules, &(struct case_sides){sides[1].cases->name, sides[0].cases,
+                                                             .after = sides[1].cases}),
         1);
     assert_int_equal(judge(false), OUTCOME_UNPROVEN);
     assert_string_equal(comparison.missing.items[0],

@@ -79,17 +79,24 @@ TEST(a_compile_or_a_cut_record_is_not_a_link)
     assert_false(parse("/b cc", &link));
 }
 
-TEST(only_names_that_a_script_can_hold_are_placed)
+TEST(only_names_that_a_script_can_hold_are_placed_with_each_sides_size)
 {
     struct symbols symbols = {0};
+    struct strings slots = {0};
 
-    tr_symbols_parse("f T 10 4\ng.part.0 t 20 4\n_Z1hv W 30\nputs U\n$x t 0\nodd)name T 40\n"
-                     "table r 50 8\nrel d 60\ncount B 70 4\ntare_pad_text t 0\n",
-                     &symbols);
-    assert_words(&symbols.names[KIND_TEXT], "f g.part.0 _Z1hv");
-    assert_words(&symbols.names[KIND_RODATA], "table");
-    assert_words(&symbols.names[KIND_DATA], "");
-    assert_words(&symbols.names[KIND_BSS], "count");
+    tr_symbols_parse("f T 10 4\ng.part.0 t 20 4\n_Z1hv W 30 41\nputs U\n$x t 0 4\nodd)name T 40 4\n"
+                     "table r 50 8\nrel d 60 4\ncount B 70 4\ntare_pad_text t 0 4\n_end B 80\n"
+                     "f.cold t 90 4\ng.part.0 t a0 4\n",
+                     0, &symbols);
+    tr_symbols_parse("f T 10 90\nadded T 20 4\n", 1, &symbols);
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        for (const struct slot *slot = symbols.slots[kind];
+             slot && slot < symbols.slots[kind] + symbols.counts[kind]; slot++)
+            tr_strings_addf(&slots, "%zu:%s=%d,%d", kind, slot->name, (int)slot->sizes[0],
+                            (int)slot->sizes[1]);
+    assert_words(&slots, "0:f=64,192 0:g.part.0=128,0 0:_Z1hv=128,0 0:added=0,64 1:table=16,0 "
+                         "3:count=16,0");
+    tr_strings_free(&slots);
     tr_symbols_free(&symbols);
 }
 
@@ -100,7 +107,7 @@ int main(void)
         cmocka_unit_test(an_options_value_is_never_an_input),
         cmocka_unit_test(a_shared_library_is_named_as_the_loader_knows_it),
         cmocka_unit_test(a_compile_or_a_cut_record_is_not_a_link),
-        cmocka_unit_test(only_names_that_a_script_can_hold_are_placed),
+        cmocka_unit_test(only_names_that_a_script_can_hold_are_placed_with_each_sides_size),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

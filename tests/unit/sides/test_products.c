@@ -47,7 +47,7 @@ static void record_link(const char *folder, const char *record, const char *comm
 }
 
 /* The site's sources are `committed`. */
-static void assert_libraries(const char *folder, const char *const *committed,
+static void assert_libraries(char *folder, const char *const *committed,
                              const char *const *expected)
 {
     struct snapshot sources = {0};

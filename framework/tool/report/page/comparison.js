@@ -183,7 +183,6 @@ function comparisonPage(data) {
     facts: [
       data.old.label && data.new.label && `${data.old.label} → ${data.new.label}`,
       metrics.size === 1 && [...metrics][0], data.method, data.new.context.cpu,
-      data.geomean.text && `geometric mean of times ${showChange(data.geomean, "ns", false)}`,
       data.shard && `shard ${data.shard.index} of ${data.shard.count}`
     ].filter(Boolean),
     notices: [
