@@ -3,7 +3,7 @@ description: Compare a pull request's benchmarks with those of its merge base, a
 
 inputs:
   args:
-    description: Flags for tare diff, quoted as in a shell.
+    description: Flags for tare diff beside those in .tare-gate, quoted as in a shell.
     default: ''
   base:
     description: The branch or commit to be merged into. By default the pull request's target, or HEAD^.
@@ -28,6 +28,21 @@ runs:
           echo "PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}" >>"$GITHUB_ENV"
           echo "CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}" >>"$GITHUB_ENV"
         fi
+    - name: Install ccache
+      if: ${{ !inputs.merge }}
+      shell: bash
+      run: |
+        command -v ccache || "$GITHUB_ACTION_PATH/../../dev" provide diff
+        [[ ${CCACHE_DIR:-} ]] || echo "CCACHE_DIR=$RUNNER_TEMP/tare-ccache" >>"$GITHUB_ENV"
+        [[ ${CCACHE_MAXSIZE:-} ]] || echo "CCACHE_MAXSIZE=1G" >>"$GITHUB_ENV"
+    # A cache is saved only after a job that passed, and a key is never written twice.
+    - name: Keep what was compiled
+      if: ${{ !inputs.merge }}
+      uses: actions/cache@v4
+      with:
+        path: ${{ env.CCACHE_DIR }}
+        key: tare-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ github.sha }}
+        restore-keys: tare-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-
     - name: Compare
       shell: bash
       working-directory: ${{ inputs.working-directory }}

@@ -13,8 +13,6 @@ jobs:
           fetch-depth: 0
           submodules: recursive
       - uses: ./third_party/tare/packaging/ci
-        with:
-          args: --threshold 2%
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

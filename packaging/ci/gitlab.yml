@@ -6,12 +6,19 @@ benchmarks:
   variables:
     GIT_DEPTH: "0"
     GIT_SUBMODULE_STRATEGY: recursive
+    CCACHE_DIR: $CI_PROJECT_DIR/.tare-ccache
+    CCACHE_MAXSIZE: 1G
+  cache:
+    key: tare
+    paths: [.tare-ccache/]
+    when: always
   before_script:
     # Add what your own build needs.
-    - apt-get update && apt-get install -y git
+    - apt-get update && apt-get install -y git ccache
+    - mkdir -p .git/info && echo /.tare-ccache/ >>.git/info/exclude
     - third_party/tare/dev install /usr/local
   script:
-    - tare-ci --threshold 2%
+    - tare-ci
   artifacts:
     when: always
     expose_as: Benchmarks

@@ -35,11 +35,12 @@ e2e_tests = [
   'dev',
   'diff',
   'diff_cache',
+  'diff_ccache',
   'diff_cmake',
   'diff_data',
   'diff_gbench',
-  'diff_incremental',
   'diff_suite',
+  'saved',
   'exports',
   'layouts',
   'manual',
@@ -63,8 +64,8 @@ e2e_tests = [
 threaded = ['regions', 'threads']
 
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
-slow = ['bisect', 'ci', 'comment', 'dev', 'diff', 'diff_cache', 'diff_cmake', 'diff_gbench',
-        'diff_incremental', 'headers', 'layouts', 'manual', 'packaging', 'page_access',
+slow = ['bisect', 'ci', 'comment', 'dev', 'diff', 'diff_cache', 'diff_ccache', 'diff_cmake',
+        'diff_gbench', 'headers', 'layouts', 'manual', 'packaging', 'page_access',
         'page_comparison', 'page_history', 'page_run', 'run_commits']
 
 python = find_program('../../.ci/python')

@@ -135,8 +135,8 @@ class Project:
                 for row in rows if row[0] == str(cost)]
 
     def entries(self):
-        return sorted(path for path in (self.cache / "diff").iterdir()
-                      if path.is_dir() and path.name != "objects")
+        """The folders that the commands so far have left."""
+        return sorted(path for path in self.cache.glob("diff/[0-9]*/*") if path.is_dir())
 
 
 def contents(folder):

@@ -132,7 +132,7 @@ def test_an_interrupted_search_resumes_unless_a_flag_differs(history, flags, res
     assert done.stdout == "" and "passing over" in done.stderr and history.builds() == 4
     done = history.bisect(history.first, "main", *flags)
     assert named(done) == bad and ("resuming" in done.stderr) == resumes
-    assert history.builds() == (1 if resumes else 2)
+    assert history.builds() == (3 if resumes else 4)
 
 
 def test_without_the_cache_each_commit_is_built_once_and_none_is_kept(history):

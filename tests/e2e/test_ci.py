@@ -62,6 +62,30 @@ def test_the_action_compares_with_the_merge_base_and_writes_the_summary(origin, 
     assert "<html" in (clone.path / "tare-results/report.html").read_text()
 
 
+def test_the_summary_names_the_requests_own_commit_and_how_to_get_its_merge(origin):
+    request = origin.git("rev-parse", "topic")
+    origin.git("merge", "--no-ff", "-X", "theirs", "-m", "merge", "topic")
+    merge = origin.git("rev-parse", "HEAD")
+    origin.git("checkout", "-B", "merged")
+    origin.git("branch", "-f", "main", "HEAD^")
+    clone = origin.clone("--branch=merged")
+    action(clone, 0, shlex.join(FLAGS), GITHUB_REF="refs/pull/7/merge", GITHUB_SHA=merge)
+    summary = (clone.base / "summary").read_text()
+    assert f"The request's commit is {request}." in summary
+    base = origin.git("rev-parse", "main")
+    assert f"\n    git fetch origin {merge} && tare diff {base[:12]} {merge[:12]} --" in summary
+
+
+def test_the_jobs_keep_the_folder_that_they_give_ccache(tmp_path):
+    gitlab, steps = load("gitlab.yml")["benchmarks"], load("action.yml")["runs"]["steps"]
+    [kept] = gitlab["cache"]["paths"]
+    assert gitlab["variables"]["CCACHE_DIR"] + "/" == f"$CI_PROJECT_DIR/{kept}"
+    run("bash", "-e", "-c", "ccache() { :; }\n" + steps[1]["run"],
+        env={"RUNNER_TEMP": "/runner", "GITHUB_ENV": tmp_path / "env", "CCACHE_DIR": ""})
+    assert "CCACHE_DIR=/runner/tare-ccache\n" in (tmp_path / "env").read_text()
+    assert steps[2]["with"]["path"] == "${{ env.CCACHE_DIR }}"
+
+
 def test_the_request_that_first_adds_benchmarks_is_gated_with_its_own_suite(tmp_path):
     project = Project(tmp_path, "origin").commit({"kernel.c": kernel(100)})
     project.git("checkout", "-b", "topic")

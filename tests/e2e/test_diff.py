@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import SOURCE, TARE, need, run, tare
-from projects import (BENCH, COMPILE, CORPUS_BENCH, FLAGS, GIT_ENV, LINK, Project, contents, kernel,
-                      ratios, verdict)
+from projects import (BENCH, COMPILE, CORPUS_BENCH, FLAGS, GIT_ENV, LINK, Project, contents, costs,
+                      kernel, ratios, verdict)
 
 
 @pytest.fixture
@@ -39,47 +39,101 @@ def test_objects_from_the_users_own_builds_are_not_reused(project):
     assert verdict(project.diff("main", build=build, code=1)) == ("regressed", 2)
 
 
-def test_builds_are_cached_by_contents_and_flags(project):
+def test_each_command_builds_each_commit_once(project):
     count = project.base / "count"
     build = f'echo >>"$COUNT" && {COMPILE}'
 
-    def builds(*words, **env):
+    def builds(*words):
         count.write_text("")
-        project.diff(*words, build=build, env={"COUNT": count, **env}, code=0)
+        project.diff(*words, build=build, env={"COUNT": count})
         return len(count.read_text())
 
-    assert builds("main") == 2
-    assert builds("main") == 0
-    project.write({"kernel.c": kernel(90)})
-    assert builds("main") == 1
-    project.commit().commit()
-    assert builds("HEAD~2", "HEAD~1") == 1
-    assert builds("HEAD~2", "HEAD") == 0
-    assert builds("HEAD~2", "HEAD", CFLAGS="-O3") == 2
-    assert builds("HEAD~2", "HEAD", "--no-cache") == 2
-    assert len(project.entries()) == 5
+    assert [builds("main"), builds("main"), builds("main", "HEAD")] == [2, 2, 1]
 
 
-def test_the_cache_keeps_the_latest_builds_and_drops_abandoned_ones(project):
-    for number in range(20):
-        entry = project.cache / "diff" / f"{number:016x}"
-        entry.mkdir(parents=True)
-        (entry / "lock").touch()
-        if number < 19:
-            (entry / "done").touch()
-        os.utime(entry, (number, number))
-    (project.cache / "diff" / "notes").mkdir()
-    project.diff("main")
-    names = {entry.name for entry in project.entries()}
-    assert len(names) == 17 and names > {"notes"} | {f"{n:016x}" for n in range(5, 19)}
+def test_the_sides_are_built_at_once(project):
+    os.mkfifo(project.base / "meeting")
+    meet = 'if test -e mine; then echo >"$MEETING"; else cat "$MEETING"; fi'
+    done = project.write({"mine": ""}).diff("main", build=f"{meet} && {COMPILE}",
+                                            env={"MEETING": project.base / "meeting"})
+    assert verdict(done) == ("unchanged", 1)
 
 
-def test_runs_at_once_share_one_build(project):
+def test_a_side_that_fails_does_not_wait_for_the_other(project):
+    done = project.write({"mine": ""}).diff("main", build="test ! -e mine && sleep 600", code=3)
+    assert "the working tree: the --build command failed" in done.stderr
+
+
+def test_only_the_latest_builds_stay_and_what_was_abandoned_goes(project):
+    for name in "0/left", "7/left", "notes/mine":
+        (project.cache / "diff" / name).mkdir(parents=True)
+    (project.cache / "diff/7/lock").touch()
+    assert str(project.cache) not in project.diff("main").stderr
+    assert project.entries() == [project.cache / "diff/0/new", project.cache / "diff/0/old"]
+    assert (project.cache / "diff/notes/mine").exists()
+    project.diff("main", "--no-cache")
+    assert project.entries() == []
+
+
+def test_runs_at_once_share_a_cache(project):
     project.write({"kernel.c": kernel(50)})
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: project.diff("main"), range(3)))
     assert [verdict(done) for done in runs] == [("improved", 0.5)] * 3
-    assert sum(done.stderr.count("building ") for done in runs) == 2
+
+
+def test_last_compares_with_the_previous_attempt_that_was_measured(project):
+    assert "start with one" in project.diff("--last", code=2).stderr
+    project.write({"kernel.c": '#include "new.h"\n', "new.h": kernel(80)}).diff("main")
+    build = f"! test -e bench && git describe --always --dirty | grep dirty && {COMPILE}"
+    done = project.write({"new.h": kernel(40)}).diff("--last", build=build)
+    assert costs(done) == (80, 40) and done.result["old"]["label"] == "the last attempt"
+    project.write({"new.h": "#error a slip\n"}).diff("--last", code=3)
+    project.diff("main", "HEAD")
+    assert costs(project.write({"new.h": kernel(60)}).diff("--last", code=1)) == (40, 60)
+    assert "give no revision" in project.diff("--last", "main", code=2).stderr
+
+
+def test_the_markdown_has_a_command_that_repeats_it(project):
+    summary = project.base / "summary.md"
+    project.commit({"kernel.c": kernel(150)})
+    project.diff("HEAD~1", "--markdown", summary, "--", "--filter", "it's", code=1)
+    command = summary.read_text().split("To repeat it:\n\n    ")[1].strip()
+    assert shlex.split(command)[-3:] == ["--", "--filter", "it's"] and "summary" not in command
+    project.commit({"kernel.c": kernel(100)})
+    done = run("sh", "-c", command, cwd=project.path, code=1, env={
+        **GIT_ENV, "XDG_CACHE_HOME": project.base, "PATH": f"{TARE.parent}:{os.environ['PATH']}"})
+    assert "+50.0%" in done.stdout
+
+
+def test_a_change_that_loses_the_optimisation_level_is_measured_without_it(project):
+    code = "#ifdef __OPTIMIZE__\n#define PRICE 100\n#else\n#define PRICE 400\n#endif\n"
+    project.commit({"kernel.c": code + kernel("PRICE"), "level": "-O2"}).write({"level": ""})
+    done = project.diff("main", build=COMPILE + " $(cat level)", code=1)
+    assert costs(done) == (100, 400) and "; the new side is unoptimised\n" in done.stderr
+
+
+def test_response_files_are_read_as_the_compiler_reads_them(project):
+    project.commit({"empty": "", "outer": "@inner\r\n-DMORE=\\\"a\\ b\\\"",
+                    "inner": r"""'-DSEP="\\n"'""",
+                    "kernel.c": kernel("(int)(10 * sizeof SEP + sizeof MORE)")})
+    assert costs(project.diff("main", build=f"{COMPILE} @empty @outer", layouts=2)) == (24, 24)
+
+
+def test_a_main_that_wants_an_argument_is_quoted_with_the_cure(project):
+    project.commit({"bench.c": BENCH + """int main(int count, char **words)
+        { return count == 2 ? tare_main(1, words) : puts("usage: bench PATTERN") > 0; }"""})
+    message = project.diff("main", code=2).stderr
+    assert "usage: bench PATTERN" in message and "-- ARGS" in message and "tare-main" not in message
+    assert verdict(project.diff("main", "--", "x")) == ("unchanged", 1)
+
+
+def test_no_more_copies_of_main_are_alive_than_the_two_sides(project):
+    need("pgrep")
+    count = '(void)!system("pgrep -cx tare-one-main >>\\"$LOG.alive\\"");\n    FILE *log'
+    project.commit({"bench.c": BENCH.replace("FILE *log =", count + " =")})
+    project.diff("main", build=COMPILE.replace("-o bench", "-o tare-one-main"))
+    assert max(map(int, (project.base / "log.alive").read_text().split())) == 2
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -108,7 +162,6 @@ def test_a_failed_build_names_the_side_and_shows_the_compilers_words(project, br
     assert "no such luck" in done.stderr
     log = project.cache / "diff" / "failed-build.log"
     assert str(log) in done.stderr and "no such luck" in log.read_text()
-    assert all((entry / "done").exists() for entry in project.entries())
 
 
 def test_a_failed_builds_summary_has_the_error_however_much_followed_it(project):

@@ -1,9 +1,15 @@
 """`tare diff` never measures a stale build, and keeps its copies private."""
+import os
 import stat
 
 import pytest
 from harness import need, run, tare
-from projects import CMAKE, COMPILE, FLAGS, GIT_ENV, QUICK, Project, kernel, verdict
+from projects import CMAKE, COMPILE, FLAGS, GIT_ENV, QUICK, Project, costs, kernel
+
+
+@pytest.fixture(autouse=True)
+def with_ccache(monkeypatch):
+    monkeypatch.delenv("CCACHE_DISABLE", raising=False)
 
 
 @pytest.fixture
@@ -18,12 +24,11 @@ def old_cost(done):
 
 
 def follows(project, edit, **options):
-    """The measured cost follows `edit`, and a build serves for as long as nothing changes."""
+    """The measured cost follows `edit`."""
     edit(100)
     assert old_cost(project.diff("main", **options)) == 100
     edit(200)
     assert old_cost(project.diff("main", **options)) == 200
-    assert "building" not in project.diff("main", **options).stderr
 
 
 def test_an_outside_source_that_only_a_script_names(tmp_path, outside):
@@ -86,14 +91,63 @@ def test_a_variable_that_a_makefile_names(tmp_path):
         "kernel.c": kernel("PRICE"),
         "Makefile": f"bench:\n\t{COMPILE.replace('$CC', '$(CC)')} -DPRICE=$(AMOUNT)\n"})
     follows(project, lambda cost: env.update(AMOUNT=cost), build="make", env=env)
-    assert "building" not in project.diff("main", build="make", env={**env, "OTHER": 1}).stderr
 
 
-def test_a_build_whose_compiler_was_not_seen_is_not_kept(tmp_path):
-    project = Project(tmp_path).start()
-    done = project.diff("main", build="PATH=${PATH#*:}; " + COMPILE)
-    assert verdict(done) == ("unchanged", 1) and "is not kept" in done.stderr
-    assert project.entries() == []
+def test_a_header_that_is_installed_ahead_of_another(tmp_path, outside):
+    project = Project(tmp_path).start({"kernel.c": "#include <price.h>\n" + kernel("PRICE")})
+    for name in "100", "200":
+        (outside / name).mkdir()
+    follows(project, lambda cost: (outside / f"{cost}/price.h").write_text(f"#define PRICE {cost}"),
+            build=f"{COMPILE} -isystem '{outside}/200' -isystem '{outside}/100'")
+
+
+def test_a_generator_that_is_upgraded(tmp_path, outside):
+    def edit(cost):
+        (outside / "generate").write_text(f"#!/bin/sh\necho '#define PRICE {cost}' >price.h\n")
+        (outside / "generate").chmod(0o755)
+
+    follows(Project(tmp_path).start({"kernel.c": '#include "price.h"\n' + kernel("PRICE")}), edit,
+            build=f"generate && {COMPILE}", env={"PATH": f"{outside}:{os.environ['PATH']}"})
+
+
+def test_what_cmake_fetches_builds_apart_or_generates_unasked(tmp_path):
+    need("cmake", "make")
+    dependency = Project(tmp_path, "dependency").commit({"fetched.h": "#define FETCHED 1\n"})
+    project = Project(tmp_path)
+    project.cache = tmp_path / "cache"
+    generator = '#include <stdio.h>\nint main(void) { puts("#define MADE NUMBER"); }\n'
+    project.start({
+        "generator.c": generator.replace("NUMBER", "10"),
+        "inner/inner.c": "int inner(void) { return 100; }\n",
+        "inner/CMakeLists.txt": "cmake_minimum_required(VERSION 3.14)\nproject(inner C)\n"
+                                "add_library(inner STATIC inner.c)\n",
+        "kernel.c": '#include "fetched.h"\n#include "made.h"\nint inner(void);\n'
+                    + kernel("FETCHED + MADE + inner()"),
+        "CMakeLists.txt": CMAKE + f"""
+            include(ExternalProject)
+            include(FetchContent)
+            FetchContent_Declare(fetched GIT_REPOSITORY {dependency.path} GIT_TAG main)
+            FetchContent_MakeAvailable(fetched)
+            ExternalProject_Add(inner SOURCE_DIR ${{CMAKE_SOURCE_DIR}}/inner BINARY_DIR inner
+                                INSTALL_COMMAND "")
+            add_executable(generator generator.c)
+            add_custom_command(OUTPUT made.h COMMAND generator >made.h)
+            target_sources(kernel PRIVATE made.h)
+            target_include_directories(kernel PRIVATE ${{CMAKE_BINARY_DIR}} ${{fetched_SOURCE_DIR}})
+            add_dependencies(bench inner)
+            target_link_libraries(bench ${{CMAKE_BINARY_DIR}}/inner/libinner.a)"""})
+    assert costs(project.diff("main", build=None)) == (111, 111)
+    dependency.commit({"fetched.h": "#define FETCHED 2\n"})
+    project.write({"generator.c": generator.replace("NUMBER", "30"),
+                   "inner/inner.c": "int inner(void) { return 400; }\n"})
+    assert costs(project.diff("main", build=None, code=1)) == (112, 432)
+
+
+def test_a_build_that_first_fills_a_folder_of_downloads_is_compared(tmp_path, outside):
+    project = Project(tmp_path).start({"kernel.c": "#include <price.h>\n" + kernel("PRICE")})
+    fetch = (f"test -e '{outside}/price.h' || "
+             f"{{ echo '#define PRICE 7' >own && mv own '{outside}/price.h'; }}")
+    assert costs(project.diff("main", build=f"{fetch}; {COMPILE} -I'{outside}'")) == (7, 7)
 
 
 def test_sides_that_share_an_object_outside_their_copies_are_refused(tmp_path, outside):

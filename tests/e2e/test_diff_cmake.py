@@ -1,9 +1,12 @@
 """`tare diff` with CMake as people use it: presets, targets, and compilers chosen by their path."""
 import json
+import os
+import platform
+import re
 import shutil
 
 import pytest
-from harness import need, strict_json, tare
+from harness import need, run, strict_json, tare
 from projects import CMAKE, GIT_ENV, MESON, QUICK, Project, costs, kernel
 
 HIDDEN = CMAKE.replace("add_executable(bench", "add_executable(bench EXCLUDE_FROM_ALL") + """
@@ -59,7 +62,41 @@ def test_a_preset_or_target_that_cannot_be_used_is_bad_usage(project, words, cau
     assert cause in diff(project, *words, code=2).stderr
 
 
-def test_a_toolchains_compiler_gets_a_stand_in_and_is_part_of_the_key(project):
+def test_presets_are_found_through_the_macros_of_an_include(project):
+    """Only newer releases of CMake take macros, so this one is a stand-in that notes its words."""
+    (project.base / "cmake").write_text(f'#!/bin/sh\necho "$@" >{project.base}/asked; exit 1\n')
+    (project.base / "cmake").chmod(0o755)
+    project.commit({
+        f"more/{platform.system()}.json": (project.path / "CMakePresets.json").read_text(),
+        "CMakePresets.json": presets(include=["${sourceDir}/$penv{PART}/${hostSystemName}.json"])})
+    diff(project, "--preset", "debug", code=2,
+         env={"PART": "more", "PATH": f"{project.base}:{os.environ['PATH']}"})
+    assert "--preset=multi" in (project.base / "asked").read_text()
+
+
+def test_the_projects_own_option_for_its_benchmarks_is_named(project):
+    project.commit({"CMakeLists.txt": CMAKE.replace("add_executable", """
+        option(DEMO_BUILD_BENCHMARKS "" OFF)
+        option(BENCHMARK_ENABLE_LTO "" OFF)
+        if(DEMO_BUILD_BENCHMARKS)
+        add_executable""") + "endif()"})
+    [cure] = re.findall(r"--configure\S*", diff(project, code=3).stderr)
+    assert cure == "--configure=-DDEMO_BUILD_BENCHMARKS=ON"
+    assert costs(diff(project, cure)) == (100, 100)
+
+
+def test_cxx20_is_scanned_for_modules_with_the_real_compilers_headers(project):
+    need("clang++", "clang-scan-deps")
+    if re.search(r"version 3\.([12]?[0-7]|1?[89])\.", run("cmake", "--version").stdout):
+        pytest.skip("CMake scans for modules from 3.28 on")
+    project.commit({"more.cpp": "#include <vector>\n", "CMakeLists.txt": CMAKE.replace(
+        "3.13", "3.28").replace("demo C)", "demo C CXX)\nset(CMAKE_CXX_STANDARD 20)").replace(
+        "bench.c", "bench.c more.cpp")})
+    assert costs(diff(project, env={"CXX": shutil.which("clang++"),
+                                    "CMAKE_GENERATOR": "Ninja"})) == (100, 100)
+
+
+def test_a_toolchains_compiler_gets_a_stand_in_and_a_change_to_it_shows(project):
     compiler = project.base / "my cc"
     project.commit({"CMakeLists.txt": HIDDEN.replace("STATIC broken.c", "INTERFACE"),
                     "tools.cmake": f'set(CMAKE_C_COMPILER "{compiler}")\n'})
@@ -70,7 +107,6 @@ def test_a_toolchains_compiler_gets_a_stand_in_and_is_part_of_the_key(project):
                     layouts=8)
         assert costs(done) == (cost, cost)
         assert "-falign-functions=64" in done.result["new"]["context"]["flags"]
-        assert "not kept" not in done.stderr
 
 
 def test_a_run_records_what_its_bisect_command_needs(project):

@@ -51,6 +51,14 @@ def test_lfs_data_that_the_clone_lacks_is_downloaded_for_both_sides(tmp_path, lf
     compare_untouched(clone_of_pointers(origin(tmp_path, lfs)))
 
 
+def test_a_download_has_the_settings_that_are_included_on_a_condition(tmp_path, lfs):
+    clone = clone_of_pointers(origin(tmp_path, lfs))
+    clone.git("config", "-f", tmp_path / "hidden", "lfs.url", (tmp_path / "origin").as_uri())
+    clone.git("config", f"includeIf.gitdir:{clone.path}/.git.path", tmp_path / "hidden")
+    clone.git("remote", "set-url", "origin", (tmp_path / "nowhere").as_uri())
+    compare_untouched(clone)
+
+
 def test_pointers_on_both_sides_are_pointed_out_with_the_failed_download(tmp_path, lfs):
     clone = clone_of_pointers(origin(tmp_path, lfs))
     shutil.rmtree(tmp_path / "origin/.git/lfs")
@@ -69,7 +77,8 @@ def test_a_pointer_is_never_compared_with_data(tmp_path, lfs):
     assert ratios(clone.diff("HEAD~1", env=skip, code=1)) == SIZES
 
 
-@pytest.mark.parametrize("flags", [[], ["--filter=blob:none"]], ids=["whole", "partial"])
+@pytest.mark.parametrize("flags", [[], ["--filter=blob:none"], ["--filter=tree:0"]],
+                         ids=["whole", "partial", "treeless"])
 def test_what_a_sparse_checkout_leaves_out_is_on_both_sides(tmp_path, flags):
     project = origin(tmp_path)
     project.git("config", "uploadpack.allowFilter", "true")

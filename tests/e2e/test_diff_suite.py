@@ -70,7 +70,7 @@ def test_the_working_tree_is_compared_with_itself_under_other_flags(tmp_path):
     assert [done.result[side]["label"] for side in ("old", "new")] == [
         "the working tree (MORE=-DPRICE=100)", "the working tree (MORE=-O3 -DPRICE=50)"]
     old, new = contexts(done)
-    assert old["flags"].startswith("-O2 ") and new["flags"].startswith("-O3 ")
+    assert old["flags"].startswith("unoptimised ") and new["flags"].startswith("-O3 ")
     assert "-DPRICE=50" in new["flags"] and differences(done) == {"flags", "build_env"}
 
 

@@ -45,18 +45,19 @@ def test_a_metric_with_no_direction_is_no_evidence(tmp_path):
 
 @pytest.mark.parametrize("old, new, verdict, code", [
     ([100], [1000], "regressed", 1), ([100], [400], "regressed", 1), ([400], [100], "improved", 0),
-    ([100], [390], "inconclusive", 0), ([100, 200], [900, 1900], "regressed", 1),
-    ([100, 300], [900, 1900], "inconclusive", 0)])
+    ([100], [390], "inconclusive", 3), ([100, 200], [900, 1900], "regressed", 1),
+    ([100, 300], [900, 1900], "inconclusive", 3)])
 def test_four_times_counts_even_without_an_interval(tmp_path, old, new, verdict, code):
     done = compare(tmp_path, google(*old), google(*new), code=code)
     [row] = done.result["cases"]
     assert row["verdict"] == verdict
-    assert done.headline.startswith("Nothing was decided") == (verdict == "inconclusive")
+    assert done.headline.startswith("Not proven") == (verdict == "inconclusive")
     assert verdict == "inconclusive" or "ci_low" not in row
 
 
 def test_a_wider_threshold_still_holds_without_an_interval(tmp_path):
-    compare(tmp_path, google(100), google(500), "--threshold", "900%")
+    done = compare(tmp_path, google(100), google(500), "--threshold", "900%", code=3)
+    assert done.result["summary"]["verdicts"]["inconclusive"] == 1
 
 
 def test_a_count_that_leaves_zero_regresses_even_without_an_interval(tmp_path):
@@ -67,7 +68,12 @@ def test_a_count_that_leaves_zero_regresses_even_without_an_interval(tmp_path):
 def test_the_headline_says_how_much_was_decided(tmp_path):
     noisy = [spread(f"noisy{i}", 50, 90, 100, 110, 130, 160) for i in range(46)]
     worse = [spread(f"noisy{i}", 60, 95, 110, 120, 150, 170) for i in range(46)]
-    done = compare(tmp_path, results(case("a"), *noisy), results(case("a"), *worse))
+    done = compare(tmp_path, results(case("a"), *noisy), results(case("a"), *worse), code=3)
+    assert done.headline == "Not proven: 46 inconclusive, 1 unchanged; evidence is missing"
+    assert done.result["missing"][0].startswith(
+        "a change of five times the threshold is not ruled out: noisy0, noisy1, noisy2 and 43 more")
+    done = compare(tmp_path, results(case("a"), *noisy), results(case("a"), *worse),
+                   "--allow", "undecided")
     assert done.headline == "Passed, with doubt: 46 inconclusive, 1 unchanged"
     shown, folded = done.markdown.split("<details>", 1)
     assert "noisy" not in shown and folded.startswith("<summary>46 inconclusive</summary>")
@@ -75,7 +81,9 @@ def test_the_headline_says_how_much_was_decided(tmp_path):
         "Passed: 1 unchanged")
     done = compare(tmp_path, results(case("a")), results(case("a", 300)), code=1)
     assert re.fullmatch(r"Failed: 1 regressed; worst is a 3.00x \[.*\] \(slower\)", done.headline)
-    done = compare(tmp_path, results(case("a")), results(case("a", 300)), "--threshold", "off")
+    ungated = results(case("a")), results(case("a", 300)), "--threshold", "off"
+    assert "nothing was decided" in compare(tmp_path, *ungated, code=3).result["missing"][0]
+    done = compare(tmp_path, *ungated, "--allow", "undecided")
     assert done.headline == "Nothing was decided: 1 worse but not gated"
     assert "<details>" not in done.markdown and "3.00x" in done.markdown
 
@@ -129,9 +137,37 @@ def test_fewer_instructions_in_more_time_are_pointed_out(tmp_path):
     assert "time rose while the instruction count fell by 20%" in done.stdout
 
 
-def test_a_case_that_is_now_skipped_is_warned_of(tmp_path):
+def test_a_mild_doubt_beside_a_verdict_passes_and_shows_no_estimate(tmp_path):
+    old, new = (results(case("a"), spread("b", *(value + shift for value in range(96, 106))))
+                for shift in (0, 1))
+    done = compare(tmp_path, old, new)
+    assert done.headline == "Passed, with doubt: 1 inconclusive, 1 unchanged"
+    assert done.rows["b", "wall.time"]["ratio"] == pytest.approx(1.01, abs=1e-3)
+    for text in done.stdout, done.markdown:
+        assert re.search(r"\[-[\d.]+%, \+[\d.]+%\]", text) and not re.search(r" \+1\.0+%", text)
+
+
+def test_unchanged_rows_are_counted_unless_all_are_asked_for(tmp_path):
+    sides = [results(case("same"), case("also"), case("slow", time)) for time in (100, 300)]
+    text = compare(tmp_path, *sides, code=1).stdout
+    assert "\nslow " in text and "\nsame " not in text and "2 unchanged; --all lists them" in text
+    text = compare(tmp_path, *sides, "--all", code=1).stdout
+    assert "\nsame " in text and "--all" not in text and "geometric" not in text
+
+
+def test_a_case_that_was_removed_or_renamed_is_named_under_the_headline(tmp_path):
+    done = compare(tmp_path, results(case("a"), case("parse")),
+                   results(case("a"), case("parse_json", 300)))
+    assert done.headline.startswith("Passed, with a warning")
+    assert done.stdout.splitlines()[1] == "Warning: removed or renamed, and so not compared: parse."
+
+
+def test_a_case_that_is_now_skipped_is_no_pass_unless_it_is_allowed(tmp_path):
     skipped = {"name": "b", "status": "skipped", "reason": "no corpus"}
-    done = compare(tmp_path, results(case("a"), case("b")), results(case("a"), skipped))
+    done = compare(tmp_path, results(case("a"), case("b")), results(case("a"), skipped), code=3)
+    assert done.result["missing"][0].startswith("the new side skipped what the old side measured")
+    done = compare(tmp_path, results(case("a"), case("b")), results(case("a"), skipped),
+                   "--allow", "skipped")
     assert done.headline.startswith("Passed, with a warning")
     assert done.stdout.splitlines()[1].endswith("the old side measured: b.")
     assert "warnings" not in compare(
@@ -153,7 +189,7 @@ def test_counts_are_not_gated_across_scopes(tmp_path):
     new = results(with_metric("perf.task-clock", 10, unit="ns"), context={"scope": "process"})
     done = compare(tmp_path, old, new, "--metric", "perf.task-clock", code=3)
     assert done.result["differences"] == [{"key": "scope", "old": "thread", "new": "process"}]
-    assert "different scopes" in done.result["missing"][0]
+    assert "different scopes" in done.result["missing"][-1]
     assert compare(tmp_path, old, new).rows["x", "wall.time"]["verdict"] == "unchanged"
 
 
@@ -244,7 +280,7 @@ def test_an_unclosed_bracket_is_warned_of(bench):
 def test_no_name_becomes_a_command_in_a_log(bench, tmp_path):
     path = tmp_path / "run.json"
     outputs = [run(bench, "--list"), run(bench, *BRIEF, "--json", path),
-               run(bench, *BRIEF, "--json", "-"), tare("compare", path, path),
+               run(bench, *BRIEF, "--json", "-"), tare("compare", path, path, "--all"),
                tare("compare", bench, bench, *BRIEF, "--markdown", "-"),
                tare("export", path, "--format", "junit")]
     for done in outputs:

@@ -99,7 +99,7 @@ def test_a_comparison_matches_by_name_and_takes_the_new_label_or_else_the_old(tm
                   case("none"))
     new = results(case("both", label="is"), case("lost"), case("fresh", label="last"), case("none"))
     done = tare("compare", save(tmp_path, old, "old.json"), save(tmp_path, new, "new.json"),
-                "--json", tmp_path / "out.json")
+                "--all", "--json", tmp_path / "out.json")
     wanted = {"both": "is", "lost": "kept", "gone": "last", "fresh": "last", "none": None}
     assert labels(validate((tmp_path / "out.json").read_text())) == wanted
     assert re.search(r"^case +label +old", done.stdout, re.MULTILINE)

@@ -4,8 +4,8 @@ import shutil
 import sys
 
 import pytest
-from harness import SANITIZE, need
-from projects import CMAKE, COMPILE, FLAGS, LINK, MESON, Project, kernel, verdict
+from harness import SANITIZE, need, run
+from projects import BENCH, CMAKE, COMPILE, FLAGS, LINK, MESON, Project, costs, kernel, verdict
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these links are spelled for ELF")
 
@@ -29,7 +29,6 @@ def compare(base, files=None, **options):
     project.start(files).write({"kernel.c": kernel(200)})
     done = project.diff("main", "--explain", 1, layouts=8, code=1, **options)
     assert verdict(done) == ("regressed", 2)
-    assert len(project.entries()) == 4  # two builds, and the layouts of each
     return done, project.seen(100), project.seen(200)
 
 
@@ -42,30 +41,113 @@ def values(views, key):
     (["meson"], {"meson.build": MESON, "sub/meson.build": ""}, {"build": None, "folder": "sub"}),
     (["cmake", "make"], {"CMakeLists.txt": CMAKE}, {"build": None}),
     (["make", "gcc"], {"Makefile": MAKEFILE}, {"build": "make"}),
-    (["ld.lld"], {}, {"build": COMPILE + " -fuse-ld=lld"}),
+    (["ld.lld"], {}, {"build": COMPILE + " -fuse-ld=lld -Wl,--gc-sections"}),
+    (["ld.lld", "make"], {"Makefile": MAKEFILE + "CFLAGS += -fuse-ld=lld"}, {"build": "make"}),
+    (["ld.gold"], {}, {"build": COMPILE + " -fuse-ld=gold"}),
     ([], {}, {"build": COMPILE + " -flto"}),
     (["clang"], {}, {"build": COMPILE + " -Werror", "env": {"CC": "clang -Wall"}}),
-], ids=["command", "meson-shared", "cmake-static", "make-shared-stripped", "lld", "lto", "clang"])
+], ids=["command", "meson-shared", "cmake-static", "make-shared-stripped", "lld", "lld-shared",
+        "gold", "lto", "clang"])
 def test_both_sides_are_built_alike_and_laid_out_at_random(tmp_path, tools, files, options):
     need(*tools)
     if SANITIZE and "clang" in tools:
         pytest.skip("two compilers' sanitizers can't share a program")
+    if SANITIZE and "ld.gold" in tools:
+        pytest.skip("a sanitized program keeps its linker")
     done, old, new = compare(tmp_path, files, **options)
-    assert "whole object files" not in done.stderr
-    assert values(old + new, "level") == {"optimised"}
+    assert "as a whole" not in done.stderr
+    assert values(old + new, "level") == {"unoptimised" if options.get("build", 1) else "optimised"}
     assert len({len(folder) for folder in values(old + new, "folder")}) == 1
     assert all(int(offset) % 64 == 0 for offset in values(old + new, "offset"))
     for side in (old, new):
         assert 4 <= len(side) <= 8
         assert all(len(values(side, key)) > 1 for key in ("offset", "distance", "data"))
-    assert values(old, "distance") != values(new, "distance")
+    assert all(values(old, key) == values(new, key) for key in ("offset", "distance", "data"))
 
 
 def test_a_linker_that_takes_no_script_still_gets_padding_and_a_note(tmp_path):
     need("ld.gold")
-    done, old, new = compare(tmp_path, build=COMPILE + " -fuse-ld=gold")
-    assert "whole object files" in done.stderr
+    done, old, new = compare(tmp_path, build=COMPILE + " -fuse-ld=gold -Wl,--icf=safe")
+    assert "only shift the code as a whole" in done.stderr
     assert len(values(old, "offset")) > 1 and len(values(new, "offset")) > 1
+
+
+ADDRESSES = r"""
+#include <stdio.h>
+#include <stdlib.h>
+int cost(void) { return COST; }
+void grown(void) { __asm__ volatile(".space COST * 4"); }
+static char table[COST * 10] __attribute__((used)), counts[8];
+void describe(FILE *log)
+{
+    char frame[1], *small = malloc(5000), *large = malloc(1 << 20);
+    fprintf(log, "%d %p %p %p %p %p %p %p\n", COST, (void *)grown, (void *)cost, (void *)describe,
+            counts, frame, small, large);
+    free(small);
+    free(large);
+}
+"""
+
+
+@pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer places memory itself")
+@pytest.mark.parametrize("files, build", [
+    ({}, COMPILE), ({}, COMPILE + " -fuse-ld=lld"), ({"Makefile": MAKEFILE}, "make")],
+    ids=["ld", "lld", "shared"])
+def test_a_pair_has_the_same_luck_though_a_function_grew_and_the_next_has_other_luck(
+        tmp_path, files, build):
+    need("make", *(["ld.lld"] if "lld" in build else []))
+    fixed = run("setarch", "-R", "true", code=None).returncode == 0
+    project = Project(tmp_path).start({**files, "kernel.c": ADDRESSES.replace("COST", "100")})
+    project.write({"kernel.c": ADDRESSES.replace("COST", "200")})
+    project.diff("main", "--processes", 16, build=build, layouts=16, code=1)
+    rows = [line.split() for line in project.log.read_text().splitlines()]
+    old, new = ([[int(word, 16) for word in row[1:]] for row in rows if row[0] == cost]
+                for cost in ("100", "200"))
+    assert len(old) == len(new) >= 16
+    for place in range(7):
+        ours, theirs = [row[place] for row in old], [row[place] for row in new]
+        # A larger variable may move the heap by a page; and the kernel may insist on moving it.
+        span = 1 << 64 if place < 4 or (fixed and place != 5) else 4096
+        assert [at % span for at in ours] == [at % span for at in theirs], place
+        assert len({at >> 12 for at in ours}) >= 6, place
+    assert len({row[0] % 4096 for row in old}) >= 6 and len({row[0] - row[1] for row in old}) >= 6
+    assert {row[5] % 64 for row in old} == {0, 16, 32, 48}
+
+
+def test_static_initialisers_run_in_the_projects_own_order(tmp_path):
+    files = {f"{name}.c": f"extern int value;\n__attribute__((constructor)) static void run(void) "
+                          f"{{ value = value * 10 + {digit}; }}\n"
+             for digit, name in enumerate("abcd", 1)}
+    project = Project(tmp_path).start({**files, "kernel.c": "int value;\n" + kernel("value")})
+    project.write({"bench.c": BENCH + "int unrelated(void) { return 1; }\n"})
+    project.diff("main", build=COMPILE.replace("kernel.c", "kernel.c b.c a.c d.c c.c"), layouts=8)
+    assert {line.split()[0] for line in project.log.read_text().splitlines()} == {"2143"}
+
+
+def counting(tmp_path, name, command):
+    """A program that notes its arguments, and then runs the command."""
+    (tmp_path / "bin").mkdir(exist_ok=True)
+    (tmp_path / "bin" / name).write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/calls\n{command}\n')
+    (tmp_path / "bin" / name).chmod(0o755)
+    return {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+
+
+def test_link_time_optimisation_runs_once_for_all_of_a_sides_layouts(tmp_path):
+    need("gcc")
+    env = counting(tmp_path, "as", f'exec {shutil.which("as")} "$@"')
+    project = Project(tmp_path).start().write({"kernel.c": kernel(200)})
+    done = project.diff("main", build=COMPILE + " -O2 -flto", layouts=8, code=1,
+                        env={**env, "CC": "gcc"})
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert costs(done) == (100, 200) and len(project.seen(200)) >= 4
+    assert sum("ltrans" in call for call in calls) == 4  # each side's build, and its first layout
+
+
+def test_layouts_are_linked_only_as_they_are_needed(tmp_path):
+    env = counting(tmp_path, "my-cc", 'exec cc "$@"')
+    project = Project(tmp_path).start().write({"kernel.c": kernel(200)})
+    project.diff("main", "--processes", 2, layouts=100, code=1, env={**env, "CC": "my-cc"})
+    assert 4 <= (tmp_path / "calls").read_text().count(".pad.s") <= 2 * 5
 
 
 @pytest.mark.parametrize("build, message", [
@@ -90,10 +172,11 @@ def test_configure_reaches_meson_and_a_benchmark_need_not_be_built_by_default(tm
     project.cache = tmp_path / "cache"
     project.start({
         "meson.build": "\n".join(
-            lines[:-1] + ["if get_option('fast')", f"benchmark('b', {hidden})", "endif"]),
-        "meson_options.txt": "option('fast', type: 'boolean', value: false)"})
-    assert "--configure" in project.diff("main", build=None, code=3).stderr
-    assert verdict(project.diff("main", "--configure=-Dfast=true", build=None)) == ("unchanged", 1)
+            lines[:-1] + ["if get_option('with_bench')", f"benchmark('b', {hidden})", "endif"]),
+        "meson_options.txt": "option('with_bench', type: 'boolean', value: false)"})
+    cure = project.diff("main", build=None, code=3).stderr.split()[-1]
+    assert cure == "--configure=-Dwith_bench=true"
+    assert verdict(project.diff("main", cure, build=None)) == ("unchanged", 1)
 
 
 def test_meson_builds_each_executable_that_is_named_and_no_other(tmp_path):

@@ -88,7 +88,8 @@ def test_real_output_matches_the_schemas(bench, tmp_path):
     run(bench, *QUICK, "--instruments", "wall,rusage", "--json", tare_files[0])
     run(bench, "--dry-run", "--json", tare_files[1])
     assert [len(validate(path.read_text())["cases"]) for path in tare_files] == [10, 10]
-    assert validate(tare("compare", tare_files[0], tare_files[0], "--json", "-").stdout)["passed"]
+    assert validate(tare("compare", tare_files[0], tare_files[0], "--allow", "undecided",
+                         "--json", "-").stdout)["passed"]
 
 
 def test_gnu_parallel_distributes_a_run(bench, tmp_path):
@@ -106,7 +107,7 @@ def test_gnu_parallel_distributes_a_run(bench, tmp_path):
 def test_a_paired_comparison_is_sharded_and_merged(bench, tmp_path):
     for index in 1, 2:
         tare("compare", bench, bench, *QUICK, "--threshold", "10000%", "--shard", f"{index}/2",
-             "--json", tmp_path / f"{index}.json")
+             "--allow", "undecided", "--json", tmp_path / f"{index}.json")
     whole = validate(tare("merge", tmp_path / "1.json", tmp_path / "2.json").stdout)
     assert whole["passed"] and len(by_name(whole)) == 10
 
@@ -115,7 +116,7 @@ def test_a_named_metric_that_no_shard_has_is_missing_from_the_whole(bench, tmp_p
     for index in 1, 2:
         tare("compare", bench, bench, *QUICK, "--threshold", "10000%", "--shard", f"{index}/2",
              "--filter", "plain/*", "--metric", "wall.time,user.typo", "--json", index,
-             cwd=tmp_path)
+             "--allow", "undecided", cwd=tmp_path)
         validate((tmp_path / str(index)).read_text())
     whole = validate(tare("merge", 1, 2, code=3, cwd=tmp_path).stdout)
     assert whole["missing"] == ["no case has user.typo on both sides"]

@@ -52,7 +52,7 @@ def test_a_doubtful_case_gets_more_pairs_than_a_clear_one(side):
 
 
 def test_too_little_data_is_inconclusive_and_says_what_it_could_have_seen(side):
-    [row] = compare(side(), side(COST=1030, SWING=100), "--processes", 5)["cases"]
+    [row] = compare(side(), side(COST=1030, SWING=100), "--processes", 5, code=3)["cases"]
     assert row["verdict"] == "inconclusive" and row["detectable"] > 0.1
     compare(side(), side(SWING=100), "--processes", 5, "--fail-on", "inconclusive", code=1)
 
@@ -60,7 +60,8 @@ def test_too_little_data_is_inconclusive_and_says_what_it_could_have_seen(side):
 def test_more_cases_widen_each_interval_whichever_shard_they_are_in(side):
     def width(*flags):
         row = by_name(
-            compare(side(), side(SWING=100), "--processes", 5, "--filter", "side", *flags)
+            compare(side(), side(SWING=100), "--processes", 5, "--filter", "side", *flags,
+                    code=3)
         )["side"]
         return row["ci_high"] / row["ci_low"]
     two = width("--filter", "reference")
@@ -68,10 +69,12 @@ def test_more_cases_widen_each_interval_whichever_shard_they_are_in(side):
     assert two == pytest.approx(width("--filter", "reference", "--shard", "1/2"))
 
 
-def test_a_changed_output_is_flagged_and_may_fail(side):
-    [row] = compare(side(), side(ANSWER=43))["cases"]
-    assert row["output_changed"] and "offset 0" in row["note"]
-    compare(side(), side(ANSWER=43), "--fail-on", "output-changed", code=1)
+def test_a_changed_output_fails_unless_it_is_allowed(side):
+    [row] = compare(side(), side(ANSWER=43), code=1)["cases"]
+    assert row["output_changed"] and row["fails"] and "offset 0" in row["note"]
+    allowed = ["--allow", "output-changed"]
+    assert compare(side(), side(ANSWER=43), *allowed)["cases"][0]["output_changed"]
+    compare(side(), side(ANSWER=43), *allowed, "--fail-on", "output-changed", code=1)
 
 
 def test_a_variant_that_got_fast_by_getting_wrong_fails(side):

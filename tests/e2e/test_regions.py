@@ -195,7 +195,7 @@ def test_compare_reads_the_files(record, tmp_path):
     record("sleeping", 1, json="old.json")
     record("sleeping", 30, json="new.json")
     assert "sleep" in tare("compare", "old.json", "new.json", cwd=tmp_path, code=1).stdout
-    tare("compare", "old.json", "old.json", cwd=tmp_path)
+    tare("compare", "old.json", "old.json", "--allow", "undecided", cwd=tmp_path)
 
 
 def test_a_define_compiles_them_out(tmp_path):

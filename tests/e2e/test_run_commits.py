@@ -57,6 +57,19 @@ def test_a_range_goes_past_what_does_not_build_and_skips_what_is_there(history):
     assert (out / f"{three}.json").stat().st_mtime_ns == kept
 
 
+def test_a_file_of_some_cases_is_not_taken_for_all_and_loses_none(history):
+    def after(*flags):
+        history.builds()
+        history.run("main", "--processes", 2, *flags)
+        return set(by_name(files(history)[history.first])), history.builds()
+
+    assert after("--filter", "work") == ({"work"}, 1)
+    assert after("--filter", "other") == ({"work", "other"}, 1)
+    assert after("--filter", "work") == ({"work", "other"}, 0)
+    assert after() == ({"work", "other"}, 1)
+    assert after("--exclude", "work") == ({"work", "other"}, 0)
+
+
 def test_a_case_that_crashes_is_recorded(history):
     commit = history.add({"crash": ""})
     history.run("main", code=3)

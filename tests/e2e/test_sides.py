@@ -172,6 +172,7 @@ def test_another_input_file_of_the_same_size_is_said_too(tmp_path):
     ("threshold 900%", "# generous\nthreshold 900%\n", None)])
 def test_rules_that_a_commit_changes_are_said_at_the_top(tmp_path, before, after, warning):
     project = Project(tmp_path).start({".tare-gate": before} if before else {})
-    done = project.write({"kernel.c": kernel(300), ".tare-gate": after}).diff("main")
+    done = project.write({"kernel.c": kernel(300), ".tare-gate": after}).diff(
+        "main", "--allow", "undecided")
     assert done.result.get("warnings") == (warning and [
         f"the rules in .tare-gate differ between the sides, and the old ones {warning}"])

@@ -75,7 +75,7 @@ def test_the_same_time_in_another_unit_is_unchanged(compare):
 
 
 @pytest.mark.parametrize("status, verdict, code", [
-    ("crashed", "failed", 3), ("skipped", "skipped", 0)])
+    ("crashed", "failed", 3), ("skipped", "skipped", 3)])
 def test_a_case_stored_with_time_zero_is_no_improvement(compare, status, verdict, code):
     done = compare(
         [case("a"), case("b"), case("c")],
@@ -83,7 +83,7 @@ def test_a_case_stored_with_time_zero_is_no_improvement(compare, status, verdict
         code=code,
     )
     assert verdicts(done) == [verdict, "unchanged", "unchanged"] and "ratio" not in done["cases"][0]
-    assert "geometric mean of 2 times moved by +0.00%" in done["text"]
+    assert done["summary"]["geomean"] == 1 and "geometric" not in done["text"]
 
 
 def test_a_metric_gates_by_its_direction_and_without_one_does_not(compare):
@@ -114,7 +114,7 @@ def test_each_difference_of_context_is_named(compare):
 
 
 def test_a_change_within_the_spread_is_inconclusive(compare):
-    done = compare([case("a", 100, LOOSE)], [case("a", 108, LOOSE)])
+    done = compare([case("a", 100, LOOSE)], [case("a", 108, LOOSE)], code=3)
     assert verdicts(done) == ["inconclusive"] and done["cases"][0]["detectable"] > 0.08
     assert "tare diff" in done["text"] and "callgrind" in done["text"]
 
@@ -124,11 +124,11 @@ def probed(time, probe):
 
 
 def test_drift_explains_a_change_of_its_own_size_and_no_more(compare):
-    done = compare(probed(100, 1000), probed(130, 1300))
+    done = compare(probed(100, 1000), probed(130, 1300), code=3)
     assert verdicts(done) == ["inconclusive"] and "drifted by 30%" in done["text"]
     assert verdicts(compare(probed(100, 1000), probed(130, 1000), code=1)) == ["regressed"]
     assert verdicts(compare(probed(100, 1000), probed(300, 1800), code=1)) == ["regressed"]
-    assert verdicts(compare(probed(100, 1300), probed(100, 1000))) == ["inconclusive"]
+    assert verdicts(compare(probed(100, 1300), probed(100, 1000), code=3)) == ["inconclusive"]
 
 
 def quiet(time, probe=1000, spread=TIGHT, idle=3, link=None):
@@ -148,7 +148,7 @@ def test_two_quiet_runs_allow_for_their_links_unless_those_are_one(compare):
 
 def test_a_changed_clock_rate_is_no_verdict(compare):
     for time, probe in (110, 1100), (90, 900), (100, 1100):
-        done = compare(quiet(100), quiet(time, probe))
+        done = compare(quiet(100), quiet(time, probe), code=3)
         assert verdicts(done) == ["inconclusive"] and "the clock rate changed" in done["text"]
     assert verdicts(compare(quiet(100), quiet(121, 1100), code=1)) == ["regressed"]
 
@@ -157,14 +157,14 @@ def test_a_changed_clock_rate_is_no_verdict(compare):
     probed(140, 1300), [case("a", 140)], quiet(140, 1300, idle=3.9)],
     ids=["busy", "no-probe", "steady-sibling"])
 def test_a_quiet_run_is_no_improvement_on_a_disturbed_one(compare, disturbed):
-    assert verdicts(compare(disturbed, quiet(100))) == ["inconclusive"]
-    assert verdicts(compare(quiet(100), disturbed)) == ["inconclusive"]
+    assert verdicts(compare(disturbed, quiet(100), code=3)) == ["inconclusive"]
+    assert verdicts(compare(quiet(100), disturbed, code=3)) == ["inconclusive"]
     assert verdicts(compare(disturbed, quiet(280), code=1)) == ["regressed"]
 
 
 def test_processes_that_scatter_keep_a_wide_interval_and_still_show_a_doubling(compare):
     old = quiet(100, spread=[0.7, 0.8, 0.9, 1, 1, 1.1, 1.25, 1.4] * 2)
-    assert verdicts(compare(old, quiet(125))) == ["inconclusive"]
+    assert verdicts(compare(old, quiet(125), code=3)) == ["inconclusive"]
     assert verdicts(compare(old, quiet(200), code=1)) == ["regressed"]
 
 
@@ -185,7 +185,7 @@ def test_processes_are_set_against_those_that_met_the_same_state(compare):
 
 
 def test_runs_with_no_state_in_common_say_so_and_still_show_a_doubling(compare):
-    done = compare(in_states(100, 1), in_states(100, 1.4))
+    done = compare(in_states(100, 1), in_states(100, 1.4), code=3)
     assert verdicts(done) == ["inconclusive"] and "too few states" in done["text"]
     assert verdicts(compare(in_states(100, 1), in_states(200, 1.2), code=1)) == ["regressed"]
 
@@ -194,7 +194,7 @@ def test_a_whole_cost_gates_only_against_another_long_run(compare):
     old, new = quiet(100), quiet(100)
     new["cases"][0]["instruments"]["wall"]["time"].update(
         amortised=300, amortised_samples=[[300 * factor] for factor in TIGHT])
-    done = compare(old, new)
+    done = compare(old, new, code=3)
     assert verdicts(done) == ["inconclusive"] and "had no long run" in done["text"]
     old["cases"][0]["instruments"]["wall"]["time"]["amortised_samples"] = [[100]]
     [row] = compare(old, new, code=1)["cases"]
@@ -209,7 +209,7 @@ def test_stored_cycles_are_judged_as_a_time_is(compare):
 
 
 def test_one_sample_a_side_gives_a_ratio_and_no_claim(compare):
-    [row] = compare([case("a", 100, [1])], [case("a", 300, [1])])["cases"]
+    [row] = compare([case("a", 100, [1])], [case("a", 300, [1])], code=3)["cases"]
     assert (
         row["verdict"] == "inconclusive"
         and row["ratio"] == pytest.approx(3)
@@ -263,7 +263,7 @@ def test_flags_go_on_top_of_the_checked_in_rules(compare, tmp_path):
 
 @pytest.mark.parametrize("line, words", [
     ("threshold 0.05", "not a percentage"), ("threshold 2,5%", "not a percentage"),
-    ("threshold sort/*=5%", "starts with @"), ("limit 5%", "unknown rule"),
+    ("threshold sort/*=5%", "starts with @"), ("limit 5%", "unknown flag"),
     ("fail-on remvoed", "did you mean removed?"), ("metric time", "not a metric")])
 def test_a_bad_rule_gives_its_line(compare, tmp_path, line, words):
     (tmp_path / "rules").write_text(f"threshold 5%\n{line}\n")

@@ -24,6 +24,7 @@ unit_tests = [
   'runner/test_schedule',
   'sides/test_link',
   'sides/test_products',
+  'sides/test_programs',
   'stats/test_coverage',
   'stats/test_growth',
   'stats/test_summary',

@@ -100,7 +100,8 @@ static void open_worker(struct worker *worker)
     assert_false(simulation->pinned); /* a set-up sees every CPU */
     own->left = in->period;
     own->due = simulation->clock + in->timer;
-    own->crashes = ++simulation->processes[row] == in->crashes;
+    own->crashes = ++simulation->processes[row] == in->crashes ||
+                   (in->flaky && simulation->processes[row] % in->flaky == 0);
     note(worker, (struct event_seen){.kind = OPENED}, spawn_seconds + in->setup);
     *TR_PUSH(worker->report.metrics, worker->report.metric_count) =
         (struct worker_metric){tr_copy("wall"),      tr_copy("time"),   tr_copy("ns"),

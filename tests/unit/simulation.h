@@ -12,6 +12,7 @@ struct simulated_case {
     double setup;   /* seconds in each process */
     double bias;    /* a process is off by up to this fraction */
     size_t crashes; /* in this process of its own, counted from 1 */
+    size_t flaky;   /* or in one of every so many */
     int answer;     /* its declared output, or 0 for none */
     bool threaded, skips, sleeps, at_random, once;
     double time; /* its own options */

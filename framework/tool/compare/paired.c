@@ -17,6 +17,9 @@
 /* Without --budget, a doubtful case may take this many times its own time. */
 static const double most_budgets = 5;
 
+/* Its time grows by this factor before the cases are weighed again. */
+static const double growth = 2;
+
 /* With it, so much is shared out at first; but a case gets no fewer seconds than this. */
 static const double planned_share = 0.7, least_time = 0.2;
 
@@ -112,7 +115,7 @@ static bool can_afford(const struct paired *paired, const struct paired_case *th
 
     if (paired->options->processes)
         return the_case->pairs < paired->options->processes;
-    if (the_case->pairs < FEWEST_PAIRS || the_case->pairs < the_case->granted)
+    if (the_case->pairs < FEWEST_PAIRS || is_within(the_case, the_case->granted))
         return true;
     if (!budget.given && paired->budget == 0 && the_case->pairs < PAIRS_FOR_UNCHANGED)
         return is_within(the_case, most_budgets * budget.all);
@@ -191,21 +194,28 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
 /* Who gets further pairs depends on the clock and on the widths of intervals, and never on where
  * they lie, as in Stein's two-stage sampling. So the last test keeps its error rate. They come from
  * what clear cases left over; but an interval that may prove nothing gets them anyway. */
-static struct paired_case *most_in_doubt(const struct paired *paired)
+static struct paired_case *grant_time(const struct paired *paired)
 {
     struct paired_case *chosen = NULL, *end = paired->cases + paired->case_count;
-    double spare = 0;
+    double spare = 0, most = 0;
 
     for (const struct paired_case *the_case = paired->cases; the_case < end; the_case++)
         spare += budget_of(the_case).processes - the_case->spent;
     for (struct paired_case *the_case = paired->cases; the_case < end; the_case++) {
         struct budget budget = budget_of(the_case);
         bool grave = the_case->doubt > TR_GRAVE_DOUBT / 2.0 && !budget.given;
+        double limit = paired->budget > 0 ? INFINITY
+                                          : fmin(most_budgets * budget.all,
+                                                 grave ? INFINITY : the_case->spent + spare);
 
-        if (the_case->doubt > (chosen ? chosen->doubt : 0) &&
-            is_within(the_case, paired->budget > 0 ? INFINITY : most_budgets * budget.all) &&
-            (paired->budget > 0 || grave || the_case->last_cost <= spare))
+        if (the_case->doubt > (chosen ? chosen->doubt : 0) && is_within(the_case, limit)) {
             chosen = the_case;
+            most = limit;
+        }
+    }
+    if (chosen) {
+        chosen->granted = fmin(most, growth * chosen->spent + chosen->last_cost);
+        chosen->sampled = chosen->finished = false;
     }
     return chosen;
 }
@@ -281,9 +291,7 @@ void tr_paired_run(struct paired *paired)
             tell(paired, the_case, done);
         }
     }
-    while (may_go_on(paired) && (the_case = most_in_doubt(paired))) {
-        the_case->granted = the_case->pairs + 1 + the_case->pairs / PAIRS_FOR_UNCHANGED;
-        the_case->sampled = the_case->finished = false;
+    while (may_go_on(paired) && (the_case = grant_time(paired))) {
         while (!the_case->finished && may_go_on(paired))
             step(paired, the_case, &run);
         tell(paired, the_case, done);

@@ -13,7 +13,7 @@ struct paired_case {
     size_t pairs, long_runs;
     double spent, last_cost; /* on short processes */
     double share;            /* of the error rate, for the test that its verdict comes from */
-    size_t granted;          /* pairs that it may have, past its own time */
+    double granted;          /* the seconds that it may spend, if more than its own */
     double doubt;            /* when it last finished: half its widest interval, in thresholds */
     bool sampled, finished;  /* it has had its short processes; and all else */
     bool clear, reached;     /* an early test settled it; it has finished at least once */

@@ -32,6 +32,9 @@ static enum fault no_program(const struct recipe *recipe, const struct built_sid
     for (size_t i = 0; i < switches.count; i++)
         tr_error_set(error, "%s\n  this option of the project's is off: --configure=%s",
                      error->text, switches.items[i]);
+    if (!bench && !switches.count && !recipe->command)
+        tr_error_set(error, "%s\n  if an option turns benchmarks on, pass it with --configure",
+                     error->text);
     tr_strings_free(&switches);
     if (side->is_commit && !side->copy->snapshot.mentions_suite)
         tr_error_set(error,

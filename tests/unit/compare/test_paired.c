@@ -235,6 +235,7 @@ TEST(a_change_in_one_process_of_five_is_never_unchanged)
 {
     for (uint64_t seed = 0; seed < 100; seed++) {
         start_over(seed);
+        machine.options.time = 2;
         OLD({"a", .cost = 100, .bias = 0.01});
         NEW({"a", .cost = 100, .bias = 0.01, .unlucky = 0.2});
         assert_int_not_equal(compare()->verdict, VERDICT_UNCHANGED);
@@ -319,7 +320,7 @@ TEST(pairs_go_through_the_layouts_in_step)
 
 TEST(only_a_crash_on_the_new_side_fails_the_gate)
 {
-    OLD({"mended", .cost = 100, .crashes = 1}, {"broken", .cost = 100}, {"removed", .cost = 100});
+    OLD({"mended", .cost = 100, .flaky = 1}, {"broken", .cost = 100}, {"removed", .cost = 100});
     NEW({"mended", .cost = 100}, {"broken", .cost = 100, .crashes = 3}, {"added", .cost = 100});
 
     const struct change *rows = compare();
@@ -330,15 +331,69 @@ TEST(only_a_crash_on_the_new_side_fails_the_gate)
     assert_int_equal(tr_comparison_outcome(&comparison), OUTCOME_UNPROVEN);
 }
 
-TEST(a_changed_output_is_noted_and_a_wrong_variant_fails)
+TEST(a_changed_output_and_a_wrong_variant_fail)
 {
     OLD({"a", .cost = 100, .answer = 1}, {"fast", "a", .cost = 50, .answer = 1});
     NEW({"a", .cost = 100, .answer = 2}, {"fast", "a", .cost = 10, .answer = 1});
 
     const struct change *rows = compare();
 
-    assert_true(rows[0].output_changed && !rows[0].fails);
+    assert_true(rows[0].output_changed && rows[0].fails);
     assert_true(rows[1].verdict == VERDICT_FAILED && rows[1].fails);
+}
+
+TEST(an_old_side_that_crashes_now_and_then_is_judged_by_its_other_processes)
+{
+    OLD({"a", .cost = 100, .crashes = 1, .flaky = 3, .answer = 1});
+    NEW({"a", .cost = 300, .answer = 1});
+    assert_int_equal(compare()->verdict, VERDICT_REGRESSED);
+    assert_near(comparison.changes->ratio.estimate, 3, 0.01);
+    assert_non_null(strstr(comparison.changes->note, "of the old side's processes failed"));
+}
+
+TEST(a_budget_is_kept_and_goes_to_the_widest_interval)
+{
+    paired.budget = 2.5;
+    OLD({"clear", .cost = 100}, {"mild", .cost = 100, .bias = 0.2},
+        {"wide", .cost = 100, .bias = 0.6});
+    NEW({"clear", .cost = 100}, {"mild", .cost = 100, .bias = 0.2},
+        {"wide", .cost = 100, .bias = 0.6});
+    machine.options.time = 0.2;
+    machine.options.quick = true;
+
+    const struct change *rows = compare();
+
+    assert_true(machine.clock < 2.6 && rows[0].pairs == 32);
+    assert_true(rows[2].pairs > 2 * rows[1].pairs);
+    assert_true(paired.cases[2].spent > 1);
+}
+
+TEST(a_small_budget_cuts_each_case_and_says_so)
+{
+    paired.budget = 2;
+    OLD({"a", .cost = 100}, {"b", .cost = 100});
+    NEW({"a", .cost = 100}, {"b", .cost = 100});
+    tr_paired_choose(&paired);
+    tr_paired_fit(&paired, &machine.options);
+    tr_paired_run(&paired);
+    tr_paired_judge(&paired, &comparison);
+    assert_int_equal(tr_comparison_outcome(&comparison), OUTCOME_PASSED);
+    assert_true(machine.clock < 2);
+    assert_non_null(strstr(comparison.notes.items[0], "left each case 0.7 s"));
+}
+
+TEST(a_case_that_the_budget_never_reached_is_no_pass_whatever_is_allowed)
+{
+    struct error error;
+
+    paired.budget = 3;
+    assert_true(tr_rules_add_allow(&rules, "undecided,skipped", &error));
+    OLD({"a", .cost = 100, .setup = 2}, {"b", .cost = 100});
+    NEW({"a", .cost = 100, .setup = 2}, {"b", .cost = 100});
+    compare();
+    assert_int_equal(tr_comparison_outcome(&comparison), OUTCOME_UNPROVEN);
+    assert_non_null(strstr(comparison.missing.items[0], "measured in full: a, b"));
+    assert_true(machine.clock < 5);
 }
 
 TEST(an_interrupted_comparison_is_never_a_pass)
@@ -435,7 +490,11 @@ int main(void)
         SIMULATED(a_doubtful_slow_case_gets_32_pairs_unless_its_time_was_given),
         SIMULATED(pairs_go_through_the_layouts_in_step),
         SIMULATED(only_a_crash_on_the_new_side_fails_the_gate),
-        SIMULATED(a_changed_output_is_noted_and_a_wrong_variant_fails),
+        SIMULATED(a_changed_output_and_a_wrong_variant_fail),
+        SIMULATED(an_old_side_that_crashes_now_and_then_is_judged_by_its_other_processes),
+        SIMULATED(a_budget_is_kept_and_goes_to_the_widest_interval),
+        SIMULATED(a_small_budget_cuts_each_case_and_says_so),
+        SIMULATED(a_case_that_the_budget_never_reached_is_no_pass_whatever_is_allowed),
         SIMULATED(an_interrupted_comparison_is_never_a_pass),
         SIMULATED(every_shard_counts_each_interval_of_the_whole_suite_once),
         SIMULATED(the_same_code_is_flagged_no_more_often_than_the_confidence_allows),

@@ -126,8 +126,9 @@ TEST(three_percent_fails_a_paired_gate)
     assert_int_equal(judge(true), OUTCOME_REGRESSED);
 }
 
-TEST(three_percent_passes_a_stored_gate)
+TEST(three_percent_does_not_fail_a_stored_gate)
 {
+    parse("allow undecided");
     measure("wall", "time", "ns", 100, 103);
     assert_int_equal(judge(false), OUTCOME_PASSED);
 }
@@ -196,7 +197,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_time_in_any_unit_and_a_rate_get_the_threshold_of_times,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(three_percent_fails_a_paired_gate, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(three_percent_passes_a_stored_gate, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(three_percent_does_not_fail_a_stored_gate, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_threshold_that_is_off_shows_the_change_and_passes, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(fail_on_fails_a_further_verdict, set_up, tear_down),

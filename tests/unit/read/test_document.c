@@ -3,6 +3,7 @@
 #include "../unit.h"
 
 #include "base/random.h"
+#include "tool/compare/whole.h"
 #include "tool/read/merge.h"
 
 #include <jansson.h>
@@ -220,6 +221,8 @@ TEST(sharding_then_merging_loses_nothing)
 
             check_change(got, &whole.comparison.changes[strtoul(got->name, NULL, 10)]);
         }
+        if (whole.is_comparison)
+            tr_find_missing(&whole.comparison, &(struct strings){0}, NULL);
         if (whole.is_comparison)
             assert_int_equal(tr_comparison_outcome(&merged.comparison),
                              tr_comparison_outcome(&whole.comparison));

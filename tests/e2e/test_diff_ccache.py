@@ -1,4 +1,4 @@
-"""`tare diff` compiles only what an edit touches, and never measures a stale object."""
+"""`tare diff` has ccache compile only what an edit touches, and never measures a stale object."""
 import os
 import shutil
 from pathlib import Path
@@ -17,6 +17,12 @@ SYSTEMS = {"meson": ({"meson.build": MESON}, None), "cmake": ({"CMakeLists.txt":
            "make": ({"Makefile": MAKEFILE}, "make"), "sh": ({}, COMPILE)}
 PRICED = {"kernel.c": '#include "price.h"\n' + kernel("PRICE"), "price.h": "#define PRICE 100\n",
           "README": "one"}
+
+
+@pytest.fixture(autouse=True)
+def with_ccache(monkeypatch):
+    need("ccache")
+    monkeypatch.delenv("CCACHE_DISABLE", raising=False)
 
 
 class Watched(Project):
@@ -43,7 +49,7 @@ class Watched(Project):
         return costs(self.done), sorted(name for name in names if name in ("bench.c", "kernel.c"))
 
 
-@pytest.mark.parametrize("system", ["meson", "make", "sh"])
+@pytest.mark.parametrize("system", ["meson", "cmake", "make", "sh"])
 def test_only_what_an_edit_touches_is_compiled(tmp_path, system):
     project = Watched(tmp_path, system, PRICED)
     assert project.turn("main") == ((100, 100), ["bench.c", "kernel.c"])
@@ -60,27 +66,29 @@ def test_a_commit_is_built_from_its_neighbours_objects_and_is_found_again(tmp_pa
     assert project.turn("HEAD~2", "HEAD~1") == ((100, 100), ["bench.c", "kernel.c"])
     assert project.turn("HEAD~1", "HEAD") == ((100, 300), ["kernel.c"])
     assert project.turn("HEAD~2", "HEAD") == ((100, 300), [])
-    assert "building" not in project.done.stderr
+    assert project.turn("HEAD~2", "HEAD", "--no-cache")[1] == ["bench.c"] * 2 + ["kernel.c"] * 2
 
 
-def test_cmake_is_configured_again_only_for_what_it_read_or_could_have_found(tmp_path):
-    listing = (f'file(APPEND "{tmp_path}/configured" x)\nfile(STRINGS price PRICE)\n'
-               "file(GLOB more more/*)\nlist(LENGTH more COUNT)\n"
-               "target_compile_definitions(kernel PRIVATE PRICE=${PRICE}+${COUNT})\n")
-    project = Watched(tmp_path, "cmake", {"CMakeLists.txt": CMAKE + listing, "price": "100",
-                                          "more/a": "", "kernel.c": kernel("PRICE")})
-    (tmp_path / "trial").write_text("x")
-    os.utime(tmp_path / "trial", (1, 1))
-    if (tmp_path / "trial").read_text() and (tmp_path / "trial").stat().st_atime == 1:
-        pytest.skip("this file system doesn't show what was read")
-    assert project.turn("main") == ((101, 101), ["bench.c", "kernel.c"])
-    project.write({"kernel.c": kernel("PRICE + 10")})
-    assert project.turn("main") == ((101, 111), ["kernel.c"])
-    assert (tmp_path / "configured").read_text() == "xx"
-    project.write({"price": "200"})
-    assert project.turn("main") == ((101, 211), ["kernel.c"])
-    (project.path / "more/a").unlink()
-    assert project.turn("main") == ((101, 210), ["kernel.c"])
+def test_without_ccache_it_is_only_slower_and_says_so_once(tmp_path):
+    (tmp_path / "bin").mkdir()
+    for folder in reversed(os.environ["PATH"].split(":")):
+        for program in Path(folder).glob("*") if "ccache" not in folder else []:
+            if program.name != "ccache":
+                (tmp_path / "bin" / program.name).unlink(missing_ok=True)
+                (tmp_path / "bin" / program.name).symlink_to(program)
+    project = Project(tmp_path).start().write({"kernel.c": kernel(50)})
+    done = project.diff("main", env={"PATH": tmp_path / "bin"})
+    assert costs(done) == (100, 50) and done.stderr.count("ccache is not installed") == 1
+
+
+def test_a_launcher_with_a_cache_of_its_own_hides_no_call(tmp_path):
+    """This one does as sccache does: on a hit it runs no compiler, unless it is told to."""
+    project = Watched(tmp_path, "cmake", {})
+    launcher = tmp_path / "launcher"
+    launcher.write_text('#!/bin/sh\ntest -n "$SCCACHE_RECACHE" && exec "$@"\n')
+    launcher.chmod(0o755)
+    project.turn("main", f"--configure=-DCMAKE_C_COMPILER_LAUNCHER={launcher}", code=0)
+    assert "-O3" in project.done.result["old"]["context"]["flags"]
 
 
 def test_a_makefile_that_knows_too_little_leaves_nothing_stale(tmp_path):
@@ -97,11 +105,14 @@ def test_a_makefile_that_knows_too_little_leaves_nothing_stale(tmp_path):
         assert project.turn("main") == ((100, cost), ["kernel.c"])
 
 
-def test_a_file_that_the_assembler_takes_in_is_never_stale(tmp_path):
-    blob = '__asm__(".pushsection .rodata\\nblob: .incbin \\"blob\\"\\n.popsection");\n'
+@pytest.mark.parametrize("directive, texts", [
+    ("incbin", ["A", "B"]), ("include", [".byte 65", ".byte 66"])])
+def test_a_file_that_the_assembler_takes_in_is_never_stale(tmp_path, directive, texts):
+    blob = f'__asm__(".pushsection .rodata\\nblob: .{directive} \\"blob\\"\\n.popsection");\n'
     project = Watched(tmp_path, "sh", {
-        "blob": "A", "kernel.c": blob + "extern const char blob[];\n" + kernel("blob[0]")})
-    project.write({"blob": "B"})
+        "blob": texts[0] + "\n",
+        "kernel.c": blob + "extern const char blob[];\n" + kernel("blob[0]")})
+    project.write({"blob": texts[1] + "\n"})
     assert project.turn("main")[0] == (65, 66)
 
 
@@ -165,9 +176,8 @@ def test_a_comment_changes_no_loaded_byte_and_lines_are_named_from_the_top(tmp_p
     ("meson", [], {"CC": ""}),
     ("cmake", [f"--configure=-DCMAKE_C_COMPILER_LAUNCHER={shutil.which('ccache')}"], {}),
 ], ids=["CC", "PATH", "meson", "launcher"])
-def test_the_projects_ccache_serves_the_second_side(tmp_path, monkeypatch, system, flags, env):
-    monkeypatch.delenv("CCACHE_DISABLE", raising=False)
-    need("ccache", *(["/usr/lib/ccache/cc"] if "PATH" in env else []))
+def test_the_projects_ccache_serves_the_second_side(tmp_path, system, flags, env):
+    need(*(["/usr/lib/ccache/cc"] if "PATH" in env else []))
     project = Watched(tmp_path, system, PRICED).write({"price.h": "#define PRICE 200\n"})
     log = tmp_path / "outcomes"
     done = project.diff("main", *flags, build=project.command, code=1,
@@ -194,30 +204,13 @@ def test_a_build_that_asks_git_gets_its_own_sides_answer(tmp_path):
         before = contents(project.path)
         project.diff(*words, build=build, env={"ANSWERS": answers})
         assert contents(project.path) == before
-        return answers.read_text().splitlines()
+        return set(answers.read_text().splitlines())
 
     def truth():
         return f"{project.git('describe')} {project.git('rev-parse', 'HEAD')} lib-1"
 
     first = f"v1 {project.git('rev-parse', 'v1^{commit}')} lib-1"
-    assert asked("v1") == [truth(), first]
+    assert asked("v1") == {truth(), first}
     project.write({"README": "two"})
-    assert asked("v1") == [truth().replace(" ", "-dirty ", 1)]
-    assert asked("v1", "HEAD", "--suite", "README") == [truth(), first]
-
-
-def test_layouts_are_linked_as_needed_and_drawn_anew_only_without_an_edit(tmp_path):
-    project = Watched(tmp_path, "sh", {})
-
-    def links():
-        project.turn("main", "--processes", 2, "--explain", 0, layouts=100)
-        folders = [Path(line.split()[-1]).parents[3] for line in
-                   project.calls.read_text().splitlines() if "tare_pad" in line]
-        assert len(folders) <= 2 * 10
-        return len(set(folders))
-
-    project.write({"kernel.c": kernel(150)})
-    assert links() == 2
-    project.write({"kernel.c": kernel(200)})
-    assert links() == 1 and costs(project.done) == (100, 200)
-    assert links() == 2
+    assert asked("v1") == {truth().replace(" ", "-dirty ", 1), first}
+    assert asked("v1", "HEAD", "--suite", "README") == {truth(), first}
