@@ -106,7 +106,7 @@ def identical(shop: Workshop, count: int) -> None:
     for number in range(2 * count):
         start = time.monotonic()
         cases = run_json(shop.tare, "compare", old, other if number % 2 else copy, *filters,
-                         "--json", "-", codes=(0, 1))["cases"]
+                         "--json", "-", codes=VERDICTS)["cases"]
         verdicts = [case["verdict"] for case in cases]
         rows.append(["not identical" if number % 2 else "identical", str(len(cases)),
                      f"{(time.monotonic() - start) / len(cases):.2f}",

@@ -60,7 +60,7 @@ class Study:
         start = time.monotonic()
         rows = run_json(self.shop.tare, "compare", self.ours[old], self.ours[new], "--json", "-",
                         *(f"--filter={case}" for case in cases), *flags, "--explain=0",
-                        codes=(0, 1))["cases"]
+                        codes=VERDICTS)["cases"]
         seconds = (time.monotonic() - start) / len(rows)
         for row in rows:
             self.trials[LONGER if row["old"] > LONGEST_SPAN else kind, "tare"].append(

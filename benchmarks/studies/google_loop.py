@@ -16,7 +16,7 @@ def ratios(workshop: Workshop, compiler: str, turns: int) -> list[str]:
     run(*start, "-DGOOGLE", f"-I{SOURCE / 'gbench' / 'include'}",
         workshop.build / "gbench" / "libtare-gbench.a", *workshop.link, "-ljansson", "-o", google)
     compare: list[Word] = [workshop.tare, "compare", own, google, "--explain", 0, "--json", "-"]
-    rows = [row for _ in range(turns) for row in run_json(*compare, codes=(0, 1))["cases"]
+    rows = [row for _ in range(turns) for row in run_json(*compare, codes=VERDICTS)["cases"]
             if row["metric"] == "wall.time"]
     found = [[row["ratio"] for row in rows if row["name"] == loop] for loop in LOOPS]
     return [f"{statistics.median(each):.2f} ({min(each):.2f} to {max(each):.2f})" for each in found]

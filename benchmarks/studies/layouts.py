@@ -26,6 +26,7 @@ STEPS = 4000
 class Trial(NamedTuple):
     verdict: str
     ratio: float
+    passed: bool  # the whole run
 
 
 class Study:
@@ -75,9 +76,9 @@ class Study:
     def run(self, arguments: list[str]) -> list[Trial]:
         done = subprocess.run([str(self.tare), *arguments, "--explain=0", "--json", "-"],
                               cwd=self.repository, capture_output=True, text=True)
-        if done.returncode not in (0, 1):
+        if done.returncode not in (0, 1, 3) or not done.stdout:
             sys.exit(f"tare exited with {done.returncode}:\n{done.stderr}")
-        return [Trial(row["verdict"], row["ratio"])
+        return [Trial(row["verdict"], row["ratio"], done.returncode == 0)
                 for row in json.loads(done.stdout)["cases"] if row["metric"] == "wall.time"]
 
 
@@ -93,7 +94,8 @@ def measure(name: str, slowdown: float, count: int, run: Callable[[], list[Trial
               for verdict in ("regressed", "improved", "inconclusive", "unchanged")]
     median = statistics.median(trial.ratio for trial in trials) - 1
     worst = max(abs(trial.ratio / (1 + slowdown) - 1) for trial in trials)
-    cells = [name, str(count), *shares, f"{median:+.1%}", f"{worst:.1%}",
+    passed = sum(trial.passed for trial in trials) / count
+    cells = [name, str(count), *shares, f"{passed:.0%}", f"{median:+.1%}", f"{worst:.1%}",
              f"{time.monotonic() - start:.0f} s"]
     return "| " + " | ".join(cells) + " |"
 
@@ -123,9 +125,9 @@ def main() -> None:
             ("One ordinary link a side, only unrelated code changed", 0, options.control,
              lambda: study.run(study.plain() + options.flags))]
         rows = [measure(name, slowdown, count, run) for name, slowdown, count, run in plan if count]
-    print("| Trial | Cases | Regressed | Improved | Inconclusive | Unchanged | Median change "
-          "| Largest error | Time |")
-    print("|---" * 9 + "|")
+    print("| Trial | Cases | Regressed | Improved | Inconclusive | Unchanged | Runs that pass "
+          "| Median change | Largest error | Time |")
+    print("|---" * 10 + "|")
     print(*rows, sep="\n")
 
 

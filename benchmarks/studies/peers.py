@@ -44,7 +44,7 @@ def google_times(program: Path, pattern: str, *flags: str) -> list[float]:
 def cost_of(shop: Workshop, *words: Word) -> Cost:
     log = shop.folder / "memory"
     start = time.perf_counter()
-    run("/usr/bin/time", "-q", "-f", "%M", "-o", log, *words, codes=(0, 1))
+    run("/usr/bin/time", "-q", "-f", "%M", "-o", log, *words, codes=VERDICTS)
     return Cost(time.perf_counter() - start, int(log.read_text()) / 1024)
 
 

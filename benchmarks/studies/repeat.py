@@ -81,7 +81,7 @@ class Study:
         rows = defaultdict(list)
         for old, new in self.pairs():
             for row in run_json(self.shop.tare, "compare", old.files[old_side], new.files[new_side],
-                                "--json", "-", codes=(0, 1))["cases"]:
+                                "--json", "-", codes=VERDICTS)["cases"]:
                 rows[kernel_of(row)].append(row)
         return rows
 

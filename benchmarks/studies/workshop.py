@@ -12,6 +12,7 @@ SOURCE = HERE.parents[1]
 KERNELS = ["chain", "simd", "sort", "lz4", "chase", "malloc"]
 CACHE_BOUND = "chase"  # no probe sees its neighbours, so it is reported apart
 COMPARE_PY = ["/usr/bin/python3", "/usr/share/benchmark/compare.py"]
+VERDICTS = (0, 1, 3)  # the exit codes of a comparison: passed, failed, not proven
 
 Word = Union[str, Path, int, float]
 

@@ -15,9 +15,9 @@ static const double most_bursts = 32;
 static const double burst_seconds = 8e-4, long_batch = 0.02;
 enum { SHORTEST_BURST = 3, LONGEST_BURST = 8 };
 
-/* A process that was costly to start samples for at least this share of that time. A pair's equal
- * luck leaves less to learn from further processes, and so more from further samples. */
-static const double share_of_start = 0.2, share_of_paired_start = 1;
+/* About how many times more a process's samples vary than processes do. The equal luck of a pair
+ * takes away much of the second. */
+static const double variance_ratio = 1, paired_variance_ratio = 10;
 
 /* A batch that runs only once is cut into parts of so many seconds, so that workers take turns. */
 static const double part_seconds = 2e-3;
@@ -163,11 +163,20 @@ static bool take_burst(struct round_state *state, size_t done)
     return state->sampled = true;
 }
 
+/* The optimum of two-stage sampling (Kalibera and Jones, 2013): the samples in a process grow with
+ * the root of what it cost to start. */
+static double seconds_worth_sampling(const struct round_state *state, double start)
+{
+    double ratio = state->round->paired ? paired_variance_ratio : variance_ratio;
+
+    return sqrt(ratio * start * (double)state->count * shortest_batch(state));
+}
+
 double tr_take_bursts(struct round_state *state)
 {
     double begin = tr_now(state->options);
-    double share = state->round->paired ? share_of_paired_start : share_of_start;
-    double end = fmax(state->start + state->round->seconds, begin + share * (begin - state->start));
+    double end = fmax(state->start + state->round->seconds,
+                      begin + seconds_worth_sampling(state, begin - state->start));
     bool served = state->sampled,
          going = take_burst(state, served) && !served && !state->options->samples;
     double most = most_bursts * fmax(state->round->budget.all, 1);

@@ -109,18 +109,21 @@ static bool is_within(const struct paired_case *the_case, double seconds)
     return the_case->pairs < TR_MOST_PAIRS && the_case->spent + the_case->last_cost <= seconds;
 }
 
-static bool can_afford(const struct paired *paired, const struct paired_case *the_case)
+/* What its pairs may take, beyond the fewest. */
+static double allowance(const struct paired *paired, const struct paired_case *the_case)
 {
     struct budget budget = budget_of(the_case);
+    bool stretched = !budget.given && paired->budget == 0 && the_case->pairs < PAIRS_FOR_UNCHANGED;
+    double usual = budget.processes + (tr_lacks_quiet(the_case->sides[1]) ? budget.patience : 0);
 
+    return fmax(the_case->granted, stretched ? most_budgets * budget.all : usual);
+}
+
+static bool can_afford(const struct paired *paired, const struct paired_case *the_case)
+{
     if (paired->options->processes)
         return the_case->pairs < paired->options->processes;
-    if (the_case->pairs < FEWEST_PAIRS || is_within(the_case, the_case->granted))
-        return true;
-    if (!budget.given && paired->budget == 0 && the_case->pairs < PAIRS_FOR_UNCHANGED)
-        return is_within(the_case, most_budgets * budget.all);
-    return is_within(the_case,
-                     budget.processes + (tr_lacks_quiet(the_case->sides[1]) ? budget.patience : 0));
+    return the_case->pairs < FEWEST_PAIRS || is_within(the_case, allowance(paired, the_case));
 }
 
 static void sample(const struct paired *paired, struct paired_case *the_case, struct run_state *run)
@@ -194,13 +197,11 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
 /* Who gets further pairs depends on the clock and on the widths of intervals, and never on where
  * they lie, as in Stein's two-stage sampling. So the last test keeps its error rate. They come from
  * what clear cases left over; but an interval that may prove nothing gets them anyway. */
-static struct paired_case *grant_time(const struct paired *paired)
+static struct paired_case *grant_time(const struct paired *paired, double spare)
 {
     struct paired_case *chosen = NULL, *end = paired->cases + paired->case_count;
-    double spare = 0, most = 0;
+    double most = 0;
 
-    for (const struct paired_case *the_case = paired->cases; the_case < end; the_case++)
-        spare += budget_of(the_case).processes - the_case->spent;
     for (struct paired_case *the_case = paired->cases; the_case < end; the_case++) {
         struct budget budget = budget_of(the_case);
         bool grave = the_case->doubt > TR_GRAVE_DOUBT / 2.0 && !budget.given;
@@ -220,12 +221,20 @@ static struct paired_case *grant_time(const struct paired *paired)
     return chosen;
 }
 
-static double progress_of(const struct paired_case *the_case)
+/* If it neither stops early nor is granted more. */
+static double seconds_left(const struct paired *paired, const struct paired_case *the_case)
 {
-    return the_case->reached
-               ? 1
-               : fmin(the_case->spent / budget_of(the_case).all + 0.5 * (the_case->long_runs > 0),
-                      0.9);
+    if (the_case->finished || !can_run(the_case) || tr_may_be_brief(paired, the_case))
+        return 0;
+
+    struct budget budget = budget_of(the_case);
+    double given = (double)paired->options->processes, cost = the_case->last_cost;
+    double wanted = fmax(fmax(budget.processes, the_case->granted), PAIRS_FOR_UNCHANGED * cost);
+    double pairs = given > 0 ? given * cost
+                             : fmax(FEWEST_PAIRS * cost, fmin(wanted, allowance(paired, the_case)));
+
+    return (the_case->sampled ? 0 : fmax(pairs - the_case->spent, cost)) +
+           (the_case->long_runs ? 0 : budget.all - budget.processes);
 }
 
 static bool may_go_on(const struct paired *paired)
@@ -238,8 +247,7 @@ static double seconds_for_cases(const struct paired *paired)
     double seconds = 0;
 
     for (size_t i = 0; i < paired->case_count; i++)
-        if (can_run(&paired->cases[i]) && !tr_may_be_brief(paired, &paired->cases[i]))
-            seconds += budget_of(&paired->cases[i]).all;
+        seconds += seconds_left(paired, &paired->cases[i]);
     return seconds;
 }
 
@@ -257,17 +265,14 @@ double tr_linking_seconds(const struct paired *paired, size_t layouts)
     return seconds;
 }
 
-/* `done` counts cases, and each of them soon needs every layout. Doubtful ones come last. */
-static void tell(const struct paired *paired, const struct paired_case *the_case, double done)
+/* Every layout is soon needed. */
+static void tell(const struct paired *paired, const struct paired_case *the_case, double left)
 {
     const struct run_options *options = paired->options;
-    double share = done / (double)paired->case_count,
-           all_links = tr_linking_seconds(paired, SIZE_MAX);
-    double links = share > 0.5 ? all_links : tr_linking_seconds(paired, the_case->pairs);
-    double left = (1 - 0.9 * share) * (share > 0.1 ? paired->spent / share : paired->planned);
+    double all_links = tr_linking_seconds(paired, SIZE_MAX);
+    double links = the_case->sampled ? all_links : tr_linking_seconds(paired, the_case->pairs);
 
-    if (paired->budget > 0)
-        left = fmax(paired->budget - paired->spent, 0);
+    left = fmax(paired->budget > 0 ? paired->budget - paired->spent : left, 0);
     if (options->after_step)
         options->after_step(options->context, tr_sides_of(the_case).name,
                             (paired->spent + links) / (paired->spent + left + all_links + 1e-9));
@@ -277,24 +282,31 @@ void tr_paired_run(struct paired *paired)
 {
     struct run_state run = tr_run_state(paired->options);
     struct paired_case *the_case;
-    double done = 0;
 
-    for (size_t left = paired->case_count; left > 0 && may_go_on(paired);) {
+    for (size_t unfinished = paired->case_count; unfinished > 0 && may_go_on(paired);) {
+        double left = seconds_for_cases(paired);
+
         for (the_case = paired->cases;
              the_case < paired->cases + paired->case_count && may_go_on(paired); the_case++) {
             if (the_case->finished)
                 continue;
-            done -= progress_of(the_case);
+            left -= seconds_left(paired, the_case);
             step(paired, the_case, &run);
-            done += progress_of(the_case);
-            left -= the_case->finished;
-            tell(paired, the_case, done);
+            left += seconds_left(paired, the_case);
+            unfinished -= the_case->finished;
+            tell(paired, the_case, left);
         }
     }
-    while (may_go_on(paired) && (the_case = grant_time(paired))) {
-        while (!the_case->finished && may_go_on(paired))
+
+    double end = paired->spent;
+
+    for (size_t i = 0; i < paired->case_count; i++)
+        end += fmax(budget_of(&paired->cases[i]).processes - paired->cases[i].spent, 0);
+    while (may_go_on(paired) && (the_case = grant_time(paired, end - paired->spent))) {
+        while (!the_case->finished && may_go_on(paired)) {
             step(paired, the_case, &run);
-        tell(paired, the_case, done);
+            tell(paired, the_case, seconds_left(paired, the_case));
+        }
     }
     paired->complete = !tr_interrupted();
 }
