@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workshop import (HERE, KERNELS, SOURCE, Word, Workshop, parser, print_table, run, run_json,
-                      share, stress)
+from workshop import (HERE, KERNELS, SOURCE, VERDICTS, Word, Workshop, parser, print_table, run,
+                      run_json, share, stress)
 
 KERNEL = HERE / "pipeline.c"
 STAGES = re.findall(r"^STAGE (\w+)", KERNEL.read_text(), re.MULTILINE)

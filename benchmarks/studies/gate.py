@@ -14,8 +14,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workshop import (CACHE_BOUND, COMPARE_PY, KERNELS, Workshop, parser, print_table, run,
-                      run_json, share, stress)
+from workshop import (CACHE_BOUND, COMPARE_PY, KERNELS, VERDICTS, Workshop, parser, print_table,
+                      run, run_json, share, stress)
 
 BLOCKS = 24
 FINE = ("--quick", "--threshold", "0.5%", "--time", "1")

@@ -4,7 +4,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from workshop import HERE, SOURCE, Word, Workshop, parser, print_table, run, run_json
+from workshop import HERE, SOURCE, VERDICTS, Word, Workshop, parser, print_table, run, run_json
 
 LOOPS = ["range_for", "keep_running"]
 

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple
 
-from workshop import COMPARE_PY, HERE, Word, Workshop, parser, print_table, run, run_json
+from workshop import COMPARE_PY, HERE, VERDICTS, Word, Workshop, parser, print_table, run, run_json
 
 
 class Row(NamedTuple):

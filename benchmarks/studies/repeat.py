@@ -14,8 +14,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, Callable, NamedTuple, Optional, Sequence
 
-from workshop import (CACHE_BOUND, KERNELS, Workshop, parser, print_table, run, run_json, share,
-                      stress)
+from workshop import (CACHE_BOUND, KERNELS, VERDICTS, Workshop, parser, print_table, run, run_json,
+                      share, stress)
 
 BLOCKS = 30
 MINUTES_APART = (2, 5)

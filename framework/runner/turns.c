@@ -15,8 +15,8 @@ static const double most_bursts = 32;
 static const double burst_seconds = 8e-4, long_batch = 0.02;
 enum { SHORTEST_BURST = 3, LONGEST_BURST = 8 };
 
-/* About how many times more a process's samples vary than processes do. The equal luck of a pair
- * takes away much of the second. */
+/* About how many times more a process's samples vary than processes do. What the two of a pair
+ * share drops out of the second. */
 static const double variance_ratio = 1, paired_variance_ratio = 10;
 
 /* A batch that runs only once is cut into parts of so many seconds, so that workers take turns. */
