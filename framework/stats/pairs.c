@@ -43,6 +43,16 @@ static double pair_value(const struct series *a, const struct series *b, size_t 
     return value;
 }
 
+/* Where the luck of the heap splits a layout's pairs into two groups, a median would pick one. */
+static double interquartile_mean(const double *values, size_t count)
+{
+    size_t cut = (count + 1) / 4;
+    double *sorted = tr_sorted(values, count), mean = tr_mean(sorted + cut, count - 2 * cut);
+
+    free(sorted);
+    return mean;
+}
+
 /* Ranks pass over a change that falls on a few processes, which the user pays for all the same. So
  * the interval always holds the mean too. That only widens it, and so keeps its error rate. */
 static struct interval over_pairs(const struct series *a, const struct series *b, size_t layouts,
@@ -58,7 +68,7 @@ static struct interval over_pairs(const struct series *a, const struct series *b
 
         for (size_t pair = unit; pair < count; pair += units)
             within[members++] = pair_value(a, b, pair, contrast);
-        values[unit] = tr_median(within, members);
+        values[unit] = interquartile_mean(within, members);
         mean += tr_mean(within, members) / (double)units;
     }
     if (isfinite(mean))

@@ -140,6 +140,28 @@ TEST(covers_the_luck_of_links_only_by_taking_them_as_the_unit)
     assert_in_range(tally(machine, 1, 1).misses, 100, TRIALS);
 }
 
+/* An allocation moved a buffer by half of the alignment that it likes. Half of the offsets then
+ * favour each side, and in each layout one pair was disturbed. */
+TEST(luck_that_splits_the_pairs_of_each_layout_cancels)
+{
+    struct series sides[2] = {{0}};
+
+    for (size_t pair = 0; pair < (size_t)32 * LAYOUTS; pair++) {
+        size_t turn = pair / LAYOUTS;
+        double values[] = {turn % 2 ? 137 : 100, turn % 2 ? 100 : 137};
+
+        values[pair % 2] *= turn == pair % 2 ? 2 : 1;
+        for (size_t side = 0; side < 2; side++)
+            tr_series_add(&sides[side], &values[side], 1);
+    }
+
+    struct interval ratio = tr_paired_ratio(&sides[0], &sides[1], LAYOUTS, TR_SUITE_ALPHA);
+
+    assert_true(ratio.low > 0.95 && ratio.high < 1.05);
+    tr_series_free(&sides[0]);
+    tr_series_free(&sides[1]);
+}
+
 TEST(a_clear_change_is_caught_early)
 {
     struct outcomes result = tally((struct machine){.noise = 0.01, .bias = 0.01}, 1.05, 1);
