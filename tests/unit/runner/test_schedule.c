@@ -93,11 +93,15 @@ TEST(a_case_has_its_own_time_and_batch_unless_flags_give_them)
     assert_int_equal(result(0)->iterations, 3000);
 }
 
-TEST(a_costly_set_up_gives_several_bursts)
+TEST(bursts_grow_with_the_root_of_a_set_up)
 {
     RUN({"a", .cost = 100, .setup = 2});
     assert_int_equal(time_of(0)->bursts.processes, 1);
-    assert_int_equal(time_of(0)->bursts.count, 32);
+    assert_int_equal(time_of(0)->bursts.count, 14);
+
+    start_over(1);
+    RUN({"a", .cost = 100, .setup = 8});
+    assert_in_range(time_of(0)->bursts.count, 28, 29);
 }
 
 TEST(a_case_that_runs_once_times_its_first_iterations_and_no_others)
@@ -191,7 +195,7 @@ int main(void)
         SIMULATED(a_time_that_was_given_is_never_stretched),
         SIMULATED(counts_that_were_given_are_exact_whatever_they_cost),
         SIMULATED(a_case_has_its_own_time_and_batch_unless_flags_give_them),
-        SIMULATED(a_costly_set_up_gives_several_bursts),
+        SIMULATED(bursts_grow_with_the_root_of_a_set_up),
         SIMULATED(a_case_that_runs_once_times_its_first_iterations_and_no_others),
         SIMULATED(a_slow_case_reads_its_steady_state),
         SIMULATED(a_late_crash_drops_the_cases_samples_and_spares_the_others),

@@ -208,6 +208,7 @@ int main(void)
         cmocka_unit_test(covers_with_two_modes),
         cmocka_unit_test(covers_while_the_machine_drifts),
         cmocka_unit_test(covers_the_luck_of_links_only_by_taking_them_as_the_unit),
+        cmocka_unit_test(luck_that_splits_the_pairs_of_each_layout_cancels),
         cmocka_unit_test(a_clear_change_is_caught_early),
         cmocka_unit_test(the_tests_share_the_whole_error_rate),
         cmocka_unit_test(the_median_of_processes_is_covered_with_two_modes),
