@@ -11,7 +11,7 @@
 #include <string.h>
 #include <wordexp.h>
 
-static const char usual_path[] = ".tare-gate";
+static const char usual_path[] = ".tare-gate", no_break_space[] = "\xc2\xa0";
 
 enum { FILE_LIMIT = 1 << 20 };
 
@@ -96,10 +96,11 @@ bool tr_saved_parse(const char *text, struct strings *saved, struct error *error
 {
     while (*text) {
         size_t length = strcspn(text, "\r\n");
-        char *line = tr_copy_bytes(text, length);
+        char *typed = tr_copy_bytes(text, length), *line = tr_replaced(typed, no_break_space, " ");
         bool ok = parse_line(line, saved, error);
 
         free(line);
+        free(typed);
         if (!ok)
             return TR_FAIL(error, "line %zu: %s", saved->count, error->text);
         text += length;

@@ -84,6 +84,13 @@ TEST(the_last_threshold_that_matches_wins)
     assert_true(isinf(tr_rules_limit(&gate.rules, "sort/8", "user.x")));
 }
 
+TEST(a_no_break_space_is_a_space)
+{
+    parse("threshold\xc2\xa0"
+          "3%\xc2\xa0");
+    assert_near(tr_rules_limit(&gate.rules, "hash", "wall.time"), 0.03, 0);
+}
+
 TEST(flags_replace_a_files_metrics_and_add_to_its_other_rules)
 {
     tr_strings_add_all(&line.flags,
