@@ -6,7 +6,7 @@ inputs:
     description: Flags for tare diff beside those in .tare-gate, quoted as in a shell.
     default: ''
   base:
-    description: The branch or commit to be merged into. By default the pull request's target, or HEAD^.
+    description: The branch or commit to be merged into. By default the request's target, the commit before the push, or HEAD^.
     default: ''
   merge:
     description: In place of comparing, join the shards' files that match this pattern.
@@ -38,7 +38,7 @@ runs:
     # A cache is saved only after a job that passed, and a key is never written twice.
     - name: Keep what was compiled
       if: ${{ !inputs.merge }}
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         path: ${{ env.CCACHE_DIR }}
         key: tare-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ github.sha }}

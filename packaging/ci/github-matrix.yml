@@ -12,7 +12,7 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           submodules: recursive
@@ -21,27 +21,30 @@ jobs:
         continue-on-error: true
         with:
           args: --shard ${{ matrix.shard }}/${{ strategy.job-total }}
-      - uses: actions/upload-artifact@v4
+      # The files all go to one folder, as a lone artifact would get no folder of its own.
+      - run: mv tare-results/comparison.json shard-${{ matrix.shard }}.json
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
-          path: tare-results/comparison.json
+          path: shard-${{ matrix.shard }}.json
 
   verdict:
     needs: shard
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: recursive
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
+          merge-multiple: true
       - uses: ./third_party/tare/packaging/ci
         with:
-          merge: shards/*/comparison.json
-      - uses: actions/upload-artifact@v4
+          merge: shards/*.json
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: tare-results

@@ -1,4 +1,5 @@
 """The CI script, and the Action's and the GitLab job's own lines, on clones such as CI makes."""
+import json
 import os
 import shlex
 
@@ -114,7 +115,112 @@ def test_the_gitlab_job_leaves_the_artifacts_that_it_names(origin, clone):
         assert (clone.path / path).exists()
 
 
-def test_a_push_is_compared_with_its_parent(clone):
+def event(clone, name, **payload):
+    path = clone.base / "event.json"
+    path.write_text(json.dumps({"commits": [{"message": '{"before": "HEAD"}'}], **payload,
+                                "repository": {"default_branch": "main"}}, indent=2))
+    return {"GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": path}
+
+
+@pytest.fixture(params=["GitHub", "GitLab"])
+def push(request, clone):
+    if request.param == "GitHub":
+        return lambda before: event(clone, "push", before=before)
+    return lambda before: {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BEFORE_SHA": before,
+                           "CI_COMMIT_REF_NAME": "topic", "CI_DEFAULT_BRANCH": "main"}
+
+
+def refusal(clone, code, **variables):
+    job(clone, "tare-ci", *FLAGS, code=code, GITHUB_STEP_SUMMARY=clone.base / "said", **variables)
+    assert not (clone.path / "tare-results/comparison.json").exists()
+    return (clone.base / "said").read_text().rsplit("could not compare", 1)[1]
+
+
+@pytest.mark.parametrize("new_branch", [False, True])
+def test_every_commit_of_a_push_counts(origin, clone, push, new_branch):
+    before = "0" * 40 if new_branch else origin.git("rev-parse", "topic~2")
+    job(clone, "tare-ci", *FLAGS, code=1, **push(before))
+    assert ratios(clone)["work"] == 2
+
+
+def test_a_force_push_is_compared_with_what_it_replaced(origin, clone, push):
+    origin.git("checkout", "topic")
+    before = origin.commit({"kernel.c": kernel(50)}).git("rev-parse", "HEAD")
+    origin.git("reset", "--hard", "HEAD^")
+    assert f"can't find '{'1' * 40}'" in refusal(clone, 2, **push("1" * 40))
+    job(clone, "tare-ci", *FLAGS, code=1, **push(before))
+    assert ratios(clone)["work"] == 4
+
+
+def test_every_commit_of_an_entry_in_the_merge_queue_counts(origin, clone):
+    assert "can't read 'base_sha'" in refusal(clone, 2, **event(clone, "merge_group"))
+    group = {"base_sha": origin.git("rev-parse", "topic~2")}
+    job(clone, "tare-ci", *FLAGS, code=1, **event(clone, "merge_group", merge_group=group))
+    assert ratios(clone)["work"] == 2
+
+
+@pytest.fixture
+def reused(origin):
+    """Its main and origin/main cost 300. The real one costs 100 now, and the checkout 200."""
+    clone = origin.clone()
+    origin.commit({"kernel.c": kernel(100)}).git("checkout", "-b", "later")
+    origin.commit({"kernel.c": kernel(200)})
+    clone.git("fetch", "origin", "later")
+    clone.git("checkout", "FETCH_HEAD")
+    return clone
+
+
+@pytest.mark.parametrize("name, base", [("GITHUB_BASE_REF", "main"), ("TARE_BASE", "origin/main"),
+                                        ("TARE_BASE", "refs/heads/main")])
+def test_an_old_copy_of_the_base_is_not_used(reused, name, base):
+    job(reused, "tare-ci", *FLAGS, code=1, **{name: base})
+    assert ratios(reused)["work"] == 2
+
+
+def test_without_origin_only_a_base_that_cannot_be_old_is_used(reused):
+    reused.git("remote", "set-url", "origin", reused.base / "gone")
+    assert "may be out of date" in refusal(reused, 2, TARE_BASE="main")
+    job(reused, "tare-ci", *FLAGS, code=1, TARE_BASE=reused.git("rev-parse", "HEAD^"))
+    job(reused, "tare-ci", *FLAGS, code=1, GITHUB_BASE_REF="main", GITHUB_REF="refs/pull/7/merge",
+        GITHUB_SHA=reused.git("rev-parse", "HEAD"))
+
+
+def test_a_branch_that_origin_lacks_can_be_the_base(reused):
+    reused.git("branch", "mine", "HEAD^")
+    job(reused, "tare-ci", *FLAGS, code=1, TARE_BASE="mine")
+
+
+def test_a_commit_is_not_compared_with_itself(origin):
+    clone = origin.clone()
+    origin.commit()
+    for variables in [{"TARE_BASE": "main"}, {"TARE_BASE": "HEAD"}, {"GITHUB_BASE_REF": "main"},
+                      event(clone, "push", before="0" * 40)]:
+        said = refusal(clone, 3, **variables)
+        assert "the checkout is its own base" in said and "earlier commit in TARE_BASE" in said
+    job(clone, "tare-ci", *FLAGS, "--new-env", "A=b", code=0, TARE_BASE="HEAD")
+    job(clone.write({"kernel.c": kernel(600)}), "tare-ci", *FLAGS, code=1, TARE_BASE="HEAD")
+
+
+@pytest.mark.parametrize("target", ["main", "topic"])
+def test_the_default_checkout_of_pull_request_target_is_refused(origin, target):
+    assert "run on pull_request," in refusal(
+        origin.clone(), 3, GITHUB_EVENT_NAME="pull_request_target", GITHUB_BASE_REF=target,
+        GITHUB_SHA=origin.git("rev-parse", "main"))
+
+
+def test_the_matrix_finds_a_lone_shard_where_it_finds_several(clone):
+    shard, verdict = (each["steps"] for each in load("github-matrix.yml")["jobs"].values())
+    name, upload = (text.replace("${{ matrix.shard }}", "1")
+                    for text in (shard[-2]["run"], shard[-1]["with"]["path"]))
+    download = verdict[1]["with"]
+    assert download["merge-multiple"] and upload != shard[-1]["with"]["path"]
+    action(clone, 1, shlex.join([*FLAGS, "--shard", "1/1"]))
+    job(clone, "sh", "-ec", f"{name}; mkdir {download['path']}; mv {upload} {download['path']}",
+        code=0)
+    action(clone, 1, merge=verdict[2]["with"]["merge"])
+
+
+def test_any_other_job_is_compared_with_its_parent(clone):
     assert "with 'HEAD^', as neither TARE_BASE" in job(clone, "tare-ci", *FLAGS, code=0).stderr
     assert ratios(clone)["work"] == 1
 

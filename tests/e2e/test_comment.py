@@ -31,6 +31,9 @@ class Handler(BaseHTTPRequestHandler):
         status, answer = (401, {"message": "Bad credentials"})
         if self.headers["Authorization"] == "Bearer made-up":
             status, answer = self.server.answer(self.command, urlsplit(self.path), sent)
+        if self.command in self.server.lost:
+            self.server.lost.remove(self.command)
+            status, answer = 502, {"message": "Server Error"}
         self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
@@ -49,6 +52,7 @@ class GitHub(HTTPServer):
         self.folder, self.summary = folder, folder / "tare-artifact/summary.md"
         self.summary.parent.mkdir()
         self.requests, self.comments, self.refusals = [request(7)], [], {}
+        self.lost = set()  # methods whose next call is carried out, but answered with 502
 
     def add(self, user, body, number=7):
         self.comments.append({"id": 4_000_000_000 + len(self.comments), "request": number,
@@ -161,11 +165,41 @@ def test_a_run_without_a_summary_replaces_the_verdict_and_a_link_is_not_followed
 
 def test_what_tare_writes_looks_the_same_in_the_comment(github):
     text = markdown(github.folder, change("same"), change("unsure", "inconclusive"),
-                    *[change(name, "regressed", 1.1) for name in HOSTILE_NAMES])
+                    *[change(name, "regressed", 1.1, label=name) for name in HOSTILE_NAMES])
     github.post(text)
     assert github.body.replace(JOINER, "").endswith(text.replace("&#8288;", ""))
     for markup in re.findall("^###.|^</?details>.*|&[a-z]+;|^[-:|]+$", text, re.MULTILINE):
         assert markup in github.body
+
+
+def test_a_label_keeps_its_line_break_and_gets_none_of_its_own(github):
+    github.post(markdown(github.folder, change("decode", label="a<br>b")))
+    assert "| decode<br>a&lt;br&gt;b |" in github.body
+
+
+def test_a_command_and_a_cause_can_be_copied(github):
+    command = "git fetch origin abc && tare diff --build 'CC=gcc@13 make <in' --filter '#1'"
+    github.post(tare("export", save(github.folder, comparison(change("a"), command=command)),
+                     "--format", "markdown").stdout)
+    assert github.body.endswith(f"\n\nTo repeat it:\n\n    {command}\n")
+    cause = "**tare could not compare** (exit 3).\n\n    tare: a && b\n    #include <a.h>\n"
+    github.post(cause)
+    assert github.body.endswith(cause)
+
+
+def test_what_only_looks_like_tares_code_is_only_text(github):
+    github.post("- a\n\n    <b>\nTo repeat it:\n    <b>\n\nTo repeat it:\n\n   <b>\n"
+                "- a\nTo repeat it:\n\n    @bot go\n    /merge\n<b>\n    <b>\n| <br x><b> |\n")
+    assert not re.search("<b|@bot|/merge", github.body)
+    assert "- a\nTo repeat it:" not in github.body
+
+
+def test_a_server_error_leaves_no_old_verdict_and_no_second_comment(github):
+    github.lost = {"POST"}
+    assert "POST issues/7/comments failed: Server Error" in github.post("Passed", code=2)
+    github.lost = {"GET", "PATCH"}
+    github.post("Failed", id=501)
+    assert github.body.endswith("Failed") and not github.lost
 
 
 def test_a_summary_that_tare_did_not_write_is_only_text(github):

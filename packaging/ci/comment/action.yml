@@ -11,7 +11,7 @@ runs:
   steps:
     # It is unpacked away from the checkout, whose script it could otherwise replace.
     # A run that left none still gets its comment, or an earlier verdict would stand.
-    - uses: actions/download-artifact@v4
+    - uses: actions/download-artifact@v8
       continue-on-error: true
       with:
         name: ${{ inputs.artifact }}
