@@ -76,7 +76,22 @@ meson.override_dependency('tare', tare_dep)
 meson.override_dependency('tare-main', tare_main_dep)
 meson.override_find_program('tare', tare_program)
 
-subdir('gbench')
+# Google Benchmark's headers have a folder of their own, so that they never hide the real ones.
+gbench_library = static_library('tare-gbench', gbench_source,
+  include_directories: public_include,
+  pic: true,
+  build_by_default: standalone,
+  install: standalone)
+gbench_main_library = static_library('tare-gbench-main', gbench_main_source,
+  include_directories: public_include,
+  pic: true,
+  build_by_default: standalone,
+  install: standalone)
+gbench_dep = declare_dependency(include_directories: include_directories('include/tare-gbench'),
+                                link_with: gbench_library, dependencies: tare_dep)
+meson.override_dependency('tare-gbench', gbench_dep)
+meson.override_dependency('tare-gbench-main',
+  declare_dependency(link_with: gbench_main_library, dependencies: gbench_dep))
 
 man_page = []
 if standalone

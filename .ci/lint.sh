@@ -72,7 +72,7 @@ lint_tidy() {
         sources '*.c' | xargs grep -L '^#include <\(mach\|sys/sysctl\|libproc\)' |
             xargs -n 4 -P "$(getconf _NPROCESSORS_ONLN)" "${tidy[@]}" -p build-clang &&
             "${tidy[@]}" tests/suites/*.cpp benchmarks/studies/google_loop.cpp -- \
-                -std=c++11 -Iinclude -Igbench/include -DTARE_GBENCH_WARNINGS
+                -std=c++11 -Iinclude -Iinclude/tare-gbench -DTARE_GBENCH_WARNINGS
     } 2>&1 | sed '/ generated\.$/d'
 }
 

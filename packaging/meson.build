@@ -16,14 +16,12 @@ pkgconfig.generate(
   libraries: ['-L${libdir}', '-ltare-main'],
   requires: 'tare = ' + meson.project_version())
 
-# The headers have a folder of their own, so that they never hide Google Benchmark's by accident.
 pkgconfig.generate(
   name: 'tare-gbench',
   description: 'Google Benchmark\'s interface on tare, for a suite with its own main',
   subdirs: ['.', 'tare-gbench'],
   libraries: ['-L${libdir}', '-ltare-gbench', '-lm', '-pthread'],
-  requires: ['tare = ' + meson.project_version(),
-             jansson.type_name() == 'internal' ? [] : 'jansson'])
+  requires: 'tare = ' + meson.project_version())
 pkgconfig.generate(
   name: 'tare-gbench-main',
   description: 'Google Benchmark\'s interface on tare, with a main',

@@ -13,8 +13,8 @@ def ratios(workshop: Workshop, compiler: str, turns: int) -> list[str]:
     own, google = workshop.folder / "own", workshop.folder / "google"
     start = [compiler, *workshop.cc[1:], HERE / "google_loop.cpp"]
     run(*start, workshop.build / "libtare-main.a", *workshop.link, "-o", own)
-    run(*start, "-DGOOGLE", f"-I{SOURCE / 'gbench' / 'include'}",
-        workshop.build / "gbench" / "libtare-gbench.a", *workshop.link, "-ljansson", "-o", google)
+    run(*start, "-DGOOGLE", f"-I{SOURCE / 'include' / 'tare-gbench'}",
+        workshop.build / "libtare-gbench.a", *workshop.link, "-ljansson", "-o", google)
     compare: list[Word] = [workshop.tare, "compare", own, google, "--explain", 0, "--json", "-"]
     rows = [row for _ in range(turns) for row in run_json(*compare, codes=VERDICTS)["cases"]
             if row["metric"] == "wall.time"]

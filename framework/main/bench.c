@@ -1,4 +1,6 @@
-/* tare_main: the command line of a benchmark executable. */
+/* A benchmark executable's run, and tare_main, which reads the command line for it. */
+#include "main/bench.h"
+
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/unicode.h"
@@ -7,7 +9,6 @@
 #include "main/loop_only.h"
 #include "main/print_results.h"
 #include "main/progress.h"
-#include "main/run_flags.h"
 #include "os/code.h"
 #include "os/cpus.h"
 #include "os/files.h"
@@ -27,17 +28,14 @@
 #include <unistd.h>
 
 struct bench {
-    struct run_flags flags;
-    const char *json;
-    bool list, version, profile;
-    double loop;
-
+    struct bench_request *asked;
+    const struct results *earlier;
     struct strings executable, arguments;
     struct program program;
     struct checkpoint checkpoint;
 };
 
-#define AT(member) offsetof(struct bench, member)
+#define AT(member) offsetof(struct bench_request, member)
 
 static const struct flag own_flags[] = {
     {"json", "FILE", tr_flag_text, AT(json), "write the results there; - is standard output"},
@@ -52,6 +50,22 @@ static const struct flag own_flags[] = {
     {"version", NULL, tr_flag_switch, AT(version), "print the library's version"},
     {0},
 };
+
+void tr_bench_init(struct bench_request *request, struct flag_group groups[TR_BENCH_GROUPS])
+{
+    *request = (struct bench_request){.flags = TR_RUN_FLAGS_DEFAULT, .table = stdout};
+    groups[0] = (struct flag_group){"Running", own_flags, request};
+    groups[1] = (struct flag_group){"Choosing cases", tr_choosing_flags, &request->flags};
+    groups[2] = (struct flag_group){"Measuring", tr_measuring_flags, &request->flags};
+    groups[3] = (struct flag_group){0};
+}
+
+static void write_results(FILE *stream, const void *owner)
+{
+    const struct bench *bench = owner;
+
+    tr_write_joined_results(stream, bench->earlier, &bench->program.results);
+}
 
 static void refresh(void *owner)
 {
@@ -70,18 +84,17 @@ static int choose(struct bench *bench)
     struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
     bool *chosen = tr_alloc(count, sizeof *chosen);
 
-    tr_quote_filters(&bench->flags.options, &program->results);
-    tr_warn_of_filters(&bench->flags);
+    tr_quote_filters(&bench->asked->flags.options, &program->results);
+    tr_warn_of_filters(&bench->asked->flags);
     for (size_t i = 0; i < count; i++)
         cases[i] = &program->cases[i];
-
-    size_t matches =
+    bench->asked->matches =
         tr_select(program->options, cases, count, true, chosen, &program->results.shard);
 
     tr_program_keep(program, chosen);
     free(chosen);
     free(cases);
-    if (matches == 0)
+    if (!bench->asked->matches && !bench->asked->repeated)
         return TR_REPORT_ERROR(EXIT_UNPROVEN,
                                "no case matches, of %zu\n  --list alone shows their names", count);
     return EXIT_PASSED;
@@ -136,16 +149,16 @@ static int conclude(struct bench *bench)
     const struct results *results = &bench->program.results;
     bool saved = tr_checkpoint_finish(&bench->checkpoint);
 
-    tr_print_results(stdout, results);
-    fflush(stdout);
-    if (bench->flags.options.quick && any_measured(results))
+    tr_print_results(bench->asked->table, results);
+    fflush(bench->asked->table);
+    if (bench->asked->flags.options.quick && any_measured(results))
         tr_say("--quick: " TR_QUICK_NOTE);
     say_if_disturbed(&bench->program);
     say_if_throttled(&bench->program);
     tr_say_all(&results->missing);
     if (!results->complete && !tr_why_abandoned())
         return TR_REPORT_ERROR(EXIT_INTERRUPTED, "interrupted%s",
-                               saved && bench->json ? "; the results so far are saved" : "");
+                               saved && bench->asked->json ? "; the results so far are saved" : "");
     if (results->case_count && !results->dry_run && !any_measured(results))
         tr_say("no case was measured");
     return saved ? tr_exit_code(tr_run_outcome(results)) : EXIT_USAGE;
@@ -200,26 +213,27 @@ static int measure(struct bench *bench)
     struct progress progress;
     struct error error;
 
-    if (bench->json &&
-        !tr_output_check(bench->json, BYTES_PER_CASE * (program->results.case_count + 1), &error))
+    if (bench->asked->json &&
+        !tr_output_check(bench->asked->json, BYTES_PER_CASE * (program->results.case_count + 1),
+                         &error))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
-    if (bench->json) {
+    if (bench->asked->json) {
         record_commit(bench);
         tr_context_put(program->results.context, "link", tr_code_digest());
     }
     tr_find_remarks(program, &remarks);
     tr_say_all(&remarks);
     tr_strings_free(&remarks);
-    bench->checkpoint = (struct checkpoint){.path = bench->json,
-                                            .writer = tr_write_results,
-                                            .data = &program->results,
+    bench->checkpoint = (struct checkpoint){.path = bench->asked->json,
+                                            .writer = write_results,
+                                            .data = bench,
                                             .refresh = refresh,
                                             .context = bench};
-    tr_progress_begin(&progress, &bench->checkpoint, &bench->flags.options);
+    tr_progress_begin(&progress, &bench->checkpoint, &bench->asked->flags.options);
     tr_run_suite(program);
-    if (bench->profile)
+    if (bench->asked->profile)
         add_profiles(program, &remarks);
-    tr_progress_end(&bench->flags.options);
+    tr_progress_end(&bench->asked->flags.options);
     tr_say_all(&remarks);
     tr_strings_free(&remarks);
     return conclude(bench);
@@ -235,35 +249,29 @@ static void catch_exit(void)
                               "a case called exit\n  leave out --in-process to see which"));
 }
 
-static int run(void *owner, const struct command_line *line)
+static int run(struct bench *bench)
 {
-    struct bench *bench = owner;
-    struct run_options *options = &bench->flags.options;
+    struct run_options *options = &bench->asked->flags.options;
     struct error error;
 
-    if (bench->version) {
+    if (bench->asked->version) {
         puts("tare " TARE_VERSION);
         return EXIT_PASSED;
     }
-    if (line->words.count)
-        return TR_REPORT_ERROR(
-            EXIT_USAGE,
-            "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
-            line->words.items[0]);
-    if (bench->loop > 0 && (bench->json || bench->profile || options->dry_run))
+    if (bench->asked->loop > 0 && (bench->asked->json || bench->asked->profile || options->dry_run))
         return TR_REPORT_ERROR(EXIT_USAGE, "--loop measures nothing, so it can't go with --json, "
                                            "--profile or --dry-run");
-    if (bench->profile && options->dry_run)
+    if (bench->asked->profile && options->dry_run)
         return TR_REPORT_ERROR(EXIT_USAGE, "--profile needs a timed run, so leave out --dry-run");
-    options->in_process |= bench->loop > 0;
+    options->in_process |= bench->asked->loop > 0;
     if (!options->in_process)
         tr_cpus_unbind();
-    if (!tr_run_flags_apply(&bench->flags, &error) ||
+    if (!tr_run_flags_apply(&bench->asked->flags, &error) ||
         (!options->in_process && !tr_own_command(&bench->executable, &bench->arguments, &error)))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
-    if (tr_same(bench->json, "-") && !bench->list)
+    if (tr_same(bench->asked->json, "-") && !bench->asked->list)
         tr_output_reserve_stdout();
-    if (bench->list || options->dry_run || bench->loop > 0)
+    if (bench->asked->list || options->dry_run || bench->asked->loop > 0)
         options->default_instruments = false;
     if (options->in_process) {
         cases_are_running = true;
@@ -273,25 +281,69 @@ static int run(void *owner, const struct command_line *line)
                                       .arguments = &bench->arguments,
                                       .folder = tr_start_folder(),
                                       .options = options,
+                                      .first_call = bench->asked->call,
                                       .is_self = true};
     tr_catch_interrupts(options->in_process);
 
     enum fault fault = tr_program_survey(&bench->program, NULL, &error);
     int code = fault ? tr_report_fault(fault, &error) : choose(bench);
 
-    return code != EXIT_PASSED ? code
-           : bench->list       ? list(&bench->program.results)
-           : bench->loop > 0   ? tr_loop_only(&bench->program, bench->loop)
-                               : measure(bench);
+    return code != EXIT_PASSED || !bench->asked->matches ? code
+           : bench->asked->list                          ? list(&bench->program.results)
+           : bench->asked->loop > 0 ? tr_loop_only(&bench->program, bench->asked->loop)
+                                    : measure(bench);
+}
+
+int tr_bench_run(struct bench_request *request, struct results *results)
+{
+    struct bench bench = {.asked = request, .earlier = results};
+    locale_t before = tr_use_c_locale();
+    int code = run(&bench);
+
+    tr_program_take_results(&bench.program, results);
+    cases_are_running = false;
+    tr_strings_free(&bench.executable);
+    tr_strings_free(&bench.arguments);
+    tr_restore_interrupts();
+    uselocale(before);
+    return code;
+}
+
+void tr_bench_serve(bool repeated)
+{
+    int socket = tr_runner_socket();
+
+    if (socket < 0)
+        return;
+
+    void *volatile gap = __builtin_alloca(1 + tr_stack_gap(&socket));
+
+    (void)gap;
+    tr_on_out_of_memory(EXIT_UNPROVEN);
+    tr_serve(socket, true, repeated);
+    exit(EXIT_SUCCESS); /* what follows in main is for the runner alone */
+}
+
+static int run_command(void *request, const struct command_line *line)
+{
+    struct results results = {0};
+
+    if (line->words.count)
+        return TR_REPORT_ERROR(
+            EXIT_USAGE,
+            "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
+            line->words.items[0]);
+
+    int code = tr_bench_run(request, &results);
+
+    tr_results_free(&results);
+    return code;
 }
 
 static int command(int argc, char **argv)
 {
-    struct bench bench = {.flags = TR_RUN_FLAGS_DEFAULT};
-    const struct flag_group groups[] = {{"Running", own_flags, &bench},
-                                        {"Choosing cases", tr_choosing_flags, &bench.flags},
-                                        {"Measuring", tr_measuring_flags, &bench.flags},
-                                        {0}};
+    struct bench_request request;
+    struct flag_group groups[TR_BENCH_GROUPS];
     const char *name = argc > 0 ? argv[0] : "bench";
     char *usage = tr_format(
         "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in many fresh processes.\n",
@@ -306,14 +358,14 @@ static int command(int argc, char **argv)
                   "\nExit codes: 0 all ran, 2 bad usage, 3 a case failed or evidence is missing,\n"
                   "130 interrupted.\n",
                   name, name, name, name, name);
-    int code = tr_run_command(&(struct command_spec){usage, closing, groups, run, false, NULL},
-                              &bench, argc, argv);
 
-    tr_program_free(&bench.program);
-    cases_are_running = false;
-    tr_strings_free(&bench.executable);
-    tr_strings_free(&bench.arguments);
-    tr_run_flags_free(&bench.flags);
+    tr_bench_init(&request, groups);
+
+    int code =
+        tr_run_command(&(struct command_spec){usage, closing, groups, run_command, false, NULL},
+                       &request, argc, argv);
+
+    tr_run_flags_free(&request.flags);
     free(closing);
     free(usage);
     return code;
@@ -321,24 +373,7 @@ static int command(int argc, char **argv)
 
 int tare_main(int argc, char **argv)
 {
-    int socket = tr_runner_socket();
-
-    if (socket >= 0) {
-        void *volatile gap = __builtin_alloca(1 + tr_stack_gap(&socket));
-
-        (void)gap;
-        tr_on_out_of_memory(EXIT_UNPROVEN);
-        tr_serve(socket, true);
-        exit(EXIT_SUCCESS); /* what follows tare_main is for the runner alone */
-    }
-
-    locale_t before = tr_use_c_locale();
-
+    tr_bench_serve(false);
     tr_command_begin();
-
-    int code = tr_command_end(command(argc, argv));
-
-    tr_restore_interrupts();
-    uselocale(before);
-    return code;
+    return tr_command_end(command(argc, argv));
 }

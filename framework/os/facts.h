@@ -15,9 +15,10 @@ enum { TR_MOST_CACHES = 8 };
 /* The first CPU's caches; returns how many. */
 size_t tr_machine_caches(struct cache *caches);
 
-/* Each is NULL if it is unknown. The caller frees them. */
+/* Each text is NULL if it is unknown. The caller frees them. */
 struct facts {
     char *cpu, *governor, *libc;
+    double hertz; /* the rate that the system gives for its CPUs, or 0 */
 };
 
 struct facts tr_machine_facts(void);

@@ -76,8 +76,10 @@ struct facts tr_machine_facts(void)
 {
     static const char governor[] = "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor";
     char line[LINE];
-    struct facts facts = {describe_cpu(), tr_copy(read_value(governor, NULL, line)), NULL};
+    struct facts facts = {describe_cpu(), tr_copy(read_value(governor, NULL, line)), NULL, 0};
+    const char *megahertz = read_value("/proc/cpuinfo", "cpu MHz", line);
 
+    facts.hertz = megahertz ? 1e6 * (double)strtol(megahertz, NULL, 10) : 0;
 #ifdef _CS_GNU_LIBC_VERSION
     if (confstr(_CS_GNU_LIBC_VERSION, line, sizeof line))
         facts.libc = tr_copy(line);

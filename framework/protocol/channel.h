@@ -5,10 +5,11 @@
 
 #include "base/text.h"
 
-enum { TR_PROTOCOL = 2, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
+enum { TR_PROTOCOL = 3, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
 
 /* Set in a worker's environment, to the number of its socket. */
 #define TR_WORKER_VARIABLE "TARE_WORKER"
+#define TR_CALL_VARIABLE "TARE_CALL" /* how many of its sets of cases main is to pass over */
 
 /* The strings point into the channel, and last until it next reads. */
 struct message {

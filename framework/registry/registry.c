@@ -49,6 +49,21 @@ void tare_register(const struct tare_case *description)
     *TR_PUSH(families, family_count) = family;
 }
 
+void tr_registry_clear(void)
+{
+    while (family_count) {
+        struct family *family = families[--family_count];
+        const struct tare_case *copy = &family->description;
+        const char *texts[] = {copy->name,     copy->file,  copy->compiler, copy->flags,
+                               copy->baseline, copy->needs, copy->tags,     copy->whole_name};
+
+        for (size_t i = 0; i < TR_COUNT(texts); i++)
+            free((char *)texts[i]);
+        free(family);
+    }
+    declaration_count = 0;
+}
+
 static void describe(size_t index)
 {
     void (*function)(void) = declarations[index].describe;

@@ -22,6 +22,9 @@ void tr_listed_free(struct listed_case *cases, size_t count);
 /* Finds one case and leaves the others undescribed. *row is a guess at first, then the answer. */
 const struct tare_case *tr_registry_find(const char *name, size_t *row);
 
+/* Forgets every case so far. */
+void tr_registry_clear(void);
+
 /* The full name of a variant's baseline, which the caller frees; or NULL. */
 char *tr_listed_baseline(const struct listed_case *listed);
 

@@ -240,3 +240,19 @@ void tr_results_free(struct results *results)
     free(results->fits);
     *results = (struct results){0};
 }
+
+void tr_results_append(struct results *results, struct results *later)
+{
+    if (!results->case_count) {
+        tr_results_free(results);
+        *results = *later;
+        *later = (struct results){0};
+    }
+    for (size_t i = 0; i < later->case_count; i++)
+        *TR_PUSH(results->cases, results->case_count) = later->cases[i];
+    for (size_t i = 0; i < later->fit_count; i++)
+        *TR_PUSH(results->fits, results->fit_count) = later->fits[i];
+    tr_strings_merge(&results->missing, &later->missing);
+    later->case_count = later->fit_count = 0;
+    tr_results_free(later);
+}

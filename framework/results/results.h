@@ -173,4 +173,7 @@ void tr_results_clear_fits(struct results *results);
 void tr_result_free(struct result *result);
 void tr_results_free(struct results *results);
 
+/* Moves the cases, fits and missing evidence of a later run of one program, and frees the rest. */
+void tr_results_append(struct results *results, struct results *later);
+
 #endif

@@ -191,12 +191,27 @@ json_t *tr_results_heading(const struct results *results)
     return heading;
 }
 
+void tr_write_joined_results(FILE *stream, const struct results *earlier,
+                             const struct results *later)
+{
+    struct results heading = earlier->case_count ? *earlier : *later;
+
+    heading.complete = later->complete;
+    heading.missing = (struct strings){0};
+    tr_strings_merge(&heading.missing, &earlier->missing);
+    tr_strings_merge(&heading.missing, &later->missing);
+
+    struct json_list list = tr_json_begin_list(stream, tr_results_heading(&heading), "cases");
+
+    for (size_t i = 0; i < earlier->case_count; i++)
+        tr_json_write_item(&list, case_json(&earlier->cases[i]));
+    for (size_t i = 0; i < later->case_count; i++)
+        tr_json_write_item(&list, case_json(&later->cases[i]));
+    tr_json_end_list(&list);
+    tr_strings_free(&heading.missing);
+}
+
 void tr_write_results(FILE *stream, const void *data)
 {
-    const struct results *results = data;
-    struct json_list list = tr_json_begin_list(stream, tr_results_heading(results), "cases");
-
-    for (size_t i = 0; i < results->case_count; i++)
-        tr_json_write_item(&list, case_json(&results->cases[i]));
-    tr_json_end_list(&list);
+    tr_write_joined_results(stream, &(struct results){0}, data);
 }

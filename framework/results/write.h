@@ -9,6 +9,10 @@ enum { TR_FORMAT_VERSION = 1 };
 
 tr_writer tr_write_results; /* for tr_output_write: the data is a struct results */
 
+/* The same for a run that follows another of its program, with the cases of both. */
+void tr_write_joined_results(FILE *stream, const struct results *earlier,
+                             const struct results *later);
+
 /* For the HTML page: all of a file but its cases, and all of a case but its metrics. */
 json_t *tr_results_heading(const struct results *results);
 json_t *tr_case_heading(const struct result *result);

@@ -20,7 +20,7 @@ static const double default_timeout = 60, launcher_slowdown = 10;
 
 static void *serve_here(void *socket)
 {
-    tr_serve((int)(intptr_t)socket, false);
+    tr_serve((int)(intptr_t)socket, false, false);
     return NULL;
 }
 
@@ -110,6 +110,7 @@ static bool time_out(struct connection *connection)
 
 static bool explain_exit(struct connection *connection, int status)
 {
+    connection->exited = !WIFSIGNALED(status);
     if (WIFSIGNALED(status))
         tr_error_set(&connection->error, "killed by signal %d (%s) %s", WTERMSIG(status),
                      strsignal(WTERMSIG(status)), connection->step);

@@ -216,9 +216,9 @@ static void open_worker(struct worker *worker)
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
     struct program *program = worker->the_case->program;
     struct message message;
-    bool ready =
-        tr_program_connect(program, worker->task.layout, worker->task.alone, NULL, connection) ||
-        lost(worker);
+    bool ready = tr_program_connect(program, worker->task.layout, worker->the_case->declared.call,
+                                    worker->task.alone, NULL, connection) ||
+                 lost(worker);
 
     if (ready) {
         put_open(worker, connection);

@@ -15,6 +15,7 @@ struct run_options {
     char *events;                 /* expanded */
     struct strings wanted_events; /* lists, of each of which at least one event must count */
     bool default_instruments;     /* also try the hardware counters and those linked in */
+    const char *spare_instrument; /* one of `instruments` that the user did not name; or NULL */
     bool thread_scope;
 
     double time, timeout;

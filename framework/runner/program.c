@@ -39,7 +39,7 @@ void tr_program_prepare(const struct program *program, size_t layout)
         tr_abandon_run("%s", error.text);
 }
 
-bool tr_program_connect(const struct program *program, size_t layout,
+bool tr_program_connect(const struct program *program, size_t layout, size_t call,
                         const struct instrument_info *launcher, const char *log,
                         struct connection *connection)
 {
@@ -50,6 +50,8 @@ bool tr_program_connect(const struct program *program, size_t layout,
 
     tr_program_prepare(program, layout);
     tr_strings_add(&settings, TR_WORKER_VARIABLE "=3");
+    if (call)
+        tr_strings_addf(&settings, TR_CALL_VARIABLE "=%zu", call);
     if (path) {
         tr_strings_add_all(&words, launcher ? TR_WORDS_OF(launcher->launcher) : NULL);
         tr_strings_add(&words, path);
@@ -121,7 +123,7 @@ static void free_measurements(struct measurements *measured)
     *measured = (struct measurements){0};
 }
 
-void tr_program_free(struct program *program)
+void tr_program_take_results(struct program *program, struct results *all)
 {
     tr_connection_dismiss(&program->supervisor);
     for (size_t i = 0; i < program->instrument_count; i++) {
@@ -140,7 +142,16 @@ void tr_program_free(struct program *program)
     free(program->library_path);
     tr_identity_free(&program->identity);
     tr_index_free(&program->names);
-    tr_results_free(&program->results);
+    free(program->unfinished);
+    tr_results_append(all, &program->results);
+}
+
+void tr_program_free(struct program *program)
+{
+    struct results unwanted = {0};
+
+    tr_program_take_results(program, &unwanted);
+    tr_results_free(&unwanted);
 }
 
 bool tr_forgives(struct case_state *the_case, enum status status)

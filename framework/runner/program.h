@@ -16,6 +16,7 @@ struct instrument_info {
 
 /* What the survey told of a case. */
 struct case_options {
+    size_t call; /* how many sets of cases main runs before the one that has it */
     size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
     bool unoptimised, once;
     double time; /* or 0 */
@@ -95,8 +96,9 @@ struct program {
     const struct strings *executables, *arguments;
     const char *folder;
     const struct run_options *options;
-    bool is_self;  /* the runner is this program too, so its `main` has run here */
-    bool doubtful; /* nothing in its file shows that it is a benchmark */
+    bool is_self;      /* the runner is this program too, so its `main` has run here */
+    size_t first_call; /* if so, the one set of cases that it is to run */
+    bool doubtful;     /* nothing in its file shows that it is a benchmark */
     /* Folders, between colons, to search for libraries after the executable's own, in place of
      * LD_LIBRARY_PATH; or NULL. The program frees it. */
     char *library_path;
@@ -109,6 +111,7 @@ struct program {
     struct instrument_info *instruments;
     size_t instrument_count;
     struct connection supervisor;
+    char *unfinished; /* why it is unknown whether main has further sets of cases; or NULL */
 };
 
 /* Starts the supervisor and learns what it has, which must be a case or more. An error starts with
@@ -127,12 +130,13 @@ void tr_program_prepare(const struct program *program, size_t layout);
 
 /* Starts a worker, under the launcher of an instrument unless that is NULL. What it prints goes to
  * `log`, or with NULL to standard error. */
-bool tr_program_connect(const struct program *program, size_t layout,
+bool tr_program_connect(const struct program *program, size_t layout, size_t call,
                         const struct instrument_info *launcher, const char *log,
                         struct connection *connection);
 
 struct case_state *tr_program_find(const struct program *program, const char *name); /* or NULL */
 void tr_program_free(struct program *program);
+void tr_program_take_results(struct program *program, struct results *all); /* and frees it */
 
 /* Whether to try again after a process ended so. An old side is given up only once most have. */
 bool tr_forgives(struct case_state *the_case, enum status status);

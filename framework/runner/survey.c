@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_BUILDS = 16 }; /* the compilers, and the sets of flags, that a context names */
+enum { MOST_CALLS = 1000 }; /* of RunSpecifiedBenchmarks, which may be in a loop without end */
+enum { MOST_BUILDS = 16 };  /* the compilers, and the sets of flags, that a context names */
 
 /* Seconds for the survey: a short --timeout is meant for the cases. */
 static const double least_timeout = 10, doubtful_timeout = 5;
@@ -20,7 +21,9 @@ static const double least_timeout = 10, doubtful_timeout = 5;
 struct survey {
     struct program *program;
     struct strings compilers, flags;
-    char *root; /* of the copy that the program runs in, if tare built it; or NULL */
+    size_t call;
+    bool repeated; /* main may go on to another set of cases */
+    char *root;    /* of the copy that the program runs in, if tare built it; or NULL */
 };
 
 /* A copy lies in the cache, so its files are named from its top. The caller frees the name. */
@@ -48,6 +51,7 @@ static bool hear_case(struct survey *survey, const struct message *message)
     struct case_state *the_case = tr_program_add(program, name);
     struct result *result = the_case->result;
 
+    the_case->declared.call = survey->call;
     the_case->declared.row = (size_t)tr_got_count(message, "row");
     the_case->declared.unoptimised = flags && tr_starts_with(flags, "unoptimised");
     the_case->declared.time = fmax(tr_got_number(message, "time"), 0);
@@ -114,20 +118,45 @@ static bool hear_instrument(struct program *program, const struct message *messa
     return true;
 }
 
-static bool hear_survey(struct survey *survey)
+/* The supervisor alone tells of the instruments. */
+static bool hear_survey(struct survey *survey, struct connection *connection)
 {
-    struct connection *connection = &survey->program->supervisor;
+    struct program *program = survey->program;
     struct message message;
 
     while (tr_connection_hear(connection, &message)) {
-        if (tr_same(message.verb, "end"))
+        if (tr_same(message.verb, "end")) {
+            survey->repeated = tr_got_count(&message, "repeated");
             return true;
-        if (!(tr_same(message.verb, "case")  ? hear_case(survey, &message)
-              : tr_same(message.verb, "arg") ? hear_argument(survey->program, &message)
-                                             : hear_instrument(survey->program, &message)))
+        }
+        if (!(tr_same(message.verb, "case") ? hear_case(survey, &message)
+              : tr_same(message.verb, "arg")
+                  ? hear_argument(program, &message)
+                  : connection != &program->supervisor || hear_instrument(program, &message)))
             return tr_connection_reject(connection);
     }
     return false;
+}
+
+/* A Google Benchmark suite's main may run several sets of cases. Each further process passes over
+ * one more, until one comes to the end of main and exits. */
+static void hear_later_calls(struct survey *survey, const char *log)
+{
+    struct program *program = survey->program;
+    struct connection connection;
+
+    for (bool heard = true; heard && ++survey->call < MOST_CALLS;) {
+        tr_program_connect(program, 0, survey->call, NULL, log, &connection);
+        connection.timeout = fmax(connection.timeout, least_timeout);
+        tr_put(&connection.channel, "survey");
+        tr_connection_ask(&connection, "after an earlier set");
+        heard = hear_survey(survey, &connection);
+        tr_connection_dismiss(&connection);
+    }
+    if (survey->call == MOST_CALLS)
+        program->unfinished = tr_format("it has run %d sets of cases", MOST_CALLS);
+    else if (connection.greeted || !connection.exited)
+        program->unfinished = tr_copy(connection.error.text);
 }
 
 static void set_joined(json_t *context, const char *key, struct strings *values)
@@ -158,6 +187,7 @@ static void record(struct survey *survey)
     for (size_t i = 0; i < program->instrument_count; i++) {
         struct instrument_info *instrument = &program->instruments[i];
 
+        instrument->optional |= tr_same(instrument->id, program->options->spare_instrument);
         if (instrument->launcher.count && program->options->in_process)
             tr_replace(&instrument->reason,
                        "it needs processes of its own\n  leave out --in-process");
@@ -191,10 +221,10 @@ static bool ask(struct program *program, const char *log, struct error *error)
 {
     const struct run_options *options = program->options;
     struct connection *connection = &program->supervisor;
-    struct survey survey = {.program = program};
+    struct survey survey = {.program = program, .call = program->first_call};
 
     tr_identity_begin(program);
-    if (!tr_program_connect(program, 0, NULL, log, connection))
+    if (!tr_program_connect(program, 0, survey.call, NULL, log, connection))
         return TR_FAIL(error, "%s", connection->error.text);
     put_survey(connection, options);
     connection->timeout = program->doubtful ? fmax(options->timeout, doubtful_timeout)
@@ -204,8 +234,10 @@ static bool ask(struct program *program, const char *log, struct error *error)
     if (program->folder)
         survey.root = tr_git(program->folder, TR_WORDS("git", "rev-parse", "--show-toplevel"));
 
-    bool ok = hear_survey(&survey);
+    bool ok = hear_survey(&survey, connection);
 
+    if (ok && survey.repeated && !program->is_self)
+        hear_later_calls(&survey, log);
     free(survey.root);
     connection->log = NULL;
     tr_connection_check_input(connection);

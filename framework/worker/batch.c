@@ -91,6 +91,8 @@ void tr_put_batch(struct job *job)
 
     if (sampled.count)
         tr_samples_put(job->channel, &sampled);
+    if (job->apart.on)
+        tr_apart_end_batch(job);
     tr_meter_put_values(&job->meter, iterations, job->channel);
     tr_put(job->channel, "batch");
     tr_put_number(job->channel, "elapsed", elapsed);

@@ -59,16 +59,13 @@ static struct case_metric *metric_of(tare_state *state, enum case_metric_kind ki
     return metric;
 }
 
-static void set(tare_state *state, enum case_metric_kind kind, const char *name, double value,
-                const char *unit, enum tare_better better)
+void tr_set_metric(tare_state *state, enum case_metric_kind kind, const char *name, double value,
+                   const char *unit, enum tare_better better)
 {
     if (kind >= METRIC_RATE && (!name || !*name)) {
         tare_fail(state, "a rate or a counter needs a name");
         return;
     }
-
-    if (kind != METRIC_COUNTER && value < 0)
-        tare_fail(state, "the amount for the rate '%s' is negative", name ? name : unit);
 
     struct case_metric *metric = metric_of(state, kind, name, unit, better);
 
@@ -81,12 +78,18 @@ static void set(tare_state *state, enum case_metric_kind kind, const char *name,
 
 void tare_set_bytes(tare_state *state, uint64_t bytes)
 {
-    set(state, METRIC_BYTES, NULL, (double)bytes, NULL, TARE_HIGHER);
+    tr_set_metric(state, METRIC_BYTES, NULL, (double)bytes, NULL, TARE_HIGHER);
 }
 
 void tare_set_items(tare_state *state, uint64_t items)
 {
-    set(state, METRIC_ITEMS, NULL, (double)items, NULL, TARE_HIGHER);
+    tr_set_metric(state, METRIC_ITEMS, NULL, (double)items, NULL, TARE_HIGHER);
+}
+
+static void check_amount(tare_state *state, const char *name, double amount)
+{
+    if (amount < 0)
+        tare_fail(state, "the amount for the rate '%s' is negative", name);
 }
 
 void tare_set_rate(tare_state *state, const char *name, double amount, const char *unit)
@@ -95,18 +98,20 @@ void tare_set_rate(tare_state *state, const char *name, double amount, const cha
                                  : !name && tr_same(unit, "items") ? METRIC_ITEMS
                                                                    : METRIC_RATE;
 
-    set(state, kind, name, amount, unit, TARE_HIGHER);
+    check_amount(state, name ? name : unit, amount);
+    tr_set_metric(state, kind, name, amount, unit, TARE_HIGHER);
 }
 
 void tare_set_time_per(tare_state *state, const char *name, double amount)
 {
-    set(state, METRIC_TIME_PER, name, amount, "ns", TARE_LOWER);
+    check_amount(state, name ? name : "", amount);
+    tr_set_metric(state, METRIC_TIME_PER, name, amount, "ns", TARE_LOWER);
 }
 
 void tare_set_counter(tare_state *state, const char *name, double value, const char *unit,
                       enum tare_better better)
 {
-    set(state, METRIC_COUNTER, name, value, unit, better);
+    tr_set_metric(state, METRIC_COUNTER, name, value, unit, better);
 }
 
 static void free_metrics(tare_state *state)

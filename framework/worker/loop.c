@@ -5,6 +5,7 @@
 #include "worker/state.h"
 
 #include "base/memory.h"
+#include "os/clock.h"
 #include "worker/samples.h"
 
 #include <math.h>
@@ -37,6 +38,8 @@ static void stop_meter(struct job *job)
     const struct open_metric *wall = &job->meter.metrics[0];
     double before = wall->total;
 
+    if (job->apart.on)
+        tr_apart_end_span(job);
     tr_meter_stop(&job->meter);
     count_samples(job, COUNT_NONE);
 
@@ -82,6 +85,8 @@ static uint64_t end_span(tare_state *state, uint64_t longest)
 {
     struct job *job = state->job;
 
+    if (job->apart.on)
+        state->stopped_at = tr_nanoseconds();
     if (state->index > 0)
         return tr_team_arrive(&job->team);
     if (job->sampler && job->team.size > 1)
@@ -111,6 +116,8 @@ static void begin_span(tare_state *state)
     }
     tr_team_await_line_up(&job->team);
     start_meter(job);
+    if (job->apart.on)
+        job->apart.released = tr_nanoseconds();
     tr_team_release(&job->team);
 }
 
@@ -241,16 +248,19 @@ void tr_loop_leave(tare_state *state)
     free(state->inputs);
 }
 
-static bool may_switch(tare_state *state, bool pausing)
+/* Whether the instruments are to be stopped or started. */
+static bool switches_meter(tare_state *state, bool pausing)
 {
     const char *call = pausing ? "tare_pause" : "tare_resume";
 
-    if (state->job->team.size > 1)
+    if (state->job->team.size > 1 && !state->job->apart.on)
         tare_fail(state, "%s would stop the clock for every thread\n  use TARE_LOOP_FRESH", call);
     else if (state->stage != IN_LOOP)
         tare_fail(state, "%s was called outside the loop, where nothing is timed", call);
     else if (state->paused == pausing)
         tare_fail(state, "%s was called while %s", call, pausing ? "already paused" : "not paused");
+    else if (state->job->apart.on)
+        tr_apart_switch(state, pausing);
     else
         return true;
     return false;
@@ -258,7 +268,7 @@ static bool may_switch(tare_state *state, bool pausing)
 
 void tare_pause(tare_state *state)
 {
-    if (!may_switch(state, true))
+    if (!switches_meter(state, true))
         return;
     stop_meter(state->job);
     state->paused = state->job->has_paused = true;
@@ -266,7 +276,7 @@ void tare_pause(tare_state *state)
 
 void tare_resume(tare_state *state)
 {
-    if (!may_switch(state, false))
+    if (!switches_meter(state, false))
         return;
     state->paused = false;
     start_meter(state->job);

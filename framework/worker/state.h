@@ -42,7 +42,8 @@ struct tare_state {
     uint64_t awaited;          /* the size that tare_await_batch gave, until that batch begins */
     uint64_t added_iterations; /* in this batch */
     double *manual_time;       /* the manual instrument's */
-    jmp_buf escape;            /* to the caller of the set-up, the body or the teardown */
+    uint64_t stopped_at, paused_ns; /* if threads are timed apart: in this span */
+    jmp_buf escape;                 /* to the caller of the set-up, the body or the teardown */
 
     void **inputs; /* the places of fresh inputs, and room for a NULL */
     size_t input_size, input_capacity, input_count;
@@ -79,6 +80,11 @@ struct job {
     struct buffers buffers;
     struct team team;
     struct tare_state *states;
+    struct {
+        bool on, has_paused;
+        uint64_t released; /* when this span began */
+        double total;      /* the threads' mean ns in this batch */
+    } apart;
 
     /* The first thread's alone. */
     struct meter meter;
@@ -106,6 +112,16 @@ struct usage_so_far tr_usage_so_far(void);
 void tr_put_ready(struct job *job);
 void tr_put_batch(struct job *job);
 struct batch_request tr_await_request(struct job *job); /* of 0 iterations, if the loop is over */
+
+/* apart.c. The first is for a set-up to call, and the last two are the first thread's. */
+void tr_time_threads_apart(tare_state *state);
+void tr_apart_switch(tare_state *state, bool pausing);
+void tr_apart_end_span(struct job *job);
+void tr_apart_end_batch(struct job *job);
+
+/* What tare_set_rate and its like do, but it lets the amount of a rate be negative. */
+void tr_set_metric(tare_state *state, enum case_metric_kind kind, const char *name, double value,
+                   const char *unit, enum tare_better better);
 
 /* Fails the case and leaves the set-up or body, for a call that has nothing safe to return. */
 _Noreturn void tr_state_escape(tare_state *state, const char *format, ...) TARE_PRINTF_(2, 3);

@@ -70,12 +70,12 @@ def test_instruments_include_nothing_of_the_framework():
 
 def test_only_commands_print():
     printing = users(r"\b(printf|puts|putchar|perror)\(|\b(tr_say|stdout|stderr)\b")
-    assert outside(printing, "main/", "tool/commands/") == {
+    assert outside(printing, "main/", "gbench/", "tool/commands/") == {
         "base/memory.c", "os/output.c", "os/output.h"}
 
 
 def test_only_commands_choose_an_exit_code():
-    assert not outside(users(r"\bEXIT_[A-Z]+\b"), "main/", "tool/commands/")
+    assert not outside(users(r"\bEXIT_[A-Z]+\b"), "main/", "gbench/", "tool/commands/")
 
 
 def test_there_is_one_way_to_start_a_child():

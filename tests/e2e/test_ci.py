@@ -236,7 +236,7 @@ def test_the_summary_of_a_failed_build_has_the_compilers_words(clone):
     clone.write({"kernel.c": "#error no such luck\n"})
     done = action(clone, 3, shlex.join(FLAGS))
     summary = (clone.base / "summary").read_text()
-    assert "\n    tare: the working tree: the --build command failed\n" in summary
+    assert "\n    the working tree: the --build command failed\n" in summary
     assert "no such luck" in summary and "no such luck" in done.stderr
     assert "tare: building" not in summary
 

@@ -182,7 +182,7 @@ def test_a_command_and_a_cause_can_be_copied(github):
     github.post(tare("export", save(github.folder, comparison(change("a"), command=command)),
                      "--format", "markdown").stdout)
     assert github.body.endswith(f"\n\nTo repeat it:\n\n    {command}\n")
-    cause = "**tare could not compare** (exit 3).\n\n    tare: a && b\n    #include <a.h>\n"
+    cause = "**tare could not compare.**\n\n    tare: a && b\n    #include <a.h>\n"
     github.post(cause)
     assert github.body.endswith(cause)
 

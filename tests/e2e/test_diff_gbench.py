@@ -98,19 +98,21 @@ def test_a_suite_is_gated_beside_the_projects_tare_benchmarks(project):
     assert ratios(diff(project, build=BOTH, code=1)) == {"work": 1, "work/manual_time": 1.05}
 
 
-def test_a_suite_that_does_not_build_on_tare_leaves_the_tare_benchmarks_gated(project):
+def test_a_suite_that_does_not_build_on_tare_is_no_pass_unless_it_is_left_out(project, tmp_path):
     need_the_library()
     project.start({"suite.cc": SUITE + "benchmark::internal::Statistics *lacking;\n"})
-    done = project.write({"kernel.c": kernel(110)}).diff("HEAD", build=BOTH, code=1)
-    assert ratios(done) == {"work": 1.1}
-    assert "left out, as linked with the real Google Benchmark: suite" in done.stderr
-    assert "Statistics" in done.stderr
+    done = project.diff("HEAD", "--markdown", tmp_path / "summary", build=BOTH, code=3)
+    assert not done.result["passed"]
+    for report in done.stderr, done.result["missing"][0], (tmp_path / "summary").read_text():
+        assert "Statistics" in report and "TARE_GBENCH=0" in report
+    done = project.diff("HEAD", build=BOTH, env={"TARE_GBENCH": 0})
+    assert ratios(done) == {"work": 1} and "real Google Benchmark: suite" in done.stderr
 
 
 def test_a_build_that_goes_round_the_stand_ins_is_told_how_not_to(project):
     need_the_library()
     build = f"{shutil.which('c++')} suite.cc cost.cc -lbenchmark_main -lbenchmark -pthread -o suite"
-    done = diff(project.commit(), build=build, code=3)
+    done = diff(project.start(), build=f"{COMPILE} && {build}", code=3)
     assert "real Google Benchmark: suite" in done.stderr and "calls $CXX" in done.stderr
 
 

@@ -5,8 +5,9 @@ import sys
 import pytest
 from harness import BUILD, SOURCE, need, run
 
-HEADERS = sorted(str(path.relative_to(SOURCE / "include"))
-                 for path in (SOURCE / "include").rglob("*.h"))
+ALL_HEADERS = sorted(str(path.relative_to(SOURCE / "include"))
+                     for path in (SOURCE / "include").rglob("*.h"))
+HEADERS = [header for header in ALL_HEADERS if not header.startswith("tare-gbench/")]
 LISTED = re.findall(r"^\s*(tare_\S*);", (SOURCE / "packaging/tare.map").read_text(), re.MULTILINE)
 
 elf = pytest.mark.skipif(sys.platform != "linux", reason="it reads ELF symbols")
@@ -18,9 +19,10 @@ def defined(library, *flags):
 
 
 def test_the_export_list_names_each_public_function_once():
-    text = "".join((SOURCE / "include" / header).read_text() for header in HEADERS)
+    text = "".join((SOURCE / "include" / header).read_text() for header in ALL_HEADERS)
     declared = re.findall(r"^TARE_API\b[^(;]*?(\w+)\(", text, re.MULTILINE)
     assert "tare_main" in declared
+    declared.remove("tare_gbench_range")  # which is libtare-gbench.a
     assert sorted(LISTED) == sorted(declared), "packaging/tare.map must match TARE_API in include/"
 
 

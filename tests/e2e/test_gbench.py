@@ -1,7 +1,9 @@
 """<benchmark/benchmark.h> on tare, held to the real library."""
+import csv
 import os
 import re
 import shutil
+import sys
 
 import pytest
 from cases import BRIEF, assert_failed, median
@@ -9,7 +11,7 @@ from harness import (BUILD, CFLAGS, LIBS, SANITIZE, SOURCE, by_name, measure, ne
                      strict_json, suite, tare)
 
 SUITES = SOURCE / "tests" / "suites"
-LAYER = [f"-I{SOURCE / 'gbench' / 'include'}", *CFLAGS]
+LAYER = [f"-I{SOURCE / 'include' / 'tare-gbench'}", *CFLAGS]
 WARNINGS = ["-DTARE_GBENCH_WARNINGS", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 QUICK = ["--processes", 2, "--samples", 2, "--patience", 0, "--time", 0.005]
 
@@ -21,7 +23,7 @@ def on_tare(folder, name):
     need("c++")
     level = "-O0" if SANITIZE else "-O1"  # optimising instrumented C++ is slow
     run("c++", "-std=c++11", level, *WARNINGS, *LAYER, SUITES / f"{name}.cpp",
-        BUILD / "gbench" / "libtare-gbench.a", *LIBS[1:], "-o", folder / name)
+        BUILD / "libtare-gbench.a", *LIBS[1:], "-o", folder / name)
     return folder / name
 
 
@@ -142,7 +144,7 @@ def test_a_fit_is_printed_below_the_table(google):
     ("--benchmark_format=csv", 2, "tare export"),
     ("--benchmark_out_format=console", 2, "use json"),
     ("--benchmark_context=key", 2, "not KEY=VALUE"),
-    ("--benchmark_out=/no/such/folder", 2, "can't write /no/such/folder"),
+    ("--benchmark_out=/no/such/folder", 2, "/no/such"),
     ("--benchmark_fitler=x", 1, "unknown argument '--benchmark_fitler=x'"),
     ("--time=soon", 2, "--time"),
 ])
@@ -155,14 +157,16 @@ def test_a_run_that_is_refused_leaves_an_earlier_file_as_it_was(google, tmp_path
     (tmp_path / "out").write_text("earlier")
     (tmp_path / "stale").write_text('{"cases": []}')
     os.utime(tmp_path / "stale", (0, 0))
-    for flags in ["--time=soon"], ["--json=-"], ["--filter=nothing", f"--json={tmp_path}/stale"]:
+    for flags in ["--time=soon"], ["--json=-", "--benchmark_format=json"], [
+            "--filter=nothing", f"--json={tmp_path}/stale"]:
         assert run(google, f"--benchmark_out={tmp_path}/out", *flags, code=None).returncode
     assert (tmp_path / "out").read_text() == "earlier"
 
 
 def test_every_flag_of_tare_is_taken_from_the_suites_arguments(google):
     own = re.findall(r"^  (--[-a-z]+)( [A-Z/]+)?  ", run(suite("clocked"), "--help").stdout, re.M)
-    words = [word for flag, value in own for word in [flag, "1"][:1 + bool(value)]]
+    values = {"": [], " I/N": ["1/1"], " SCOPE": ["thread"]}
+    words = [word for flag, value in own for word in [flag, *values.get(value, ["1"])]]
     assert len(own) > 20
     assert "unknown" not in run(google, *words, "--benchmark_list_tests").stderr
     assert "--benchmark_min_time=" in run(google, "--help").stdout
@@ -170,7 +174,7 @@ def test_every_flag_of_tare_is_taken_from_the_suites_arguments(google):
 
 def test_the_interfaces_of_other_releases(edges):
     done = run(edges, "--json", "-", *BRIEF[:4], "--patience=0", "--exclude=refused",
-               "--benchmark_color=yes")
+               "--exclude=apart", "--benchmark_color=yes")
     cases = by_name(strict_json(done.stdout))
     assert cases.pop("skipping")["reason"] == "not today"
     assert cases["members/4/min_warmup_time:1.000/iterations:50"]["label"] == "members"
@@ -192,7 +196,6 @@ def test_what_would_give_a_wrong_number_fails_its_case_and_the_run(edges, flags)
         "two_loops": "second loop", "no_argument": "an argument that the case lacks",
         "no_block": "KeepRunningBatch needs", "resumed": "must take turns",
         "throwing/threads:2": "out of cheese", "read_late/threads:2": "read it before the loop",
-        "paused/threads:2": "PauseTiming on several threads",
         "untimed/manual_time": "never calls SetIterationTime", "backwards": "is empty",
         "afterwards/iterations:5/threads:2": "a wrong answer",
         "runner": "ThreadRunner", "setup/threads:2": "not a std::exception"}
@@ -209,12 +212,11 @@ def test_a_suite_keeps_a_flag_that_tare_has_too(edges, tmp_path):
     assert {row["label"] for row in strict_json(done.stdout)["cases"]} == {"--seed=5"}
 
 
-def test_a_comparison_shows_what_the_suite_filters_out_and_what_fails_on_both_sides(edges):
-    done = tare("compare", edges, edges, "--json", "-", *BRIEF, "--filter=refused/left",
-                "--filter=read_only", env={"ONLY": "left"}, code=3)
+def test_a_comparison_follows_the_suites_filter_and_says_what_fails_on_both_sides(edges):
+    done = tare("compare", edges, edges, "--json", "-", *BRIEF, env={"ONLY": "left"}, code=3)
     comparison = strict_json(done.stdout)
     assert {row["name"]: row["verdict"] for row in comparison["cases"]} == {
-        "refused/left": "failed", "read_only": "skipped"}
+        "refused/left": "failed"}
     assert any("--exclude" in note for note in comparison["notes"])
     assert run(edges, "--list", env={"ONLY": "left"}).stdout == "refused/left\n"
 
@@ -225,9 +227,89 @@ def test_a_suites_reporter_gets_the_rows(edges):
                                 "reported typed<short,int>/two 26 1\n")
 
 
-def test_a_second_run_is_refused(edges):
-    done = run(edges, "--benchmark_filter=named", "--dry-run", env={"AGAIN": 1}, code=2)
-    assert "RunSpecifiedBenchmarks was called again" in done.stderr
+def test_the_csv_reporter_writes_the_file_and_keeps_text_as_text(edges, tmp_path):
+    run(edges, *QUICK, "--benchmark_filter=typed|arguments|skipping",
+        f"--benchmark_out={tmp_path}/out", "--", '=1+"1"', env={"CSV": 1})
+    rows = list(csv.DictReader((tmp_path / "out").open()))
+    assert [(row["name"], row["value"], row["label"], row["error_message"]) for row in rows] == [
+        ("typed<short>/one", "13", "", ""), ("typed<short,int>/two", "26", "", ""),
+        ("skipping", "", "", "not today"), ("arguments", "", "'=1+\"1\"", "")]
+    assert [bool(row["real_time"]) for row in rows] == [True, True, False, True]
+
+
+def test_flags_variables_are_read_and_set(edges):
+    done = run(edges, *QUICK, "--benchmark_filter=named", "--benchmark_repetitions=2",
+               env={"VARIABLES": 1})
+    rows = strict_json(done.stdout)["benchmarks"]
+    assert [row["name"] for row in rows] == ["typed<short>/one" + end for end in (
+        "_mean", "_median", "_stddev", "_cv")]
+    assert "were: named 2" in done.stderr
+
+
+def test_threads_are_timed_apart_and_the_row_has_their_mean(edges):
+    [row] = rows_of(edges, "--benchmark_filter=apart/manual")
+    assert row["real_time"] == pytest.approx(2e6)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="its clock takes the place of Linux's")
+def test_a_faster_thread_counts_and_a_pause_on_one_thread_does_not(tmp_path):
+    done = run(on_tare(tmp_path, "google_threads"), "--processes=2", "--benchmark_format=json")
+    rows = {row["name"].split("/")[0]: row for row in strict_json(done.stdout)["benchmarks"]}
+    assert rows["unlike"]["real_time"] == pytest.approx(3e6, rel=1e-3)
+    assert rows["paused"]["real_time"] == pytest.approx(1e6, rel=1e-3)
+    assert rows["paused"]["cpu_time_is_real_time"] and "cpu_time_is_real_time" not in rows["unlike"]
+
+
+def test_a_total_covers_the_iterations_of_its_row_and_any_rate_is_taken(edges):
+    for row in rows_of(edges, "--benchmark_filter=apart/odd", "--benchmark_repetitions=2")[:2]:
+        assert row["steps"] == 1000 * row["iterations"] and "total_iterations" not in row
+        assert (row["falling"], row["bytes_per_second"]) == (-5000, 0) and "unknown" not in row
+
+
+def test_a_familys_own_statistic_gets_a_row(edges):
+    row = rows_of(edges, "--benchmark_filter=apart/odd", "--benchmark_repetitions=2")[-1]
+    assert (row["aggregate_name"], row["real_time"]) == ("sum", 2e6)
+
+
+LATER = {"AGAIN": 1, "ONLY": "named"}
+
+
+def test_a_later_run_has_its_own_cases_and_the_file_has_all(edges, tmp_path):
+    done = run(edges, *QUICK, "--json", tmp_path / "all", env=LATER)
+    cases = by_name(strict_json((tmp_path / "all").read_text()))
+    assert list(cases) == ["plain/named/1", "later/manual_time", "later/manual_time#2"]
+    assert [median(case, "manual.time") for case in list(cases.values())[1:]] == [1e6, 2e6]
+    assert len(re.findall("^later/manual_time", done.stdout, re.M)) == 2
+    assert run(edges, "--list", "--filter=later*", env=LATER).stdout.count("later") == 2
+    assert "no case matches" in run(edges, "--filter=none", env=LATER, code=3).stderr
+
+
+def compare_later(edges, *flags, env, code):
+    return strict_json(tare("compare", edges, edges, "--json", "-", *BRIEF, "--filter=later*",
+                            *flags, env={**LATER, **env}, code=code).stdout)
+
+
+def test_a_comparison_measures_the_cases_of_later_runs(edges):
+    assert [(row["name"], row["new"]) for row in compare_later(edges, env={}, code=0)["cases"]] == [
+        ("later/manual_time", 1e6), ("later/manual_time#2", 2e6)]
+
+
+def test_a_main_that_dies_after_a_run_may_have_had_more_and_is_no_pass(edges):
+    assert "signal" in compare_later(edges, env={"DIE": 1}, code=3)["missing"][0]
+    assert compare_later(edges, "--allow=skipped", env={"DIE": 1}, code=0)["warnings"]
+
+
+def test_static_destructors_run_after_a_failed_case(edges):
+    done = run(edges, "--benchmark_filter=refused/left", "--in-process", env={"FAREWELL": 1},
+               code=3)
+    assert done.stdout.endswith("farewell\n")
+
+
+def test_the_machine_is_as_tares_context_has_it(edges):
+    done = run(edges, "--json=-", "--dry-run", "--filter=plain", env={"MACHINE": 1})
+    hertz, *sizes = map(float, re.search("machine: (.*)", done.stderr).group(1).split())
+    caches = strict_json(done.stdout)["context"].get("caches", [])
+    assert hertz > 0 and sizes == [cache["size"] for cache in caches]
 
 
 def test_compare_says_at_once_what_to_do_with_the_real_library(real, google):

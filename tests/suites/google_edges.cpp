@@ -1,7 +1,20 @@
 /* What tare's <benchmark/benchmark.h> has of releases before and after 1.7, and what it refuses. */
+#include <string>
+
+namespace benchmark
+{
+class Benchmark;
+extern std::string FLAGS_benchmark_filter;
+namespace internal
+{
+class Benchmark;
+}
+} // namespace benchmark
+
 #include <benchmark/registration.h>
 #include <benchmark/state.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
@@ -113,6 +126,41 @@ static void skipping(State &state)
 
 BENCHMARK(skipping);
 
+static void timed(State &state, double seconds)
+{
+    for (auto _ : state)
+        state.SetIterationTime(seconds * (1 + 2 * state.thread_index()));
+}
+
+struct Odd : benchmark::Fixture {
+    void BenchmarkCase(State &state) override
+    {
+        using benchmark::Counter;
+
+        timed(state, 1e-3);
+        state.counters["steps"] = Counter(1000, Counter::kIsIterationInvariant);
+        state.counters["falling"] = Counter(-5, Counter::kIsIterationInvariantRate);
+        state.counters["unknown"] = Counter(NAN, Counter::kIsRate);
+        state.SetBytesProcessed(0);
+    }
+};
+
+static void use_manual_time(benchmark::internal::Benchmark *family)
+{
+    family->UseManualTime();
+}
+
+static double sum(const std::vector<double> &values)
+{
+    return values.at(0) + values.at(1);
+}
+
+BENCHMARK_CAPTURE(timed, unlike, 1e-3)->Name("apart/manual")->Apply(use_manual_time)->Threads(2);
+BENCHMARK_PRIVATE_REGISTER_F(Odd)
+    ->Name("apart/odd")
+    ->UseManualTime()
+    ->ComputeStatistics("sum", sum);
+
 static void refused(const char *name, void (*body)(State &), int threads = 0)
 {
     auto *family = benchmark::RegisterBenchmark(std::string("refused/") + name, body);
@@ -138,7 +186,6 @@ static void add_refused()
     refused("resumed", [](State &state) { state.KeepRunning(), state.ResumeTiming(); });
     refused("throwing", throwing, 2);
     refused("read_late", read_late, 2);
-    refused("paused", skipping, 2);
     benchmark::RegisterBenchmark("refused/afterwards",
                                  [](State &state) {
                                      plain(state);
@@ -156,17 +203,52 @@ static void add_refused()
 }
 
 struct Reporter : benchmark::ConsoleReporter {
+    bool ReportContext(const Context &context) override
+    {
+        PrintBasicContext(&GetErrorStream(), context);
+        return Context::executable_name && ConsoleReporter::ReportContext(context);
+    }
+    void ReportRunsConfig(double, bool, benchmark::IterationCount) override
+    {
+    }
     void ReportRuns(const std::vector<Run> &runs) override
     {
         for (const Run &run : runs)
-            std::printf("reported %s %g %d\n", run.benchmark_name().c_str(),
-                        run.counters.at("value").value, run.GetAdjustedRealTime() > 0);
+            std::printf("reported %s %g %d\n", run.run_name.function_name.c_str(),
+                        run.counters.at("value").value,
+                        run.GetAdjustedRealTime() > 0 && name_field_width_ > 0);
     }
 };
+
+static struct Farewell {
+    ~Farewell()
+    {
+        if (std::getenv("FAREWELL"))
+            std::puts("farewell");
+    }
+} farewell;
+
+static void use_variables()
+{
+    std::fprintf(stderr, "they were: %s %d\n", benchmark::FLAGS_benchmark_filter.c_str(),
+                 benchmark::FLAGS_benchmark_repetitions);
+    benchmark::FLAGS_benchmark_filter = "one$";
+    benchmark::FLAGS_benchmark_format = "json";
+    benchmark::FLAGS_benchmark_report_aggregates_only = true;
+}
+
+static void describe_machine()
+{
+    std::fprintf(stderr, "machine: %g", benchmark::CPUInfo::Get().cycles_per_second);
+    for (const auto &cache : benchmark::CPUInfo::Get().caches)
+        std::fprintf(stderr, " %d", cache.size);
+    std::fputs("\n", stderr);
+}
 
 int main(int argc, char **argv)
 {
     Reporter reporter;
+    benchmark::CSVReporter csv;
 
     benchmark::Initialize(&argc, argv);
     add_refused();
@@ -176,8 +258,18 @@ int main(int argc, char **argv)
     });
     if (const char *only = std::getenv("ONLY"))
         benchmark::SetBenchmarkFilter(only);
-    benchmark::RunSpecifiedBenchmarks(std::getenv("REPORT") ? &reporter : nullptr);
-    if (std::getenv("AGAIN"))
-        benchmark::RunSpecifiedBenchmarks();
+    if (std::getenv("VARIABLES"))
+        use_variables();
+    if (std::getenv("MACHINE"))
+        describe_machine();
+    benchmark::RunSpecifiedBenchmarks(std::getenv("REPORT") ? &reporter : nullptr,
+                                      std::getenv("CSV") ? &csv : nullptr);
+    for (int run = 1; std::getenv("AGAIN") && run <= 2; run++) {
+        benchmark::ClearRegisteredBenchmarks();
+        benchmark::RegisterBenchmark("later", timed, run * 1e-3)->UseManualTime();
+        benchmark::RunSpecifiedBenchmarks(benchmark::CreateDefaultDisplayReporter().get(), "all");
+    }
+    if (std::getenv("DIE"))
+        std::abort();
     return 0;
 }

@@ -172,27 +172,19 @@ static void explain(struct gate *gate)
     tr_explain(&gate->paired, (size_t)gate->explained, &gate->comparison);
 }
 
-/* Indented, the cause is shown as it is, whatever a compiler printed. */
-static void write_cause(FILE *stream, const void *cause)
-{
-    char *printable = tr_printable_lines(cause);
-
-    fputs("**tare could not compare.**\n\n    ", stream);
-    for (const char *at = printable; *at; at++) {
-        fputc(*at, stream);
-        if (*at == '\n')
-            fputs("    ", stream);
-    }
-    fputc('\n', stream);
-    free(printable);
-}
-
 int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *error)
 {
+    struct comparison failure = {.complete = true};
     struct error unwritten;
 
-    if (gate->markdown && !tr_output_write(gate->markdown, write_cause, error->text, &unwritten))
+    tr_strings_add(&failure.missing, error->text);
+    if (gate->json && fault == WORK_FAULT && !tr_interrupted() &&
+        !tr_output_write(gate->json, tr_write_comparison, &failure, &unwritten))
         tr_say("%s", unwritten.text);
+    if (gate->markdown &&
+        !tr_output_write(gate->markdown, tr_write_comparison_markdown, &failure, &unwritten))
+        tr_say("%s", unwritten.text);
+    tr_comparison_free(&failure);
     return tr_report_fault(fault, error);
 }
 

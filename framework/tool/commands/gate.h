@@ -35,7 +35,7 @@ void tr_gate_free(struct gate *gate);
 /* After parsing and before any work: settles the instruments and checks the output paths. */
 bool tr_gate_prepare(struct gate *gate, const struct command_line *line, struct error *error);
 
-/* When there can be no comparison: says why, in the Markdown too, and returns the exit code. */
+/* When there can be no comparison: says why, in the files too, and returns the exit code. */
 int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *error);
 
 /* Measures the old and the new side of `count` programs against each other. It prints and writes

@@ -77,6 +77,13 @@ bool tr_any_can_gate(const struct change *changes, size_t count)
     return false;
 }
 
+const char *tr_why_not_compared(const struct comparison *comparison)
+{
+    bool began = comparison->method || comparison->change_count || comparison->shard.count;
+
+    return !began && comparison->missing.count == 1 ? comparison->missing.items[0] : NULL;
+}
+
 enum outcome tr_comparison_outcome(const struct comparison *comparison)
 {
     struct evidence evidence = {comparison->complete, comparison->shard.count > 0,

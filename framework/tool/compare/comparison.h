@@ -96,6 +96,9 @@ bool tr_is_in_grave_doubt(const struct change *change);
 /* Whether any row was compared and has a direction, even if its threshold is off. */
 bool tr_any_can_gate(const struct change *changes, size_t count);
 
+/* For one that never began, as after a failed build: the cause. Otherwise NULL. */
+const char *tr_why_not_compared(const struct comparison *comparison);
+
 enum outcome tr_comparison_outcome(const struct comparison *comparison);
 
 /* The rows, worst first. The caller frees the array. */

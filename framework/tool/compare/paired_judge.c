@@ -206,12 +206,20 @@ static void note_budget(const struct paired *paired, struct comparison *comparis
     tr_strings_free(&unreached);
 }
 
-static void check_programs(const struct program_pair *pair, struct comparison *comparison)
+static void check_programs(const struct program_pair *pair, const struct rules *rules,
+                           struct comparison *comparison)
 {
+    bool may_skip = tr_strings_has(&rules->allow, "skipped");
     struct error error;
 
     for (size_t i = 0; i < 2; i++) {
         tr_find_unavailable(&pair->sides[i], &comparison->missing);
+        if (pair->sides[i].unfinished)
+            tr_strings_addf(
+                may_skip ? &comparison->warnings : &comparison->missing,
+                "the main of %s did not come to its end, so later cases may be unseen: %s%s",
+                pair->given[i].label, pair->sides[i].unfinished,
+                may_skip ? "" : "\n  to pass all the same: --allow skipped");
         if (!tr_loads_its_own(&pair->sides[i], &pair->given[i], &error))
             tr_strings_add_once(&comparison->missing, error.text);
     }
@@ -229,7 +237,7 @@ void tr_paired_judge(struct paired *paired, struct comparison *comparison)
     note_budget(paired, comparison);
     add_cases(paired, comparison);
     for (size_t i = 0; i < paired->program_count; i++) {
-        check_programs(&paired->programs[i], comparison);
+        check_programs(&paired->programs[i], paired->rules, comparison);
         first = first->sides[0].results.case_count ? first : &paired->programs[i];
     }
     comparison->old_side.label = tr_copy(first->given[0].label);

@@ -88,6 +88,9 @@ static bool report_missing(const struct shard_file *parts, size_t count, struct 
 static bool check_parts(struct shard_file *parts, size_t count, struct error *error)
 {
     for (size_t i = 0; i < count; i++) {
+        if (parts[i].document->is_comparison && tr_why_not_compared(&parts[i].document->comparison))
+            return TR_FAIL(error, "%s: %s", parts[i].path,
+                           tr_why_not_compared(&parts[i].document->comparison));
         if (!parts[i].shard->count)
             return TR_FAIL(error,
                            "%s: this is not a shard\n  merge takes files written with --shard I/N",

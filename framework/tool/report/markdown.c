@@ -209,9 +209,30 @@ static void write_command(FILE *stream, const char *command)
     free(printable);
 }
 
+/* Indented, the cause is shown as it is, whatever a compiler printed. */
+static void write_cause(FILE *stream, const char *cause)
+{
+    char *printable = tr_printable_lines(cause);
+
+    fputs("**tare could not compare.**\n\n    ", stream);
+    for (const char *at = printable; *at; at++) {
+        fputc(*at, stream);
+        if (*at == '\n')
+            fputs("    ", stream);
+    }
+    fputc('\n', stream);
+    free(printable);
+}
+
 void tr_write_comparison_markdown(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
+
+    if (tr_why_not_compared(comparison)) {
+        write_cause(stream, tr_why_not_compared(comparison));
+        return;
+    }
+
     const struct change **ranked = tr_comparison_ranked(comparison);
 
     wrap(stream, "### ", tr_comparison_headline(comparison), "\n");

@@ -122,11 +122,12 @@ static char *real_library_words(const struct built_side *side)
     tr_find_google_benchmarks(&side->copy->site, &found);
 
     char *names = tr_name_some(&found);
-    char *words = tr_format("left out, as linked with the real Google Benchmark: %s\n  %s", names,
-                            tr_same(getenv(TR_GBENCH_VARIABLE), "0")
-                                ? "that is what " TR_GBENCH_VARIABLE "=0 does"
-                                : "tare can change that only if the build calls $CXX, or the "
-                                  "compiler by its name alone");
+    char *words = tr_format(
+        "can't be measured, as linked with the real Google Benchmark: %s\n  %s", names,
+        tr_same(getenv(TR_GBENCH_VARIABLE), "0")
+            ? "that is what " TR_GBENCH_VARIABLE "=0 does"
+            : "tare can change that only if the build calls $CXX, or the "
+              "compiler by its name alone\n  to leave it out, name the others with --bench");
 
     if (!found.count)
         tr_replace(&words, NULL);
@@ -151,7 +152,7 @@ enum fault tr_choose_new(const struct recipe *recipe, struct built_side *side, s
 
     char *words = !recipe->benches.count || names_real ? real_library_words(side) : NULL;
 
-    if (words && (fault || names_real))
+    if (words && (fault || names_real || !tr_same(getenv(TR_GBENCH_VARIABLE), "0")))
         fault = TR_FAULT(WORK_FAULT, error, "%s: %s", side->label, words);
     else if (words)
         side->tell("%s", words);

@@ -17,12 +17,12 @@
 
 static const char header[] = "benchmark/benchmark.h";
 
-/* Every object that has cases, or a suite's main, has a symbol with this in it. */
-static const char symbol_mark[] = "tare_gbench_";
+/* Every object that was compiled with tare's header has this symbol. */
+static const char symbol_mark[] = "tare_gbench_suite_";
 
 struct layer {
     char *headers, *core_headers;
-    char *archives, *core_libraries;
+    char *libraries;
 };
 
 /* Beside this program: in the folder where it was built, or else in its installation. */
@@ -34,20 +34,18 @@ static struct layer find_layer(void)
     char *folder = tr_parent(real ? real : "/");
     struct layer layer;
 
-    if (tr_exists(folder, "gbench/libtare-gbench.a")) {
-        layer =
-            (struct layer){tr_copy(TR_SOURCES "/gbench/include"), tr_copy(TR_SOURCES "/include"),
-                           tr_path(folder, "gbench"), tr_copy(folder)};
+    if (tr_exists(folder, "libtare-gbench.a")) {
+        layer.core_headers = tr_copy(TR_SOURCES "/include");
+        layer.libraries = tr_copy(folder);
     } else {
         char *prefix = tr_path(folder, TR_BIN_TO_PREFIX), *plain = realpath(prefix, NULL);
 
         layer.core_headers = tr_path(plain ? plain : prefix, TR_INCLUDEDIR);
-        layer.headers = tr_path(layer.core_headers, "tare-gbench");
-        layer.archives = tr_path(plain ? plain : prefix, TR_LIBDIR);
-        layer.core_libraries = tr_copy(layer.archives);
+        layer.libraries = tr_path(plain ? plain : prefix, TR_LIBDIR);
         free(plain);
         free(prefix);
     }
+    layer.headers = tr_path(layer.core_headers, "tare-gbench");
     free(folder);
     free(real);
     tr_strings_free(&arguments);
@@ -161,16 +159,16 @@ static void add_libraries(const struct layer *layer, struct strings *words)
     if (tr_strings_has(words, "-x"))
         tr_strings_add_all(words, TR_WORDS("-x", "none"));
     if (!tr_strings_has(words, "-shared") && !tr_strings_has(words, "-dynamiclib"))
-        tr_strings_addf(words, "%s/libtare-gbench-main.a", layer->archives);
-    tr_strings_addf(words, "%s/libtare-gbench.a", layer->archives);
+        tr_strings_addf(words, "%s/libtare-gbench-main.a", layer->libraries);
+    tr_strings_addf(words, "%s/libtare-gbench.a", layer->libraries);
     if (tr_strings_has(words, "-static") || tr_strings_has(words, "-static-pie")) {
-        tr_strings_addf(words, "%s/libtare.a", layer->core_libraries);
+        tr_strings_addf(words, "%s/libtare.a", layer->libraries);
+        tr_strings_split(words, TR_JANSSON_FLAGS, "\n");
         tr_strings_add(words, "-ldl");
     } else {
-        tr_strings_addf(words, "%s/" TR_SHARED_LIBRARY, layer->core_libraries);
-        tr_strings_addf(words, "-Wl,-rpath,%s", layer->core_libraries);
+        tr_strings_addf(words, "%s/" TR_SHARED_LIBRARY, layer->libraries);
+        tr_strings_addf(words, "-Wl,-rpath,%s", layer->libraries);
     }
-    tr_strings_split(words, TR_JANSSON_FLAGS, "\n");
     tr_strings_add_all(words, TR_WORDS("-lm", "-pthread"));
 }
 
@@ -215,8 +213,7 @@ bool tr_gbench_substitute(const char *site, const char *folder, struct strings *
     tr_call_free(&call);
     free(layer.headers);
     free(layer.core_headers);
-    free(layer.archives);
-    free(layer.core_libraries);
+    free(layer.libraries);
     return changed;
 }
 
@@ -228,7 +225,7 @@ void tr_gbench_note_use(const char *site, const struct strings *reads, const cha
     struct error ignored; /* the link will say what it lacks */
 
     for (size_t i = 0; i < reads->count; i++)
-        used = used || strstr(reads->items[i], "/benchmark/tare/runtime.h");
+        used = used || strstr(reads->items[i], "/benchmark/tare/state.h");
     if (used)
         tr_write_file(note, "", 0644, &ignored);
     free(note);

@@ -36,7 +36,8 @@ bool tr_is_benchmark(const char *path)
 {
     return can_run(path) && tr_file_kind(path) == FILE_BINARY &&
            !tr_same(tr_base_name(path), "tare") &&
-           (tr_file_holds(path, "tare_main") || tr_file_holds(path, "--in-process"));
+           (tr_file_holds(path, "tare_main") || tr_file_holds(path, "tare_gbench_") ||
+            tr_file_holds(path, "--in-process"));
 }
 
 /* It has the library's flags, or else names the shared library's function for reading them. */

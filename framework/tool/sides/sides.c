@@ -115,7 +115,8 @@ static enum fault build_failed(const struct builder *builder, const struct built
     if (tr_gbench_was_used(side->copy->site.folder))
         tr_error_set(error,
                      "%s\n  it had tare's own <benchmark/benchmark.h>: the manual's "
-                     "from-google-benchmark.md says what differs",
+                     "from-google-benchmark.md says what differs\n  " TR_GBENCH_VARIABLE
+                     "=0 leaves the Google Benchmark suite out",
                      error->text);
     if (*absent)
         tr_error_set(error, "%s\n  these submodules are not checked out: %s", error->text, absent);
@@ -273,37 +274,6 @@ static void start_over(struct builder *builder, struct sides *sides)
     tr_copies_drop(builder, true);
 }
 
-static bool failed_on_layer(const struct built_side *side)
-{
-    return side->copy && side->copy->building.state == BUILD_FAILED &&
-           side->copy->snapshot.mentions_tare && tr_gbench_was_used(side->copy->site.folder);
-}
-
-/* A project's own tare benchmarks are compared even if its Google Benchmark suite can't be built on
- * tare. If the real library doesn't help, the first error stands. */
-static enum fault try_each_library(struct builder *builder, const char *const *revisions, bool both,
-                                   struct sides *sides, struct error *error)
-{
-    enum fault fault = try_sides(builder, revisions, both, sides, error);
-    struct error again;
-
-    if (!fault || tr_interrupted() || getenv(TR_GBENCH_VARIABLE) ||
-        !(failed_on_layer(&sides->old_side) || failed_on_layer(&sides->new_side)))
-        return fault;
-    builder->progress("the build failed; trying it with the real Google Benchmark");
-    start_over(builder, sides);
-    setenv(TR_GBENCH_VARIABLE, "0", 1);
-    if (try_sides(builder, revisions, both, sides, &again) != NO_FAULT) {
-        unsetenv(TR_GBENCH_VARIABLE);
-        start_over(builder, sides);
-        return fault;
-    }
-    builder->progress("the Google Benchmark suite is left out, as it doesn't build on tare\n"
-                      "  " TR_GBENCH_VARIABLE "=0 leaves it out at once\n  %s",
-                      error->text);
-    return NO_FAULT;
-}
-
 /* An earlier build may still be running, if its other side failed. */
 static enum fault link_sides(struct builder *builder, struct sides *sides, struct error *error)
 {
@@ -321,8 +291,8 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
                           const char *new_revision, struct sides *sides, struct error *error)
 {
     for (bool first = true;; first = false) {
-        enum fault fault = try_each_library(builder, (const char *[]){old_revision, new_revision},
-                                            true, sides, error);
+        enum fault fault =
+            try_sides(builder, (const char *[]){old_revision, new_revision}, true, sides, error);
 
         if (fault)
             return fault;
@@ -340,8 +310,7 @@ enum fault tr_build_one(struct builder *builder, const char *revision, struct si
 {
     tr_copies_drop(builder, true);
 
-    enum fault fault =
-        try_each_library(builder, (const char *[]){NULL, revision}, false, sides, error);
+    enum fault fault = try_sides(builder, (const char *[]){NULL, revision}, false, sides, error);
 
     return fault ? fault : link_sides(builder, sides, error);
 }

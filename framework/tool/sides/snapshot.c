@@ -173,8 +173,7 @@ static void read_tree(const char *tree, struct snapshot *snapshot)
         char *whole = tr_path(tree, paths.items[i]);
 
         tr_index_add(&snapshot->index, paths.items[i], i);
-        snapshot->mentions_tare = snapshot->mentions_tare || tr_file_holds(whole, "tare.h");
-        snapshot->mentions_suite = snapshot->mentions_suite || snapshot->mentions_tare ||
+        snapshot->mentions_suite = snapshot->mentions_suite || tr_file_holds(whole, "tare.h") ||
                                    tr_file_holds(whole, "benchmark/benchmark.h");
         free(whole);
     }

@@ -18,8 +18,7 @@ struct checkout {
 /* Starts zeroed. Its paths lead from the top of the repository. */
 struct snapshot {
     struct index index;         /* of every file and link */
-    bool mentions_tare;         /* some file names tare.h */
-    bool mentions_suite;        /* that, or Google Benchmark's header */
+    bool mentions_suite;        /* some file names tare.h, or Google Benchmark's header */
     struct strings absent;      /* submodules left empty, as they were never checked out */
     struct strings pointers;    /* files of Git LFS whose data could not be had */
     char *lfs_failure;          /* the quoted output of a download that failed; or NULL */

@@ -203,6 +203,7 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_time_in_any_unit_and_a_rate_get_the_threshold_of_times,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_no_break_space_is_a_space, set_up, tear_down),
         cmocka_unit_test_setup_teardown(three_percent_fails_a_paired_gate, set_up, tear_down),
         cmocka_unit_test_setup_teardown(three_percent_does_not_fail_a_stored_gate, set_up,
                                         tear_down),
