@@ -1,14 +1,7 @@
-/* A kernel of ten functions, of different kinds and weights. -DSLOWED=N -DPERCENT=P gives the Nth
- * that much of its usual work. */
+/* A kernel of ten functions, of different kinds and weights. */
 #include <tare.h>
 
-#ifndef SLOWED
-#define SLOWED (-1)
-#define PERCENT 100
-#endif
-
 #define STAGE __attribute__((noinline)) static uint64_t
-#define STEPS(number, usual) ((number) == SLOWED ? (usual) * (size_t)PERCENT / 100 : (usual))
 
 enum { SIZE = 4096 };
 
@@ -22,7 +15,7 @@ STAGE hash(const struct pipeline *data)
 {
     uint64_t sum = 0;
 
-    for (size_t i = 0; i < STEPS(0, 3000); i++)
+    for (size_t i = 0; i < 3000; i++)
         sum = (sum ^ data->bytes[i % SIZE]) * 0x100000001b3;
     return sum;
 }
@@ -31,14 +24,14 @@ STAGE chase(const struct pipeline *data)
 {
     uint32_t at = 0;
 
-    for (size_t i = 0; i < STEPS(1, 1200); i++)
+    for (size_t i = 0; i < 1200; i++)
         at = data->next[at];
     return at;
 }
 
 STAGE histogram(struct pipeline *data)
 {
-    for (size_t i = 0; i < STEPS(2, 2500); i++)
+    for (size_t i = 0; i < 2500; i++)
         data->counts[data->bytes[i % SIZE]]++;
     return data->counts[0];
 }
@@ -47,7 +40,7 @@ STAGE accumulate(const struct pipeline *data)
 {
     float sum = 0;
 
-    for (size_t i = 0; i < STEPS(3, 1200); i++)
+    for (size_t i = 0; i < 1200; i++)
         sum += data->values[i % SIZE];
     return (uint64_t)sum;
 }
@@ -56,7 +49,7 @@ STAGE divide(const struct pipeline *data)
 {
     uint32_t sum = 1;
 
-    for (size_t i = 0; i < STEPS(4, 150); i++)
+    for (size_t i = 0; i < 150; i++)
         sum = (sum + 0xfffff) / (data->bytes[i % SIZE] | 1u);
     return sum;
 }
@@ -65,7 +58,7 @@ STAGE shift(const struct pipeline *data)
 {
     uint64_t state = data->next[0] | 1;
 
-    for (size_t i = 0; i < STEPS(5, 600); i++) {
+    for (size_t i = 0; i < 600; i++) {
         state ^= state << 13;
         state ^= state >> 7;
         state ^= state << 17;
@@ -77,7 +70,7 @@ STAGE checksum(const struct pipeline *data)
 {
     uint32_t low = 1, high = 0;
 
-    for (size_t i = 0; i < STEPS(6, 300); i++) {
+    for (size_t i = 0; i < 300; i++) {
         low = (low + data->bytes[i % SIZE]) % 65521;
         high = (high + low) % 65521;
     }
@@ -86,7 +79,7 @@ STAGE checksum(const struct pipeline *data)
 
 STAGE translate(struct pipeline *data)
 {
-    for (size_t i = 0; i < STEPS(7, 1500); i++)
+    for (size_t i = 0; i < 1500; i++)
         data->copy[i % SIZE] = data->bytes[data->bytes[i % SIZE]];
     return data->copy[0];
 }
@@ -95,7 +88,7 @@ STAGE find_largest(const struct pipeline *data)
 {
     uint32_t largest = 0;
 
-    for (size_t i = 0; i < STEPS(8, 800); i++)
+    for (size_t i = 0; i < 800; i++)
         largest = data->next[i % SIZE] > largest ? data->next[i % SIZE] : largest + 1;
     return largest;
 }
@@ -104,7 +97,7 @@ STAGE square(const struct pipeline *data)
 {
     uint64_t value = data->next[1] | 3;
 
-    for (size_t i = 0; i < STEPS(9, 250); i++)
+    for (size_t i = 0; i < 250; i++)
         value = value * value + 1;
     return value;
 }

@@ -1,5 +1,6 @@
 /* What benchmark::CPUInfo and benchmark::SystemInfo tell. */
 #include "base/memory.h"
+#include "os/cpus.h"
 #include "os/facts.h"
 #include "os/probe.h"
 
@@ -25,7 +26,7 @@ void tare_gbench_describe_machine(struct tare_gbench_machine *machine)
     struct cache caches[TR_MOST_CACHES];
 
     *machine =
-        (struct tare_gbench_machine){.cpus = (int)sysconf(_SC_NPROCESSORS_ONLN),
+        (struct tare_gbench_machine){.cpus = (int)tr_cpus_online(),
                                      .hertz = facts.hertz > 0 ? facts.hertz : measured_hertz(),
                                      .cache_count = tr_machine_caches(caches)};
     gethostname(machine->host, sizeof machine->host - 1);

@@ -17,6 +17,14 @@ struct mapping {
 
 struct mapping *tr_code_mappings(size_t *count); /* the caller frees the array */
 
+/* How many times this process has loaded a file of code, and unloaded one; or 0 if that is unknown.
+ */
+struct loads {
+    uint64_t loaded, unloaded;
+};
+
+struct loads tr_code_loads(void);
+
 /* Adds the paths of the files that a child runs code from, if the system shows them. */
 void tr_code_files(pid_t process, struct strings *files);
 

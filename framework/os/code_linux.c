@@ -90,6 +90,21 @@ struct mapping *tr_code_mappings(size_t *count)
     return mappings.items;
 }
 
+static int read_loads(struct dl_phdr_info *object, size_t size, void *loads)
+{
+    (void)size;
+    *(struct loads *)loads = (struct loads){object->dlpi_adds, object->dlpi_subs};
+    return 1;
+}
+
+struct loads tr_code_loads(void)
+{
+    struct loads loads = {0};
+
+    dl_iterate_phdr(read_loads, &loads);
+    return loads;
+}
+
 static struct strings read_map(pid_t process)
 {
     char *path = tr_format("/proc/%ld/maps", (long)process);

@@ -14,6 +14,11 @@ struct mapping *tr_code_mappings(size_t *count)
     return NULL;
 }
 
+struct loads tr_code_loads(void)
+{
+    return (struct loads){0};
+}
+
 void tr_code_files(pid_t process, struct strings *files)
 {
     (void)process;

@@ -30,7 +30,12 @@ void tr_cpus_visit(int cpu);
 size_t tr_cpus_count(void);
 size_t tr_cpus_allowed(void);
 
-/* Their kind, "fastest" or "slower"; or NULL if the machine has only one. */
+/* Of the whole machine, whichever this process may use: how many CPUs are online, and one more than
+ * the highest number that any can have. */
+size_t tr_cpus_online(void);
+size_t tr_cpus_limit(void);
+
+/* The kind of those to pin to, "fastest" or "slower"; or NULL if the machine has only one. */
 const char *tr_cpus_kind(void);
 
 /* For tests: reads the kinds of CPU from below `root`, in place of /sys. */

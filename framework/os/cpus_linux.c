@@ -53,6 +53,38 @@ static bool parse_list(const char *list, const cpu_set_t *allowed, cpu_set_t *cp
     return ok;
 }
 
+/* musl's sysconf counts only those that this process may use, so it is the last resort. */
+static cpu_set_t machine_cpus(const char *path, int name)
+{
+    char *list = tr_read_setting(path);
+    cpu_set_t any, cpus;
+    struct error error;
+
+    memset(&any, 0xff, sizeof any);
+    parse_list(list, &any, &cpus, &error);
+    for (long cpu = CPU_COUNT(&cpus) ? 0 : sysconf(name); cpu-- > 0;)
+        CPU_SET(cpu, &cpus);
+    free(list);
+    return cpus;
+}
+
+size_t tr_cpus_online(void)
+{
+    cpu_set_t cpus = machine_cpus("/sys/devices/system/cpu/online", _SC_NPROCESSORS_ONLN);
+
+    return (size_t)CPU_COUNT(&cpus);
+}
+
+size_t tr_cpus_limit(void)
+{
+    cpu_set_t cpus = machine_cpus("/sys/devices/system/cpu/possible", _SC_NPROCESSORS_CONF);
+    size_t limit = CPU_SETSIZE;
+
+    while (limit && !CPU_ISSET(limit - 1, &cpus))
+        limit--;
+    return limit;
+}
+
 bool tr_cpus_restrict(const char *list, struct error *error)
 {
     cpu_set_t allowed, cpus;
@@ -93,7 +125,7 @@ void tr_cpus_unbind(void)
 void tr_cpus_read_kinds(const char *root)
 {
     char *path = tr_format("%s/sys/devices/cpu_core/cpus", root), *list = tr_read_setting(path);
-    long count = *root ? CPU_SETSIZE : sysconf(_SC_NPROCESSORS_CONF);
+    long count = *root ? CPU_SETSIZE : (long)tr_cpus_limit();
     cpu_set_t any, fast;
     struct error error;
 
@@ -204,8 +236,7 @@ size_t tr_cpus_allowed(void)
 {
     cpu_set_t cpus = allowed_cpus();
 
-    return (size_t)fmax(CPU_COUNT(&cpus) ? CPU_COUNT(&cpus) : (double)sysconf(_SC_NPROCESSORS_ONLN),
-                        1);
+    return (size_t)fmax(CPU_COUNT(&cpus) ? CPU_COUNT(&cpus) : (double)tr_cpus_online(), 1);
 }
 
 const char *tr_cpus_kind(void)

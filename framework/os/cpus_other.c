@@ -44,6 +44,16 @@ size_t tr_cpus_allowed(void)
     return count < 1 ? 1 : (size_t)count;
 }
 
+size_t tr_cpus_online(void)
+{
+    return tr_cpus_allowed();
+}
+
+size_t tr_cpus_limit(void)
+{
+    return tr_cpus_allowed();
+}
+
 const char *tr_cpus_kind(void)
 {
     return NULL;

@@ -152,3 +152,16 @@ const char *tr_feature_lacking(const char *list)
     tr_strings_free(&names);
     return lacking;
 }
+
+char *tr_features_beyond(const char *list)
+{
+    struct strings names = {0};
+    struct text others = {0};
+
+    tr_strings_split(&names, list, ", ");
+    for (size_t i = 0; i < TR_COUNT(features); i++)
+        if (present(&features[i]) && !tr_strings_has(&names, features[i].name))
+            tr_text_add_item(&others, ", ", "%s", features[i].name);
+    tr_strings_free(&names);
+    return others.data;
+}

@@ -2,6 +2,7 @@
 #include "os/sampler_linux.h"
 
 #include "base/memory.h"
+#include "os/cpus.h"
 #include "os/files.h"
 #include "os/input.h"
 
@@ -94,7 +95,7 @@ static bool open_everywhere(bool kernel)
     struct strings threads = {0};
     bool ok = tr_list_folder("/proc/self/task", &threads);
 
-    for (int cpu = 0; ok && cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++)
+    for (int cpu = 0, limit = (int)tr_cpus_limit(); ok && cpu < limit; cpu++)
         ok = open_on_cpu(&attr, &threads, cpu);
     tr_strings_free(&threads);
     ok = ok && clock_event.ring_count > 0;

@@ -40,7 +40,6 @@ static void aim(struct instruction *instruction, const struct symbol *owner, uin
         return;
     }
     instruction->to_code = symbol ? symbol->is_code : branches;
-    instruction->indirect &= !is_slot;
     if (symbol || is_slot)
         instruction->target = symbol ? tr_copy(symbol->name) : tr_plain_name(label);
     if (instruction->target && tr_starts_with(instruction->target, "*ABS*"))
@@ -123,16 +122,6 @@ static void take_page_offset(struct instruction *instruction, uint32_t *pages)
         splice(instruction, offset + 3, offset + 3 + strcspn(offset + 3, "],"), "@");
 }
 
-/* A jump through a switch's table comes after the addition of the table's address, or has that. */
-static bool is_indirect(const char *text, const struct symbol *owner)
-{
-    bool after_add = owner->count && tr_starts_with(owner->code[owner->count - 1].text, "add");
-    bool jumps = strstr(text, "jmp *") || tr_starts_with(text, "br ");
-
-    return strstr(text, "call *") || tr_starts_with(text, "blr") ||
-           (jumps && !after_add && !strstr(text, "(,%") && !tr_starts_with(text, "notrack"));
-}
-
 static void add_instruction(struct symbol *owner, uint64_t address, const char *line,
                             uint32_t *pages)
 {
@@ -145,7 +134,6 @@ static void add_instruction(struct symbol *owner, uint64_t address, const char *
 
     struct instruction instruction = {address, tr_strings_join(&words, " "), .jump = TR_ABSENT};
 
-    instruction.indirect = is_indirect(instruction.text, owner);
     take_labelled_address(&instruction, owner);
     take_bare_addresses(&instruction, owner);
     take_page_offset(&instruction, pages);

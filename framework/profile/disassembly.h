@@ -6,11 +6,10 @@
 
 struct instruction {
     uint64_t address;
-    char *text;    /* with "@" in place of an address */
-    size_t jump;   /* the instruction of its own function that the address is of, or TR_ABSENT */
-    char *target;  /* or else the function or variable, if it has a name */
-    bool to_code;  /* the address is a function's, even if it has no name */
-    bool indirect; /* it leads to a function that only the running program knows */
+    char *text;   /* with "@" in place of an address */
+    size_t jump;  /* the instruction of its own function that the address is of, or TR_ABSENT */
+    char *target; /* or else the function or variable, if it has a name */
+    bool to_code; /* the address is a function's, even if it has no name */
     bool is_padding;
 };
 

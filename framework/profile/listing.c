@@ -31,21 +31,15 @@ static size_t hottest_stretch(const struct part *part, size_t length)
     return (first + last) / 2;
 }
 
-/* The last is that of the symbol's start. */
-static const struct origin *add_origins(struct listing *listing, const struct symbol *symbol,
-                                        size_t first, size_t length)
+static void find_origins(const struct symbol *symbol, size_t first, size_t length)
 {
     uint64_t *addresses = tr_alloc(length + 1, sizeof *addresses);
 
     for (size_t i = 0; i < length; i++)
         addresses[i] = symbol->code[first + i].address;
     addresses[length] = symbol->start;
-
-    struct origin *origins = tr_find_origins(symbol->binary, addresses, length + 1);
-
-    *TR_PUSH(listing->origins, listing->origin_count) = (struct origin_list){origins, length + 1};
+    tr_find_origins(symbol->binary, addresses, length + 1);
     free(addresses);
-    return origins;
 }
 
 static void add_part(struct listing *listing, const struct part *part, double whole)
@@ -54,10 +48,10 @@ static void add_part(struct listing *listing, const struct part *part, double wh
     size_t room = LONGEST_LISTING - listing->count - 1;
     size_t length = symbol->count < room ? symbol->count : room;
     size_t first = hottest_stretch(part, length), *lines = tr_alloc(length, sizeof *lines);
-    const struct origin *origins = add_origins(listing, symbol, first, length);
 
-    if (listing->count == 0 && origins[length].outer.file)
-        listing->start = &origins[length].outer;
+    find_origins(symbol, first, length);
+    if (listing->count == 0 && tr_origin_at(symbol->binary, symbol->start)->outer.file)
+        listing->start = &tr_origin_at(symbol->binary, symbol->start)->outer;
     *TR_PUSH(listing->lines, listing->count) = (struct listed){symbol, .jump = TR_ABSENT};
 
     size_t heading = listing->count - 1;
@@ -71,7 +65,8 @@ static void add_part(struct listing *listing, const struct part *part, double wh
         if (instruction->is_padding)
             continue;
         *TR_PUSH(listing->lines, listing->count) =
-            (struct listed){symbol, instruction, &origins[i], instruction->jump, weight / whole};
+            (struct listed){symbol, instruction, tr_origin_at(symbol->binary, instruction->address),
+                            instruction->jump, weight / whole};
         weight = 0;
     }
     for (struct listed *line = listing->lines + heading + 1; line < listing->lines + listing->count;
@@ -89,15 +84,34 @@ static int heaviest_first(const void *first, const void *second)
     return (a->weight < b->weight) - (a->weight > b->weight);
 }
 
+/* addr2line doesn't tell where an inlined function begins. */
+static const struct place *hottest_place(const struct part *part)
+{
+    uint64_t hottest = 0;
+
+    for (uint64_t offset = 0; offset < part->symbol->size; offset++)
+        hottest = part->weights[offset] > part->weights[hottest] ? offset : hottest;
+
+    const struct place *place =
+        &tr_origin_at(part->symbol->binary, part->symbol->start + hottest)->own;
+
+    return place->file ? place : NULL;
+}
+
 void tr_listing_add(struct listing *listing, const struct profiled *function, double whole)
 {
     if (!function || !function->part_count)
         return;
+
+    bool is_first = listing->count == 0;
+
     qsort(function->parts, function->part_count, sizeof *function->parts, heaviest_first);
     for (size_t i = 0; i < function->part_count; i++)
         if (listing->count + SHORTEST_STRETCH < LONGEST_LISTING &&
             (i == 0 || function->parts[i].weight > 0) && tr_disassemble(function->parts[i].symbol))
             add_part(listing, &function->parts[i], whole);
+    if (is_first && tr_is_inlined(function, function->parts))
+        listing->start = hottest_place(function->parts);
 }
 
 void tr_listing_locate(const struct listing *listing, const char *folder, struct function *function)
@@ -120,8 +134,5 @@ void tr_listing_locate(const struct listing *listing, const char *folder, struct
 
 void tr_listing_free(struct listing *listing)
 {
-    for (size_t i = 0; i < listing->origin_count; i++)
-        tr_origins_free(listing->origins[i].items, listing->origins[i].count);
-    free(listing->origins);
     free(listing->lines);
 }

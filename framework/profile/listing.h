@@ -19,13 +19,8 @@ struct listed {
 struct listing {
     struct listed *lines;
     size_t count;
-    const struct place *start; /* of the first function, or NULL */
-
-    struct origin_list {
-        struct origin *items;
-        size_t count;
-    } * origins;
-    size_t origin_count;
+    const struct place
+        *start; /* of the first function, or if it is inlined its hottest line; or NULL */
 };
 
 /* Adds the function's parts that have samples, without padding; of a huge one, the hottest stretch.

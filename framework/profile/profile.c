@@ -4,9 +4,14 @@
 #include "base/memory.h"
 #include "os/files.h"
 #include "os/interrupt.h"
+#include "profile/sources.h"
 #include "runner/worker.h"
 
 #include <string.h>
+
+/* A symbol with less of the samples is not split, as reading where its code came from takes time.
+ */
+static const double least_split_share = 0.005;
 
 static struct profiled *find_or_add(struct profile *profile, const char *key, const char *name)
 {
@@ -26,8 +31,17 @@ static struct part *part_for(struct profiled *function, struct symbol *symbol)
         if (part->symbol->size == symbol->size && tr_same(part->symbol->part, symbol->part))
             return part;
     *TR_PUSH(function->parts, function->part_count) =
-        (struct part){symbol, tr_alloc(symbol->size, sizeof(double)), 0};
+        (struct part){symbol, .weights = tr_alloc(symbol->size, sizeof(double))};
     return &function->parts[function->part_count - 1];
+}
+
+static void add_to_part(struct profiled *function, struct symbol *symbol, struct part_hit hit)
+{
+    struct part *part = part_for(function, symbol);
+
+    *TR_PUSH(part->hits, part->hit_count) = hit;
+    part->weights[hit.offset] += hit.weight;
+    part->weight += hit.weight;
 }
 
 static struct profiled *add_to_symbol(struct profile *profile, struct symbol *symbol,
@@ -35,10 +49,10 @@ static struct profiled *add_to_symbol(struct profile *profile, struct symbol *sy
 {
     char *key = tr_format("%s\n%s", symbol->name, symbol->unit ? symbol->unit : "");
     struct profiled *function = find_or_add(profile, key, symbol->name);
-    struct part *part = part_for(function, symbol);
 
-    part->weights[hit->address - symbol->start] += hit->weight;
-    part->weight += hit->weight;
+    add_to_part(function, symbol,
+                (struct part_hit){(uint32_t)(hit->address - symbol->start),
+                                  (uint32_t)profile->processes, hit->weight});
     free(key);
     return function;
 }
@@ -70,31 +84,17 @@ static struct profiled *add_hit(struct profile *profile, struct binary *binary,
                                 : binary ? add_to_file(profile, binary)
                                          : find_or_add(profile, elsewhere, elsewhere);
 
-    function->foreign = !binary;
     if (symbol && !function->library && is_library(binary->path))
         function->library = tr_copy(tr_base_name(binary->path));
     return function;
 }
 
-static void add_weight(struct profile *profile, struct profiled *function, double weight)
+static void add_weight(struct profile *profile, struct profiled *function, size_t process,
+                       double weight)
 {
-    function->weights[profile->processes] += weight;
+    function->weights[process] += weight;
     function->weight += weight;
     profile->weight += weight;
-}
-
-/* The body may have no sample, and still be what calls the rest. */
-static void add_body(struct profile *profile, const struct samples *samples)
-{
-    const struct hit *body = &samples->body;
-
-    if (!body->address || body->file == TR_ABSENT)
-        return;
-
-    struct binary *binary = tr_binary(profile->binaries, samples->files.items[body->file]);
-
-    profile->body = tr_symbol_at(binary, body->address);
-    add_hit(profile, binary, body);
 }
 
 void tr_profile_add(struct profile *profile, const struct samples *samples, double iterations,
@@ -103,10 +103,7 @@ void tr_profile_add(struct profile *profile, const struct samples *samples, doub
     static const char elsewhere[] = "[kernel or waiting]";
     struct binary **binaries = tr_alloc(samples->files.count, sizeof(struct binary *));
 
-    if (profile->processes == 0) {
-        tr_strings_merge(&profile->files, &samples->files);
-        add_body(profile, samples);
-    }
+    profile->sampled = samples->sampler;
     for (const struct hit *hit = samples->hits; hit && hit < samples->hits + samples->count;
          hit++) {
         bool filed = hit->file != TR_ABSENT;
@@ -116,14 +113,99 @@ void tr_profile_add(struct profile *profile, const struct samples *samples, doub
 
         struct profiled *function = add_hit(profile, filed ? binaries[hit->file] : NULL, hit);
 
-        add_weight(profile, function, hit->weight);
+        add_weight(profile, function, profile->processes, hit->weight);
         function->variance += samples->sampler ? hit->weight * hit->weight : 0;
     }
     if (unsampled > 0)
-        add_weight(profile, find_or_add(profile, elsewhere, elsewhere), unsampled);
+        add_weight(profile, find_or_add(profile, elsewhere, elsewhere), profile->processes,
+                   unsampled);
     profile->iterations[profile->processes] = iterations;
     profile->times[profile->processes++] = time;
     free(binaries);
+}
+
+/* One run of addr2line for each file. */
+static void find_origins(const struct profile *profile)
+{
+    for (size_t file = 0; file < profile->binaries->count; file++) {
+        struct binary *binary = profile->binaries->items[file];
+        uint64_t *addresses = NULL;
+        size_t count = 0;
+
+        for (size_t i = 0; i < profile->count; i++) {
+            for (size_t j = 0; j < profile->functions[i].part_count; j++) {
+                const struct part *part = &profile->functions[i].parts[j];
+
+                if (part->symbol->binary != binary ||
+                    part->weight < least_split_share * profile->weight)
+                    continue;
+                for (uint64_t offset = 0; offset < part->symbol->size; offset++)
+                    if (part->weights[offset] != 0)
+                        *TR_PUSH(addresses, count) = part->symbol->start + offset;
+            }
+        }
+        tr_find_origins(binary, addresses, count);
+        free(addresses);
+    }
+}
+
+static struct profiled *piece_of(struct profile *split, const struct profiled *host,
+                                 const char *inlined)
+{
+    bool own = !inlined || tr_same(inlined, host->name);
+    char *key = own ? tr_copy(host->key) : tr_format("%s\n", inlined);
+    struct profiled *piece = find_or_add(split, key, own ? host->name : inlined);
+
+    if (!piece->host) {
+        piece->host = host;
+        piece->library = tr_copy(host->library);
+    }
+    free(key);
+    return piece;
+}
+
+static void split_part(struct profile *split, const struct profiled *host, const struct part *part)
+{
+    struct symbol *symbol = part->symbol;
+
+    for (const struct part_hit *hit = part->hits; hit < part->hits + part->hit_count; hit++) {
+        struct profiled *piece = piece_of(
+            split, host, tr_origin_at(symbol->binary, symbol->start + hit->offset)->inlined);
+
+        add_to_part(piece, symbol, *hit);
+        add_weight(split, piece, hit->process, hit->weight);
+        piece->variance += split->sampled ? hit->weight * hit->weight : 0;
+    }
+}
+
+struct profile tr_profile_split(const struct profile *whole)
+{
+    struct profile split = {whole->binaries, .processes = whole->processes,
+                            .sampled = whole->sampled};
+
+    memcpy(split.iterations, whole->iterations, sizeof split.iterations);
+    memcpy(split.times, whole->times, sizeof split.times);
+    find_origins(whole);
+    for (size_t i = 0; i < whole->count; i++) {
+        const struct profiled *host = &whole->functions[i];
+
+        for (size_t j = 0; j < host->part_count; j++)
+            split_part(&split, host, &host->parts[j]);
+        if (host->part_count)
+            continue;
+
+        struct profiled *unnamed = piece_of(&split, host, NULL);
+
+        unnamed->variance = host->variance;
+        for (size_t process = 0; process < whole->processes; process++)
+            add_weight(&split, unnamed, process, host->weights[process]);
+    }
+    return split;
+}
+
+bool tr_is_inlined(const struct profiled *function, const struct part *part)
+{
+    return !tr_same(function->name, part->symbol->name);
 }
 
 const struct profiled *tr_profile_find(const struct profile *profile, const char *key)
@@ -158,8 +240,10 @@ void tr_profile_free(struct profile *profile)
     for (size_t i = 0; i < profile->count; i++) {
         struct profiled *function = &profile->functions[i];
 
-        for (size_t j = 0; j < function->part_count; j++)
+        for (size_t j = 0; j < function->part_count; j++) {
             free(function->parts[j].weights);
+            free(function->parts[j].hits);
+        }
         free(function->parts);
         free(function->key);
         free(function->name);
@@ -167,6 +251,5 @@ void tr_profile_free(struct profile *profile)
     }
     free(profile->functions);
     tr_index_free(&profile->keys);
-    tr_strings_free(&profile->files);
     *profile = (struct profile){.binaries = profile->binaries};
 }

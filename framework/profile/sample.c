@@ -11,6 +11,11 @@
  * else. */
 static const double turn = 2e6, shortest_period = 5e4, most_samples_in_a_batch = 1500;
 
+static const double loop_per_setup = 0.25;
+
+/* Each has its symbols read. Only those that have been timed are sure to be linked. */
+enum { MOST_LAYOUTS = 16 };
+
 struct pass {
     struct worker workers[2];
     size_t count;
@@ -50,7 +55,7 @@ static bool take_turns(struct pass *pass, bool keep)
     return live;
 }
 
-/* However long the set-up took, half of the seconds go to the loop. */
+/* However long the set-up took, the loop gets half of the seconds, and a share of that time. */
 static void run(struct pass *pass, double seconds)
 {
     const struct run_options *options = options_of(pass);
@@ -67,7 +72,9 @@ static void run(struct pass *pass, double seconds)
         machine->pin(machine, pass->workers, pass->count, true);
     live = live && take_turns(pass, false);
 
-    double end = fmax(start + seconds, tr_now(options) + seconds / 2);
+    double end =
+        fmax(start + seconds,
+             tr_now(options) + fmax(seconds / 2, loop_per_setup * (tr_now(options) - start)));
 
     while (live && take_turns(pass, true) && tr_now(options) < end)
         continue;
@@ -98,6 +105,7 @@ static bool add_processes(struct case_state *const *cases, size_t count, const c
                           double seconds, struct profile *profiles)
 {
     struct pass pass = {.count = count, .random = profiles[0].processes};
+    size_t layouts = (size_t)fmin(fmax((double)cases[0]->measured.processes, 1), MOST_LAYOUTS);
     double pace = 0.1;
     bool ok = true;
 
@@ -109,7 +117,7 @@ static bool add_processes(struct case_state *const *cases, size_t count, const c
     for (size_t i = 0; i < count; i++)
         pass.workers[i] = (struct worker){
             .the_case = cases[i],
-            .task.layout = profiles[i].processes,
+            .task.layout = profiles[i].processes % layouts,
             .task.purpose = FOR_PROFILE,
             .task.period = (uint64_t)fmax(shortest_period, pace / most_samples_in_a_batch)};
     run(&pass, seconds);
@@ -128,7 +136,7 @@ static bool add_processes(struct case_state *const *cases, size_t count, const c
     return ok;
 }
 
-void tr_profile_time(struct case_state *const *cases, size_t count, const char *const *labels,
+bool tr_profile_time(struct case_state *const *cases, size_t count, const char *const *labels,
                      double seconds, size_t processes, struct profile *profiles)
 {
     const struct run_options *options = cases[0]->program->options;
@@ -142,9 +150,10 @@ void tr_profile_time(struct case_state *const *cases, size_t count, const char *
         double spent = tr_now(options) - start;
 
         if (done && spent + spent / (double)done > seconds + 2 * each)
-            return;
+            break;
         for (size_t i = 0; ok && i < count; i += together)
             ok = add_processes(cases + i, together, labels + i,
                                each * (double)together / (double)count, profiles + i);
     }
+    return ok;
 }

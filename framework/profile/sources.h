@@ -11,12 +11,15 @@ struct place {
 
 struct origin {
     struct place inner,
-        outer;              /* in the innermost function that is inlined there, and in the symbol */
-    struct strings inlined; /* those functions, the innermost first */
+        outer;        /* in the innermost function that is inlined there, and in the symbol */
+    char *inlined;    /* the innermost that is not a system header's or tare's; or NULL */
+    struct place own; /* in that one */
 };
 
-/* One for each address. */
-struct origin *tr_find_origins(struct binary *binary, const uint64_t *addresses, size_t count);
-void tr_origins_free(struct origin *origins, size_t count);
+/* One run of addr2line serves many addresses, so ask for all first. The binary keeps the answers.
+ */
+void tr_find_origins(struct binary *binary, const uint64_t *addresses, size_t count);
+const struct origin *tr_origin_at(const struct binary *binary, uint64_t address);
+void tr_forget_origins(struct binary *binary);
 
 #endif

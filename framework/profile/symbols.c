@@ -1,11 +1,11 @@
 /* Asks nm for a file's symbols, and puts them in order. */
 #include "profile/symbols.h"
 
-#include "base/index.h"
 #include "base/memory.h"
 #include "os/child.h"
 #include "os/interrupt.h"
 #include "profile/disassembly.h"
+#include "profile/sources.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -86,6 +86,13 @@ static void free_symbol(struct symbol *symbol)
     free(symbol->unit);
 }
 
+/* Assembly may give its functions no size, and its loops plain names. */
+static bool is_label_in(const struct symbol *label, const struct symbol *before)
+{
+    return label->is_label && before->is_code && !before->size && !strstr(before->part, "@plt") &&
+           (before->is_global || tr_same(before->unit, label->unit));
+}
+
 /* A stub or a function in assembly may have no size, and then reaches to the next symbol. In a
  * stripped file that could take in any number of functions with no name. */
 static void put_in_order(struct binary *binary)
@@ -97,8 +104,8 @@ static void put_in_order(struct binary *binary)
     for (size_t i = 0; i < binary->count; i++) {
         struct symbol *last = kept ? &symbols[kept - 1] : NULL;
 
-        if (last &&
-            (symbols[i].start < last->start + last->size || symbols[i].start == last->start))
+        if (last && (symbols[i].start < last->start + last->size ||
+                     symbols[i].start == last->start || is_label_in(&symbols[i], last)))
             free_symbol(&symbols[i]);
         else
             symbols[kept++] = symbols[i];
@@ -138,35 +145,60 @@ static void keep_units_of_namesakes(struct binary *binary)
     tr_index_free(&names);
 }
 
-/* A line is "ADDRESS [SIZE] TYPE NAME". That of a source file comes before its static symbols. */
+enum { NAME, ADDRESS, CLASS, TYPE, SIZE, LINE, SECTION, FIELDS };
+
+/* From the right, as a name may have a bar in it. */
+static bool split_fields(char *line, char *fields[FIELDS])
+{
+    for (size_t i = FIELDS - 1; i > NAME; i--) {
+        char *bar = strrchr(line, '|');
+
+        if (!bar)
+            return false;
+        *bar = '\0';
+        fields[i] = tr_trim(bar + 1);
+    }
+    fields[NAME] = tr_trim(line);
+    return *fields[CLASS];
+}
+
+/* A thread-local variable has an offset, and no address. */
+static void add_symbol(struct binary *binary, char *const fields[FIELDS], const char *unit)
+{
+    uint64_t start = strtoull(fields[ADDRESS], NULL, 16), size = strtoull(fields[SIZE], NULL, 16);
+    char class = *fields[CLASS];
+
+    if (*fields[NAME] && *fields[NAME] != '.' && start && (size || strchr("tTwW", class)) &&
+        !tr_same(fields[TYPE], "TLS"))
+        *TR_PUSH(binary->symbols, binary->count) =
+            (struct symbol){.binary = binary,
+                            .name = tr_plain_name(fields[NAME]),
+                            .part = tr_copy(fields[NAME]),
+                            .unit = class == 't' ? tr_copy(unit) : NULL,
+                            .start = start,
+                            .size = size,
+                            .is_label = class == 't' && !size && tr_same(fields[TYPE], "NOTYPE"),
+                            .is_code = strchr("tTwWi", class),
+                            .is_global = isupper((unsigned char)class)};
+}
+
+/* The line of a source file comes before those of its static symbols, and one with no name before
+ * those that the linker has hidden. */
 void tr_parse_symbols(struct binary *binary, const struct strings *lines)
 {
-    const char *unit = NULL;
+    char *unit = NULL;
 
     for (size_t i = 0; i < lines->count; i++) {
-        char *rest;
-        uint64_t start = strtoull(lines->items[i], &rest, 16);
+        char *line = tr_copy(lines->items[i]), *fields[FIELDS];
+        bool whole = split_fields(line, fields);
 
-        if (rest == lines->items[i] || strlen(rest) < 4)
-            continue;
-
-        uint64_t size = rest[2] == ' ' ? 0 : strtoull(rest, &rest, 16);
-        const char *name = strlen(rest) > 3 ? rest + 3 : ".";
-
-        if (*rest && rest[1] == 'a')
-            unit = name;
-        else if (*name != '.' && start && (size || strchr("tTwW", rest[1])))
-            *TR_PUSH(binary->symbols, binary->count) =
-                (struct symbol){.binary = binary,
-                                .name = tr_plain_name(name),
-                                .part = tr_copy(name),
-                                .unit = rest[1] == 't' ? tr_copy(unit) : NULL,
-                                .start = start,
-                                .size = size,
-                                .unsized = !size,
-                                .is_code = strchr("tTwWi", rest[1]),
-                                .is_global = isupper((unsigned char)rest[1])};
+        if (whole && *fields[CLASS] == 'a')
+            tr_replace(&unit, *fields[NAME] ? fields[NAME] : NULL);
+        else if (whole)
+            add_symbol(binary, fields, unit);
+        free(line);
     }
+    free(unit);
     if (binary->count) {
         put_in_order(binary);
         keep_units_of_namesakes(binary);
@@ -195,7 +227,7 @@ static void list_symbols(struct binaries *binaries, const char *path, const char
                          struct strings *lines)
 {
     tr_run_binutils(binaries,
-                    TR_WORDS("nm", "--print-size", "--demangle", "--no-sort", "--defined-only",
+                    TR_WORDS("nm", "--format=sysv", "--demangle", "--no-sort", "--defined-only",
                              "--debug-syms", path, which),
                     lines);
 }
@@ -203,7 +235,7 @@ static void list_symbols(struct binaries *binaries, const char *path, const char
 static bool has_any_but_stubs(const struct strings *lines)
 {
     for (size_t i = 0; i < lines->count; i++)
-        if (!strstr(lines->items[i], "@plt"))
+        if (strchr(lines->items[i], '|') && !strstr(lines->items[i], "@plt"))
             return true;
     return false;
 }
@@ -265,6 +297,7 @@ void tr_binaries_free(struct binaries *binaries)
     for (size_t i = 0; i < binaries->count; i++) {
         for (size_t j = 0; j < binaries->items[i]->count; j++)
             free_symbol(&binaries->items[i]->symbols[j]);
+        tr_forget_origins(binaries->items[i]);
         free(binaries->items[i]->symbols);
         free(binaries->items[i]->path);
         free(binaries->items[i]);

@@ -2,6 +2,7 @@
 #ifndef TR_PROFILE_SYMBOLS_H
 #define TR_PROFILE_SYMBOLS_H
 
+#include "base/index.h"
 #include "base/text.h"
 
 struct symbol {
@@ -11,7 +12,7 @@ struct symbol {
     char *unit; /* the source file of a static function that has a namesake; or NULL */
     uint64_t start, size;
     bool is_code, is_global;
-    bool unsized; /* its size is only the room up to the next */
+    bool is_label; /* a static name in assembly, with no type or size */
 
     bool disassembled;
     struct instruction *code;
@@ -25,6 +26,10 @@ struct binary {
     size_t count;
     bool stripped; /* the file itself has only those that it exports */
     bool complete; /* it has the rest, or a file of debug information has */
+
+    struct origin **origins; /* those that have been looked up */
+    size_t origin_count;
+    struct index addresses; /* of those, in hex */
 };
 
 /* Reads each file once. Starts zeroed. */
@@ -47,7 +52,7 @@ void tr_run_binutils(struct binaries *binaries, const char *const *words, struct
  * "BENCHMARK(sort)" for that case's body. The caller frees it. */
 char *tr_plain_name(const char *name);
 
-/* Fills the binary from the lines of `nm -S`. */
+/* Fills the binary from the lines of `nm --format=sysv`. */
 void tr_parse_symbols(struct binary *binary, const struct strings *lines);
 
 #endif

@@ -1,5 +1,6 @@
 /* The facts that go in a run's context. */
 #include "base/memory.h"
+#include "os/cpus.h"
 #include "os/facts.h"
 #include "os/quota.h"
 #include "results/results.h"
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <sys/utsname.h>
 #include <time.h>
-#include <unistd.h>
 
 static void put_caches(json_t *context)
 {
@@ -55,7 +55,7 @@ json_t *tr_machine_context(void)
     tr_context_put(context, "cpu", facts.cpu);
     tr_context_put(context, "governor", facts.governor);
     tr_context_put(context, "libc", facts.libc);
-    tr_json_put_count(context, "cpus", (uint64_t)fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 0));
+    tr_json_put_count(context, "cpus", tr_cpus_online());
     tr_json_put_number(context, "cpu_quota", tr_cpu_quota(""));
     put_caches(context);
     if (getloadavg(&load, 1) == 1)

@@ -20,6 +20,12 @@ char *tr_function_place(const struct function *function)
 
     for (size_t i = 0; i < function->with.count; i++)
         tr_text_add_item(&text, ", ", "%s%s", i ? "" : "with ", function->with.items[i]);
+    if (function->edited || function->code_changed)
+        tr_text_add_item(&text, "; ", function->edited ? "edited" : "code changed");
+    if (function->inlined_in.count)
+        tr_text_add_item(&text, "; ", "inlined in %s", function->inlined_in.items[0]);
+    if (function->inlined_in.count > 1)
+        tr_text_addf(&text, " and %zu more", function->inlined_in.count - 1);
     if (function->inlined)
         tr_text_add_item(&text, "; ", "mostly in inlined %s", function->inlined);
     if (function->file && function->line)
@@ -54,6 +60,9 @@ static void fill_function(json_t *object, const struct function *function)
     tr_json_put_number(object, "old", function->old_value);
     tr_json_put_number(object, "new", function->new_value);
     tr_json_put_strings(object, "with", &function->with);
+    tr_json_put_flag(object, "edited", function->edited);
+    tr_json_put_flag(object, "code_changed", function->code_changed);
+    tr_json_put_strings(object, "inlined_in", &function->inlined_in);
     tr_json_put_text(object, "inlined", function->inlined);
     tr_json_put_text(object, "file", function->file);
     tr_json_put_count(object, "line", function->line);
@@ -68,7 +77,10 @@ static void fill_function(json_t *object, const struct function *function)
 
 void tr_put_functions(json_t *parent, const struct functions *functions)
 {
-    json_t *list = functions->count ? tr_json_put(parent, "functions", json_array()) : NULL;
+    json_t *list =
+        functions->count
+            ? tr_json_put(parent, functions->unsure ? "hottest" : "functions", json_array())
+            : NULL;
 
     for (size_t i = 0; i < functions->count; i++)
         fill_function(tr_json_put(list, NULL, json_object()), &functions->items[i]);
@@ -89,6 +101,7 @@ static void free_function(struct function *function)
     free(function->file);
     free(function->library);
     tr_strings_free(&function->with);
+    tr_strings_free(&function->inlined_in);
 }
 
 void tr_functions_free(struct functions *functions)

@@ -21,8 +21,10 @@ struct assembly_row {
 
 struct function {
     char *name;
-    struct strings with; /* counted with it, as they are inlined or renamed on one side */
-    char *inlined;       /* the inlined function that has most of its change */
+    struct strings with;       /* counted with it, as they are inlined or renamed on one side */
+    struct strings inlined_in; /* the functions that it is inlined in, the hottest first */
+    char *inlined; /* only as read from a file: the inlined function that has most of its change */
+    bool edited, code_changed; /* its source differs between the sides; its machine code does */
     char *file;
     size_t line;
     char *library;               /* unless it is in the executable */
@@ -35,12 +37,13 @@ struct function {
 struct functions {
     struct function *items;
     size_t count;
+    bool unsure; /* they are only the hottest, as none was found to account for the change */
 };
 
 /* Appends one with every number absent. The pointer lasts until the next addition. */
 struct function *tr_functions_add(struct functions *functions, const char *name);
 
-/* "with g; mostly in inlined h; src/f.c:12", as much as there is. The caller frees it. */
+/* "with g; inlined in h; src/f.c:12", as much as there is. The caller frees it. */
 char *tr_function_place(const struct function *function);
 
 /* Unless there are none. */

@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/code.h"
 #include "os/cpus.h"
+#include "os/features.h"
 #include "os/interrupt.h"
 #include "os/waits.h"
 
@@ -205,10 +206,21 @@ static void put_open(const struct worker *worker, struct connection *connection)
     tr_put_count(channel, "data", worker->task.purpose == FOR_OUTPUT);
     tr_put_count(channel, "cold", program->options->cold);
     tr_put_count(channel, "pin", program->options->pinned);
+    tr_put_count(channel, "features", worker->task.alone != NULL);
     tr_put_count(channel, "period", worker->task.period);
     tr_put_count(channel, "place", worker->task.place);
     tr_put_count(channel, "waits", worker->task.purpose <= FOR_PROFILE && !worker->task.alone);
     tr_connection_put_options(connection);
+}
+
+/* A launcher such as Valgrind emulates a CPU, and a case may choose other code on that. */
+static void note_hidden_features(struct program *program, const struct instrument_info *launcher,
+                                 const char *seen)
+{
+    char *key = tr_format("%s_lacks", launcher->id);
+
+    tr_context_put(program->results.context, key, tr_features_beyond(seen));
+    free(key);
 }
 
 static void open_worker(struct worker *worker)
@@ -230,6 +242,8 @@ static void open_worker(struct worker *worker)
         return;
     if (worker->the_case->measured.processes == 0)
         tr_identity_learn(program, connection->process.pid);
+    if (worker->task.alone)
+        note_hidden_features(program, worker->task.alone, tr_got_text(&message, "features"));
     worker->report.overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->report.setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
     worker->report.tick = fmax(tr_got_number(&message, "tick"), 0);
@@ -269,6 +283,9 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
                             .awaited = tr_got_count(&message, "awaited")};
     for (size_t kind = 0; kind < TR_PROBES; kind++)
         batch->probes.ns[kind] = tr_got_number(&message, tr_probe_names[kind]);
+    worker->the_case->runs_unknown_code |= tr_got_count(&message, "unknown") != 0;
+    if (tr_got_count(&message, "loaded"))
+        tr_identity_learn(worker->the_case->program, pid_of(worker));
     report->samples.partial |= order.keep && tr_got_count(&message, "partial");
     report->threaded |= tr_got_count(&message, "threaded") != 0;
     /* A worker knows its threads by their CPU time, which one that has only just started lacks. */

@@ -75,12 +75,13 @@ struct case_state {
 
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
-    bool paired;   /* it is one side of a comparison */
-    bool forgiven; /* it is the old side, so a process that fails may be left out */
-    size_t losses; /* how many have been */
-    char *clash;   /* how it failed beside the others of its round, or NULL */
-    bool changed;  /* since it was last assessed */
-    double idle;   /* the idle ratio by which that was done */
+    bool runs_unknown_code; /* in a child process, or in a library that it has unloaded */
+    bool paired;            /* it is one side of a comparison */
+    bool forgiven;          /* it is the old side, so a process that fails may be left out */
+    size_t losses;          /* how many have been */
+    char *clash;            /* how it failed beside the others of its round, or NULL */
+    bool changed;           /* since it was last assessed */
+    double idle;            /* the idle ratio by which that was done */
 };
 
 /* Makes the executable of a layout when it is first needed. */

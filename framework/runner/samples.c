@@ -39,11 +39,6 @@ bool tr_samples_hear(struct samples *samples, const struct message *message, boo
     if (tr_same(message->verb, "sampler")) {
         tr_replace(&samples->sampler, tr_got_text(message, "kind"));
         tr_replace(&samples->reason, tr_got_text(message, "reason"));
-    } else if (tr_same(message->verb, "code")) {
-        size_t file = tr_samples_file(samples, tr_got_text(message, "path"));
-
-        if (tr_got_count(message, "body"))
-            samples->body = (struct hit){file, tr_got_count(message, "body"), 0};
     }
     return !keep || !tr_same(message->verb, "samples") || hear_hits(samples, message);
 }

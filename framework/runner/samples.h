@@ -14,7 +14,6 @@ struct hit {
 struct samples {
     char *sampler, *reason; /* "perf" or "timer"; or why it has none, if it knows of them */
     struct strings files;
-    struct hit body; /* its address is 0 if it is unknown */
     struct hit *hits;
     size_t count;
     bool partial; /* some of its time may have no samples */
@@ -22,7 +21,7 @@ struct samples {
 
 size_t tr_samples_file(struct samples *samples, const char *path); /* adds it if it is new */
 
-/* Takes in a `sampler`, `code` or `samples` line, and passes over others. False if it is malformed.
+/* Takes in a `sampler` or `samples` line, and passes over others. False if it is malformed.
  */
 bool tr_samples_hear(struct samples *samples, const struct message *message, bool keep);
 void tr_samples_free(struct samples *samples);

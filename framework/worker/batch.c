@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
+#include "os/features.h"
 #include "os/probe.h"
 #include "stats/states.h"
 #include "worker/samples.h"
@@ -23,23 +24,34 @@ struct usage_so_far tr_usage_so_far(void)
     return (struct usage_so_far){process, thread, children.ru_minflt};
 }
 
-/* Whether any other thread or process has worked for this case. If so, it must not be pinned. A
- * wrapper script's children, which ended before the case began, don't count. */
-static bool has_helpers(const struct job *job, struct usage_so_far usage)
+/* A wrapper script's children, which ended before the case began, don't count. */
+static bool has_children(const struct job *job, struct usage_so_far usage)
 {
     siginfo_t child;
 
-    return job->team.size > 1 || usage.process > usage.thread ||
-           usage.children > job->at_start.children ||
+    return usage.children > job->at_start.children ||
            waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* A case for which any other thread or process has worked must not be pinned. */
+static void put_helpers(struct job *job, struct usage_so_far usage)
+{
+    struct loads loads = tr_code_loads();
+    bool children = has_children(job, usage);
+
+    tr_put_count(job->channel, "threaded",
+                 job->team.size > 1 || usage.process > usage.thread || children);
+    tr_put_count(job->channel, "unknown", children || loads.unloaded > 0);
+    tr_put_count(job->channel, "loaded",
+                 loads.loaded - loads.unloaded > job->loads.loaded - job->loads.unloaded);
+    job->loads = loads;
 }
 
 void tr_put_ready(struct job *job)
 {
     struct usage_so_far usage = tr_usage_so_far();
+    char *features = job->tells_features ? tr_features_beyond(NULL) : NULL;
 
-    if (job->sampler)
-        tr_code_put(job->channel, (uintptr_t)job->family->body);
     for (size_t i = 0; i < job->meter.instrument_count; i++) {
         if (job->meter.instruments[i].unavailable) {
             tr_put(job->channel, "unavailable");
@@ -54,6 +66,9 @@ void tr_put_ready(struct job *job)
     tr_put_number(job->channel, "shortest", job->meter.shortest);
     tr_put_number(job->channel, "setup", round(1e9 * (usage.process - job->at_start.process)));
     tr_put_count(job->channel, "passes", job->meter.last_pass ? job->meter.last_pass + 1 : 0);
+    tr_put_text(job->channel, "features", features);
+    free(features);
+    job->loads = tr_code_loads();
     job->thread_seconds = usage.thread;
     job->ready = true;
 }
@@ -105,7 +120,7 @@ void tr_put_batch(struct job *job)
     tr_put_count(job->channel, "paused", job->has_paused);
     tr_put_count(job->channel, "awaited", job->has_awaited);
     tr_put_count(job->channel, "partial", sampled.partial);
-    tr_put_count(job->channel, "threaded", has_helpers(job, usage));
+    put_helpers(job, usage);
     for (size_t kind = 0; kind < TR_PROBES; kind++)
         tr_put_number(job->channel, tr_probe_names[kind], probes.ns[kind]);
     job->thread_seconds = usage.thread;

@@ -212,6 +212,7 @@ void tr_job_run(struct channel *channel, const struct message *request, struct m
                       .family = name ? tr_registry_find(name, &row) : NULL,
                       .seed = tr_got_count(request, "seed"),
                       .checking = tr_got_count(request, "check"),
+                      .tells_features = tr_got_count(request, "features"),
                       .cold = tr_got_count(request, "cold"),
                       .waits = tr_got_count(request, "waits") ? tr_waits_open()
                                                               : (struct waits){.fd = -1},

@@ -6,20 +6,6 @@
 
 #include <inttypes.h>
 
-void tr_code_put(struct channel *channel, uintptr_t body)
-{
-    size_t count;
-    struct mapping *mappings = tr_code_mappings(&count);
-
-    for (const struct mapping *mapping = mappings; mapping < mappings + count; mapping++) {
-        tr_put(channel, "code");
-        tr_put_text(channel, "path", mapping->path);
-        if (body >= mapping->start && body < mapping->end)
-            tr_put_count(channel, "body", body - mapping->bias);
-    }
-    free(mappings);
-}
-
 static int by_weight_and_address(const void *first, const void *second)
 {
     const struct sample *a = first, *b = second;

@@ -5,10 +5,6 @@
 #include "os/sampler.h"
 #include "protocol/channel.h"
 
-/* Puts a `code` line for each file that is loaded, with the body's address in the one that has it.
- */
-void tr_code_put(struct channel *channel, uintptr_t body);
-
 /* Puts `samples` lines, with each address as its file's linker gave it. It reorders the samples. */
 void tr_samples_put(struct channel *channel, const struct sample_batch *batch);
 

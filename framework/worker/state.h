@@ -2,6 +2,7 @@
 #ifndef TR_WORKER_STATE_H
 #define TR_WORKER_STATE_H
 
+#include "os/code.h"
 #include "os/waits.h"
 #include "protocol/channel.h"
 #include "registry/axis.h"
@@ -60,7 +61,7 @@ struct job {
     struct channel *channel;
     const struct tare_case *family;
     uint64_t seed;
-    bool checking, cold;
+    bool checking, cold, tells_features;
     bool is_set_up; /* the set-up returned, and so has given the teardown its value */
     void *data;
 
@@ -93,6 +94,7 @@ struct job {
         double process, thread; /* seconds on a CPU */
         long children;          /* page faults of those that have ended */
     } at_start;
+    struct loads loads;    /* of libraries, by the last report */
     double thread_seconds; /* by the end of the last batch */
     struct waits waits;
     double lost; /* ns of this batch's spans in which another process had the CPU */

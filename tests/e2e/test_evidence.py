@@ -304,3 +304,16 @@ def test_a_named_metric_turns_its_event_on(bench):
         pytest.skip("this system doesn't allow software events")
     done = tare("compare", bench, bench, *flags, "--metric", "perf.page-faults")
     assert validate(done.stdout)["cases"][0]["metric"] == "perf.page-faults"
+
+
+@pytest.mark.parametrize("lacking, time, flags, code", [
+    ("sha", 300, [], 3), ("sha", 300, ["--allow", "undecided"], 0), ("sha", 100, [], 0),
+    (None, 300, [], 0)])
+def test_a_count_on_a_cpu_with_fewer_features_cannot_pass_a_longer_time(
+        tmp_path, lacking, time, flags, code):
+    context = {"callgrind_lacks": lacking} if lacking else {}
+    paths = [save(tmp_path, results(with_metric("callgrind.instructions", 1000,
+                                                base=case("x", each)), context=context), name)
+             for name, each in (("old.json", 100), ("new.json", time))]
+    done = tare("compare", *paths, "--metric", "callgrind.instructions", *flags, code=code)
+    assert ("emulated CPU without sha" in done.stdout) == (bool(lacking) and time > 100)

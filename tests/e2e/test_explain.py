@@ -5,6 +5,7 @@ from documents import save, validate
 from harness import CFLAGS, LIBS, TARE, build, need, run, strict_json, tare
 from kernels import (BODY, FEW, GROWS, KERNEL, SLOW, SPIN, compare, need_profiles, row, sides,
                      without_perf)
+from projects import COMPILE, Project
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -116,12 +117,47 @@ def test_a_renamed_function_is_counted_with_its_old_name(tmp_path):
     assert function["name"] == "larger" and function["old"] > 0
 
 
-def test_a_change_within_an_inlined_function_names_it(tmp_path):
+INLINED = SPIN + r"""
+static inline __attribute__((always_inline)) unsigned long inner(unsigned long x)
+{ SPIN(WORK, x) return x; }
+static APART unsigned long grows(unsigned long x) { SPIN(500, x) return inner(x); }
+static APART unsigned long also(unsigned long x) { SPIN(600, x) return inner(x); }
+""" + BODY.replace("steady(", "also(")
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_inlined_code_is_named_by_its_own_function_and_line_wherever_it_is(tmp_path, language):
+    need("c++")
+    (tmp_path / "k.c").write_text(INLINED)
+    for name, flags in (("old", []), ("new", [SLOW])):
+        run("c++", "-O2", "-g", "-w", *CFLAGS, *flags, "-x", language, tmp_path / "k.c", "-xnone",
+            *LIBS, "-o", tmp_path / name)
+    function = blamed(compare(tmp_path / "old", tmp_path / "new"))
+    line = INLINED[:INLINED.index("SPIN(WORK")].count("\n") + 1
+    assert (function["name"], function["line"]) == ("inner", line)
+    assert {name.split("(")[0] for name in function["inlined_in"]} == {"grows", "also"}
+
+
+def test_of_two_functions_that_grew_the_one_that_was_edited_comes_first(tmp_path):
     source = SPIN + r"""
-    static inline unsigned long inner(unsigned long x) { SPIN(WORK, x) return x; }
-    static APART unsigned long grows(unsigned long x) { SPIN(500, x) return inner(x); }""" + BODY
-    function = blamed(compare(*sides(tmp_path, source)))
-    assert (function["name"], function["inlined"]) == ("grows", "inner")
+    static volatile int steps = 1000;
+    static APART unsigned long callee(unsigned long x) { SPIN(steps, x) return x; }
+    static APART unsigned long grows(unsigned long x)
+    {
+        steps = 1000; SPIN(1000, x)
+        return callee(x) ^ 1;
+    }""" + BODY
+    project = Project(tmp_path).commit({"bench.c": source, "kernel.c": ""})
+    project.write({"bench.c": source.replace("1000; SPIN(1000", "9000; SPIN(5000")})
+    done = project.diff("main", "--explain", 1, "--metric", "wall.time", *FEW, code=1,
+                        build=COMPILE + " -O2")
+    assert [(function["name"], function.get("edited"))
+            for function in row(done.result)["functions"][:2]] == [("grows", True), ("callee", None)]
+
+
+def test_large_thread_locals_hide_no_function(tmp_path):
+    source = "__thread char scratch[4096], other[65536];" + KERNEL
+    assert blamed(compare(*sides(tmp_path, source)))["name"] == "grows"
 
 
 def test_a_shared_library_s_function_is_named_with_its_library(tmp_path):

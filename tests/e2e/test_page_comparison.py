@@ -1,6 +1,7 @@
 """The page for a comparison."""
 import re
 
+import pytest
 from documents import change, comparison, save
 from harness import tare
 
@@ -89,3 +90,51 @@ def test_only_a_plain_pass_is_green(page):
                                    ("inconclusive", "Passed, with doubt", "doubt")]:
         page.open(comparison(change("a"), change("b", verdict)))
         assert page.texts(f"h1 .{tone}") == [outcome]
+
+
+def function(name, old="add $1,%eax", new="add $2,%eax", **more):
+    return {"name": name, "old": 1, "new": 2, **more, "assembly": [
+        {"old": {"text": "push %rbx"}, "new": {"text": "push %rbx"}},
+        {"differs": True, "old": {"text": old}, "new": {"text": new}}]}
+
+
+def test_a_changed_row_opens_to_its_functions(page):
+    page.open(comparison(change("bad", "regressed", 1.1, functions=[
+        function("inner", edited=True, inlined_in=["outer"])]), change("same")))
+    assert len(page.texts("#changes [aria-expanded]")) == 1
+    page.click("#changes [aria-expanded]")
+    assert page.texts("#changes .function .remark") == ["edited · inlined in outer"]
+
+
+def test_the_hottest_functions_are_not_passed_off_as_the_cause(page):
+    page.open(comparison(change("bad", "regressed", 1.1,
+                                hottest=[function("hot", code_changed=True)])))
+    assert "These are the hottest" in page.texts("#why .card")[0]
+    assert page.texts("#why .function .remark") == ["code changed"]
+
+
+def test_a_verdicts_button_filters_the_functions_too(page):
+    page.open(comparison(change("bad", "regressed", 1.1, functions=[function("f")]),
+                         change("good", "improved", 0.9, functions=[function("g")])))
+    page.click(".pills button", "improved")
+    assert page.texts("#why .function .name") == ["g"]
+    page.click(".pills button", "improved")
+    assert page.texts("#why .function .name") == ["f", "g"]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_long_instruction_is_shown_whole_and_on_a_phone_old_is_above_new(page, width):
+    call = "call <" + "std::vector<int>::" * 20
+    page.open(comparison(change("bad", "regressed", 1.1,
+                                functions=[function("f", call + "a>", call + "b>")])), width=width)
+    [old], [new] = page.boxes(".removed"), page.boxes(".added")
+    assert old["bottom"] <= new["top"] if width == 390 else old["right"] <= new["left"]
+    assert 0 <= new["left"] < new["right"] <= width
+    assert not any(page.each(".text", "node.scrollWidth > node.clientWidth"))
+
+
+def test_printing_leaves_nothing_out(page):
+    page.open(comparison(*(change(f"c{i}", "regressed", 1.1,
+                                  functions=[function("f"), function("g")]) for i in range(8))))
+    page.driver.execute_cdp_cmd("Page.printToPDF", {})
+    assert len(page.texts("#why details[open]")) == 16

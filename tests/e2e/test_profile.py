@@ -1,5 +1,6 @@
 """--profile and --loop of one executable, and assembly on the page."""
 import json
+import platform
 import re
 
 import pytest
@@ -27,6 +28,17 @@ def test_the_hot_functions_come_largest_first(profiled):
     assert [function["name"] for function in functions[:2]] == ["steady", "grows"]
     assert 0.9 < sum(function["share"] for function in functions) <= 1.000001
     validate(json.dumps(profiled))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="its assembly is x86-64's")
+def test_a_label_in_assembly_is_part_of_its_function(tmp_path):
+    program = build(tmp_path, r"""
+    #include <tare.h>
+    void blur(void);
+    __asm__(".text; .globl blur; blur: mov $4000, %ecx; rows: dec %ecx; jnz rows; ret");
+    BENCHMARK(work) { TARE_LOOP(state) { blur(); } }""")
+    [case] = measure(program, "--profile", "--time", 0.05)["cases"]
+    assert case["functions"][0]["name"] == "blur"
 
 
 def test_there_is_no_profile_unless_asked(programs):

@@ -3,7 +3,7 @@ import pytest
 
 from harness import build, strict_json, tare
 from kernels import BODY, GROWS, KERNEL, SPIN, compare, need_profiles, row, sides
-from projects import Project, kernel
+from projects import COMPILE, Project, kernel
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -16,34 +16,33 @@ def compare_without_a_count(programs):
     return strict_json(done.stdout)
 
 
-def test_a_changed_table_is_the_same_code_and_still_fails_the_gate(tmp_path):
+def test_a_changed_table_is_not_the_same_code_and_its_function_is_named(tmp_path):
     source = SPIN + "volatile int table[] = {WORK};" + GROWS.replace("WORK", "table[0]") + BODY
     found = row(compare(*sides(tmp_path, source)))
-    assert found["verdict"] == "regressed" and found["same_code"] and "brief" not in found
-    assert "its data" in found["note"] and "stands clear" not in found["note"]
+    assert found["functions"][0]["name"] == "grows" and "same_code" not in found
 
 
-def test_a_constant_that_a_caller_passes_is_not_the_same_code(tmp_path):
-    source = SPIN + r"""
-    APART unsigned long spin(int steps, unsigned long x) { SPIN(steps, x) return x; }
-    static APART unsigned long grows(unsigned long x)
-    {
-        int steps = WORK;
-        __asm__ volatile("" : "+r"(steps));
-        return spin(steps, x) + 1;
-    }""" + BODY
-    found = row(compare(*sides(tmp_path, source)))
-    assert found["functions"][0]["name"] == "spin" and "same_code" not in found
+CALL = 'void *h = dlopen("./work.so", RTLD_NOW); ((void (*)(void))dlsym(h, "work"))();'
+ELSEWHERE = {
+    "child": 'TARE_LOOP(state) { TARE_KEEP(system("./tool")); }',
+    "plugin": CALL + " TARE_LOOP(state) { tare_clobber(); }",
+    "late plugin": f"TARE_LOOP(state) {{ {CALL} }}",
+    "unloaded plugin": f"TARE_LOOP(state) {{ {CALL} dlclose(h); }}",
+}
 
 
-@pytest.mark.parametrize("flags", [[], ["-fno-pie", "-no-pie"]], ids=["pie", "fixed"])
-def test_code_that_only_moved_is_the_same(tmp_path, flags):
-    unused = "int other[WORK]; int unused(int x) { SPIN(9, x) return other[x]; }\n"
-    data = "volatile int steps = 1000;" + GROWS.replace("WORK", "steps") + BODY
-    programs = [build(tmp_path, SPIN + extra + data, *flags, name=name)
-                for name, extra in (("old", ""), ("new", unused))]
-    document = compare_without_a_count(programs)
-    assert row(document)["same_code"] and "brief" not in row(document)
+@pytest.mark.parametrize("body", ELSEWHERE.values(), ids=ELSEWHERE)
+def test_an_identical_executable_may_run_other_code_elsewhere(tmp_path, body):
+    work = "volatile int x; void work(void) { x = 1; } int main(void) { work(); }"
+    project = Project(tmp_path).start({
+        "work.c": work,
+        "bench.c": "#include <dlfcn.h>\n#include <stdlib.h>\n#include <tare.h>\n"
+                   f"BENCHMARK(work) {{ {body} }}"})
+    done = project.write({"work.c": work.replace("1", "2")}).diff(
+        "main", "--metric", "wall.time", code=None,
+        build=f"$CC work.c -o tool && $CC -shared -fPIC work.c -o work.so && {COMPILE} -ldl")
+    assert "ratio" in row(done.result) and "same_code" not in row(done.result)
+    assert not any("identical" in note for note in done.result.get("notes", []))
 
 
 def test_builds_that_differ_in_comments_alone_are_measured_briefly(tmp_path):
@@ -71,4 +70,5 @@ def test_identical_builds_that_read_different_files_still_fail_the_gate(tmp_path
     project = Project(tmp_path).start({"bench.c": source, "cost": "100"})
     project.write({"cost": "200", "kernel.c": "/* */" + kernel(100)})
     done = project.diff("main", "--explain", 1, code=1)
-    assert row(done.result, "user.cost")["ratio"] == pytest.approx(2)
+    found = row(done.result, "user.cost")
+    assert found["ratio"] == pytest.approx(2) and found["same_code"] and "its data" in found["note"]

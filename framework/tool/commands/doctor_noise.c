@@ -149,7 +149,7 @@ void tr_doctor_noise(double seconds)
     double load, quota = tr_cpu_quota("");
 
     show_noise(&tr_real_machine, seconds);
-    if (getloadavg(&load, 1) == 1 && load > 0.5 * (double)sysconf(_SC_NPROCESSORS_ONLN))
+    if (getloadavg(&load, 1) == 1 && load > 0.5 * (double)tr_cpus_online())
         printf("  The load is %.1f: stop other work.\n", load);
     if (quota < (double)tr_cpus_allowed())
         printf("  A quota allows the time of %g of the %zu CPUs: a case that wants more is "

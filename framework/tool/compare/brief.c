@@ -14,19 +14,8 @@ enum { FEWEST_BRIEF_PAIRS = 5 };
 
 bool tr_may_be_brief(const struct paired *paired, const struct paired_case *the_case)
 {
-    return the_case->programs && the_case->programs->identical && !the_case->in_full &&
-           !paired->options->processes && !the_case->output_change &&
-           !tr_counting_instrument(the_case->latest->program, NULL);
-}
-
-/* A set-up may load libraries that the survey didn't. */
-static void check_new_libraries(struct program_pair *pair)
-{
-    size_t loaded = pair->sides[0].identity.loaded.count + pair->sides[1].identity.loaded.count;
-
-    if (pair->identical && loaded != pair->files_compared)
-        pair->identical = tr_builds_are_identical(pair);
-    pair->files_compared = loaded;
+    return tr_runs_same_code(the_case) && !the_case->in_full && !paired->options->processes &&
+           !the_case->output_change && !tr_counting_instrument(the_case->latest->program, NULL);
 }
 
 static bool seems_to_have_moved(const struct change *row)
@@ -38,8 +27,6 @@ static bool seems_to_have_moved(const struct change *row)
 
 bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
 {
-    if (the_case->programs)
-        check_new_libraries(the_case->programs);
     if (!tr_may_be_brief(paired, the_case) || the_case->pairs < FEWEST_BRIEF_PAIRS)
         return false;
 

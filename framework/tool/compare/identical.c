@@ -5,6 +5,7 @@
 #include "os/child.h"
 #include "os/files.h"
 #include "os/input.h"
+#include "tool/compare/paired_case.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -177,4 +178,22 @@ bool tr_builds_are_identical(const struct program_pair *pair)
     }
     free(allowed.lines);
     return same;
+}
+
+bool tr_runs_same_code(const struct paired_case *the_case)
+{
+    bool same = the_case->programs && the_case->programs->identical;
+
+    for (size_t i = 0; same && i < 2; i++)
+        same = the_case->sides[i] && !the_case->sides[i]->runs_unknown_code;
+    return same;
+}
+
+void tr_check_new_libraries(struct program_pair *pair)
+{
+    size_t loaded = pair->sides[0].identity.loaded.count + pair->sides[1].identity.loaded.count;
+
+    if (pair->identical && loaded != pair->files_compared)
+        pair->identical = tr_builds_are_identical(pair);
+    pair->files_compared = loaded;
 }

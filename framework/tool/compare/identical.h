@@ -8,4 +8,12 @@
  * in memory. False if that can't be told. */
 bool tr_builds_are_identical(const struct program_pair *pair);
 
+/* After each round, as a case may load libraries that the survey didn't. */
+void tr_check_new_libraries(struct program_pair *pair);
+
+/* The one test of "same code": the builds are identical, and the case has been seen to start no
+ * process and to unload no library, whose code would be unknown. */
+struct paired_case;
+bool tr_runs_same_code(const struct paired_case *the_case);
+
 #endif

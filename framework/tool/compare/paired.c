@@ -10,6 +10,7 @@
 #include "runner/count.h"
 #include "runner/gather.h"
 #include "tool/compare/brief.h"
+#include "tool/compare/identical.h"
 #include "tool/compare/interim.h"
 
 #include <math.h>
@@ -97,6 +98,8 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
     if (can_run(the_case))
         tr_round_unless_clash(the_case->sides, 2, &round);
     the_case->last_cost = tr_now(options) - start;
+    if (the_case->programs)
+        tr_check_new_libraries(the_case->programs);
     if (the_case->pairs++ == 0 && after &&
         (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
          after->result->baseline))
@@ -184,6 +187,8 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
     } else if (wants_long_run(paired, the_case)) {
         tr_round_unless_clash(the_case->sides, 2, &round);
         the_case->long_runs++;
+        if (the_case->programs)
+            tr_check_new_libraries(the_case->programs);
     } else {
         if (can_run(the_case) && !the_case->reached)
             tr_count(the_case->sides, 2, round.budget.long_run);

@@ -17,6 +17,7 @@ struct side_program {
     const char *const *libraries; /* the paths of its own shared libraries; or NULL */
     const char *folder;           /* where its workers run, or NULL for here */
     const char *sources; /* the folder that its debug information starts from, or NULL for here */
+    const char *copy;    /* the folder in which `sources` really lies, if tare built it; or NULL */
     const char *commit;  /* or NULL if unknown */
     bool dirty;
     json_t *facts; /* what its build knows of the context, better than its survey; or NULL */

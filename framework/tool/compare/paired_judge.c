@@ -4,6 +4,7 @@
 #include "runner/assess.h"
 #include "runner/budget.h"
 #include "runner/unavailable.h"
+#include "tool/compare/identical.h"
 #include "tool/compare/interim.h"
 #include "tool/compare/libraries.h"
 #include "tool/compare/paired_case.h"
@@ -137,8 +138,10 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
         judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
         for (struct change *row = comparison->changes + first;
              row < comparison->changes + comparison->change_count; row++) {
-            row->same_code =
-                the_case->programs && the_case->programs->identical && tr_was_compared(row);
+            row->same_code = tr_runs_same_code(the_case) && tr_was_compared(row);
+            if (row->same_code && tr_has_moved(row))
+                tr_remark(row,
+                          "it ran the same code on both sides, so look to its data or its inputs");
             row->brief = the_case->brief && tr_was_compared(row);
             weigh(the_case, row, &advice);
             if (the_case->sides[0] && the_case->sides[0]->losses && tr_was_compared(row))
@@ -164,14 +167,14 @@ static void note_identical(const struct paired *paired, struct strings *notes)
 {
     size_t identical = 0, brief = 0;
 
-    for (size_t i = 0; i < paired->program_count; i++)
-        identical += paired->programs[i].identical;
-    for (size_t i = 0; i < paired->case_count; i++)
+    for (size_t i = 0; i < paired->case_count; i++) {
+        identical += tr_runs_same_code(&paired->cases[i]);
         brief += paired->cases[i].brief;
+    }
     if (!identical)
         return;
 
-    const char *which = identical < paired->program_count ? "Some of the" : "The";
+    const char *which = identical < paired->case_count ? "For some cases the" : "The";
 
     if (brief)
         tr_strings_addf(notes,

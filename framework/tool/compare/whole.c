@@ -184,6 +184,43 @@ static void judge_rows(struct comparison *comparison)
                    "\n  to pass all the same: --allow undecided");
 }
 
+/* The time of the case that row `at` is of, if that can't gate and is clearly worse. */
+static bool has_worse_time(const struct comparison *comparison, size_t at)
+{
+    for (const struct change *row = comparison->changes;
+         row < comparison->changes + comparison->change_count; row++)
+        if (row->advisory && row->clock && row->ratio.low > 1 + row->threshold &&
+            tr_same(row->name, comparison->changes[at].name))
+            return true;
+    return false;
+}
+
+/* On an emulated CPU with fewer features, a case may have run other code than was timed. So its
+ * count can't pass it against the time. */
+static void doubt_emulated_counts(struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        struct change *row = &comparison->changes[i];
+        char *key = tr_format("%.*s_lacks", (int)strcspn(row->metric, "."), row->metric);
+        const char *lacking = tr_json_text(comparison->new_side.context, key);
+
+        if (lacking && !row->advisory && !row->fails && tr_was_compared(row) &&
+            has_worse_time(comparison, i)) {
+            row->verdict = VERDICT_INCONCLUSIVE;
+            tr_remark(row,
+                      "it was counted on an emulated CPU without %s, and so perhaps in other code "
+                      "than was timed",
+                      lacking);
+            if (!tr_strings_has(&comparison->allow, "undecided"))
+                tr_strings_addf(&comparison->missing,
+                                "%s takes longer, and %s may not show why\n  to pass all the same: "
+                                "--allow undecided",
+                                row->name, row->metric);
+        }
+        free(key);
+    }
+}
+
 static bool any_case_matches(const struct comparison *comparison, const char *glob)
 {
     for (size_t i = 0; i < comparison->change_count; i++)
@@ -204,6 +241,7 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
     /* A metric named only for cases that a filter left out is not missed. */
     for (size_t i = 0; i < comparison->change_count; i++)
         tr_rules_metrics(rules, comparison->changes[i].name, &comparison->wanted);
+    doubt_emulated_counts(comparison);
     judge_rows(comparison);
     if (comparison->shard.count)
         return;

@@ -45,12 +45,22 @@ static bool calls_unseen(const struct deltas *deltas, const struct delta *caller
     return false;
 }
 
+/* Debug information has told where its time went. */
+static bool is_traced(const struct delta *delta)
+{
+    for (size_t side = 0; side < 2 && delta->sides[0] && delta->sides[1]; side++)
+        for (size_t i = 0; i < delta->sides[side]->part_count; i++)
+            if (tr_is_inlined(delta->sides[side], &delta->sides[side]->parts[i]))
+                return true;
+    return false;
+}
+
 static bool is_notable(const struct delta *delta, double least)
 {
     double size = fabs(tr_change_of(delta));
 
     return tr_either_side(delta)->part_count && size > notable_noises * delta->noise &&
-           size >= least;
+           size >= least && !is_traced(delta);
 }
 
 /* The caller's group takes in the other. */

@@ -7,13 +7,12 @@
 #include "results/amortise.h"
 #include "tool/compare/paired_case.h"
 #include "tool/profile/blame.h"
-#include "tool/profile/same_code.h"
 
 #include <math.h>
 
-/* In seconds: to find what moved; and only to see what ran, if a pair took no longer than the last.
+/* The first look at a profile comes after so many seconds, and each later one after twice as many.
  */
-static const double sampling_seconds = 1.5, glance_seconds = 0.02, longest_pair_for_a_glance = 0.25;
+static const double first_seconds = 1.5;
 
 struct explaining {
     struct paired *paired;
@@ -25,7 +24,6 @@ struct case_rows {
     struct paired_case *the_case;
     struct change *rows;
     size_t count;
-    bool profiled;
 };
 
 static bool follows_time(const struct change *row)
@@ -47,40 +45,19 @@ static struct change *moved_row(const struct case_rows *rows, bool (*fits)(const
     return NULL;
 }
 
-static void profile_time(const struct paired_case *the_case, double seconds, size_t processes,
-                         struct profile profiles[2])
+/* `blamed` is what tr_blame said last. */
+static void conclude(struct profile profiles[2], const double *costs,
+                     const struct side_program sides[2], bool blamed, struct change *row)
 {
-    const struct side_program *given = the_case->programs->given;
-
-    tr_profile_time(the_case->sides, 2, (const char *[]){given[0].label, given[1].label}, seconds,
-                    processes, profiles);
-}
-
-static void mark_same_code(const struct case_rows *rows, const struct profile profiles[2])
-{
-    if (!profiles[0].processes || !profiles[1].processes)
-        return;
-
-    bool same = rows->the_case->programs->identical ? !tr_ran_other_functions(profiles)
-                                                    : tr_ran_same_code(profiles);
-
-    for (size_t i = 0; i < rows->count; i++)
-        rows->rows[i].same_code = same && !tr_interrupted();
-}
-
-static void blame(const struct paired_case *the_case, const struct profile profiles[2],
-                  const double *costs, struct change *row)
-{
-    const struct side_program *given = the_case->programs->given;
-
-    if (!profiles[0].processes || !profiles[1].processes)
-        return;
-    tr_blame(profiles, costs, (const char *[]){given[0].sources, given[1].sources},
-             &row->functions);
-    tr_remark_on_unnamed(&profiles[0]);
-    tr_remark_on_unnamed(&profiles[1]);
-    if (!row->functions.count && !row->same_code && !tr_interrupted())
-        tr_remark(row, "no function's change stands clear of the noise in its profile");
+    if (profiles[0].processes && profiles[1].processes && !blamed && !tr_interrupted()) {
+        tr_list_hottest(profiles, costs, sides, &row->functions);
+        tr_remark(row,
+                  "tare is unsure which functions account for the change, and shows the hottest");
+    }
+    for (size_t side = 0; side < 2; side++) {
+        tr_remark_on_unnamed(&profiles[side]);
+        tr_profile_free(&profiles[side]);
+    }
 }
 
 static double wall_time(const struct case_state *side)
@@ -90,57 +67,45 @@ static double wall_time(const struct case_state *side)
     return wall ? tr_metric_cost(wall) : NAN;
 }
 
-static void explain_time(struct explaining *explaining, struct case_rows *rows, struct change *row)
+/* A look is left out if a slow set-up would take it past the time of the last. */
+static void explain_time(struct explaining *explaining, const struct paired_case *the_case,
+                         struct change *row)
 {
-    const struct paired_case *the_case = rows->the_case;
+    const struct run_options *options = explaining->paired->options;
+    const struct side_program *given = the_case->programs->given;
+    const char *labels[] = {given[0].label, given[1].label};
     struct profile profiles[2] = {{.binaries = &explaining->binaries},
                                   {.binaries = &explaining->binaries}};
-    bool own = tr_same(row->metric, "wall.time");
+    bool own = tr_same(row->metric, "wall.time"), blamed = false, sampled = true;
     double costs[] = {own ? row->old_value : wall_time(the_case->sides[0]),
                       own ? row->new_value : wall_time(the_case->sides[1])};
+    double start = tr_now(options), last = ldexp(first_seconds, TR_MOST_LOOKS - 1);
 
-    profile_time(the_case, sampling_seconds, TR_MOST_PROFILED, profiles);
-    mark_same_code(rows, profiles);
-    blame(the_case, profiles, costs, row);
-    rows->profiled = true;
-    tr_profile_free(&profiles[0]);
-    tr_profile_free(&profiles[1]);
+    for (int look = 0; look < TR_MOST_LOOKS && sampled && !blamed; look++) {
+        double spent = tr_now(options) - start, seconds = ldexp(first_seconds, look) - spent;
+
+        if (look && (seconds <= 0 || spent + the_case->last_cost > last))
+            continue;
+        sampled = tr_profile_time(the_case->sides, 2, labels, seconds,
+                                  TR_MOST_PROFILED / TR_MOST_LOOKS, profiles);
+        blamed = profiles[0].processes >= TR_FEWEST_BLAMING_PAIRS &&
+                 tr_blame(profiles, costs, given, &row->functions);
+    }
+    if (profiles[0].processes < TR_FEWEST_BLAMING_PAIRS)
+        blamed = tr_blame(profiles, costs, given, &row->functions);
+    conclude(profiles, costs, given, blamed, row);
 }
 
 static void explain_instructions(struct explaining *explaining, const struct paired_case *the_case,
                                  struct change *row)
 {
     const struct side_program *given = the_case->programs->given;
+    const char *labels[] = {given[0].label, given[1].label};
     struct profile profiles[2] = {{.binaries = &explaining->binaries},
                                   {.binaries = &explaining->binaries}};
 
-    tr_profile_instructions(the_case->sides, 2, (const char *[]){given[0].label, given[1].label},
-                            profiles);
-    blame(the_case, profiles, NULL, row);
-    tr_profile_free(&profiles[0]);
-    tr_profile_free(&profiles[1]);
-}
-
-/* --processes asks for exactly so many, so only a case that moved gets more. */
-static void glance(struct explaining *explaining, const struct case_rows *rows)
-{
-    const struct paired_case *the_case = rows->the_case;
-    struct profile profiles[2] = {{.binaries = &explaining->binaries},
-                                  {.binaries = &explaining->binaries}};
-    bool compared = false, moved = false;
-
-    for (size_t i = 0; i < rows->count; i++) {
-        compared |= tr_was_compared(&rows->rows[i]);
-        moved |= tr_has_moved(&rows->rows[i]);
-    }
-    if (!compared || rows->profiled || the_case->programs->identical ||
-        the_case->last_cost > longest_pair_for_a_glance ||
-        (explaining->paired->options->processes && !moved))
-        return;
-    profile_time(the_case, glance_seconds, 1, profiles);
-    mark_same_code(rows, profiles);
-    tr_profile_free(&profiles[0]);
-    tr_profile_free(&profiles[1]);
+    tr_profile_instructions(the_case->sides, 2, labels, profiles);
+    conclude(profiles, NULL, given, tr_blame(profiles, NULL, given, &row->functions), row);
 }
 
 static struct case_rows *find_rows(struct paired *paired, struct comparison *comparison,
@@ -167,7 +132,6 @@ static void tell(const struct paired *paired, const struct case_rows *rows)
         options->after_step(options->context, tr_case_name(rows->the_case->latest), 1);
 }
 
-/* What a mere glance lacks is not worth a line, so the remarks are taken before those. */
 void tr_explain(struct paired *paired, size_t most, struct comparison *comparison)
 {
     struct explaining explaining = {.paired = paired};
@@ -187,19 +151,12 @@ void tr_explain(struct paired *paired, size_t most, struct comparison *compariso
         taken[owner] = true;
         done++;
         if (time)
-            explain_time(&explaining, &all[owner], time);
+            explain_time(&explaining, all[owner].the_case, time);
         if (count)
             explain_instructions(&explaining, all[owner].the_case, count);
         tell(paired, &all[owner]);
     }
     tr_strings_merge(&comparison->notes, &explaining.binaries.remarks);
-    for (size_t i = 0; most && i < paired->case_count && !tr_interrupted(); i++)
-        glance(&explaining, &all[i]);
-    for (size_t i = 0; i < comparison->change_count; i++)
-        if (comparison->changes[i].same_code && tr_has_moved(&comparison->changes[i]))
-            tr_remark(&comparison->changes[i],
-                      "it ran the same code on both sides, so look to its data, its inputs or the "
-                      "layout");
     tr_binaries_free(&explaining.binaries);
     free(taken);
     free(ranked);

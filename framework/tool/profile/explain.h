@@ -4,8 +4,7 @@
 
 #include "tool/compare/paired.h"
 
-/* Profiles the `most` worst cases that moved, and looks whether each of the rest ran the same code.
- * `comparison` is what tr_paired_judge made. */
+/* Profiles the `most` worst cases that moved. `comparison` is what tr_paired_judge made. */
 void tr_explain(struct paired *paired, size_t most, struct comparison *comparison);
 
 #endif

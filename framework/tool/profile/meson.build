@@ -1,1 +1,1 @@
-tool_sources += files('blame.c', 'deltas.c', 'explain.c', 'same_code.c')
+tool_sources += files('blame.c', 'deltas.c', 'edits.c', 'explain.c')

@@ -33,6 +33,9 @@ static void read_function(struct reader *in, const json_t *object, bool two_side
         function->share = tr_read_number(in, object, "share");
     }
     function->with = tr_read_strings(in, object, "with");
+    function->inlined_in = tr_read_strings(in, object, "inlined_in");
+    function->edited = tr_read_flag(in, object, "edited", false);
+    function->code_changed = tr_read_flag(in, object, "code_changed", false);
     function->inlined = tr_read_copy(in, object, "inlined");
     function->file = tr_read_copy(in, object, "file");
     function->line = tr_read_count(in, object, "line");
@@ -44,10 +47,14 @@ static void read_function(struct reader *in, const json_t *object, bool two_side
 void tr_read_functions(struct reader *in, const json_t *object, bool two_sides,
                        struct functions *functions)
 {
+    functions->unsure =
+        two_sides && !json_object_get(object, "functions") && json_object_get(object, "hottest");
+
+    const char *key = functions->unsure ? "hottest" : "functions";
     json_t *item;
 
-    TR_READ_EACH(item, in, object, "functions", JSON_OBJECT) {
-        in->within = "functions";
+    TR_READ_EACH(item, in, object, key, JSON_OBJECT) {
+        in->within = key;
         tr_read_require(in, item,
                         two_sides ? TR_WORDS("name", "old", "new") : TR_WORDS("name", "share"));
         read_function(in, item, two_sides,

@@ -331,6 +331,7 @@ struct side_program tr_side_program(const struct built_side *side, size_t progra
                                                : (struct linker){0},
                                  .built = own->built,
                                  .sources = TR_SOURCE_ROOT,
+                                 .copy = side->copy->site.folder,
                                  .folder = tr_site_cases(&side->copy->site),
                                  .commit = side->commit,
                                  .dirty = side->dirty,

@@ -46,6 +46,18 @@ TEST(the_least_quota_of_a_group_and_those_above_it_counts)
     assert_near(tr_cpu_quota(root), 1.5, 0);
 }
 
+TEST(the_machine_keeps_its_cpus_when_this_process_is_held_to_one)
+{
+    size_t online = tr_cpus_online(), allowed = tr_cpus_allowed();
+
+    tr_cpus_choose(false);
+    tr_cpus_stay();
+    assert_int_equal(tr_cpus_online(), online);
+    assert_in_range(online, allowed, tr_cpus_limit());
+    assert_true((size_t)sched_getcpu() < tr_cpus_limit());
+    tr_cpus_roam();
+}
+
 TEST(a_container_has_its_first_version_group_at_the_top)
 {
     put("proc/self/cgroup", "5:cpuset:/docker/a\n4:cpu,cpuacct:/docker/a\n");
@@ -120,6 +132,7 @@ TEST(only_time_slices_of_other_processes_are_taken_off)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_machine_keeps_its_cpus_when_this_process_is_held_to_one),
         WITH_ROOT(the_least_quota_of_a_group_and_those_above_it_counts),
         WITH_ROOT(a_container_has_its_first_version_group_at_the_top),
         WITH_ROOT(only_time_slices_of_other_processes_are_taken_off),

@@ -45,13 +45,13 @@ TEST(an_address_has_the_name_that_a_program_would_use)
 {
     struct binaries binaries = {0};
     struct binary *binary = parse(&binaries, "a",
-                                  "0000000000001000 0000000000000010 T __libc_malloc\n"
-                                  "0000000000001000 0000000000000010 W malloc\n"
-                                  "0000000000000000 a one.c\n"
-                                  "0000000000001020 0000000000000008 t helper\n"
-                                  "0000000000001028 0000000000000008 t alone\n"
-                                  "0000000000000000 a two.c\n"
-                                  "0000000000001030 0000000000000008 t helper\n"
+                                  "__libc_malloc |00001000| T | FUNC|0010| |.text\n"
+                                  "malloc |00001000| W | FUNC|0010| |.text\n"
+                                  "one.c |00000000| a | FILE|| |.text\n"
+                                  "helper |00001020| t | FUNC|0008| |.text\n"
+                                  "alone |00001028| t | FUNC|0008| |.text\n"
+                                  "two.c |00000000| a | FILE|| |.text\n"
+                                  "helper |00001030| t | FUNC|0008| |.text\n"
                                   "nm: a warning\n",
                                   "");
 
@@ -64,13 +64,30 @@ TEST(an_address_has_the_name_that_a_program_would_use)
     tr_binaries_free(&binaries);
 }
 
+TEST(a_thread_local_and_a_label_hide_no_function)
+{
+    struct binaries binaries = {0};
+    struct binary *binary = parse(&binaries, "a",
+                                  "blur.s |00000000| a | FILE| | |*ABS*\n"
+                                  "rows |00001025| t | NOTYPE| | |.text\n"
+                                  "scratch |00001000| B | TLS|1000| |.tbss\n"
+                                  "operator|(a, b) |00001010| T | FUNC|0008| |.text\n"
+                                  "blur |00001020| T | NOTYPE| | |.text\n",
+                                  "");
+
+    assert_int_equal(binary->count, 2);
+    assert_string_equal(tr_symbol_at(binary, 0x1010)->name, "operator|(a, b)");
+    assert_string_equal(binary->symbols[1].name, "blur");
+    tr_binaries_free(&binaries);
+}
+
 TEST(on_x86_addresses_and_padding_do_not_count_and_constants_do)
 {
-    static const char symbols[] = "0000000000001000 0000000000000020 T f\n"
-                                  "0000000000002000 0000000000000020 T f.part.0\n"
-                                  "0000000000003000 0000000000000020 T f.part.1\n"
-                                  "0000000000004000 0000000000000004 T g\n"
-                                  "0000000000005000 0000000000000008 D table\n";
+    static const char symbols[] = "f |00001000| T | FUNC|0020| |.text\n"
+                                  "f.part.0 |00002000| T | FUNC|0020| |.text\n"
+                                  "f.part.1 |00003000| T | FUNC|0020| |.text\n"
+                                  "g |00004000| T | FUNC|0004| |.text\n"
+                                  "table |00005000| D | OBJECT|0008| |.text\n";
     static const char code[] = "1000:\tmov    0x3ff9(%rip),%eax        # 5000 <table>\n"
                                "1007:\tadd    $0x1,%eax\n"
                                "100a:\tjne    1007 <f+0x7>\n"
@@ -110,8 +127,8 @@ TEST(on_arm64_both_halves_of_an_address_go_and_other_offsets_stay)
         "bl @"};
     struct binaries binaries = {0};
     const struct symbol *f = parse(&binaries, "a",
-                                   "0000000000000800 000000000000001c T f\n"
-                                   "0000000000000900 0000000000000004 T g\n",
+                                   "f |00000800| T | FUNC|001c| |.text\n"
+                                   "g |00000900| T | FUNC|0004| |.text\n",
                                    code)
                                  ->symbols;
 
@@ -119,7 +136,6 @@ TEST(on_arm64_both_halves_of_an_address_go_and_other_offsets_stay)
     for (size_t i = 0; i < f->count; i++)
         assert_string_equal(f->code[i].text, texts[i]);
     assert_int_equal(f->code[4].jump, 2);
-    assert_true(f->code[5].indirect);
     assert_string_equal(f->code[6].target, "g");
     tr_binaries_free(&binaries);
 }
@@ -129,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_loses_what_the_compiler_and_the_macro_added),
         cmocka_unit_test(an_address_has_the_name_that_a_program_would_use),
+        cmocka_unit_test(a_thread_local_and_a_label_hide_no_function),
         cmocka_unit_test(on_x86_addresses_and_padding_do_not_count_and_constants_do),
         cmocka_unit_test(on_arm64_both_halves_of_an_address_go_and_other_offsets_stay),
     };

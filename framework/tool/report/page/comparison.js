@@ -122,7 +122,7 @@ function changesView(rows) {
       key: row => row.threshold,
       cell: row => showThreshold(row.threshold)
     },
-  ].filter(Boolean));
+  ].filter(Boolean), {detail: blameView, opens: functionsOf});
 }
 
 // A family's mean is over all its cases, whichever of them the filter leaves.
@@ -145,7 +145,8 @@ function familiesSection(families) {
   return {title: "Families", hint: "the geometric mean of their times", ...view, pick};
 }
 
-// Puts a button for each verdict above `view`, to show that verdict alone.
+// Puts a button for each verdict above `view`, to show that verdict alone: there, and in the sections
+// whose `pick` goes through `narrow`.
 function byVerdict(view) {
   const buttons = el("div.pills");
   let chosen = null;
@@ -159,12 +160,17 @@ function byVerdict(view) {
         buttons.children[i].setAttribute("aria-pressed", each === chosen);
       view.show(groups.get(chosen) ?? rows);
     }
+    function press(verdict) {
+      choose(verdict === chosen ? null : verdict);
+      buttons.dispatchEvent(new Event("narrow", {bubbles: true}));
+    }
     refill(buttons, verdicts.map(verdict => el(`button.${VERDICT_TONES[verdict]}`,
-      {click: () => choose(verdict === chosen ? null : verdict)},
+      {click: () => press(verdict)},
       `${groups.get(verdict).length} ${verdict}`)));
     choose(chosen);
   }
-  return {node: el("div", buttons, view.node), show};
+  const narrow = rows => rows.filter(row => !chosen || row.verdict === chosen);
+  return {node: el("div", buttons, view.node), show, narrow};
 }
 
 function comparisonPage(data) {
@@ -172,6 +178,8 @@ function comparisonPage(data) {
   const tone = outcome === "Passed" ? "good" : outcome.startsWith("Failed") ? "bad" : "doubt";
   const rows = sortBy(data.cases, row => isFinding(row) ? 0 : 1, 1);
   const metrics = new Set(data.cases.map(row => row.metric).filter(Boolean));
+  const changes = byVerdict(changesView(rows));
+  const why = functionsSection("Why", "each function's own cost for an iteration", blameCard);
   return {
     label: "comparison",
     title: [el(`span.${tone}`, outcome), counts.replace(/(\d) /g, "$1\xa0")],
@@ -199,10 +207,10 @@ function comparisonPage(data) {
     ],
     items: rows,
     textOf: row => [row.name, row.label, row.metric, row.verdict, row.remarks,
-      ...(row.functions ?? []).map(item => item.name)].join(" "),
+      ...(functionsOf(row) ?? []).map(item => item.name)].join(" "),
     sections: [
-      {title: "Changes", hint: "findings first", ...byVerdict(changesView(rows))},
-      functionsSection("Why", "each function's own cost for an iteration", blameCard),
+      {title: "Changes", hint: "findings first", ...changes},
+      {...why, pick: items => why.pick(changes.narrow(items))},
       familiesSection(data.families),
       contextSection(["Old", "New", ...shardTitles(data)],
         [data.old.context, data.new.context, ...data.shard_contexts ?? []]),

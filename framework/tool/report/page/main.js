@@ -15,10 +15,10 @@ function layOut(page, version) {
     };
   });
 
-  function applyFilter(query) {
+  function applyFilter(query, chosen = sections) {
     const matches = matcher(query), items = page.items.filter(item => matches(page.textOf(item)));
     nothing.hidden = items.length > 0;
-    for (const {show, pick, holder, link, hint, hintNode} of sections.filter(
+    for (const {show, pick, holder, link, hint, hintNode} of chosen.filter(
            section => section.show)) {
       const picked = pick ? pick(items) : items;
       holder.hidden = link.hidden = picked.length === 0;
@@ -39,6 +39,8 @@ function layOut(page, version) {
       scrollBy(0, Math.min(0, main.getBoundingClientRect().top - bar.offsetHeight));
     }
   });
+  main.addEventListener(
+    "narrow", () => applyFilter(filter.value, sections.filter(section => section.pick)));
   const bar = el("nav", filter, sections.map(section => section.link));
   new ResizeObserver(() => main.style.setProperty("--bar", `${bar.offsetHeight}px`)).observe(bar);
   document.title = `tare: ${heading.textContent}`;
@@ -53,6 +55,12 @@ function layOut(page, version) {
   ]);
 }
 
+// Paper can't be unfolded. The lists have drawn all their items by now.
+function unfold() {
+  for (const node of document.querySelectorAll("details")) node.open = true;
+}
+
 const pageData = JSON.parse(document.getElementById("data").textContent);
 layOut({run: runPage, comparison: comparisonPage, history: historyPage}[pageData.kind](pageData),
   pageData.version);
+addEventListener("beforeprint", unfold);

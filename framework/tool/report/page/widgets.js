@@ -87,6 +87,7 @@ function pager(holder, first, draw) {
     holder.replaceChildren();
     extend(number);
   }
+  addEventListener("beforeprint", () => extend(items.length));
   return {more, show, reorder: list => show(list, shown)};
 }
 
@@ -121,8 +122,8 @@ function tableCell(style, label, content) {
 
 // A column is {title, cell(item), style}, and is `bare` if its cells are clear without the title.
 // It sorts if it has key(item), with unit(item) if that may differ between rows. `detail` makes
-// rows open.
-function tableView(columns, {detail, first = 100, style = ""} = {}) {
+// rows open: all, or those that `opens` is true of.
+function tableView(columns, {detail, opens = () => true, first = 100, style = ""} = {}) {
   const body = el("tbody"), pages = pager(body, first, drawRow), opened = new Map();
   const heads = columns.map(
     column => el(`th${column.style?.replace(".name", "") ?? ""}${column.key ? ".sorts" : ""}`,
@@ -134,7 +135,7 @@ function tableView(columns, {detail, first = 100, style = ""} = {}) {
   function drawRow(item) {
     const cells = columns.map(
       ({title, bare, style, cell}, i) => tableCell(style, i > 0 && !bare && title, cell(item)));
-    if (!detail) return el("tr", cells);
+    if (!detail || !opens(item)) return el("tr", cells);
     const opener = el("button", {"aria-expanded": opened.has(item)}, cells[0].firstChild);
     cells[0].prepend(opener);
     const row = el("tr.opens", {click: toggle}, cells);
