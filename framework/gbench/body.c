@@ -29,7 +29,7 @@ struct crew {
     int64_t iterations, size;
 };
 
-struct call {
+struct body_call {
     struct tare_gbench_thread thread; /* first, so that its address is the call's */
     tare_state *state;
     struct crew *crew;
@@ -40,19 +40,19 @@ struct call {
     int64_t beyond;  /* iterations that whole blocks added */
 };
 
-static struct call *call_of(struct tare_gbench_thread *thread)
+static struct body_call *call_of(struct tare_gbench_thread *thread)
 {
-    return (struct call *)thread;
+    return (struct body_call *)thread;
 }
 
-static bool is_looping(const struct call *call)
+static bool is_looping(const struct body_call *call)
 {
     return call->thread.begun && !call->thread.finished;
 }
 
 void tare_gbench_skip(struct tare_gbench_thread *thread, bool failed, const char *reason)
 {
-    struct call *call = call_of(thread);
+    struct body_call *call = call_of(thread);
 
     if (call->paused)
         tare_resume(call->state);
@@ -63,7 +63,7 @@ void tare_gbench_skip(struct tare_gbench_thread *thread, bool failed, const char
 }
 
 /* Once a case is marked, tare ends its loop as soon as every thread has come. */
-static void leave_loop(struct call *call)
+static void leave_loop(struct body_call *call)
 {
     while (!call->over)
         call->over = tare_next_batch(call->state) == 0;
@@ -72,7 +72,7 @@ static void leave_loop(struct call *call)
 
 int64_t tare_gbench_next(struct tare_gbench_thread *thread)
 {
-    struct call *call = call_of(thread);
+    struct body_call *call = call_of(thread);
 
     if (call->paused)
         tare_gbench_skip(thread, true, "an iteration ended without its ResumeTiming");
@@ -117,7 +117,7 @@ int64_t tare_gbench_next_block(struct tare_gbench_thread *thread, int64_t block,
 /* It is never 0, as bodies divide by it. */
 int64_t tare_gbench_max_iterations(struct tare_gbench_thread *thread)
 {
-    struct call *call = call_of(thread);
+    struct body_call *call = call_of(thread);
     int64_t count = call->planned ? call->planned : thread->begun - call->beyond;
 
     if (call->step != TARE_GBENCH_BODY || thread->finished || call->over)
@@ -139,7 +139,7 @@ int64_t tare_gbench_max_iterations(struct tare_gbench_thread *thread)
 /* Outside the loop nothing is timed, so there it changes nothing. */
 void tare_gbench_pause(struct tare_gbench_thread *thread, bool paused)
 {
-    struct call *call = call_of(thread);
+    struct body_call *call = call_of(thread);
 
     if (!is_looping(call) || thread->skipped)
         return;
@@ -153,7 +153,7 @@ void tare_gbench_pause(struct tare_gbench_thread *thread, bool paused)
 
 void tare_gbench_add_time(struct tare_gbench_thread *thread, double seconds)
 {
-    struct call *call = call_of(thread);
+    struct body_call *call = call_of(thread);
 
     if (!call->crew->the_case->family->manual_time || thread->skipped)
         return;
@@ -205,21 +205,22 @@ static void meet(struct crew *crew, int threads)
     pthread_mutex_unlock(&crew->lock);
 }
 
-static struct call run_step(tare_state *state, struct crew *crew, enum tare_gbench_step step)
+static struct body_call run_step(tare_state *state, struct crew *crew, enum tare_gbench_step step)
 {
     const struct google_case *the_case = crew->the_case;
     const struct tare_gbench_family *family = the_case->family;
-    struct call call = {{family->name, the_case->args, the_case->arg_count,
-                         (int)tare_thread_index(state), .count = (int)tare_thread_count(state)},
-                        state,
-                        crew,
-                        .step = step};
+    struct body_call call = {{family->name, the_case->args, the_case->arg_count,
+                              (int)tare_thread_index(state),
+                              .count = (int)tare_thread_count(state)},
+                             state,
+                             crew,
+                             .step = step};
 
     family->run(family->owner, step, &call.thread);
     return call;
 }
 
-static void check_body(struct call *call)
+static void check_body(struct body_call *call)
 {
     struct tare_gbench_thread *thread = &call->thread;
 
@@ -254,7 +255,7 @@ void tr_gb_run_body(tare_state *state)
     struct crew *crew = tare_data(state);
     int threads = (int)tare_thread_count(state);
     bool leads = tare_thread_index(state) == 0;
-    struct call call = {0};
+    struct body_call call = {0};
 
     meet(crew, threads);
     while (!call.over) {

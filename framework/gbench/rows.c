@@ -36,14 +36,14 @@ void tr_gb_put_number(json_t *row, const char *key, double number)
 }
 
 /* Which of the processes a row is made of. */
-struct share {
+struct row_share {
     size_t index, count;
 };
 
 /* Google Benchmark gives a mean, so each row is raised to the whole cost. A counter is one
  * process's own, so that a total covers just the iterations that its row gives. The metric may be
  * NULL. */
-static double value_of(const struct metric *metric, struct share share)
+static double value_of(const struct metric *metric, struct row_share share)
 {
     double *values = NULL;
     size_t count = 0, length;
@@ -68,13 +68,13 @@ static double value_of(const struct metric *metric, struct share share)
                                         : metric->amortised;
 }
 
-static double own_value(const struct result *result, const char *name, struct share share)
+static double own_value(const struct result *result, const char *name, struct row_share share)
 {
     return value_of(tr_result_metric(result, "user", name), share);
 }
 
 /* The events of --benchmark_perf_counters, spelled as they were given. */
-static void put_events(json_t *values, const struct result *result, struct share share)
+static void put_events(json_t *values, const struct result *result, struct row_share share)
 {
     struct strings events = {0};
 
@@ -89,7 +89,7 @@ static void put_events(json_t *values, const struct result *result, struct share
 
 /* The CPU's time is that of one thread's iteration. A time in a counter is in seconds. */
 static json_t *values_of(const struct google_case *the_case, const struct result *result,
-                         struct share share)
+                         struct row_share share)
 {
     const struct metric *time = tr_result_time(result);
     const char *clock = time ? time->instrument : "wall";
@@ -154,7 +154,7 @@ json_t *tr_gb_add_row(json_t *rows, const struct google_case *the_case, unsigned
 
 static double size_of(const struct google_case *the_case, const struct result *result)
 {
-    double size = own_value(result, SIZE_COUNTER, (struct share){0, 1});
+    double size = own_value(result, SIZE_COUNTER, (struct row_share){0, 1});
 
     return isnan(size) && the_case->arg_count ? (double)the_case->args[0] : size;
 }
@@ -221,7 +221,7 @@ static void add_repetitions(json_t *rows, const struct google_case *the_case,
     const struct tare_gbench_family *family = the_case->family;
     size_t processes = tr_result_time(result)->samples.processes;
     size_t wanted = (size_t)tr_gb_repetitions_of(the_case);
-    struct share share = {0, processes < wanted ? processes : wanted};
+    struct row_share share = {0, processes < wanted ? processes : wanted};
     bool shown = share.count == 1 ||
                  !(family->aggregates_only < 0 ? tare_gbench_is_on("report_aggregates_only")
                                                : family->aggregates_only);
@@ -264,7 +264,7 @@ static void add_unmeasured(json_t *rows, const struct google_case *the_case,
 struct point tr_gb_add_rows(json_t *rows, const struct google_case *the_case,
                             const struct result *result)
 {
-    json_t *values = values_of(the_case, result, (struct share){0, 1});
+    json_t *values = values_of(the_case, result, (struct row_share){0, 1});
     struct point point = {size_of(the_case, result), tr_json_number(values, "real_time"),
                           tr_json_number(values, "cpu_time")};
 

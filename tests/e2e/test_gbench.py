@@ -279,7 +279,7 @@ def test_a_later_run_has_its_own_cases_and_the_file_has_all(edges, tmp_path):
     cases = by_name(strict_json((tmp_path / "all").read_text()))
     assert list(cases) == ["plain/named/1", "later/manual_time", "later/manual_time#2"]
     assert [median(case, "manual.time") for case in list(cases.values())[1:]] == [1e6, 2e6]
-    assert len(re.findall("^later/manual_time", done.stdout, re.M)) == 2
+    assert re.findall(r"^case +time.*\n(\S+)", done.stdout, re.M) == list(cases)
     assert run(edges, "--list", "--filter=later*", env=LATER).stdout.count("later") == 2
     assert "no case matches" in run(edges, "--filter=none", env=LATER, code=3).stderr
 

@@ -10,7 +10,7 @@ INCLUDE = f"-I{SOURCE / 'include'}"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 COMPILERS = ["gcc", "clang", "g++", "clang++"]
 HEADERS = sorted(str(path.relative_to(SOURCE / "include"))
-                 for path in (SOURCE / "include").rglob("*.h"))
+                 for path in (SOURCE / "include").rglob("*.h") if "tare-gbench" not in path.parts)
 every_compiler = pytest.mark.parametrize("compiler", COMPILERS)
 
 

@@ -160,7 +160,7 @@ def test_a_link_that_cannot_be_repeated_is_refused_unless_one_layout_is_asked_fo
         tmp_path, build, message):
     project = Project(tmp_path).start()
     done = project.diff("main", build=build, layouts=8, code=3)
-    assert message in done.stderr and "--layouts 1" in done.stderr and done.result is None
+    assert message in done.stderr and "--layouts 1" in done.stderr and not done.result["cases"]
     assert verdict(project.diff("main", build=build)) == ("unchanged", 1)
 
 
