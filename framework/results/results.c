@@ -247,6 +247,7 @@ void tr_results_append(struct results *results, struct results *later)
         tr_results_free(results);
         *results = *later;
         *later = (struct results){0};
+        return;
     }
     for (size_t i = 0; i < later->case_count; i++)
         *TR_PUSH(results->cases, results->case_count) = later->cases[i];

@@ -143,7 +143,7 @@ static bool hear_survey(struct survey *survey, struct connection *connection)
 static void hear_later_calls(struct survey *survey, const char *log)
 {
     struct program *program = survey->program;
-    struct connection connection;
+    struct connection connection = {0};
 
     for (bool heard = true; heard && ++survey->call < MOST_CALLS;) {
         tr_program_connect(program, 0, survey->call, NULL, log, &connection);
@@ -151,6 +151,7 @@ static void hear_later_calls(struct survey *survey, const char *log)
         tr_put(&connection.channel, "survey");
         tr_connection_ask(&connection, "after an earlier set");
         heard = hear_survey(survey, &connection);
+        tr_connection_check_input(&connection);
         tr_connection_dismiss(&connection);
     }
     if (survey->call == MOST_CALLS)

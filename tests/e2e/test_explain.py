@@ -151,8 +151,26 @@ def test_of_two_functions_that_grew_the_one_that_was_edited_comes_first(tmp_path
     project.write({"bench.c": source.replace("1000; SPIN(1000", "9000; SPIN(5000")})
     done = project.diff("main", "--explain", 1, "--metric", "wall.time", *FEW, code=1,
                         build=COMPILE + " -O2")
-    assert [(function["name"], function.get("edited"))
-            for function in row(done.result)["functions"][:2]] == [("grows", True), ("callee", None)]
+    first, second, *_ = row(done.result)["functions"]
+    assert (first["name"], first["edited"], second["name"]) == ("grows", True, "callee")
+    assert "edited" not in second
+
+
+def test_a_change_that_no_sample_shows_is_said_to_be_unsure_with_the_changed_code_marked(tmp_path):
+    source = SPIN + GROWS.replace("WORK", "2000 + WORK / 5000") + r"""
+    #include <unistd.h>
+    BENCHMARK(work, .args = TARE_THREADS(2))
+    {
+        TARE_LOOP(state) {
+            for (int i = 0; i < 200; i++)
+                TARE_KEEP(grows(steady((unsigned long)state)));
+            usleep(4 * WORK);
+        }
+    }"""
+    found = row(compare(*sides(tmp_path, source)))
+    assert "functions" not in found and "unsure" in found["note"]
+    changed = {function["name"]: function.get("code_changed") for function in found["hottest"]}
+    assert (changed["steady"], changed["grows"]) == (None, True)
 
 
 def test_large_thread_locals_hide_no_function(tmp_path):

@@ -95,7 +95,7 @@ def test_a_costly_fixture_gets_fewer_processes(tmp_path):
 def test_set_up_runs_once_in_each_process_and_never_for_a_filtered_case(tmp_path):
     log = tmp_path / "log"
     one(FAULTS, "fixture/0", "--processes", 3, env={"LOG": log})
-    # Each long run has a process of its own, and there are up to eight if the first seems to differ.
+    # Each long run has a process of its own, and there are up to eight if one seems to differ.
     assert 3 + 1 <= len(set(noted(log, "setup"))) <= 3 + 8
     assert noted(log, "setup") == noted(log, "body") == noted(log, "teardown")
 

@@ -81,7 +81,7 @@ static char *selection_of(const struct runs *runs)
     const char *const names[] = {"filter", "exclude", "tag", "bench", "target"};
     struct text text = {0};
 
-    for (size_t i = 0; i < TR_COUNT(lists); i++)
+    for (size_t i = 0; i < TR_COUNT(names); i++)
         for (size_t at = 0; at < lists[i]->count; at++)
             tr_text_add_item(&text, " ", "--%s %s", names[i], lists[i]->items[at]);
     return text.data;

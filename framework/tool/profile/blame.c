@@ -290,16 +290,21 @@ static uint64_t digest_in(struct binary *binary, const struct symbol *like)
     return sum;
 }
 
-/* One that ran on one side alone may still be in the other's file, which is then not known. */
+/* One that is no stub; or NULL. The function may be NULL. */
+static const struct symbol *symbol_of(const struct profiled *function)
+{
+    for (size_t i = 0; function && i < function->part_count; i++)
+        if (!strstr(function->parts[i].symbol->part, "@plt"))
+            return function->parts[i].symbol;
+    return NULL;
+}
+
+/* False for one that has samples on one side alone, as its file on the other is then not known. */
 static bool has_other_code(const struct delta *delta)
 {
-    if (!delta->sides[0] || !delta->sides[1] || !delta->sides[0]->part_count)
-        return false;
+    const struct symbol *before = symbol_of(delta->sides[0]), *after = symbol_of(delta->sides[1]);
 
-    const struct symbol *before = delta->sides[0]->parts->symbol,
-                        *after = delta->sides[1]->parts->symbol;
-
-    return !tr_same(before->binary->path, after->binary->path) &&
+    return before && after && before->binary != after->binary &&
            digest_in(before->binary, before) != digest_in(after->binary, after);
 }
 

@@ -47,7 +47,7 @@ static bool is_one_sides(struct source_pair *pair, const struct place *place,
             tr_strings_add(&pair->lines, tr_trim(line));
         tr_text_free(&own);
     }
-    return place->file && place->line <= pair->lines.count &&
+    return place->file && place->line - 1 < pair->lines.count &&
            !(pair->other.data && strstr(pair->other.data, pair->lines.items[place->line - 1]));
 }
 

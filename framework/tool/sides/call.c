@@ -108,15 +108,15 @@ static bool shapes_code(const char *option)
 char *tr_code_flags(const struct strings *options, bool optimises)
 {
     struct text text = {0};
-    const char *level = NULL;
+    const char *level = "";
 
     for (size_t i = 0; i < options->count; i++)
         if (tr_starts_with(options->items[i], "-O") &&
             !(i && tr_takes_value(options->items[i - 1])))
             level = options->items[i];
-    if (level ? tr_same(level, "-O0") : !optimises)
+    if (*level ? tr_same(level, "-O0") : !optimises)
         tr_text_add(&text, "unoptimised");
-    if (level)
+    if (*level)
         tr_text_add_item(&text, " ", "%s", level);
     for (size_t i = 0; i < options->count; i++) {
         const char *option = options->items[i];
