@@ -93,6 +93,18 @@ void tr_gb_make_rows(const struct results *results, size_t first, const struct g
     free(points);
 }
 
+json_t *tr_gb_document(void)
+{
+    return document;
+}
+
+void tr_gb_use_document(json_t *other)
+{
+    json_decref(document);
+    document = json_incref(other);
+    rows = json_object_get(document, "benchmarks");
+}
+
 char *tare_gbench_json(void)
 {
     json_t *copy = json_deep_copy(document), *row;

@@ -12,4 +12,7 @@ void tr_gb_forget_rows(void);
 void tr_gb_make_rows(const struct results *results, size_t first, const struct google_case *cases,
                      size_t count, FILE *table);
 
+json_t *tr_gb_document(void); /* borrowed */
+void tr_gb_use_document(json_t *other);
+
 #endif

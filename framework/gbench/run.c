@@ -1,12 +1,11 @@
 /* RunSpecifiedBenchmarks: runs one set of cases, and writes what was asked for. */
 #include "base/memory.h"
-#include "base/number.h"
 #include "gbench/body.h"
 #include "gbench/command_line.h"
 #include "gbench/document.h"
 #include "gbench/flags.h"
+#include "gbench/replay.h"
 #include "main/command.h"
-#include "protocol/channel.h"
 #include "registry/registry.h"
 
 #include <ctype.h>
@@ -103,8 +102,12 @@ static int measure(struct bench_request *request, const struct google_case *case
     request->table = shows_rows ? stderr : stdout;
     setenv(OWN_RUNNER, "1", 1);
 
-    int code = tr_bench_run(request, &so_far.results);
+    int code = tr_gb_lend_rows()
+                   ? tr_bench_run(request, &so_far.results)
+                   : TR_REPORT_ERROR(EXIT_USAGE,
+                                     "can't write a file in TMPDIR, for the rows of earlier calls");
 
+    tr_gb_take_rows_back();
     unsetenv(OWN_RUNNER);
     if (code == EXIT_USAGE || first == so_far.results.case_count || request->list ||
         request->loop > 0)
@@ -139,18 +142,6 @@ static int run(const struct google_case *cases, size_t count, bool writes_file, 
     return tr_command_end(code);
 }
 
-/* A worker passes over the calls before the one that has its case. */
-static void serve(bool repeated)
-{
-    const char *text = getenv(TR_CALL_VARIABLE);
-    uint64_t wanted;
-
-    if (text && tr_parse_count(text, &wanted) && so_far.calls < wanted)
-        return;
-    unsetenv(TR_CALL_VARIABLE);
-    tr_bench_serve(repeated);
-}
-
 static size_t run_set(const char *filter, int reporters, bool repeated)
 {
     size_t count;
@@ -167,12 +158,14 @@ static size_t run_set(const char *filter, int reporters, bool repeated)
     for (size_t i = 0; i < count; i++)
         tr_gb_register(&cases[i]);
     if (tr_gb_is_worker()) {
-        serve(repeated);
+        if (!tr_gb_passes_over(so_far.calls))
+            tr_bench_serve(repeated);
     } else if (so_far.exit_code == EXIT_PASSED || so_far.exit_code == EXIT_UNPROVEN) {
         int code = run(cases, count, !(reporters & TARE_GBENCH_FILE_REPORTER), repeated);
 
         so_far.exit_code = code ? code : so_far.exit_code;
         so_far.runner = getpid();
+        tr_gb_keep_rows(reporters != 0);
     }
     so_far.calls++;
     tr_registry_clear();

@@ -110,7 +110,7 @@ static bool time_out(struct connection *connection)
 
 static bool explain_exit(struct connection *connection, int status)
 {
-    connection->exited = !WIFSIGNALED(status);
+    connection->exited = status == 0;
     if (WIFSIGNALED(status))
         tr_error_set(&connection->error, "killed by signal %d (%s) %s", WTERMSIG(status),
                      strsignal(WTERMSIG(status)), connection->step);

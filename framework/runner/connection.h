@@ -21,7 +21,7 @@ struct connection {
     /* Once a call has failed, the worker is gone. After an interrupt the status stays ok. */
     enum status status;
     bool refused; /* the worker said what was wrong, and did not just fail */
-    bool exited;  /* by itself, and not by a signal */
+    bool exited;  /* by itself, with status 0 */
     struct error error;
 };
 

@@ -91,6 +91,8 @@ def test_a_baseline_of_the_real_library_matches_case_for_case_and_in_manual_time
         rows = strict_json(tare("compare", theirs, new, "--json", "-", code=None).stdout)["cases"]
         assert {"twin/1", "twin/1#2"} <= {row["name"] for row in rows}
         assert not [row["name"] for row in rows if row["verdict"] in ("added", "removed")]
+        [manual] = [row for row in rows if row["name"] == "blocks/7/manual_time"]
+        assert (manual["metric"], manual["ratio"]) == ("manual.time", pytest.approx(1))
     timed = {row["name"]: row["real_time"] for row in rows_in(ours) if "real_time" in row}
     assert timed["flags/iterations:16/manual_time/threads:3"] == 1e6
     assert timed["blocks/7/manual_time"] == timed["blocks/1000/manual_time"] == 1e5
@@ -284,6 +286,14 @@ def test_a_later_run_has_its_own_cases_and_the_file_has_all(edges, tmp_path):
     assert "no case matches" in run(edges, "--filter=none", env=LATER, code=3).stderr
 
 
+def test_a_later_runs_workers_get_the_rows_that_an_earlier_reporter_had(edges, tmp_path):
+    done = run(edges, *QUICK, "--json", tmp_path / "all",
+               env={**LATER, "ONLY": "typed", "REPORT": 1})
+    cases = strict_json((tmp_path / "all").read_text())["cases"]
+    assert [median(case, "manual.time") for case in cases[2:]] == [3e6, 4e6]
+    assert (done.stdout + done.stderr).count("reported") == 2
+
+
 def compare_later(edges, *flags, env, code):
     return strict_json(tare("compare", edges, edges, "--json", "-", *BRIEF, "--filter=later*",
                             *flags, env={**LATER, **env}, code=code).stdout)
@@ -296,6 +306,7 @@ def test_a_comparison_measures_the_cases_of_later_runs(edges):
 
 def test_a_main_that_dies_after_a_run_may_have_had_more_and_is_no_pass(edges):
     assert "signal" in compare_later(edges, env={"DIE": 1}, code=3)["missing"][0]
+    assert "status 1" in compare_later(edges, env={"GIVE_UP": 1}, code=3)["missing"][0]
     assert compare_later(edges, "--allow=skipped", env={"DIE": 1}, code=0)["warnings"]
 
 

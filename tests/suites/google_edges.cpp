@@ -211,8 +211,10 @@ struct Reporter : benchmark::ConsoleReporter {
     void ReportRunsConfig(double, bool, benchmark::IterationCount) override
     {
     }
+    double rows = 0;
     void ReportRuns(const std::vector<Run> &runs) override
     {
+        rows += static_cast<double>(runs.size());
         for (const Run &run : runs)
             std::printf("reported %s %g %d\n", run.run_name.function_name.c_str(),
                         run.counters.at("value").value,
@@ -266,10 +268,10 @@ int main(int argc, char **argv)
                                       std::getenv("CSV") ? &csv : nullptr);
     for (int run = 1; std::getenv("AGAIN") && run <= 2; run++) {
         benchmark::ClearRegisteredBenchmarks();
-        benchmark::RegisterBenchmark("later", timed, run * 1e-3)->UseManualTime();
+        benchmark::RegisterBenchmark("later", timed, (run + reporter.rows) * 1e-3)->UseManualTime();
         benchmark::RunSpecifiedBenchmarks(benchmark::CreateDefaultDisplayReporter().get(), "all");
     }
     if (std::getenv("DIE"))
         std::abort();
-    return 0;
+    return std::getenv("GIVE_UP") ? 1 : 0;
 }

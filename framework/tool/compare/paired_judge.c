@@ -218,11 +218,11 @@ static void check_programs(const struct program_pair *pair, const struct rules *
     for (size_t i = 0; i < 2; i++) {
         tr_find_unavailable(&pair->sides[i], &comparison->missing);
         if (pair->sides[i].unfinished)
-            tr_strings_addf(
-                may_skip ? &comparison->warnings : &comparison->missing,
-                "the main of %s did not come to its end, so later cases may be unseen: %s%s",
-                pair->given[i].label, pair->sides[i].unfinished,
-                may_skip ? "" : "\n  to pass all the same: --allow skipped");
+            tr_strings_addf(may_skip ? &comparison->warnings : &comparison->missing,
+                            "the main of %s failed when it was run without results, so later "
+                            "cases may be unseen: %s%s",
+                            pair->given[i].label, pair->sides[i].unfinished,
+                            may_skip ? "" : "\n  to pass all the same: --allow skipped");
         if (!tr_loads_its_own(&pair->sides[i], &pair->given[i], &error))
             tr_strings_add_once(&comparison->missing, error.text);
     }

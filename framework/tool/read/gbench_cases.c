@@ -48,6 +48,8 @@ static struct metric *metric_for(struct result *result, const char *key)
     for (size_t i = 0; i < TR_COUNT(translations); i++)
         if (tr_same(key, translations[i].key))
             to = translations[i];
+    if (tr_same(to.instrument, "wall") && strstr(result->name, "/manual_time"))
+        to.instrument = "manual";
 
     struct metric *metric = tr_result_metric(result, to.instrument, to.name);
 

@@ -182,20 +182,25 @@ class JSONReporter : public BenchmarkReporter
     }
 };
 
-/* Its columns have the counters of every row. What was not measured is left empty. */
+/* Its columns have the counters of every row, and a later run with others gets a new header. What
+ * was not measured is left empty. */
 class CSVReporter : public BenchmarkReporter
 {
   public:
     bool ReportContext(const Context &) override
     {
+        std::size_t known = counters_.size();
         double unused;
 
-        counters_.clear();
         for (std::size_t row = 0; row < tare_gbench_row_count(); row++)
             for (std::size_t i = 0; const char *key = tare_gbench_row_counter(row, i, &unused); i++)
                 counters_.insert(key);
         counters_.erase("bytes_per_second");
         counters_.erase("items_per_second");
+        if (headed_ == &GetOutputStream() && counters_.size() == known &&
+            GetOutputStream().tellp() != 0)
+            return true;
+        headed_ = &GetOutputStream();
         GetOutputStream() << "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_"
                              "per_second,label,error_occurred,error_message";
         for (const auto &name : counters_)
@@ -230,6 +235,7 @@ class CSVReporter : public BenchmarkReporter
 
   private:
     std::set<std::string> counters_;
+    const std::ostream *headed_ = nullptr;
 
     /* An apostrophe keeps a spreadsheet from taking text for a formula. */
     static std::string quoted(const std::string &text)

@@ -1,0 +1,19 @@
+/* Takes a worker past the calls of RunSpecifiedBenchmarks that come before its case's. Its main may
+ * write their rows to a file, or set the next cases up by them, so it gets the runner's own. */
+#ifndef TR_GBENCH_REPLAY_H
+#define TR_GBENCH_REPLAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* In the runner: after each call; and before and after it starts the next one's workers. */
+void tr_gb_keep_rows(bool for_reporter);
+bool tr_gb_lend_rows(void);
+void tr_gb_take_rows_back(void);
+
+/* In a worker: whether to pass over that call. If so, the rows are what the runner had, if it is
+ * this program; and what main writes to standard output is dropped until a call is not passed over.
+ */
+bool tr_gb_passes_over(size_t call);
+
+#endif
