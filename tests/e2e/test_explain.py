@@ -94,7 +94,9 @@ def test_the_loop_s_other_threads_are_covered_and_its_set_up_and_pauses_are_not(
     }"""
     done = run(*([without_perf(tmp_path)] if timer else []), TARE, "compare",
                *sides(tmp_path, source), *FEW, "--json", "-", code=1)
-    names = [function["name"] for function in row(strict_json(done.stdout))["functions"]]
+    found = row(strict_json(done.stdout))
+    # On a busy machine much of the change is waiting for a CPU, and tare then lists the hottest.
+    names = [function["name"] for function in found.get("functions") or found["hottest"]]
     assert names[0] == "grows" and "outside" not in names
 
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -187,17 +188,26 @@ def test_signals_to_the_runner_neither_hasten_a_timeout_nor_put_it_off(tmp_path)
     assert case["status"] == "timeout"
 
 
+def has_lifeline(pid):
+    """tare arms it just after a build has begun."""
+    flags = [line.split()[1] for path in Path(f"/proc/{pid}/fdinfo").iterdir()
+             for line in path.read_text().splitlines() if line.startswith("flags:")]
+    return any(int(each, 8) & os.O_ASYNC for each in flags)
+
+
 @linux_only
 def test_builds_end_when_diff_is_killed(tmp_path):
     project, note = Project(tmp_path).start(), tmp_path / "pid"
     diff = subprocess.Popen(
         [TARE, "diff", "main", "--cache", project.cache,
-         "--build", f"sleep 100 & echo $! >{note}; wait"],
+         "--build", f"sleep 100 & echo $! $$ >>{note}; wait"],
         cwd=project.path, env={**os.environ, **GIT_ENV})
-    eventually(lambda: note.exists() and note.read_text().strip())
+    eventually(lambda: note.exists() and note.read_text().count("\n") == 2)
+    pids = [int(word) for word in note.read_text().split()]
+    eventually(lambda: all(map(has_lifeline, pids[1::2])))
     diff.kill()
     diff.wait()
-    eventually(lambda: is_gone(int(note.read_text())))
+    eventually(lambda: all(map(is_gone, pids)))
 
 
 @pytest.mark.parametrize("script", ["exec yes", "exec sleep 100"])
