@@ -97,8 +97,11 @@ static int measure(struct bench_request *request, const struct google_case *case
                                "--json - can't go with --benchmark_format=json\n  name a file");
     if (out && !tr_output_check(out, 0, &error))
         return TR_REPORT_ERROR(EXIT_USAGE, "--benchmark_out: %s", error.text);
-    note_wishes(wishes_of(cases, count));
-    add_wishes(wishes_of(cases, count), &request->flags);
+
+    struct wishes wishes = wishes_of(cases, count);
+
+    note_wishes(wishes);
+    add_wishes(wishes, &request->flags);
     request->table = shows_rows ? stderr : stdout;
     setenv(OWN_RUNNER, "1", 1);
 

@@ -17,8 +17,7 @@ struct mapping {
 
 struct mapping *tr_code_mappings(size_t *count); /* the caller frees the array */
 
-/* How many times this process has loaded a file of code, and unloaded one; or 0 if that is unknown.
- */
+/* How often this process has loaded a file of code, and unloaded one; 0 if that is unknown. */
 struct loads {
     uint64_t loaded, unloaded;
 };

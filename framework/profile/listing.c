@@ -50,8 +50,12 @@ static void add_part(struct listing *listing, const struct part *part, double wh
     size_t first = hottest_stretch(part, length), *lines = tr_alloc(length, sizeof *lines);
 
     find_origins(symbol, first, length);
-    if (listing->count == 0 && tr_origin_at(symbol->binary, symbol->start)->outer.file)
-        listing->start = &tr_origin_at(symbol->binary, symbol->start)->outer;
+    if (listing->count == 0) {
+        const struct place *start = &tr_origin_at(symbol->binary, symbol->start)->outer;
+
+        if (start->file)
+            listing->start = start;
+    }
     *TR_PUSH(listing->lines, listing->count) = (struct listed){symbol, .jump = TR_ABSENT};
 
     size_t heading = listing->count - 1;

@@ -19,8 +19,8 @@ struct listed {
 struct listing {
     struct listed *lines;
     size_t count;
-    const struct place
-        *start; /* of the first function, or if it is inlined its hottest line; or NULL */
+    /* Of the first function, or its hottest line if it is inlined; or NULL. */
+    const struct place *start;
 };
 
 /* Adds the function's parts that have samples, without padding; of a huge one, the hottest stretch.

@@ -86,10 +86,15 @@ static void free_symbol(struct symbol *symbol)
     free(symbol->unit);
 }
 
+bool tr_is_stub(const struct symbol *symbol)
+{
+    return strstr(symbol->part, "@plt") != NULL;
+}
+
 /* Assembly may give its functions no size, and its loops plain names. */
 static bool is_label_in(const struct symbol *label, const struct symbol *before)
 {
-    return label->is_label && before->is_code && !before->size && !strstr(before->part, "@plt") &&
+    return label->is_label && before->is_code && !before->size && !tr_is_stub(before) &&
            (before->is_global || tr_same(before->unit, label->unit));
 }
 
@@ -115,7 +120,7 @@ static void put_in_order(struct binary *binary)
         const uint64_t stub = 16;
         uint64_t room = i + 1 < kept ? symbols[i + 1].start - symbols[i].start : stub;
 
-        if (!symbols[i].size && symbols[i].is_code && strstr(symbols[i].part, "@plt"))
+        if (!symbols[i].size && symbols[i].is_code && tr_is_stub(&symbols[i]))
             symbols[i].size = room < stub ? room : stub;
         else if (!symbols[i].size && symbols[i].is_code && binary->complete)
             symbols[i].size = room;

@@ -43,6 +43,7 @@ struct binaries {
 /* What can't be read has no symbols. */
 struct binary *tr_binary(struct binaries *binaries, const char *path);
 struct symbol *tr_symbol_at(const struct binary *binary, uint64_t address); /* or NULL */
+bool tr_is_stub(const struct symbol *symbol); /* it only jumps to a function of another file */
 void tr_binaries_free(struct binaries *binaries);
 
 /* Runs one of binutils' programs, and adds the lines that it prints. */

@@ -294,7 +294,7 @@ static uint64_t digest_in(struct binary *binary, const struct symbol *like)
 static const struct symbol *symbol_of(const struct profiled *function)
 {
     for (size_t i = 0; function && i < function->part_count; i++)
-        if (!strstr(function->parts[i].symbol->part, "@plt"))
+        if (!tr_is_stub(function->parts[i].symbol))
             return function->parts[i].symbol;
     return NULL;
 }
