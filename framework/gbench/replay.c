@@ -10,31 +10,29 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define ROWS_VARIABLE "TARE_GBENCH_ROWS"
-
-static json_t *earlier; /* for each call, its document; or null if no reporter had it */
-static bool any_reported;
+static json_t *earlier; /* for each call, its document; or null if nothing wanted that */
+static bool any_wanted;
 static char *lent;
 
-void tr_gb_keep_rows(bool for_reporter)
+void tr_gb_keep_rows(bool wanted)
 {
     earlier = earlier ? earlier : json_array();
-    json_array_append(earlier, for_reporter ? tr_gb_document() : json_null());
-    any_reported |= for_reporter;
+    json_array_append(earlier, wanted ? tr_gb_document() : json_null());
+    any_wanted |= wanted;
 }
 
 bool tr_gb_lend_rows(void)
 {
-    return !any_reported ||
-           ((lent = tr_temporary_file()) && json_dump_file(earlier, lent, 0) == 0 &&
-            setenv(ROWS_VARIABLE, lent, 1) == 0);
+    return !any_wanted || ((lent = tr_temporary_file()) && json_dump_file(earlier, lent, 0) == 0 &&
+                           setenv(TR_ROWS_VARIABLE, lent, 1) == 0);
 }
 
 void tr_gb_take_rows_back(void)
 {
-    unsetenv(ROWS_VARIABLE);
-    if (lent)
+    if (lent) {
+        unsetenv(TR_ROWS_VARIABLE);
         unlink(lent);
+    }
     free(lent);
     lent = NULL;
 }
@@ -51,7 +49,7 @@ static void silence(bool silent)
 
 bool tr_gb_passes_over(size_t call)
 {
-    const char *text = getenv(TR_CALL_VARIABLE), *path = getenv(ROWS_VARIABLE);
+    const char *text = getenv(TR_CALL_VARIABLE);
     uint64_t wanted;
 
     if (!text || !tr_parse_count(text, &wanted))
@@ -59,11 +57,24 @@ bool tr_gb_passes_over(size_t call)
     silence(call < wanted);
     if (call >= wanted) {
         unsetenv(TR_CALL_VARIABLE);
-        unsetenv(ROWS_VARIABLE);
+        unsetenv(TR_ROWS_VARIABLE);
         return false;
     }
+    return true;
+}
+
+bool tr_gb_recall_rows(size_t call)
+{
+    const char *path = getenv(TR_ROWS_VARIABLE);
+
     earlier = earlier || !path ? earlier : json_load_file(path, 0, NULL);
     if (json_is_object(json_array_get(earlier, call)))
         tr_gb_use_document(json_array_get(earlier, call));
-    return true;
+    return !path || call < json_array_size(earlier);
+}
+
+bool tr_gb_leave_rows(bool wanted)
+{
+    tr_gb_keep_rows(wanted);
+    return json_dump_file(earlier, getenv(TR_ROWS_VARIABLE), 0) == 0;
 }

@@ -73,6 +73,11 @@ static void add_wishes(struct wishes wishes, struct run_flags *flags)
     if (tr_gb_wants_rows && wishes.repetitions > 1 && !options->processes)
         options->processes = (uint64_t)(wishes.repetitions > FEWEST_PROCESSES ? wishes.repetitions
                                                                               : FEWEST_PROCESSES);
+    /* A worker's rows are only for main to go by. */
+    if (tr_gb_is_worker()) {
+        options->samples = 1;
+        options->processes += !options->processes;
+    }
 }
 
 static void write_rows(FILE *stream, const void *unused)
@@ -103,9 +108,10 @@ static int measure(struct bench_request *request, const struct google_case *case
     note_wishes(wishes);
     add_wishes(wishes, &request->flags);
     request->table = shows_rows ? stderr : stdout;
-    setenv(OWN_RUNNER, "1", 1);
+    if (!tr_gb_is_worker())
+        setenv(OWN_RUNNER, "1", 1);
 
-    int code = tr_gb_lend_rows()
+    int code = tr_gb_is_worker() || tr_gb_lend_rows()
                    ? tr_bench_run(request, &so_far.results)
                    : TR_REPORT_ERROR(EXIT_USAGE,
                                      "can't write a file in TMPDIR, for the rows of earlier calls");
@@ -145,8 +151,17 @@ static int run(const struct google_case *cases, size_t count, bool writes_file, 
     return tr_command_end(code);
 }
 
+static void pass_over(const struct google_case *cases, size_t count, bool writes_file)
+{
+    if (!tr_gb_recall_rows(so_far.calls) &&
+        ((tr_gb_wants_rows && run(cases, count, writes_file, true) == EXIT_USAGE) ||
+         !tr_gb_leave_rows(tr_gb_wants_rows)))
+        exit(TR_REPORT_ERROR(EXIT_USAGE, "can't make the rows of a call, or keep them in TMPDIR"));
+}
+
 static size_t run_set(const char *filter, int reporters, bool repeated)
 {
+    bool writes_file = !(reporters & TARE_GBENCH_FILE_REPORTER);
     size_t count;
 
     tr_gb_share_flags();
@@ -162,9 +177,10 @@ static size_t run_set(const char *filter, int reporters, bool repeated)
         tr_gb_register(&cases[i]);
     if (tr_gb_is_worker()) {
         if (!tr_gb_passes_over(so_far.calls))
-            tr_bench_serve(repeated);
+            tr_bench_serve(!repeated ? NO_SEQUEL : tr_gb_wants_rows ? SEQUEL_BY_ROWS : SEQUEL);
+        pass_over(cases, count, writes_file);
     } else if (so_far.exit_code == EXIT_PASSED || so_far.exit_code == EXIT_UNPROVEN) {
-        int code = run(cases, count, !(reporters & TARE_GBENCH_FILE_REPORTER), repeated);
+        int code = run(cases, count, writes_file, repeated);
 
         so_far.exit_code = code ? code : so_far.exit_code;
         so_far.runner = getpid();

@@ -309,7 +309,7 @@ int tr_bench_run(struct bench_request *request, struct results *results)
     return code;
 }
 
-void tr_bench_serve(bool repeated)
+void tr_bench_serve(enum sequel sequel)
 {
     int socket = tr_runner_socket();
 
@@ -320,7 +320,7 @@ void tr_bench_serve(bool repeated)
 
     (void)gap;
     tr_on_out_of_memory(EXIT_UNPROVEN);
-    tr_serve(socket, true, repeated);
+    tr_serve(socket, true, sequel);
     exit(EXIT_SUCCESS); /* what follows in main is for the runner alone */
 }
 
@@ -373,7 +373,7 @@ static int command(int argc, char **argv)
 
 int tare_main(int argc, char **argv)
 {
-    tr_bench_serve(false);
+    tr_bench_serve(NO_SEQUEL);
     tr_command_begin();
     return tr_command_end(command(argc, argv));
 }

@@ -3,6 +3,7 @@
 #define TR_MAIN_BENCH_H
 
 #include "main/run_flags.h"
+#include "protocol/channel.h"
 #include "results/results.h"
 
 struct bench_request {
@@ -22,8 +23,8 @@ struct bench_request {
 enum { TR_BENCH_GROUPS = 4 };
 void tr_bench_init(struct bench_request *request, struct flag_group groups[TR_BENCH_GROUPS]);
 
-/* In a worker, serves its runner and exits. `repeated` is as in a request. */
-void tr_bench_serve(bool repeated);
+/* In a worker, serves its runner and exits. */
+void tr_bench_serve(enum sequel sequel);
 
 /* Runs the registered cases, prints and writes what was asked for, and returns the exit code. It
  * adds their results to `results`, all of which --json gets. */

@@ -5,11 +5,15 @@
 
 #include "base/text.h"
 
-enum { TR_PROTOCOL = 3, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
+enum { TR_PROTOCOL = 4, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
 
 /* Set in a worker's environment, to the number of its socket. */
 #define TR_WORKER_VARIABLE "TARE_WORKER"
-#define TR_CALL_VARIABLE "TARE_CALL" /* how many of its sets of cases main is to pass over */
+#define TR_CALL_VARIABLE "TARE_CALL"        /* how many of its sets of cases main is to pass over */
+#define TR_ROWS_VARIABLE "TARE_GBENCH_ROWS" /* a file for those sets' results */
+
+/* Whether main may go on to another set of cases; and if so, whether it gets this one's results. */
+enum sequel { NO_SEQUEL, SEQUEL, SEQUEL_BY_ROWS };
 
 /* The strings point into the channel, and last until it next reads. */
 struct message {

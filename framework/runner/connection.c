@@ -20,7 +20,7 @@ static const double default_timeout = 60, launcher_slowdown = 10;
 
 static void *serve_here(void *socket)
 {
-    tr_serve((int)(intptr_t)socket, false, false);
+    tr_serve((int)(intptr_t)socket, false, NO_SEQUEL);
     return NULL;
 }
 

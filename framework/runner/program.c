@@ -8,6 +8,7 @@
 #include "os/stamp.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 static const char not_yet[] = "the run ended before this case was measured";
 
@@ -50,8 +51,11 @@ bool tr_program_connect(const struct program *program, size_t layout, size_t cal
 
     tr_program_prepare(program, layout);
     tr_strings_add(&settings, TR_WORKER_VARIABLE "=3");
+    tr_strings_add(&settings, TR_CALL_VARIABLE);
     if (call)
         tr_strings_addf(&settings, TR_CALL_VARIABLE "=%zu", call);
+    if (call && program->rows)
+        tr_strings_addf(&settings, TR_ROWS_VARIABLE "=%s", program->rows);
     if (path) {
         tr_strings_add_all(&words, launcher ? TR_WORDS_OF(launcher->launcher) : NULL);
         tr_strings_add(&words, path);
@@ -143,6 +147,9 @@ void tr_program_take_results(struct program *program, struct results *all)
     tr_identity_free(&program->identity);
     tr_index_free(&program->names);
     free(program->unfinished);
+    if (program->rows)
+        unlink(program->rows);
+    free(program->rows);
     tr_results_append(all, &program->results);
 }
 

@@ -112,6 +112,7 @@ struct program {
     struct instrument_info *instruments;
     size_t instrument_count;
     struct connection supervisor;
+    char *rows; /* the file in which its workers keep the results of main's earlier sets; or NULL */
     char *unfinished; /* why it is unknown whether main has further sets of cases; or NULL */
 };
 

@@ -22,8 +22,8 @@ struct survey {
     struct program *program;
     struct strings compilers, flags;
     size_t call;
-    bool repeated; /* main may go on to another set of cases */
-    char *root;    /* of the copy that the program runs in, if tare built it; or NULL */
+    enum sequel sequel;
+    char *root; /* of the copy that the program runs in, if tare built it; or NULL */
 };
 
 /* A copy lies in the cache, so its files are named from its top. The caller frees the name. */
@@ -126,7 +126,7 @@ static bool hear_survey(struct survey *survey, struct connection *connection)
 
     while (tr_connection_hear(connection, &message)) {
         if (tr_same(message.verb, "end")) {
-            survey->repeated = tr_got_count(&message, "repeated");
+            survey->sequel = (enum sequel)tr_got_count(&message, "sequel");
             return true;
         }
         if (!(tr_same(message.verb, "case") ? hear_case(survey, &message)
@@ -139,15 +139,24 @@ static bool hear_survey(struct survey *survey, struct connection *connection)
 }
 
 /* A Google Benchmark suite's main may run several sets of cases. Each further process passes over
- * one more, until one comes to the end of main and exits. */
+ * one more, until one comes to the end of main and exits. If main gets that set's rows, the process
+ * first runs each of its cases. */
 static void hear_later_calls(struct survey *survey, const char *log)
 {
     struct program *program = survey->program;
     struct connection connection = {0};
+    size_t known = 0;
 
+    if (!(program->rows = tr_temporary_file())) {
+        program->unfinished = tr_copy("can't write a file in TMPDIR");
+        return;
+    }
     for (bool heard = true; heard && ++survey->call < MOST_CALLS;) {
+        size_t runs = survey->sequel == SEQUEL_BY_ROWS ? program->results.case_count - known : 0;
+
+        known = program->results.case_count;
         tr_program_connect(program, 0, survey->call, NULL, log, &connection);
-        connection.timeout = fmax(connection.timeout, least_timeout);
+        connection.timeout = fmax(connection.timeout, least_timeout) * (double)(1 + runs);
         tr_put(&connection.channel, "survey");
         tr_connection_ask(&connection, "after an earlier set");
         heard = hear_survey(survey, &connection);
@@ -237,7 +246,7 @@ static bool ask(struct program *program, const char *log, struct error *error)
 
     bool ok = hear_survey(&survey, connection);
 
-    if (ok && survey.repeated && !program->is_self)
+    if (ok && survey.sequel && !program->is_self)
         hear_later_calls(&survey, log);
     free(survey.root);
     connection->log = NULL;

@@ -20,7 +20,7 @@ struct server {
     struct strings ids;
     struct meter meter;
     struct error error;
-    bool repeated;
+    enum sequel sequel;
 };
 
 int tr_runner_socket(void)
@@ -78,7 +78,7 @@ static bool survey(struct server *server, const struct message *request)
     for (size_t i = 0; i < server->meter.instrument_count; i++)
         tr_describe_instrument(&server->meter, i, i >= named, &server->channel);
     tr_put(&server->channel, "end");
-    tr_put_count(&server->channel, "repeated", server->repeated);
+    tr_put_count(&server->channel, "sequel", server->sequel);
     tr_channel_flush(&server->channel);
     /* The instruments stay open until the runner has finished or died. */
     while (tr_channel_fill(&server->channel))
@@ -123,9 +123,9 @@ static bool serve(struct server *server, bool own_process)
     }
 }
 
-void tr_serve(int fd, bool own_process, bool repeated)
+void tr_serve(int fd, bool own_process, enum sequel sequel)
 {
-    struct server server = {.channel.fd = fd, .repeated = repeated};
+    struct server server = {.channel.fd = fd, .sequel = sequel};
 
     if (own_process)
         tr_process_heed_lifeline();

@@ -304,6 +304,12 @@ def test_a_comparison_measures_the_cases_of_later_runs(edges):
         ("later/manual_time", 1e6), ("later/manual_time#2", 2e6)]
 
 
+def test_a_comparison_gives_main_the_rows_that_its_later_runs_rest_on(edges, tmp_path):
+    rows = compare_later(edges, env={"ONLY": "typed", "REPORT": 1, "TMPDIR": tmp_path}, code=0)
+    assert [row["new"] for row in rows["cases"]] == [3e6, 4e6]
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_main_that_dies_after_a_run_may_have_had_more_and_is_no_pass(edges):
     assert "signal" in compare_later(edges, env={"DIE": 1}, code=3)["missing"][0]
     assert "status 1" in compare_later(edges, env={"GIVE_UP": 1}, code=3)["missing"][0]

@@ -219,7 +219,7 @@ static void check_programs(const struct program_pair *pair, const struct rules *
         tr_find_unavailable(&pair->sides[i], &comparison->missing);
         if (pair->sides[i].unfinished)
             tr_strings_addf(may_skip ? &comparison->warnings : &comparison->missing,
-                            "the main of %s failed when it was run without results, so later "
+                            "the main of %s failed when it was run to its end, so later "
                             "cases may be unseen: %s%s",
                             pair->given[i].label, pair->sides[i].unfinished,
                             may_skip ? "" : "\n  to pass all the same: --allow skipped");
