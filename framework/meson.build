@@ -3,7 +3,7 @@
 foreach folder : ['base', 'os', 'stats', 'results', 'protocol', 'registry', 'worker', 'runner',
                   'profile', 'counters', 'regions', 'main', 'gbench',
                   'tool/compare', 'tool/profile', 'tool/read', 'tool/sides', 'tool/history',
-                  'tool/report',
+                  'tool/harness', 'tool/report',
                   'tool/commands']
   subdir(folder)
 endforeach

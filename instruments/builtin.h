@@ -14,6 +14,11 @@ extern const struct tare_instrument *const tr_builtin_instruments[];
 extern const struct tare_instrument tr_wall_instrument, tr_perf_instrument, tr_kperf_instrument,
     tr_callgrind_instrument, tr_rusage_instrument, tr_alloc_instrument, tr_manual_instrument;
 
+/* Callgrind for a worker that runs commands under the launcher, and is not under it itself. A span
+ * has all the processes that ended in it. Its folder is in this variable. */
+extern const struct tare_instrument tr_callgrind_children_instrument;
+#define TR_CALLGRIND_FOLDER "TARE_CALLGRIND_FOLDER"
+
 /* Before the loop, gives one thread the place where it adds the ns that the case measures itself.
  * That is NaN until the first are added. NULL if there is no memory. */
 double *tr_manual_sum(void *self);

@@ -68,5 +68,7 @@ const struct tare_instrument tr_perf_instrument =
     ABSENT("perf", "perf is part of Linux\n  on macOS use --instruments kperf");
 const struct tare_instrument tr_callgrind_instrument =
     ABSENT("callgrind", "tare runs Valgrind on Linux only\n  on macOS use --instruments kperf");
+const struct tare_instrument tr_callgrind_children_instrument =
+    ABSENT("callgrind", "tare runs Valgrind on Linux only");
 const struct tare_instrument tr_alloc_instrument =
     ABSENT("alloc", "tare counts allocations on Linux only\n  rusage gives peak memory");

@@ -151,7 +151,7 @@ static int conclude(struct bench *bench)
 
     tr_print_results(bench->asked->table, results);
     fflush(bench->asked->table);
-    if (bench->asked->flags.options.quick && any_measured(results))
+    if (bench->asked->flags.options.quick && !bench->asked->harness && any_measured(results))
         tr_say("--quick: " TR_QUICK_NOTE);
     say_if_disturbed(&bench->program);
     say_if_throttled(&bench->program);
@@ -169,7 +169,8 @@ static int conclude(struct bench *bench)
 static void record_commit(struct bench *bench)
 {
     const struct results *results = &bench->program.results;
-    const char *executable = bench->executable.count ? bench->executable.items[0] : NULL;
+    const char *executable =
+        bench->executable.count && !bench->asked->harness ? bench->executable.items[0] : NULL;
     const char *source = results->case_count ? results->cases[0].file : NULL;
     char *folder = executable ? tr_parent(executable) : NULL;
     bool dirty;
@@ -217,10 +218,10 @@ static int measure(struct bench *bench)
         !tr_output_check(bench->asked->json, BYTES_PER_CASE * (program->results.case_count + 1),
                          &error))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
-    if (bench->asked->json) {
+    if (bench->asked->json)
         record_commit(bench);
+    if (bench->asked->json && !program->harness)
         tr_context_put(program->results.context, "link", tr_code_digest());
-    }
     tr_find_remarks(program, &remarks);
     tr_say_all(&remarks);
     tr_strings_free(&remarks);
@@ -282,7 +283,8 @@ static int run(struct bench *bench)
                                       .folder = tr_start_folder(),
                                       .options = options,
                                       .first_call = bench->asked->call,
-                                      .is_self = true};
+                                      .harness = bench->asked->harness,
+                                      .is_self = !bench->asked->harness};
     tr_catch_interrupts(options->in_process);
 
     enum fault fault = tr_program_survey(&bench->program, NULL, &error);
@@ -320,7 +322,7 @@ void tr_bench_serve(enum sequel sequel)
 
     (void)gap;
     tr_on_out_of_memory(EXIT_UNPROVEN);
-    tr_serve(socket, true, sequel);
+    tr_serve(&tr_registered_cases, socket, true, sequel);
     exit(EXIT_SUCCESS); /* what follows in main is for the runner alone */
 }
 

@@ -13,9 +13,10 @@ struct bench_request {
     double loop;
 
     FILE *table;
-    size_t call;    /* how many times this program has asked before */
-    bool repeated;  /* it may ask again, so it is no fault if no case matches */
-    size_t matches; /* the run sets this */
+    const struct strings *harness; /* as in struct program: its cases are run, and not this one's */
+    size_t call;                   /* how many times this program has asked before */
+    bool repeated;                 /* it may ask again, so it is no fault if no case matches */
+    size_t matches;                /* the run sets this */
 };
 
 /* Starts a request, and fills the groups of flags that set it. The last of those ends the list.

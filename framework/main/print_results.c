@@ -303,8 +303,9 @@ static void print_failures(FILE *stream, const struct results *results)
         tr_print_toned(stream, RED, "%s%s %s", failures++ ? "" : "\n", name,
                        result->status == STATUS_TIMEOUT ? "timed out"
                                                         : tr_status_names[result->status]);
-        tr_print_toned(stream, PLAIN, " (%s:%zu): %s\n", result->file ? result->file : "?",
-                       result->line, result->reason);
+        if (result->file)
+            tr_print_toned(stream, PLAIN, " (%s:%zu)", result->file, result->line);
+        tr_print_toned(stream, PLAIN, ": %s\n", result->reason);
         free(name);
     }
 }

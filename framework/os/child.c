@@ -14,9 +14,13 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 #ifdef __APPLE__
 #include <crt_externs.h>
 #define environ (*_NSGetEnviron())
@@ -81,6 +85,49 @@ int tr_spawn(const struct command *command, int input, const int *outputs, bool 
     posix_spawnattr_destroy(&attributes);
     tr_strings_free(&variables);
     return cause;
+}
+
+static _Noreturn void await_gate(const char *const *words, const int streams[3], int gate)
+{
+    struct rusage usage;
+    sigset_t none;
+    char byte;
+
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    setpgid(0, 0);
+    for (int i = 0; i < 3; i++)
+        dup2(streams[i], i);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    getrusage(RUSAGE_SELF, &usage);
+    if (write(gate, &usage, sizeof usage) == sizeof usage && read(gate, &byte, 1) == 1) {
+        execvp(words[0], (char *const *)words);
+        dprintf(STDERR_FILENO, "can't run %s: %s\n", words[0], strerror(errno));
+    }
+    _exit(127);
+}
+
+pid_t tr_fork_ready(const char *const *words, const int streams[3], int *gate,
+                    struct rusage *so_far)
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return -1;
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+
+    pid_t child = fork();
+
+    if (child == 0) {
+        close(ends[0]);
+        await_gate(words, streams, ends[1]);
+    }
+    close(ends[1]);
+    *gate = ends[0];
+    return child > 0 && recv(*gate, so_far, sizeof *so_far, MSG_WAITALL) == sizeof *so_far ? child
+                                                                                           : -1;
 }
 
 void tr_arm_lifeline(int reading_end, pid_t child, int signal)

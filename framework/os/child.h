@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 struct command {
@@ -19,6 +20,13 @@ struct command {
  * the cause. */
 int tr_spawn(const struct command *command, int input, const int *outputs, bool new_session,
              pid_t *child);
+
+/* The exception: a child that is to be measured. It does all but its exec, and waits at `gate`
+ * for a byte; that closes at the exec. It is forked, as a spawned child would count its parent's
+ * peak memory as its own. `streams` are its descriptors 0 to 2. Gives -1, with errno, on failure.
+ */
+pid_t tr_fork_ready(const char *const *words, const int streams[3], int *gate,
+                    struct rusage *so_far);
 
 /* A lifeline is a pipe that only this process can write to, and whose other end the child holds.
  * However this process dies, the pipe closes, and the child's group gets the signal; or on systems

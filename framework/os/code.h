@@ -17,6 +17,10 @@ struct mapping {
 
 struct mapping *tr_code_mappings(size_t *count); /* the caller frees the array */
 
+/* The stretch of a child's code that holds an address. It has no path if it is in no file, and is
+ * empty if there is none. The path lasts as long as `paths`, which it is added to. */
+struct mapping tr_code_mapping_at(pid_t process, uintptr_t address, struct strings *paths);
+
 /* How often this process has loaded a file of code, and unloaded one; 0 if that is unknown. */
 struct loads {
     uint64_t loaded, unloaded;

@@ -149,6 +149,49 @@ void tr_code_files(pid_t process, struct strings *files)
     tr_strings_free(&map);
 }
 
+/* What the file's linker added to the offsets of its code near that one. */
+static uintptr_t linked_shift(const char *path, uintptr_t offset)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ElfW(Ehdr) header = {0};
+    ElfW(Phdr) segment;
+    uintptr_t shift = 0;
+
+    if (file < 0)
+        return 0;
+    if (pread(file, &header, sizeof header, 0) == sizeof header)
+        for (size_t i = 0; i < header.e_phnum; i++)
+            if (pread(file, &segment, sizeof segment,
+                      (off_t)(header.e_phoff + i * sizeof segment)) == sizeof segment &&
+                segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+                shift = segment.p_vaddr - segment.p_offset;
+    close(file);
+    return shift;
+}
+
+struct mapping tr_code_mapping_at(pid_t process, uintptr_t address, struct strings *paths)
+{
+    struct strings map = read_map(process);
+    struct mapping found = {0};
+
+    for (size_t i = 0; !found.end && i < map.count; i++) {
+        char *rest = map.items[i], *path = strchr(rest, '/');
+        uintptr_t start = strtoull(rest, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        uintptr_t base = start - strtoull(rest + strlen(" r-xp"), NULL, 16);
+
+        if (address < start || address >= end)
+            continue;
+        found = (struct mapping){.start = start, .end = end};
+        if (path) {
+            tr_strings_add(paths, path);
+            found.path = paths->items[paths->count - 1];
+            found.bias = base - linked_shift(path, address - base);
+        }
+    }
+    tr_strings_free(&map);
+    return found;
+}
+
 static void copy_unshared(pid_t process, const struct strings *map, const struct strings *other_map)
 {
     char *path = tr_format("/proc/%ld/mem", (long)process);

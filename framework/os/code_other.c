@@ -14,6 +14,12 @@ struct mapping *tr_code_mappings(size_t *count)
     return NULL;
 }
 
+struct mapping tr_code_mapping_at(pid_t process, uintptr_t address, struct strings *paths)
+{
+    (void)process, (void)address, (void)paths;
+    return (struct mapping){0};
+}
+
 struct loads tr_code_loads(void)
 {
     return (struct loads){0};

@@ -5,6 +5,8 @@
 #include "profile/profile.h"
 
 #include "base/memory.h"
+#include "builtin.h"
+#include "os/files.h"
 #include "os/input.h"
 #include "results/amortise.h"
 #include "runner/budget.h"
@@ -15,15 +17,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FOLDER_VARIABLE "TARE_CALLGRIND_FOLDER" /* which the supervisor empties */
-
 static const double target_count = 1e6;
 enum { MOST_SPANS = 32, LONGEST_DUMP = 256 << 20 };
-
-struct dumps {
-    const char *folder;
-    size_t taken;
-};
 
 /* A cost is "ADDRESS COUNT". The one after a "calls=" line is the whole of that call. */
 static void add_costs(char *dump, double factor, struct samples *samples)
@@ -45,40 +40,47 @@ static void add_costs(char *dump, double factor, struct samples *samples)
 }
 
 /* Takes the files that have been written since last time, and gives the text of the last. */
-static size_t take_dumps(struct dumps *dumps, struct samples *samples, struct text *last)
+static size_t take_dumps(const char *folder, struct samples *samples, struct text *last)
 {
-    size_t before = dumps->taken;
+    struct strings names = {0};
+    size_t count = 0;
     struct error error;
 
-    for (bool more = true; more; dumps->taken += more) {
-        char *path = tr_format("%s/profile.%zu", dumps->folder, dumps->taken + 1);
+    tr_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = tr_path(folder, names.items[i]);
         struct text text = {0};
 
-        more = tr_read_bytes(path, LONGEST_DUMP, &text, &error);
-        if (more && samples)
-            add_costs(text.data, 1, samples);
-        if (more && last) {
-            tr_text_free(last);
-            tr_text_add(last, text.data);
+        if (tr_starts_with(names.items[i], "profile.") &&
+            tr_read_bytes(path, LONGEST_DUMP, &text, &error)) {
+            if (samples)
+                add_costs(text.data, 1, samples);
+            if (last) {
+                tr_text_free(last);
+                tr_text_add(last, text.data);
+            }
+            unlink(path);
+            count++;
         }
-        unlink(path);
         tr_text_free(&text);
         free(path);
     }
-    return dumps->taken - before;
+    tr_strings_free(&names);
+    return count;
 }
 
 /* The same first batches as in counting, so that the case is in the same state. The spans before
  * the first are empty, and show what to take off. */
-static bool count_batch(struct worker *worker, struct dumps *dumps, uint64_t *iterations,
+static bool count_batch(struct worker *worker, const char *dumps, uint64_t *iterations,
                         bool is_given)
 {
+    bool is_command = worker->the_case->declared.command;
     struct text empty = {0};
     struct batch batch = {0};
 
     tr_worker_open(worker);
-    take_dumps(dumps, NULL, &empty);
-    if (!tr_runs_once(worker->the_case) && tr_worker_run(worker, 2, false, &batch))
+    take_dumps(dumps, NULL, is_command ? NULL : &empty);
+    if (!is_command && !tr_runs_once(worker->the_case) && tr_worker_run(worker, 2, false, &batch))
         tr_worker_run(worker, 1, false, NULL);
     take_dumps(dumps, NULL, NULL);
     if (!is_given && batch.spans > 1 && *iterations > MOST_SPANS)
@@ -99,22 +101,24 @@ static void count_side(struct case_state *the_case, const char *label, uint64_t 
     const struct instrument_info *found = tr_counting_instrument(the_case->program, "callgrind");
     struct instrument_info instrument = {.id = found->id};
     struct worker worker = {.the_case = the_case, .task.alone = &instrument};
-    struct dumps dumps = {.folder = ""};
+    const char *dumps = "";
 
     for (const char *const *word = TR_WORDS_OF(found->launcher); *word; word++) {
         tr_strings_add(&instrument.launcher, *word);
-        if (tr_starts_with(*word, FOLDER_VARIABLE "="))
-            dumps.folder = strchr(*word, '=') + 1;
+        if (tr_starts_with(*word, TR_CALLGRIND_FOLDER "="))
+            dumps = strchr(*word, '=') + 1;
     }
-    tr_strings_add(&instrument.launcher, "--callgrind-out-file=%q{" FOLDER_VARIABLE "}/profile");
+    tr_strings_addf(&instrument.launcher,
+                    "--callgrind-out-file=%%q{" TR_CALLGRIND_FOLDER "}/profile%s",
+                    the_case->declared.command ? ".%p" : "");
     tr_strings_add_all(&instrument.launcher,
                        TR_WORDS("--cache-sim=no", "--branch-sim=no", "--dump-instr=yes",
                                 "--dump-line=no", "--compress-strings=no", "--compress-pos=no"));
-    if (count_batch(&worker, &dumps, &iterations, tr_case_iterations(the_case)))
+    if (count_batch(&worker, dumps, &iterations, tr_case_iterations(the_case)))
         tr_profile_add(profile, &worker.report.samples, (double)iterations, NAN, 0);
     else
         tr_profile_remark(profile, &worker, label);
-    take_dumps(&dumps, NULL, NULL);
+    take_dumps(dumps, NULL, NULL);
     tr_worker_free(&worker);
     tr_strings_free(&instrument.launcher);
 }
@@ -131,7 +135,7 @@ void tr_profile_instructions(struct case_state *const *cases, size_t count,
             continue;
 
         double enough = exp2(ceil(log2(fmax(target_count / fmax(tr_metric_cost(metric), 1), 1))));
-        uint64_t given = tr_case_iterations(cases[i]);
+        uint64_t given = cases[i]->declared.command ? 1 : tr_case_iterations(cases[i]);
 
         count_side(cases[i], labels[i],
                    isfinite(metric->amortised)

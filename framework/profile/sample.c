@@ -61,16 +61,16 @@ static void run(struct pass *pass, double seconds)
     const struct run_options *options = options_of(pass);
     struct machine *machine = options->machine;
     double start = tr_now(options);
-    bool live = true;
+    bool live = true, is_command = pass->workers[0].the_case->declared.command;
 
     for (size_t i = 0; i < pass->count; i++) {
         live = tr_worker_open(&pass->workers[i]) && pass->workers[i].report.samples.sampler && live;
         if (pass->threaded && pass->count > 1)
             tr_worker_hold(&pass->workers[i], true);
     }
-    if (!pass->threaded && !options->in_process)
+    if (!pass->threaded && !options->in_process && !is_command)
         machine->pin(machine, pass->workers, pass->count, true);
-    live = live && take_turns(pass, false);
+    live = live && (is_command || take_turns(pass, false));
 
     double end =
         fmax(start + seconds,

@@ -207,6 +207,7 @@ void tr_result_free(struct result *result)
     tr_result_clear_warnings(result);
     tr_result_clear_metrics(result);
     tr_strings_free(&result->tags);
+    tr_strings_free(&result->gates);
     tr_functions_free(&result->functions);
     free(result->args);
     free(result->warnings);

@@ -55,6 +55,7 @@ struct result {
     struct argument *args;
     size_t arg_count;
     struct strings tags;
+    struct strings gates; /* the metrics that gate in place of its time */
     char *file;
     size_t line;
 

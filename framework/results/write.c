@@ -113,6 +113,7 @@ json_t *tr_case_heading(const struct result *result)
             tr_json_put(argument, "value", json_integer(result->args[i].number));
     }
     tr_json_put_strings(object, "tags", &result->tags);
+    tr_json_put_strings(object, "gates", &result->gates);
     tr_json_put_text(object, "file", result->file);
     tr_json_put_count(object, "line", result->line);
     tr_json_put_count(object, "shard", result->shard);

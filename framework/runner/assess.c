@@ -21,14 +21,15 @@ static void withdraw(struct metric *metric)
 }
 
 /* A time of 0 is what is left when the clock saw only its own cost, and is no measurement. */
-static void withdraw_unseen_time(struct result *result)
+static void withdraw_unseen_time(struct result *result, bool is_command)
 {
     const struct metric *time = tr_result_measured(result, "wall.time");
 
     if (!time || time->summary.median > 0)
         return;
     for (size_t i = 0; i < result->metric_count; i++)
-        if (tr_same(result->metrics[i].instrument, "wall"))
+        if (tr_same(result->metrics[i].instrument, "wall") ||
+            (is_command && result->metrics[i].kind == KIND_TIME))
             withdraw(&result->metrics[i]);
 }
 
@@ -42,7 +43,7 @@ void tr_assess(struct case_state *the_case)
     the_case->changed = false;
     the_case->idle = idle;
     tr_gather(the_case);
-    withdraw_unseen_time(result);
+    withdraw_unseen_time(result, the_case->declared.command);
     tr_derive_metrics(result, result->bytes, result->items);
     tr_warn(the_case);
 }

@@ -14,7 +14,7 @@ struct budget tr_budget_of(struct case_state *const *cases, size_t count, bool p
 {
     const struct run_options *options = NULL;
     double own = 0, batch = 0, sides = paired ? 2 : 1;
-    bool all_once = true;
+    bool all_whole = true;
 
     for (size_t i = 0; i < count; i++) {
         if (!cases[i])
@@ -22,7 +22,7 @@ struct budget tr_budget_of(struct case_state *const *cases, size_t count, bool p
         options = cases[i]->program->options;
         own = fmax(own, cases[i]->declared.time);
         batch = fmax(batch, tr_batch_seconds(cases[i]));
-        all_once &= tr_runs_once(cases[i]);
+        all_whole &= tr_runs_once(cases[i]) || cases[i]->declared.command;
     }
     if (!options)
         return (struct budget){0};
@@ -33,7 +33,7 @@ struct budget tr_budget_of(struct case_state *const *cases, size_t count, bool p
                  : owned           ? own
                                    : sides * (options->quick ? quick_time : default_time);
     double half =
-        options->quick || all_once || FEWEST_BATCHES * batch * sides > all / 2 ? 0 : all / 2;
+        options->quick || all_whole || FEWEST_BATCHES * batch * sides > all / 2 ? 0 : all / 2;
     double patience = options->quick ? 0 : patience_share * all;
 
     return (struct budget){all, all - half, half / sides,

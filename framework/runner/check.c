@@ -7,6 +7,14 @@
 
 #include <inttypes.h>
 
+void tr_note_input(const struct worker *worker)
+{
+    struct result *result = worker->the_case->result;
+
+    free(result->input);
+    result->input = worker->report.input ? tr_format("%016" PRIx64, worker->report.input) : NULL;
+}
+
 bool tr_check(struct case_state *the_case, struct outputs *outputs)
 {
     struct worker worker = {.the_case = the_case,
@@ -26,9 +34,7 @@ bool tr_check(struct case_state *the_case, struct outputs *outputs)
     if (ok) {
         free(the_case->result->output);
         the_case->result->output = tr_outputs_digest(&worker.report.outputs);
-        free(the_case->result->input);
-        the_case->result->input =
-            worker.report.input ? tr_format("%016" PRIx64, worker.report.input) : NULL;
+        tr_note_input(&worker);
         the_case->checked = the_case->changed = true;
     } else if (worker.status != STATUS_OK && !tr_interrupted()) {
         tr_case_end(the_case, worker.status, worker.reason);

@@ -9,6 +9,9 @@
  * that is NULL. False if the case is now over, or the run was interrupted. */
 bool tr_check(struct case_state *the_case, struct outputs *outputs);
 
+struct worker;
+void tr_note_input(const struct worker *worker); /* the first of those digests */
+
 /* After both have been checked: fails a variant that disagrees with its baseline. */
 void tr_check_variant(struct case_state *variant, const struct outputs *outputs,
                       const struct case_state *baseline, const struct outputs *reference);

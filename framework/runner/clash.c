@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "os/interrupt.h"
+#include "runner/commands.h"
 
 /* How one of a round's cases ended, if it did. */
 struct case_ending {
@@ -103,7 +104,9 @@ void tr_round_unless_clash(struct case_state *const *cases, size_t count, struct
     for (size_t i = 0; i < count; i++)
         if (!cases[i]->over)
             running[left++] = cases[i];
-    if (left && running[0]->clash)
+    if (left && running[0]->declared.command)
+        tr_command_round(cases, count, round);
+    else if (left && running[0]->clash)
         take_apart(running, left, round);
     else if (left > 1 && running[0]->measured.processes == 0)
         take_first_round(running, left, round);

@@ -20,7 +20,7 @@ static const double default_timeout = 60, launcher_slowdown = 10;
 
 static void *serve_here(void *socket)
 {
-    tr_serve((int)(intptr_t)socket, false, NO_SEQUEL);
+    tr_serve(&tr_registered_cases, (int)(intptr_t)socket, false, NO_SEQUEL);
     return NULL;
 }
 
@@ -53,6 +53,12 @@ bool tr_connection_open(struct connection *connection, const struct command *com
     return true;
 }
 
+void tr_connection_trust(struct connection *connection)
+{
+    connection->trusted = true;
+    tr_process_spare(&connection->process);
+}
+
 void tr_connection_put_options(struct connection *connection)
 {
     tr_put_text(&connection->channel, "events", connection->options->events);
@@ -79,6 +85,8 @@ void tr_connection_check_input(struct connection *connection)
 
 void tr_connection_abandon(struct connection *connection)
 {
+    if (connection->trusted)
+        tr_connection_dismiss(connection);
     tr_process_end(&connection->process, false);
     tr_connection_check_input(connection);
     tr_channel_close(&connection->channel);
@@ -177,7 +185,7 @@ static enum wait_outcome await_input(struct connection *connection)
             return tr_channel_fill(&connection->channel) ? WAIT_READ : WAIT_ENDED;
         if (tr_process_has_exited(&connection->process) && poll(&socket, 1, 0) == 0)
             return WAIT_ENDED;
-        if (waited > connection->timeout) {
+        if (waited > connection->timeout && !connection->trusted) {
             time_out(connection);
             return WAIT_GAVE_UP;
         }
@@ -199,7 +207,8 @@ static bool next_message(struct connection *connection, struct message *message)
         if (taken != TAKE_NOTHING_YET)
             return taken == TAKE_MESSAGE || tr_connection_reject(connection);
         /* Silence is timed by await_input. This is for a worker that talks and never finishes. */
-        if (tr_unstopped_seconds() > connection->deadline + connection->timeout)
+        if (tr_unstopped_seconds() > connection->deadline + connection->timeout &&
+            !connection->trusted)
             return time_out(connection);
 
         enum wait_outcome waited = await_input(connection);

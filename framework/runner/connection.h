@@ -16,7 +16,7 @@ struct connection {
     const struct run_options *options;
     double timeout, deadline;
     const char *step; /* what is awaited, for messages: "in set-up" */
-    bool greeted;
+    bool greeted, trusted;
 
     /* Once a call has failed, the worker is gone. After an interrupt the status stays ok. */
     enum status status;
@@ -29,6 +29,9 @@ struct connection {
  * It takes over `input`. One under a launcher is `slow`, and gets a longer timeout. */
 bool tr_connection_open(struct connection *connection, const struct command *command,
                         struct worker_input input, bool slow, const struct run_options *options);
+
+/* For a worker that keeps the timeout itself, and cleans up when its socket closes. */
+void tr_connection_trust(struct connection *connection);
 
 /* Puts the events and the scope on the line that has been begun. */
 void tr_connection_put_options(struct connection *connection);

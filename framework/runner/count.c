@@ -99,6 +99,8 @@ static double count_once(struct case_state *the_case, const char *id, struct cou
         tr_worker_run(&worker, long_run, true, NULL);
     } else if (tr_runs_once(the_case)) {
         tr_worker_run(&worker, tr_case_iterations(the_case), true, NULL);
+    } else if (the_case->declared.command) {
+        tr_worker_run(&worker, 1, true, NULL);
     } else {
         take_samples(&worker, plan);
     }

@@ -85,7 +85,7 @@ static bool *choose(const struct case_state *the_case, bool probed)
     struct ranked_burst *ranked = rank_bursts(measured, probed);
     bool *chosen = tr_alloc(measured->burst_count, sizeof *chosen);
     size_t *samples = tr_alloc(measured->processes, sizeof *samples);
-    size_t room = the_case->program->options->processes
+    size_t room = the_case->program->options->processes || the_case->declared.command
                       ? measured->processes
                       : (size_t)fmax(FEWEST_PROCESSES, (double)measured->processes / CHOSEN_OF);
     double enough =
@@ -281,6 +281,10 @@ void tr_gather(struct case_state *the_case)
     add_probes(the_case, chosen, probed);
     for (size_t i = 0; i < measured->all.metric_count; i++)
         copy_metric(the_case, chosen, &measured->all.metrics[i]);
+    if (result->metric_count && measured->turns.count) {
+        tr_series_free(&result->metrics->bursts);
+        tr_series_copy(&measured->turns, &result->metrics->bursts);
+    }
     if (result->metric_count && tr_has_states(result, result->metrics))
         add_cycles(the_case, chosen, result->metrics[0]);
     free(chosen);

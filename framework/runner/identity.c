@@ -44,6 +44,16 @@ void tr_identity_learn(struct program *program, pid_t process)
     tr_strings_free(&files);
 }
 
+void tr_identity_add(struct program *program, const char *path)
+{
+    struct identity *identity = &program->identity;
+    size_t count = identity->loaded.count;
+
+    tr_strings_add_once(&identity->loaded, path);
+    if (identity->loaded.count > count)
+        *TR_PUSH(identity->digests, count) = 0;
+}
+
 static void check(const char *path, uint64_t digest)
 {
     if (digest && tr_stamp(path).digest != digest)

@@ -22,6 +22,9 @@ void tr_identity_begin(struct program *program);
 /* Adds what a live process has loaded. */
 void tr_identity_learn(struct program *program, pid_t process);
 
+/* Adds a file that a command has run. Its set-up may make that anew, so it is not checked. */
+void tr_identity_add(struct program *program, const char *path);
+
 /* After a worker has started, or failed to: abandons the run if any of its files has changed. */
 void tr_identity_check(const struct program *program, size_t layout);
 

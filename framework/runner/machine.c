@@ -135,6 +135,10 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
             tr_hash(worker->report.input ? worker->report.input : TR_HASH_START,
                     &(uint64_t){tr_got_count(message, "digest")}, sizeof(uint64_t));
     worker->report.busy |= tr_same(verb, "busy");
+    if (tr_same(verb, "writes"))
+        tr_strings_add_once(&worker->report.writes, tr_got_text(message, "what"));
+    if (tr_same(verb, "runs") && !worker->the_case->program->linker.link)
+        tr_identity_add(worker->the_case->program, tr_got_text(message, "path"));
     if (tr_same(verb, "label"))
         hear_label(worker, message);
     if (tr_same(verb, "bytes"))
@@ -152,9 +156,10 @@ static void hear_done(struct worker *worker, const struct message *message, bool
 
     worker->live = false;
     worker->report.checkable = tr_got_count(message, "checkable");
-    worker->status = tr_same(status, "ok")        ? STATUS_OK
-                     : tr_same(status, "skipped") ? STATUS_SKIPPED
-                                                  : STATUS_FAILED;
+    worker->status = STATUS_FAILED;
+    for (size_t i = 0; i < TR_COUNT(tr_status_names); i++)
+        if (tr_same(status, tr_status_names[i]))
+            worker->status = (enum status)i;
     tr_replace(&worker->reason, tr_got_text(message, "reason"));
     if (worker->status == STATUS_OK && !expected) {
         tr_connection_reject(worker->handle);
@@ -208,6 +213,8 @@ static void put_open(const struct worker *worker, struct connection *connection)
     tr_put_count(channel, "pin", program->options->pinned);
     tr_put_count(channel, "features", worker->task.alone != NULL);
     tr_put_count(channel, "period", worker->task.period);
+    tr_put_count(channel, "turn", worker->task.turn);
+    tr_put_number(channel, "timeout", connection->timeout);
     tr_put_count(channel, "place", worker->task.place);
     tr_put_count(channel, "waits", worker->task.purpose <= FOR_PROFILE && !worker->task.alone);
     tr_connection_put_options(connection);
@@ -240,9 +247,9 @@ static void open_worker(struct worker *worker)
     tr_identity_check(program, worker->task.layout);
     if (!ready)
         return;
-    if (worker->the_case->measured.processes == 0)
+    if (worker->the_case->measured.processes == 0 && !program->harness)
         tr_identity_learn(program, connection->process.pid);
-    if (worker->task.alone)
+    if (worker->task.alone && (!program->harness || tr_got_text(&message, "features")))
         note_hidden_features(program, worker->task.alone, tr_got_text(&message, "features"));
     worker->report.overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->report.setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
@@ -280,7 +287,9 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
                             .spans = tr_got_count(&message, "spans"),
                             .untimed = tr_got_count(&message, "untimed"),
                             .paused = tr_got_count(&message, "paused"),
-                            .awaited = tr_got_count(&message, "awaited")};
+                            .awaited = tr_got_count(&message, "awaited"),
+                            .unfinished = tr_got_count(&message, "unfinished")};
+    tr_replace(&report->apart, tr_got_text(&message, "apart"));
     for (size_t kind = 0; kind < TR_PROBES; kind++)
         batch->probes.ns[kind] = tr_got_number(&message, tr_probe_names[kind]);
     worker->the_case->runs_unknown_code |= tr_got_count(&message, "unknown") != 0;

@@ -1,4 +1,4 @@
-library_sources += files('agreement.c', 'assess.c', 'budget.c', 'calibrate.c', 'check.c', 'clash.c',
+library_sources += files('agreement.c', 'assess.c', 'budget.c', 'calibrate.c', 'check.c', 'clash.c', 'commands.c',
                          'connection.c', 'count.c', 'gather.c', 'identity.c', 'long_run.c',
                          'machine.c', 'program.c', 'quiet.c', 'record.c', 'round.c', 'samples.c',
                          'schedule.c', 'select.c', 'survey.c', 'turns.c', 'unavailable.c',

@@ -56,9 +56,10 @@ bool tr_program_connect(const struct program *program, size_t layout, size_t cal
         tr_strings_addf(&settings, TR_CALL_VARIABLE "=%zu", call);
     if (call && program->rows)
         tr_strings_addf(&settings, TR_ROWS_VARIABLE "=%s", program->rows);
-    if (path) {
-        tr_strings_add_all(&words, launcher ? TR_WORDS_OF(launcher->launcher) : NULL);
-        tr_strings_add(&words, path);
+    tr_strings_add_all(&words, program->harness ? TR_WORDS_OF(*program->harness) : NULL);
+    tr_strings_add_all(&words, path && launcher ? TR_WORDS_OF(launcher->launcher) : NULL);
+    tr_strings_add_all(&words, TR_WORDS(path));
+    if (path && !program->harness) {
         tr_strings_add_all(&words, TR_WORDS_OF(*program->arguments));
         input = tr_open_worker_input(program->is_self && connection == &program->supervisor);
     }
@@ -80,6 +81,8 @@ bool tr_program_connect(const struct program *program, size_t layout, size_t cal
     struct command command = {TR_WORDS_OF(words), program->folder, TR_WORDS_OF(settings), log};
     bool ok = tr_connection_open(connection, &command, input, launcher, program->options);
 
+    if (ok && program->harness)
+        tr_connection_trust(connection);
     if (luck)
         tr_fix_addresses(false);
     free(luck);
@@ -121,6 +124,7 @@ static void free_measurements(struct measurements *measured)
     for (size_t i = 0; i < measured->long_run_count; i++)
         free(measured->long_runs[i].segments);
     tr_result_free(&measured->all);
+    tr_series_free(&measured->turns);
     free(measured->ratios);
     free(measured->bursts);
     free(measured->long_runs);
@@ -139,6 +143,7 @@ void tr_program_take_results(struct program *program, struct results *all)
     for (size_t i = 0; i < program->results.case_count; i++) {
         free_measurements(&program->cases[i].measured);
         free(program->cases[i].clash);
+        free(program->cases[i].apart);
         free(program->cases[i].long_name);
     }
     free(program->instruments);
@@ -223,7 +228,7 @@ bool tr_follows_probes(const struct case_state *the_case)
 {
     const double longest_batch = 0.02;
     const struct measurements *measured = &the_case->measured;
-    bool probed = measured->burst_count > 0;
+    bool probed = measured->burst_count > 0 && !the_case->declared.command;
 
     for (size_t i = 0; i < measured->burst_count; i++)
         probed &= tr_disturbance(measured->bursts[i].state) > 0;

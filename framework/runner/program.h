@@ -19,7 +19,9 @@ struct case_options {
     size_t call; /* how many sets of cases main runs before the one that has it */
     size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
     bool unoptimised, once;
-    double time; /* or 0 */
+    bool command;      /* an iteration is a run of a command */
+    uint64_t warm_ups; /* of those */
+    double time;       /* or 0 */
     uint64_t iterations;
 };
 
@@ -61,6 +63,7 @@ struct measurements {
     double *ratios; /* for each batch, the higher wide ratio of the probes before and after it */
     struct burst *bursts;
     struct long_run *long_runs;
+    struct series turns; /* of a command: the CPU time of each run that took turns */
     size_t burst_count, long_run_count;
 };
 
@@ -80,6 +83,8 @@ struct case_state {
     bool forgiven;          /* it is the old side, so a process that fails may be left out */
     size_t losses;          /* how many have been */
     char *clash;            /* how it failed beside the others of its round, or NULL */
+    char *apart;            /* why a command can't take turns, or NULL */
+    bool output_varies;     /* a command's, from run to run */
     bool changed;           /* since it was last assessed */
     double idle;            /* the idle ratio by which that was done */
 };
@@ -97,6 +102,9 @@ struct program {
     const struct strings *executables, *arguments;
     const char *folder;
     const struct run_options *options;
+    /* For commands, the words that start their worker, which is handed a launcher and one of
+     * `executables`; or NULL. */
+    const struct strings *harness;
     bool is_self;      /* the runner is this program too, so its `main` has run here */
     size_t first_call; /* if so, the one set of cases that it is to run */
     bool doubtful;     /* nothing in its file shows that it is a benchmark */

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "runner/commands.h"
 #include "stats/shape.h"
 
 #include <math.h>
@@ -189,6 +190,8 @@ static void add_process(struct worker *worker)
     the_case->measured.rising += trend > 0;
     the_case->measured.falling += trend < 0;
     the_case->measured.processes++;
+    if (the_case->declared.command)
+        tr_note_output(worker);
     the_case->checkable |= worker->report.checkable;
     result->bytes = worker->report.bytes;
     result->items = worker->report.items;

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "os/interrupt.h"
 #include "runner/calibrate.h"
+#include "runner/commands.h"
 #include "runner/record.h"
 #include "runner/turns.h"
 
@@ -242,7 +243,9 @@ static bool try_round(struct case_state *const *cases, size_t count, struct roun
             calibrated &= cases[i]->measured.processes > 0;
         }
     }
-    if (state.count) {
+    if (state.count && cases[0]->declared.command) {
+        tr_take_runs(&state);
+    } else if (state.count) {
         open_workers(&state, calibrated);
         warm_up(&state, calibrated);
         if (round->long_run)

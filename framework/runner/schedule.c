@@ -7,6 +7,7 @@
 #include "runner/assess.h"
 #include "runner/check.h"
 #include "runner/clash.h"
+#include "runner/commands.h"
 #include "runner/count.h"
 #include "runner/gather.h"
 
@@ -19,6 +20,9 @@ enum { FEWEST_PLANNED = 40, MOST_PLANNED = 1000 };
 /* A slow case may take this many budgets to get enough processes, or one on each layout. */
 static const double most_budgets = 3, most_quick_budgets = 10;
 enum { ENOUGH_PROCESSES = 6 };
+
+/* A command gets this many, however slow it is. */
+enum { ENOUGH_RUNS = 10 };
 
 /* A case and its variants, which are measured together. */
 struct case_group {
@@ -57,6 +61,10 @@ static void check_group(const struct case_group *group)
 {
     struct outputs reference = {0};
 
+    if (group->members[0]->declared.command) {
+        tr_try_commands(group->members, group->count, false);
+        return;
+    }
     tr_check(group->members[0], group->count > 1 ? &reference : NULL);
     for (size_t i = 1; i < group->count; i++) {
         struct outputs outputs = {0};
@@ -164,6 +172,9 @@ static bool wants_round(const struct case_group *group)
 
     if (fixed_rounds(options))
         return false;
+    if (group->members[0]->declared.command && !budget.given && !options->quick &&
+        group->rounds < ENOUGH_RUNS)
+        return true;
     if (layouts->count > 1 && group->rounds < layouts->count &&
         (group->rounds < ENOUGH_PROCESSES || can_afford(group, stretched)))
         return true;

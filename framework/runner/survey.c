@@ -57,6 +57,9 @@ static bool hear_case(struct survey *survey, const struct message *message)
     the_case->declared.time = fmax(tr_got_number(message, "time"), 0);
     the_case->declared.iterations = tr_got_count(message, "iterations");
     the_case->declared.once = tr_got_count(message, "once");
+    the_case->declared.command = the_case->runs_unknown_code = program->harness;
+    the_case->declared.warm_ups = tr_got_count(message, "warmups");
+    tr_strings_split(&result->gates, tr_got_text(message, "gates"), ",");
     result->family = tr_copy(tr_got_text(message, "family"));
     result->file = source_name(survey, tr_got_text(message, "file"));
     result->line = (size_t)tr_got_count(message, "line");
@@ -254,7 +257,7 @@ static bool ask(struct program *program, const char *log, struct error *error)
     record(&survey);
     if (ok) {
         tr_process_spare(&connection->process);
-        tr_identity_learn(program, connection->process.pid);
+        tr_identity_learn(program, program->harness ? 0 : connection->process.pid);
         if (!needs_supervisor(program))
             tr_connection_dismiss(connection);
         return !tr_interrupted() || TR_FAIL(error, "interrupted");

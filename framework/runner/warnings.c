@@ -19,7 +19,7 @@ static const double assumed_cycle = 0.4;
 /* A first batch is slow if it takes this many times the usual, and this many ns more. */
 static const double slow_start = 5, least_start = 1e6;
 
-static const double most_overhead_share = 0.25, most_relative_width = 0.4;
+static const double most_overhead_share = 0.25, most_relative_width = 0.4, busy_factor = 1.1;
 enum { ENOUGH_PROCESSES = 3, ENOUGH_SAMPLES = 10 };
 
 static void warn_of_work(const struct case_state *the_case)
@@ -168,6 +168,23 @@ static void warn_of_first_batch(const struct case_state *the_case)
     tr_result_warn(the_case->result, "slow-first-batch", message, "to time a first use, set .once");
 }
 
+/* One that is bound by a CPU takes longer than its CPU time only if it had to wait for one. */
+static void warn_of_command(const struct case_state *the_case, const struct metric *time)
+{
+    const struct metric *cpu = tr_result_measured(the_case->result, "rusage.cpu-time");
+
+    if (!time && the_case->measured.processes)
+        tr_result_warn(the_case->result, "too-short", "it takes no longer than its shell's start",
+                       "give it more work, or write it so that it needs no shell");
+    else if (time && cpu && !the_case->apart &&
+             time->summary.median > busy_factor * cpu->summary.median)
+        tr_result_warn(the_case->result, "waited-for-cpu",
+                       "other processes had its CPU for some of its time",
+                       "go by its cpu-time, or stop the other work");
+    else if (time)
+        warn_of_samples(the_case, time);
+}
+
 void tr_warn(struct case_state *the_case)
 {
     struct result *result = the_case->result;
@@ -176,6 +193,10 @@ void tr_warn(struct case_state *the_case)
     tr_result_clear_warnings(result);
     if (result->status != STATUS_OK)
         return;
+    if (the_case->declared.command) {
+        warn_of_command(the_case, time);
+        return;
+    }
     if (the_case->measured.processes)
         warn_of_work(the_case);
     warn_of_first_batch(the_case);

@@ -112,6 +112,8 @@ void tr_worker_free(struct worker *worker)
     }
     free(report->metrics);
     tr_strings_free(&report->unavailable);
+    free(report->apart);
+    tr_strings_free(&report->writes);
     tr_samples_free(&report->samples);
     tr_outputs_free(&report->outputs);
     free(worker->batches);

@@ -11,8 +11,9 @@ struct worker_task {
     size_t layout;
     size_t place; /* one more than the CPU on which to begin its set-up, or 0 for any */
     enum { FOR_TIMING, FOR_PROFILE, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
-    bool long_run;                       /* its kept batches are the segments of one */
-    uint64_t period;                     /* for a profile, the ns between samples; or 0 for none */
+    bool long_run;   /* its kept batches are the segments of one */
+    uint64_t period; /* for a profile, the ns between samples; or 0 for none */
+    uint64_t turn;   /* for a command: the ns that it runs in each batch; or 0 for a whole run */
     const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
 };
 
@@ -43,6 +44,10 @@ struct worker_report {
     struct samples samples;
     bool checkable, threaded;
     bool busy; /* after a long run, other threads went on working */
+
+    /* Of a command that was checked, or that took turns. */
+    char *apart;           /* why it is not bound by one CPU, or NULL */
+    struct strings writes; /* what another command could clash with it over */
 };
 
 struct batch_order {
@@ -61,7 +66,8 @@ struct batch {
     double real;         /* seconds that the runner waited */
     uint64_t spans;
     bool untimed, paused;
-    bool awaited; /* its untimed work is a set-up, which a smaller batch may not shorten */
+    bool awaited;    /* its untimed work is a set-up, which a smaller batch may not shorten */
+    bool unfinished; /* it was a turn, and the command has more to do */
     struct probes probes;
     bool ends_burst; /* the schedule sets this */
 };

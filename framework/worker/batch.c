@@ -4,15 +4,12 @@
 #include "base/memory.h"
 #include "os/clock.h"
 #include "os/features.h"
-#include "os/probe.h"
-#include "stats/states.h"
+#include "worker/probes.h"
 #include "worker/samples.h"
 
 #include <math.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-
-enum { MOST_PROBES = 64 };
 
 /* The thread's time is read last, so it is the larger unless other threads have run. */
 struct usage_so_far tr_usage_so_far(void)
@@ -52,14 +49,7 @@ void tr_put_ready(struct job *job)
     struct usage_so_far usage = tr_usage_so_far();
     char *features = job->tells_features ? tr_features_beyond(NULL) : NULL;
 
-    for (size_t i = 0; i < job->meter.instrument_count; i++) {
-        if (job->meter.instruments[i].unavailable) {
-            tr_put(job->channel, "unavailable");
-            tr_put_text(job->channel, "instrument", job->meter.instruments[i].vtable->id);
-            tr_put_text(job->channel, "reason", job->meter.instruments[i].unavailable);
-        }
-        tr_meter_put_metrics(&job->meter, i, job->channel);
-    }
+    tr_meter_put_instruments(&job->meter, job->channel);
     tr_put(job->channel, "ready");
     tr_put_number(job->channel, "overhead", job->meter.metrics[0].overhead);
     tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
@@ -85,20 +75,9 @@ static uint64_t take_iterations(struct job *job)
     return job->batch.iterations + (uint64_t)round(added / shares);
 }
 
-/* The median of each. */
-static struct probes take_probes(uint64_t wanted)
-{
-    struct probes taken[MOST_PROBES];
-    size_t count = 0;
-
-    while (count < wanted && count < MOST_PROBES)
-        taken[count++] = tr_probe();
-    return count == 1 ? taken[0] : tr_median_probes(taken, count);
-}
-
 void tr_put_batch(struct job *job)
 {
-    struct probes probes = take_probes(job->batch.probes);
+    struct probes probes = tr_take_probes(job->batch.probes);
     struct usage_so_far usage = tr_usage_so_far();
     double elapsed = job->meter.metrics[0].total;
     uint64_t spans = job->meter.metrics[0].spans, iterations = take_iterations(job);
@@ -121,8 +100,7 @@ void tr_put_batch(struct job *job)
     tr_put_count(job->channel, "awaited", job->has_awaited);
     tr_put_count(job->channel, "partial", sampled.partial);
     put_helpers(job, usage);
-    for (size_t kind = 0; kind < TR_PROBES; kind++)
-        tr_put_number(job->channel, tr_probe_names[kind], probes.ns[kind]);
+    tr_put_probes(job->channel, probes);
     job->thread_seconds = usage.thread;
     job->lost = 0;
 }

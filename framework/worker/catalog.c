@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "builtin.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -46,13 +45,14 @@ static bool add(struct catalog *catalog, const struct tare_instrument *given, in
     return true;
 }
 
-bool tr_catalog_init(struct catalog *catalog, struct error *error)
+bool tr_catalog_init(struct catalog *catalog, const struct tare_instrument *const *built_in,
+                     struct error *error)
 {
     bool ok = true;
 
     *catalog = (struct catalog){0};
-    for (size_t i = 0; ok && tr_builtin_instruments[i]; i++)
-        ok = add(catalog, tr_builtin_instruments[i], BUILT_IN, error);
+    for (size_t i = 0; ok && built_in[i]; i++)
+        ok = add(catalog, built_in[i], BUILT_IN, error);
     for (size_t i = 0; ok && i < linked_count; i++)
         ok = add(catalog, linked[i], LINKED_IN, error);
     return ok;

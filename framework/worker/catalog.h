@@ -16,8 +16,10 @@ struct catalog {
     size_t count;
 };
 
-/* Starts with the built-in and linked ones. False if one is malformed. Free it either way. */
-bool tr_catalog_init(struct catalog *catalog, struct error *error);
+/* Starts with those, up to a NULL, and the linked ones. False if one is malformed. Free it either
+ * way. */
+bool tr_catalog_init(struct catalog *catalog, const struct tare_instrument *const *built_in,
+                     struct error *error);
 bool tr_catalog_load(struct catalog *catalog, const char *plugin_path, struct error *error);
 
 /* NULL, with the nearest id in the error, if there is none. */

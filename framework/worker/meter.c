@@ -238,6 +238,18 @@ void tr_meter_put_metrics(const struct meter *meter, size_t position, struct cha
     }
 }
 
+void tr_meter_put_instruments(const struct meter *meter, struct channel *channel)
+{
+    for (size_t i = 0; i < meter->instrument_count; i++) {
+        if (meter->instruments[i].unavailable) {
+            tr_put(channel, "unavailable");
+            tr_put_text(channel, "instrument", meter->instruments[i].vtable->id);
+            tr_put_text(channel, "reason", meter->instruments[i].unavailable);
+        }
+        tr_meter_put_metrics(meter, i, channel);
+    }
+}
+
 static double per_iteration(const struct open_metric *metric, uint64_t iterations)
 {
     double net = metric->total - metric->overhead * (double)metric->spans;

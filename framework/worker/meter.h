@@ -58,6 +58,9 @@ void tr_meter_add_empty_span(struct meter *meter);
 /* At most how coarse the clock is, in ns, or 0 if it was not seen to move. */
 double tr_meter_tick(struct meter *meter);
 
+/* Puts the metrics of every instrument, or why it is unavailable. */
+void tr_meter_put_instruments(const struct meter *meter, struct channel *channel);
+
 /* Put a `metric` line for each metric of one instrument; a `value` line for each, ending the batch.
  */
 void tr_meter_put_metrics(const struct meter *meter, size_t position, struct channel *channel);

@@ -14,7 +14,11 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+const struct service tr_registered_cases = {tr_builtin_instruments, NULL, tr_describe_cases,
+                                            tr_job_run};
+
 struct server {
+    const struct service *service;
     struct channel channel;
     struct catalog catalog;
     struct strings ids;
@@ -72,7 +76,8 @@ static bool survey(struct server *server, const struct message *request)
         if (catalog->items[i].origin == LINKED_IN ||
             tr_same(catalog->items[i].instrument.id, tr_system_counters->instrument->id))
             tr_strings_add_once(&server->ids, catalog->items[i].instrument.id);
-    if (!tr_describe_cases(&server->channel, &server->error) ||
+    tr_strings_add_once(&server->ids, server->service->usual);
+    if (!server->service->describe(&server->channel, &server->error) ||
         !open_instruments(server, request, TARE_SUPERVISOR))
         return false;
     for (size_t i = 0; i < server->meter.instrument_count; i++)
@@ -113,7 +118,7 @@ static bool serve(struct server *server, bool own_process)
                 return TR_FAIL(&server->error, "the worker can't read the runner's request");
             if (!open_instruments(server, &request, TARE_WORKER))
                 return false;
-            tr_job_run(&server->channel, &request, &server->meter, own_process);
+            server->service->run(&server->channel, &request, &server->meter, own_process);
             server->meter = (struct meter){0};
             return true;
         } else {
@@ -123,9 +128,9 @@ static bool serve(struct server *server, bool own_process)
     }
 }
 
-void tr_serve(int fd, bool own_process, enum sequel sequel)
+void tr_serve(const struct service *service, int fd, bool own_process, enum sequel sequel)
 {
-    struct server server = {.channel.fd = fd, .sequel = sequel};
+    struct server server = {service, .channel.fd = fd, .sequel = sequel};
 
     if (own_process)
         tr_process_heed_lifeline();
@@ -134,7 +139,8 @@ void tr_serve(int fd, bool own_process, enum sequel sequel)
     tr_put_text(&server.channel, "library", TARE_VERSION);
     tr_channel_flush(&server.channel);
     tr_strings_add_once(&server.ids, tr_wall_instrument.id);
-    if (!tr_catalog_init(&server.catalog, &server.error) || !serve(&server, own_process)) {
+    if (!tr_catalog_init(&server.catalog, service->instruments, &server.error) ||
+        !serve(&server, own_process)) {
         tr_put(&server.channel, "fault");
         tr_put_text(&server.channel, "reason", server.error.text);
         tr_channel_flush(&server.channel);

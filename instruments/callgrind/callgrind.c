@@ -1,11 +1,12 @@
 /* The callgrind instrument: exact counts from a simulated CPU, with no PMU or privileges. */
 #include "callgrind.h"
 
-#include "../builtin.h"
-
+#include <ctype.h>
+#include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -41,6 +42,8 @@ static const struct {
     METRIC("LLC-load-misses", 1 << DLMR | 1 << ILMR),
     METRIC("LLC-store-misses", 1 << DLMW),
 };
+
+static const char unreadable[] = "Callgrind's counts can't be read\n  check that TMPDIR has space";
 
 struct callgrind {
     struct launcher launcher;
@@ -95,14 +98,14 @@ static void explain_illegal_instruction(int number)
 /* Code built for a newer CPU can fail long before any instrument is opened. */
 __attribute__((constructor(101))) static void watch_for_illegal_instructions(void)
 {
-    if (ask(RUNNING_ON_VALGRIND) && getenv(FOLDER_VARIABLE))
+    if (ask(RUNNING_ON_VALGRIND) && getenv(TR_CALLGRIND_FOLDER))
         signal(SIGILL, explain_illegal_instruction);
 }
 
 static const char *callgrind_open(void **self, const struct tare_instrument_options *options)
 {
     struct callgrind *callgrind = *self = calloc(1, sizeof *callgrind);
-    const char *folder = getenv(FOLDER_VARIABLE);
+    const char *folder = getenv(TR_CALLGRIND_FOLDER);
 
     if (!callgrind)
         return "out of memory";
@@ -157,7 +160,7 @@ static void callgrind_stop(void *self)
     ask(DUMP);
     snprintf(path, sizeof path, "%s.%lu", callgrind->stem, ++callgrind->dumps);
     if (!tr_read_dump(path, callgrind->costs))
-        callgrind->fault = "Callgrind's counts can't be read\n  check that TMPDIR has space";
+        callgrind->fault = unreadable;
     else if (child_faults() != callgrind->child_faults)
         callgrind->fault = "the case runs child processes, which callgrind doesn't count";
     else
@@ -189,6 +192,52 @@ const struct tare_instrument tr_callgrind_instrument = {
     .get_metric = callgrind_metric,
     .start = callgrind_start,
     .stop = callgrind_stop,
+    .get_measurement = callgrind_measurement,
+    .get_launcher = callgrind_launcher,
+};
+
+static const char *children_open(void **self, const struct tare_instrument_options *options)
+{
+    if (options->role == TARE_SUPERVISOR)
+        return callgrind_open(self, options);
+    *self = calloc(1, sizeof(struct callgrind));
+    return !*self ? "out of memory" : getenv(TR_CALLGRIND_FOLDER) ? NULL : unreadable;
+}
+
+/* Takes in the dumps, whose names are processes' numbers. At a start, those are stale. */
+static void children_collect(void *self)
+{
+    struct callgrind *callgrind = self;
+    const char *path = getenv(TR_CALLGRIND_FOLDER);
+    DIR *folder = path ? opendir(path) : NULL;
+    size_t read = 0, found = 0;
+
+    memset(callgrind->costs, 0, sizeof callgrind->costs);
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        uint64_t costs[COSTS] = {0};
+
+        if (!isdigit((unsigned char)*entry->d_name))
+            continue;
+        snprintf(callgrind->stem, sizeof callgrind->stem, "%s/%s", path, entry->d_name);
+        found++;
+        read += tr_read_dump(callgrind->stem, costs);
+        unlink(callgrind->stem);
+        for (size_t i = 0; i < COSTS; i++)
+            callgrind->costs[i] += costs[i];
+    }
+    if (folder)
+        closedir(folder);
+    callgrind->fault = read && read == found ? NULL : unreadable;
+}
+
+const struct tare_instrument tr_callgrind_children_instrument = {
+    .size = sizeof(struct tare_instrument),
+    .id = "callgrind",
+    .open = children_open,
+    .close = callgrind_close,
+    .get_metric = callgrind_metric,
+    .start = children_collect,
+    .stop = children_collect,
     .get_measurement = callgrind_measurement,
     .get_launcher = callgrind_launcher,
 };

@@ -2,17 +2,15 @@
 #ifndef TR_CALLGRIND_H
 #define TR_CALLGRIND_H
 
-#include <limits.h>
-#include <tare/base.h>
+#include "../builtin.h"
 
-/* How a supervisor tells its workers where Valgrind writes. */
-#define FOLDER_VARIABLE "TARE_CALLGRIND_FOLDER"
+#include <limits.h>
 
 enum { LAUNCHER_WORDS = 24 };
 
 struct launcher {
     char valgrind[PATH_MAX];
-    char assignment[sizeof FOLDER_VARIABLE + PATH_MAX];
+    char assignment[sizeof TR_CALLGRIND_FOLDER + PATH_MAX];
     char *folder; /* within `assignment`, once it exists */
     const char *words[LAUNCHER_WORDS];
     char reason[PATH_MAX + 128];

@@ -14,8 +14,8 @@ extern void __asan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 extern void __msan_init(void) __attribute__((weak));
 
-static const char out_file[] = "--callgrind-out-file=%q{" FOLDER_VARIABLE "}/%p";
-static const char log_file[] = "--log-file=%q{" FOLDER_VARIABLE "}/log.%p";
+static const char out_file[] = "--callgrind-out-file=%q{" TR_CALLGRIND_FOLDER "}/%p";
+static const char log_file[] = "--log-file=%q{" TR_CALLGRIND_FOLDER "}/log.%p";
 
 static const char *const options[] = {
     "--command-line-only=yes", /* a .valgrindrc would change the counts */
@@ -43,7 +43,7 @@ static bool find_valgrind(char path[PATH_MAX])
 const char *tr_launcher_open(struct launcher *launcher)
 {
     const char *parent = getenv("TMPDIR");
-    char *folder = stpcpy(launcher->assignment, FOLDER_VARIABLE "=");
+    char *folder = stpcpy(launcher->assignment, TR_CALLGRIND_FOLDER "=");
 
     if (!find_valgrind(launcher->valgrind))
         return "valgrind is not on the PATH\n  install it with: sudo apt install valgrind";

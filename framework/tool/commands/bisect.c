@@ -88,7 +88,8 @@ static bool prepare(struct bisect *bisect, const struct command_line *command, s
                               "  to measure commits on many machines, use tare run");
     if (options->processes == 1)
         return TR_FAIL(error, "--processes: one pair gives no interval\n  give 2 or more");
-    return tr_check_build_flags(&bisect->builder, error) &&
+    return tr_check_build_flags(&bisect->builder, &bisect->gate.commands,
+                                &bisect->gate.flags.options, error) &&
            tr_gate_prepare(&bisect->gate, command, error) &&
            tr_repository_open(&bisect->builder.repository, error) &&
            tr_resolve_ends(&bisect->builder.repository, words->items, &bisect->ends, error);

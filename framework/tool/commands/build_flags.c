@@ -71,8 +71,12 @@ struct builder tr_default_builder(void)
         .layouts.most = DEFAULT_LAYOUTS, .progress = tr_say, .waiting = tr_show_status};
 }
 
-bool tr_check_build_flags(const struct builder *builder, struct error *error)
+bool tr_check_build_flags(struct builder *builder, const struct command_flags *commands,
+                          struct run_options *options, struct error *error)
 {
+    builder->options = options;
+    if (!tr_harness_words(commands, options, &builder->harness, error))
+        return false;
     if (builder->recipe.command && builder->recipe.configure.count)
         return TR_FAIL(error, "--configure is for meson and CMake: put its argument in --build");
     if (builder->recipe.command && builder->recipe.targets.count)

@@ -2,7 +2,7 @@
 #ifndef TR_COMMANDS_BUILD_FLAGS_H
 #define TR_COMMANDS_BUILD_FLAGS_H
 
-#include "main/flags.h"
+#include "tool/harness/cases.h"
 #include "tool/sides/sides.h"
 
 enum { TR_MOST_LAYOUTS = 1000 };
@@ -14,6 +14,7 @@ extern const struct flag tr_build_flags[];
 extern const struct flag tr_side_flags[];
 
 struct builder tr_default_builder(void);
-bool tr_check_build_flags(const struct builder *builder, struct error *error); /* after parsing */
+bool tr_check_build_flags(struct builder *builder, const struct command_flags *commands,
+                          struct run_options *options, struct error *error); /* after parsing */
 
 #endif

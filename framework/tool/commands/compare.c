@@ -4,6 +4,7 @@
 #include "os/interrupt.h"
 #include "tool/commands/commands.h"
 #include "tool/commands/gate.h"
+#include "tool/commands/harness.h"
 #include "tool/commands/saved.h"
 #include "tool/sides/tree.h"
 
@@ -80,8 +81,43 @@ static int compare_programs(struct gate *gate, const struct command_line *line)
     return code;
 }
 
-static int compare(void *gate, const struct command_line *line)
+/* Each side is any file or folder, which the commands name as {}. */
+static int compare_commands(struct gate *gate, const struct command_line *line,
+                            const struct strings *harness)
 {
+    const struct command_flags *flags = &gate->commands;
+    struct strings paths[2] = {{0}};
+    struct side_program sides[2];
+
+    for (size_t i = 0; i < flags->commands.count; i++)
+        if (!strstr(flags->commands.items[i], "{}"))
+            return TR_REPORT_ERROR(EXIT_USAGE,
+                                   "--command '%s' is the same on both sides\n"
+                                   "  write {} where OLD or NEW belongs, as in: '{} input.txt'",
+                                   flags->commands.items[i]);
+    tr_catch_interrupts(false);
+    for (size_t i = 0; i < 2; i++) {
+        const char *given = line->words.items[i];
+        char *folder = realpath(".", NULL), *path = tr_path(folder ? folder : ".", given);
+
+        tr_strings_add(&paths[i], path);
+        sides[i] =
+            (struct side_program){.label = given, .executables = &paths[i], .harness = harness};
+        free(path);
+        free(folder);
+    }
+
+    int code = tr_gate_run(gate, &sides, 1);
+
+    tr_strings_free(&paths[0]);
+    tr_strings_free(&paths[1]);
+    return code;
+}
+
+static int compare(void *given, const struct command_line *line)
+{
+    struct gate *gate = given;
+    struct local_harness harness = {0};
     struct error error;
 
     if (line->words.count != 2)
@@ -96,14 +132,22 @@ static int compare(void *gate, const struct command_line *line)
     for (size_t i = 0; i < 2; i++)
         if (!tr_same(words[i], "-") && access(words[i], F_OK) != 0)
             return TR_REPORT_ERROR(EXIT_USAGE, "%s: %s", words[i], strerror(errno));
-    if (programs != tr_is_program(words[1]))
+    if (!gate->commands.commands.count && programs != tr_is_program(words[1]))
         return TR_REPORT_ERROR(EXIT_USAGE,
                                "%s is an executable and %s is not\n"
                                "  give two executables, or run that one with --json first",
                                words[!programs], words[programs]);
-    if (!tr_gate_prepare(gate, line, &error))
-        return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
-    return programs ? compare_programs(gate, line) : tr_gate_files(gate, words[0], words[1]);
+
+    int code =
+        !tr_local_harness_open(&harness, &gate->commands, &gate->flags.options, false, &error) ||
+                !tr_gate_prepare(gate, line, &error)
+            ? TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text)
+        : harness.words.count ? compare_commands(gate, line, &harness.words)
+        : programs            ? compare_programs(gate, line)
+                              : tr_gate_files(gate, words[0], words[1]);
+
+    tr_local_harness_close(&harness);
+    return code;
 }
 
 int tr_compare_command(int argc, char **argv)
@@ -115,11 +159,13 @@ int tr_compare_command(int argc, char **argv)
         "Given two benchmark executables, runs them side by side, which cancels the machine's "
         "noise.\n"
         "Given two results files, tare's or Google Benchmark's, allows for the drift between "
-        "them.\n",
+        "them.\n"
+        "With --command, OLD and NEW are any files, and {} in the command is each in turn.\n",
         "\nExamples:\n"
         "  tare compare old/bench new/bench --threshold 1% --time 3\n"
         "  tare compare old.json new.json --threshold '@sort/*=10%' --fail-on removed\n"
         "  tare compare old/bench new/bench --metric callgrind.instructions\n"
+        "  tare compare old/lua new/lua --command '{} fib.lua'\n"
         "\nExit codes: 0 passed, 1 a regression, 2 bad usage or input, 3 a case failed or evidence "
         "is\n"
         "missing, 130 interrupted.\n",

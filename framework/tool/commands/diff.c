@@ -23,7 +23,8 @@ static bool sides_vary(const struct builder *builder)
 /* Once for each set of lines, and only while the file says nothing of building. */
 static void offer_lines(const struct builder *builder, const struct command_line *line)
 {
-    const struct flag_group building[] = {{"", tr_build_flags, NULL}, {0}};
+    const struct flag_group building[] = {
+        {"", tr_build_flags, NULL}, {"", tr_command_flags, NULL}, {0}};
     char *arguments = tr_shell_words(TR_WORDS_OF(line->rest));
     struct text lines = {0};
     bool has_some = false;
@@ -70,7 +71,8 @@ static int run(void *given, const struct command_line *line)
     if ((!old_revision && !sides_vary(&diff->builder)) || line->words.count > 2)
         return TR_REPORT_ERROR(EXIT_USAGE,
                                "diff takes one or two revisions, as in: tare diff main");
-    if (!tr_check_build_flags(&diff->builder, &error) ||
+    if (!tr_check_build_flags(&diff->builder, &diff->gate.commands, &diff->gate.flags.options,
+                              &error) ||
         !tr_gate_prepare(&diff->gate, line, &error))
         return tr_report_fault(USAGE_FAULT, &error);
     if (tr_repository_open(&diff->builder.repository, &error))
@@ -109,6 +111,7 @@ int tr_diff_command(int argc, char **argv)
         "  tare diff main --configure=-Dbenchmarks=true --bench bench/codec --bench bench/io\n"
         "  tare diff main --preset release --target codec_bench\n"
         "  tare diff HEAD --build 'make bench' --bench bench\n"
+        "  tare diff main --build make --command './lua bench/fib.lua'\n"
         "  tare diff v1.0 --suite bench --suite meson.build\n"
         "  tare diff --old-env CC=gcc --new-env CC=clang\n",
         groups,

@@ -117,7 +117,7 @@ static int diagnose(void *given, const struct command_line *line)
         return TR_REPORT_ERROR(EXIT_USAGE, "--events: %s", error.text);
 
     struct catalog catalog;
-    bool loaded = tr_catalog_init(&catalog, &error);
+    bool loaded = tr_catalog_init(&catalog, tr_builtin_instruments, &error);
 
     for (size_t i = 0; loaded && i < options->plugins.count; i++)
         loaded = tr_catalog_load(&catalog, options->plugins.items[i], &error);

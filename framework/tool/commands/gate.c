@@ -82,6 +82,7 @@ void tr_gate_free(struct gate *gate)
     tr_strings_free(&gate->former_flags);
     tr_strings_free(&gate->warnings);
     tr_run_flags_free(&gate->flags);
+    tr_command_flags_free(&gate->commands);
     tr_rules_free(&gate->rules);
     tr_comparison_free(&gate->comparison);
 }
@@ -95,6 +96,7 @@ void tr_gate_init(struct gate *gate, struct flag_group *groups)
     groups[1] = (struct flag_group){"Output", tr_output_flags, gate};
     groups[2] = (struct flag_group){"Choosing cases", tr_choosing_flags, &gate->flags};
     groups[3] = (struct flag_group){"Measuring", tr_measuring_flags, &gate->flags};
+    groups[4] = (struct flag_group){"Commands as cases", tr_command_flags, &gate->commands};
 }
 
 /* A counter's metric that gates brings its events, unless the default ones have them all. */
@@ -233,7 +235,8 @@ int tr_gate_run(struct gate *gate, struct side_program (*sides)[2], size_t count
     for (size_t i = 0; i < 2 * count; i++) {
         struct side_program *side = &sides[i / 2][i % 2];
 
-        side->doubtful = side->executables->count && !tr_is_benchmark(side->executables->items[0]);
+        side->doubtful = side->executables->count && !side->harness &&
+                         !tr_is_benchmark(side->executables->items[0]);
         if (side->doubtful &&
             tr_is_google_benchmark(side->built ? side->built : side->executables->items[0]))
             return tr_gate_fail(gate, refuse_google_benchmark(side, &error), &error);
@@ -294,7 +297,7 @@ static char *command_for(const struct command_line *line, const struct sides *si
 
 int tr_gate_sides(struct gate *gate, struct sides *sides)
 {
-    size_t count = sides->new_side.program_count;
+    size_t count = tr_side_program_count(&sides->new_side);
     struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
 
     for (size_t i = 0; i < count; i++) {

@@ -4,10 +4,12 @@
 
 #include "main/progress.h"
 #include "main/run_flags.h"
+#include "tool/harness/cases.h"
 #include "tool/sides/sides.h"
 
 struct gate {
     struct run_flags flags;
+    struct command_flags commands;
     struct rules rules;
     const char *rules_path, *json, *markdown;
     uint64_t explained; /* the most cases to profile */
@@ -28,7 +30,7 @@ struct gate {
 extern const struct flag tr_gate_flags[], tr_output_flags[];
 
 /* Also fills the first TR_GATE_GROUPS of `groups` with the run, gate and output flags. */
-enum { TR_GATE_GROUPS = 4 };
+enum { TR_GATE_GROUPS = 5 };
 void tr_gate_init(struct gate *gate, struct flag_group *groups);
 void tr_gate_free(struct gate *gate);
 

@@ -25,6 +25,7 @@ enum { ROOM = 65536 };
 struct runs {
     struct builder builder;
     struct run_flags flags;
+    struct command_flags commands;
     const char *output, *rules_path;
     bool first_parent;
 
@@ -76,9 +77,12 @@ static char *selection_of(const struct runs *runs)
 {
     const struct run_options *options = &runs->flags.options;
     const struct recipe *recipe = &runs->builder.recipe;
-    const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
-                                     &recipe->benches, &recipe->targets};
-    const char *const names[] = {"filter", "exclude", "tag", "bench", "target"};
+    const struct strings *lists[] = {
+        &options->filters,          &options->excludes,      &options->tags,
+        &recipe->benches,           &recipe->targets,        &runs->commands.commands,
+        &runs->commands.parameters, &runs->commands.patterns};
+    const char *const names[] = {"filter", "exclude", "tag",       "bench",
+                                 "target", "command", "parameter", "parse"};
     struct text text = {0};
 
     for (size_t i = 0; i < TR_COUNT(names); i++)
@@ -119,7 +123,7 @@ static bool prepare(struct runs *runs, const struct strings *ranges, struct erro
     struct run_options *options = &runs->flags.options;
     struct strings listed = {0};
     bool has_merges = false;
-    bool ok = tr_check_build_flags(&runs->builder, error) &&
+    bool ok = tr_check_build_flags(&runs->builder, &runs->commands, options, error) &&
               tr_run_flags_apply(&runs->flags, error) &&
               tr_repository_open(&runs->builder.repository, error);
 
@@ -273,6 +277,7 @@ int tr_run_commits_command(int argc, char **argv)
                                         {"Building", tr_build_flags, &runs.builder},
                                         {"Choosing cases", tr_choosing_flags, &runs.flags},
                                         {"Measuring", tr_measuring_flags, &runs.flags},
+                                        {"Commands as cases", tr_command_flags, &runs.commands},
                                         {0}};
     const struct command_spec spec = {
         "Usage: tare run REV|A..B... [FLAGS] [-- ARGUMENTS]\n\n"
@@ -296,6 +301,7 @@ int tr_run_commits_command(int argc, char **argv)
     free(runs.newest);
     free(runs.selection);
     tr_run_flags_free(&runs.flags);
+    tr_command_flags_free(&runs.commands);
     tr_builder_free(&runs.builder);
     return code;
 }

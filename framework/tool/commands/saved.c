@@ -21,13 +21,11 @@ static const char *const additive[] = {"threshold",     "fail-on", "allow",     
                                        "old-configure", "new-env", "new-configure", NULL};
 
 /* Those of all commands: one file serves them all. */
-static const struct flag_group tables[] = {{"", tr_gate_flags, NULL},
-                                           {"", tr_output_flags, NULL},
-                                           {"", tr_choosing_flags, NULL},
-                                           {"", tr_measuring_flags, NULL},
-                                           {"", tr_build_flags, NULL},
-                                           {"", tr_side_flags, NULL},
-                                           {0}};
+static const struct flag_group tables[] = {
+    {"", tr_gate_flags, NULL},     {"", tr_output_flags, NULL},
+    {"", tr_choosing_flags, NULL}, {"", tr_measuring_flags, NULL},
+    {"", tr_build_flags, NULL},    {"", tr_side_flags, NULL},
+    {"", tr_command_flags, NULL},  {0}};
 static const char *const others[] = {"args", "output", "first-parent", NULL};
 
 bool tr_flag_is_among(const char *given, const char *const *names)
@@ -179,6 +177,7 @@ bool tr_add_harmless_flags(const struct flag_group *groups, struct command_line 
                            struct error *error)
 {
     const struct flag_group measuring[] = {{"", tr_measuring_flags, NULL}, {0}};
+    const struct flag_group running[] = {{"", tr_command_flags, NULL}, {0}};
     bool stored = line->words.count && !tr_is_program(line->words.items[0]);
 
     if (!read_own(line, error))
@@ -188,7 +187,7 @@ bool tr_add_harmless_flags(const struct flag_group *groups, struct command_line 
 
         if (tr_flag_is_among(given,
                              TR_WORDS("plugin", "json", "markdown", stored ? "shard" : NULL)) ||
-            (stored && tr_flag_find(measuring, given, NULL)))
+            tr_flag_find(running, given, NULL) || (stored && tr_flag_find(measuring, given, NULL)))
             *given = '\0';
     }
     return tr_saved_apply(groups, &line->saved, line, error);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "tool/commands/commands.h"
+#include "tool/harness/serve.h"
 #include "tool/sides/stand_in.h"
 
 #include <jansson.h>
@@ -16,6 +17,7 @@ static const struct subcommand {
     {"diff", tr_diff_command, "build two commits and compare them"},
     {"bisect", tr_bisect_command, "find the commit that made a case slower or faster"},
     {"run", tr_run_commits_command, "build and measure commits, and write a results file for each"},
+    {"time", tr_time_command, "time any commands, and compare them"},
     {"report", tr_report_command, "write an HTML page for a run, a comparison or a history"},
     {"export", tr_export_command, "convert a file for other tools"},
     {"merge", tr_merge_command, "join the shards of a run or a comparison"},
@@ -31,6 +33,7 @@ static void help(FILE *stream)
           "  tare diff main                       did my changes slow anything down?\n"
           "  tare bisect v1.2 main                which commit did?\n"
           "  tare compare old.json new.json       compare two stored runs\n"
+          "  tare time 'gzip < big' 'zstd < big'  which command is faster?\n"
           "  tare report run.json --html run.html\n"
           "\n`tare COMMAND --help` gives a command's flags, and `tare --version` the version.\n",
           stream);
@@ -55,6 +58,8 @@ static int dispatch(int argc, char **argv)
     }
     if (tr_same(argv[1], TR_STAND_IN_FLAG))
         return tr_stand_in_command(argc - 1, argv + 1);
+    if (tr_same(argv[1], TR_HARNESS_FLAG) || tr_same(argv[1], TR_FEATURES_FLAG))
+        return tr_harness_command(argc, argv);
     for (size_t i = 0; i < TR_COUNT(commands); i++) {
         if (tr_same(argv[1], commands[i].name))
             return commands[i].run(argc - 1, argv + 1);

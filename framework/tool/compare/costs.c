@@ -23,6 +23,27 @@ static bool long_runs_disagree(const struct metric *before, const struct metric 
     return fabs(log(ratio / typical)) > tr_whole_margin(after->kind) / 2;
 }
 
+static double stretch(double ratio, double factor)
+{
+    return ratio > 1 ? 1 + (ratio - 1) * factor : 1 / (1 + (1 / ratio - 1) * factor);
+}
+
+/* Sharing the caches slows both sides, but not the end of the slower one, which runs alone. So the
+ * difference is set against the faster side's time alone. That is less sure, and the interval holds
+ * both readings. */
+static struct interval undilute(struct interval ratio, const struct metric *faster)
+{
+    const double most = 1.5;
+    double shared = tr_median(faster->bursts.values, faster->bursts.count);
+    double factor = fmin(fmax(shared / faster->summary.median, 1), most);
+
+    if (!(ratio.low > 0))
+        return ratio;
+    return (struct interval){stretch(ratio.estimate, factor),
+                             fmin(ratio.low, stretch(ratio.low, factor)),
+                             fmax(ratio.high, stretch(ratio.high, factor))};
+}
+
 static struct costs compare_paired(const struct case_sides *sides, const struct metric *before,
                                    const struct metric *after)
 {
@@ -32,6 +53,9 @@ static struct costs compare_paired(const struct case_sides *sides, const struct 
                          ? tr_estimate_paired(&before->bursts, &after->bursts, costs.before,
                                               sides->layouts, sides->alpha)
                          : tr_estimate_stored(sides, before, after);
+    if (sides->in_turns && after == tr_result_time(sides->after))
+        costs.estimate.ratio =
+            undilute(costs.estimate.ratio, costs.estimate.ratio.estimate > 1 ? before : after);
     if (!tr_are_paired(&before->wholes, &after->wholes) ||
         !(either_has_rare_cost(before, after) ||
           long_runs_disagree(before, after, costs.estimate.ratio.estimate)))

@@ -105,8 +105,10 @@ static double beyond_probe(double drift)
 /* A slower machine can explain only a slowdown, and a faster one only a gain. Where one run alone
  * was quiet, or the states show that the runs were unlike, the probe may understate that. */
 static struct interval allow_for_machine(struct interval change, const struct case_sides *sides,
-                                         enum metric_kind kind)
+                                         const struct metric *metric)
 {
+    bool is_speed = metric->kind == KIND_RATE ||
+                    (metric->kind == KIND_NOISY_COUNT && metric->better == TARE_HIGHER);
     const struct result *before = sides->before, *after = sides->after;
     double drift = tr_drift(before, after), slower = fmax(drift, 0), faster = fmax(-drift, 0);
     bool unmatched = before->states.count && after->states.count;
@@ -115,8 +117,8 @@ static struct interval allow_for_machine(struct interval change, const struct ca
         slower = after->quiet && !before->quiet ? slower : beyond_probe(slower);
         faster = before->quiet && !after->quiet ? faster : beyond_probe(faster);
     }
-    change.low -= kind == KIND_RATE ? faster : slower;
-    change.high += kind == KIND_RATE ? slower : faster;
+    change.low -= is_speed ? faster : slower;
+    change.high += is_speed ? slower : faster;
     return change;
 }
 
@@ -133,7 +135,7 @@ static struct estimate from_processes(const struct case_sides *sides, const stru
     else if (tr_is_noisy(after->kind))
         estimate.ratio = tr_exp_interval(allow_for_machine(
             tr_unmatched_change(a, a_count, b, b_count, luck_of(sides), sides->alpha), sides,
-            after->kind));
+            after));
     else
         estimate.ratio =
             tr_exp_interval(tr_difference_interval(a, a_count, b, b_count, sides->alpha));

@@ -73,7 +73,9 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
     static const char instructions[] = "callgrind.instructions";
 
     if (rules->metrics.count == 0) {
-        add_clock(sides, metrics);
+        tr_strings_merge(metrics, &sides->after->gates);
+        if (!metrics->count)
+            add_clock(sides, metrics);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
     }

@@ -60,6 +60,16 @@ static void check(struct paired_case *the_case)
     tr_outputs_free(&reference);
 }
 
+/* A command's output may yet turn out to differ from run to run, and then has no digest. */
+static void compare_digests(struct paired_case *the_case)
+{
+    const char *before = the_case->sides[0]->result->output;
+    const char *after = the_case->sides[1]->result->output;
+
+    tr_replace(&the_case->output_change,
+               before && after && !tr_same(before, after) ? "its standard output changed" : NULL);
+}
+
 static struct budget budget_of(const struct paired_case *the_case)
 {
     return tr_budget_of(the_case->sides, 2, true);
@@ -104,6 +114,8 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
         (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
          after->result->baseline))
         check(the_case);
+    if (can_run(the_case) && after->declared.command)
+        compare_digests(the_case);
     the_case->spent += tr_now(options) - start;
 }
 

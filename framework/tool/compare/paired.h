@@ -13,9 +13,10 @@ struct side_program {
      * that lacks the program has none. */
     const struct strings *executables;
     struct linker linker;
-    const char *built;            /* the executable that the layouts are links of; or NULL */
-    const char *const *libraries; /* the paths of its own shared libraries; or NULL */
-    const char *folder;           /* where its workers run, or NULL for here */
+    const struct strings *harness; /* as in struct program */
+    const char *built;             /* the executable that the layouts are links of; or NULL */
+    const char *const *libraries;  /* the paths of its own shared libraries; or NULL */
+    const char *folder;            /* where its workers run, or NULL for here */
     const char *sources; /* the folder that its debug information starts from, or NULL for here */
     const char *copy;    /* the folder in which `sources` really lies, if tare built it; or NULL */
     const char *commit;  /* or NULL if unknown */

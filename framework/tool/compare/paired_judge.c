@@ -18,6 +18,7 @@ struct case_sides tr_sides_of(const struct paired_case *the_case)
                                .before = the_case->sides[0] ? the_case->sides[0]->result : NULL,
                                .after = the_case->sides[1] ? the_case->sides[1]->result : NULL,
                                .paired = true,
+                               .in_turns = the_case->latest->measured.turns.count > 0,
                                .layouts = the_case->latest->program->executables->count,
                                .output_change = the_case->output_change};
 }
@@ -144,6 +145,9 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
                           "it ran the same code on both sides, so look to its data or its inputs");
             row->brief = the_case->brief && tr_was_compared(row);
             weigh(the_case, row, &advice);
+            if (the_case->latest->apart && row->clock && row->verdict == VERDICT_INCONCLUSIVE)
+                tr_remark(row, "whole runs alternate, which cancels less noise, as %s",
+                          the_case->latest->apart);
             if (the_case->sides[0] && the_case->sides[0]->losses && tr_was_compared(row))
                 tr_remark(row,
                           "%zu of the old side's processes failed, and their pairs were run again",
@@ -200,7 +204,7 @@ static void note_budget(const struct paired *paired, struct comparison *comparis
                         "the budget ran out before these were measured in full: %s\n"
                         "  raise --budget, or split the cases with --shard",
                         names);
-    if (paired->hurried && !paired->options->quick)
+    if (paired->hurried && !paired->options->quick && !paired->programs->given[1].harness)
         tr_strings_addf(&comparison->notes,
                         "The budget left each case %.2g s, so a cost that comes later than a "
                         "quarter of that is not seen.",
@@ -235,7 +239,7 @@ void tr_paired_judge(struct paired *paired, struct comparison *comparison)
 
     tr_comparison_free(comparison);
     note_identical(paired, &comparison->notes);
-    if (paired->options->quick)
+    if (paired->options->quick && !first->given[1].harness)
         tr_strings_add(&comparison->notes, "With --quick " TR_QUICK_NOTE ".");
     note_budget(paired, comparison);
     add_cases(paired, comparison);

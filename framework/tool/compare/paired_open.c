@@ -1,6 +1,7 @@
 /* Gets the programs and the cases of a paired comparison ready. */
 #include "base/memory.h"
 #include "os/interrupt.h"
+#include "runner/commands.h"
 #include "runner/count.h"
 #include "runner/select.h"
 #include "tool/compare/identical.h"
@@ -45,6 +46,7 @@ enum fault tr_side_open(struct program *program, const struct side_program *side
                                 arguments,
                                 side->folder,
                                 options,
+                                .harness = side->harness,
                                 .doubtful = side->doubtful,
                                 .library_path = tr_library_path(side),
                                 .linker = side->linker};
@@ -86,7 +88,7 @@ static enum fault open_as_built(struct program_pair *pair, size_t at,
 /* Identical builds have the same layout, and so no luck to average away. */
 static void choose_executables(struct program_pair *pair)
 {
-    pair->identical = tr_builds_are_identical(pair);
+    pair->identical = !pair->given[1].harness && tr_builds_are_identical(pair);
     pair->files_compared =
         pair->sides[0].identity.loaded.count + pair->sides[1].identity.loaded.count;
     for (size_t i = 0; i < 2 && !pair->identical; i++) {
@@ -163,6 +165,21 @@ static void lend_context(struct paired *paired, size_t side)
             json_object_update(paired->programs[i].sides[side].results.context, context);
 }
 
+/* Its first runs tell how long the rest will take. Turns give a ratio of the time alone. */
+static void try_command(struct paired *paired, struct paired_case *the_case)
+{
+    const struct strings *gating = &paired->rules->metrics;
+    double start = tr_now(paired->options);
+
+    tr_try_commands(the_case->sides, 2, true);
+    paired->spent += tr_now(paired->options) - start;
+    for (size_t i = 0; i < 2; i++) {
+        the_case->last_cost += tr_batch_seconds(the_case->sides[i]);
+        if (gating->count && !tr_strings_has(gating, "wall.time"))
+            tr_replace(&the_case->sides[i]->apart, "its time doesn't gate");
+    }
+}
+
 enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2], size_t count,
                           const struct strings *arguments, struct run_options *options,
                           struct error *error)
@@ -191,6 +208,9 @@ enum fault tr_paired_open(struct paired *paired, struct side_program (*sides)[2]
     if (!tr_paired_choose(paired))
         return TR_FAULT(WORK_FAULT, error,
                         "no case matches\n  a benchmark's --list shows their names");
+    for (size_t i = 0; i < paired->case_count; i++)
+        if (paired->cases[i].latest->declared.command && paired->cases[i].sides[0])
+            try_command(paired, &paired->cases[i]);
     tr_paired_fit(paired, options);
     return NO_FAULT;
 }

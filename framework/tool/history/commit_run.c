@@ -122,11 +122,12 @@ enum fault tr_commit_run(struct commit_run *run, const struct built_side *side,
                          const struct strings *arguments, struct run_options *options,
                          struct error *error)
 {
-    struct executables all = {tr_alloc(side->program_count, sizeof *all.given),
-                              tr_alloc(side->program_count, sizeof *all.programs), 0};
+    size_t count = tr_side_program_count(side);
+    struct executables all = {tr_alloc(count, sizeof *all.given),
+                              tr_alloc(count, sizeof *all.programs), 0};
     enum fault fault = NO_FAULT;
 
-    for (; !fault && all.count < side->program_count; all.count++) {
+    for (; !fault && all.count < count; all.count++) {
         all.given[all.count] = tr_side_program(side, all.count);
         fault = tr_side_open(&all.programs[all.count], &all.given[all.count], arguments, options,
                              error);

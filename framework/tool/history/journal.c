@@ -85,7 +85,7 @@ void tr_journal_open(struct journal *journal, const struct trial_setting *settin
     key = fold_side(fold_side(key, &ends->old_side), &ends->new_side);
     key = fold_rules(fold_options(key, setting->options), setting->rules);
     journal->path = tr_format("%s/bisect-%016" PRIx64 ".json", builder->cache.top,
-                              fold_all(key, setting->arguments));
+                              fold_all(fold_all(key, &builder->harness), setting->arguments));
     journal->trials = json_load_file(journal->path, 0, NULL);
     if (!json_is_array(journal->trials)) {
         json_decref(journal->trials);

@@ -83,7 +83,7 @@ static void take_rows(const struct comparison *comparison, struct trial *trial)
 static enum fault compare(const struct trial_setting *setting, struct sides *sides,
                           struct trial *trial, struct error *error)
 {
-    size_t count = sides->new_side.program_count;
+    size_t count = tr_side_program_count(&sides->new_side);
     struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
     struct paired paired = {.rules = setting->rules};
     struct comparison comparison = {0};

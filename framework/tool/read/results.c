@@ -174,6 +174,7 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
     result->label = tr_read_copy(in, object, "label");
     result->family = tr_read_copy(in, object, "family");
     result->tags = tr_read_strings(in, object, "tags");
+    result->gates = tr_read_strings(in, object, "gates");
     result->file = tr_read_copy(in, object, "file");
     result->line = tr_read_count(in, object, "line");
     result->shard = tr_read_count(in, object, "shard");

@@ -1,5 +1,6 @@
-tool_sources += files('build.c', 'cache.c', 'call.c', 'choose.c', 'cmake.c', 'compilers.c',
-                      'copies.c', 'copying.c', 'export.c', 'fairness.c', 'gbench.c', 'layouts.c',
+tool_sources += files('build.c', 'cache.c', 'call.c', 'choose.c', 'cmake.c', 'commands.c',
+                      'compilers.c', 'copies.c',
+                      'copying.c', 'export.c', 'fairness.c', 'gbench.c', 'layouts.c',
                       'lfs.c', 'link.c', 'log.c', 'missing.c', 'own_git.c', 'paths.c',
                       'placement.c', 'presets.c', 'products.c', 'programs.c', 'provenance.c',
                       'relink.c', 'repository.c', 'setting.c', 'sides.c', 'snapshot.c',

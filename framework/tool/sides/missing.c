@@ -44,7 +44,7 @@ static bool has_contents(const char *folder, const char *path)
     return found;
 }
 
-static char *cause_for(const struct built_side *side, const char *path)
+char *tr_why_missing(const struct built_side *side, const char *path)
 {
     if (!*path || !has_contents("", path) || has_contents(side->copy->site.here, path))
         return NULL;
@@ -78,7 +78,7 @@ void tr_explain_missing(const void *given, struct error *error)
     for (; !cause && open && (close = strchr(open + 2, '\'')); open = strstr(close, " '")) {
         char *path = tr_copy_bytes(open + 2, (size_t)(close - open - 2));
 
-        cause = cause_for(side, path);
+        cause = tr_why_missing(side, path);
         if (!cause && *path != '/' && has_contents("", path))
             cause = tr_missing_folder(side);
         free(path);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "tool/sides/commands.h"
 #include "tool/sides/fairness.h"
 #include "tool/sides/products.h"
 #include "tool/sides/provenance.h"
@@ -77,6 +78,7 @@ static bool open_layouts(struct built_side *const *sides, size_t at, const char 
         char *own = tr_format("%s/%zu-%s", folder, at, i ? "new" : "old");
 
         side->programs[at].layouts = layouts;
+        side->programs[at].relinks = &layouts->sides[i];
         layouts->labels[i] = side->label;
         ok = tr_layouts_add(layouts, i, records, side->programs[at].built, own,
                             TR_WORDS_OF(side->setting->variation->variables), error);
@@ -91,13 +93,17 @@ static bool open_layouts(struct built_side *const *sides, size_t at, const char 
                error->text);
 }
 
+static void keep_first(struct strings *paths, size_t count)
+{
+    while (paths->count > count)
+        tr_replace(&paths->items[--paths->count], NULL);
+}
+
 static void keep_layouts(struct built_side *side, size_t count)
 {
+    keep_first(&side->commands.lists, count);
     for (size_t at = 0; at < side->program_count; at++) {
-        struct strings *paths = &side->programs[at].executables;
-
-        while (paths->count > count)
-            tr_replace(&paths->items[--paths->count], NULL);
+        keep_first(&side->programs[at].executables, count);
         if (side->programs[at].layouts)
             side->programs[at].layouts->count = count;
     }
@@ -152,6 +158,11 @@ static void name_executables(struct built_side *side, size_t which, size_t count
 bool tr_programs_ready(struct builder *builder, struct built_side *old_side,
                        struct built_side *new_side, const char *folder, struct error *error)
 {
+    old_side->benchmark_count = old_side->program_count;
+    new_side->benchmark_count = new_side->program_count;
+    if (builder->harness.count && !tr_find_files_run(builder, old_side, new_side, folder, error))
+        return false;
+
     /* With no old program nothing will be measured: the new side's cases are only listed. */
     size_t count = describe(old_side) || !old_side->copy ? (size_t)builder->layouts.most : 1;
     bool placed = true;
@@ -173,6 +184,14 @@ bool tr_programs_ready(struct builder *builder, struct built_side *old_side,
     name_executables(new_side, 1, count);
     if (old_side->copy)
         tr_check_variations(old_side, new_side, builder->progress);
+    for (size_t i = !old_side->copy; builder->harness.count && i < 2; i++) {
+        char *own = tr_format("%s/commands-%s", folder, i ? "new" : "old");
+        bool ok = tr_commands_ready(i ? new_side : old_side, own, count, error);
+
+        free(own);
+        if (!ok)
+            return false;
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TR_SIDES_SIDE_H
 #define TR_SIDES_SIDE_H
 
+#include "runner/options.h"
 #include "tool/sides/cache.h"
 #include "tool/sides/layouts.h"
 #include "tool/sides/setting.h"
@@ -21,6 +22,8 @@ struct builder {
     struct recipe recipe;
     struct variation variations[2]; /* of the old side and the new */
     struct strings suite_flags;
+    struct strings harness;      /* as in struct program, but for no side; or empty */
+    struct run_options *options; /* with that, for the commands' first runs */
     struct layout_count {
         uint64_t most;
         bool given; /* so there are that many, whatever their links cost */
@@ -56,9 +59,18 @@ struct built_program {
     char *path;  /* relative to site.output; NULL if this side lacks it */
     char *built; /* its absolute path */
     json_t *facts;
-    struct strings executables; /* one for each layout, to be linked before it is used */
-    struct layouts *layouts;    /* which both sides share; or NULL if it runs as built */
-    struct strings libraries;   /* as built; a layout has its own copies beside its executable */
+    struct strings executables;    /* one for each layout, to be linked before it is used */
+    struct layouts *layouts;       /* which both sides share; or NULL if it runs as built */
+    const struct relinks *relinks; /* this side's part of those; or NULL */
+    struct strings libraries;      /* as built; a layout has its own copies beside its executable */
+};
+
+/* The commands, as one side runs them. */
+struct built_commands {
+    struct strings harness;  /* empty if there are none */
+    struct strings lists;    /* for each layout, a file that lists what to put in place */
+    struct strings as_built; /* the same words for the build's own files */
+    double seconds;          /* to link a layout */
 };
 
 struct built_side {
@@ -73,6 +85,8 @@ struct built_side {
     struct copy *copy;              /* the builder's */
     struct built_program *programs; /* in the same order on both sides */
     size_t program_count;
+    size_t benchmark_count; /* the programs after so many are files that the commands run */
+    struct built_commands commands;
 };
 
 #endif

@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "tool/sides/choose.h"
+#include "tool/sides/commands.h"
 #include "tool/sides/copies.h"
 #include "tool/sides/fairness.h"
 #include "tool/sides/gbench.h"
@@ -164,11 +165,13 @@ static enum fault no_project(const struct builder *builder, const struct built_s
                      "  to use the one for %s, run tare in that folder, with --suite .",
                      side->label, elsewhere);
     else
-        tr_error_set(error,
-                     "%s has no meson.build or CMakeLists.txt, here or in a folder above\n  %s",
-                     side->label,
-                     too_early ? "take the build files from the working tree with --suite PATH"
-                               : "say how to build it: --build 'make bench' --bench bench");
+        tr_error_set(
+            error, "%s has no meson.build or CMakeLists.txt, here or in a folder above\n  %s",
+            side->label,
+            too_early ? "take the build files from the working tree with --suite PATH"
+            : builder->harness.count
+                ? "say how to build it, as with --build make; or --build true if it needs nothing"
+                : "say how to build it: --build 'make bench' --bench bench");
     free(missing);
     return too_early && is_new && !builder->recipe.preset ? WORK_FAULT : USAGE_FAULT;
 }
@@ -235,6 +238,7 @@ static enum fault finish(struct builder *builder, const struct built_side *side,
 static enum fault build(struct builder *builder, struct built_side *old_side,
                         struct built_side *new_side, struct error *error)
 {
+    bool has_benchmarks = !builder->harness.count || builder->recipe.benches.count;
     enum fault fault = NO_FAULT;
 
     if (!tr_copy_open(builder, new_side, "new", error))
@@ -246,8 +250,8 @@ static enum fault build(struct builder *builder, struct built_side *old_side,
     if ((fault = start(builder, new_side, NULL, error)) ||
         (old_side && (fault = start(builder, old_side, new_side, error))) ||
         (fault = finish(builder, new_side, NULL, error)) ||
-        (fault = tr_choose_new(&builder->recipe, new_side, error)) || !old_side ||
-        (fault = finish(builder, old_side, new_side, error)))
+        (has_benchmarks && (fault = tr_choose_new(&builder->recipe, new_side, error))) ||
+        !old_side || (fault = finish(builder, old_side, new_side, error)) || !has_benchmarks)
         return fault;
     return tr_choose_old(&builder->recipe, old_side, old_side->copy->building.state == BUILD_DONE,
                          new_side, error);
@@ -315,34 +319,45 @@ enum fault tr_build_one(struct builder *builder, const char *revision, struct si
     return fault ? fault : link_sides(builder, sides, error);
 }
 
-struct side_program tr_side_program(const struct built_side *side, size_t program)
+size_t tr_side_program_count(const struct built_side *side)
 {
-    const struct built_program *own = &side->programs[program];
-    bool unasked = side->program_count > 1 && !side->setting->recipe.benches.count;
+    return side->benchmark_count + (side->commands.harness.count > 0);
+}
 
-    return (struct side_program){.label = side->label,
-                                 .explain = tr_explain_missing,
-                                 .owner = side,
-                                 .executables = &own->executables,
-                                 .linker = own->path && own->layouts
-                                               ? (struct linker){tr_layout_link, own->layouts,
-                                                                 own->layouts->sides[0].seed,
-                                                                 &own->layouts->seconds}
-                                               : (struct linker){0},
-                                 .built = own->built,
-                                 .sources = TR_SOURCE_ROOT,
-                                 .copy = side->copy->site.folder,
-                                 .folder = tr_site_cases(&side->copy->site),
-                                 .commit = side->commit,
-                                 .dirty = side->dirty,
-                                 .facts = own->facts,
-                                 .name = own->name,
-                                 .if_empty = unasked ? side->tell : NULL,
-                                 .libraries = TR_WORDS_OF(own->libraries)};
+struct side_program tr_side_program(const struct built_side *side, size_t at)
+{
+    struct side_program program = {.label = side->label,
+                                   .explain = tr_explain_missing,
+                                   .owner = side,
+                                   .sources = TR_SOURCE_ROOT,
+                                   .copy = side->copy->site.folder,
+                                   .folder = tr_site_cases(&side->copy->site),
+                                   .commit = side->commit,
+                                   .dirty = side->dirty};
+
+    if (at == side->benchmark_count) {
+        tr_describe_commands(side, &program);
+        return program;
+    }
+
+    const struct built_program *own = &side->programs[at];
+
+    program.name = own->name;
+    program.executables = &own->executables;
+    program.built = own->built;
+    program.libraries = TR_WORDS_OF(own->libraries);
+    program.facts = own->facts;
+    if (own->path && own->layouts)
+        program.linker = (struct linker){tr_layout_link, own->layouts, own->layouts->sides[0].seed,
+                                         &own->layouts->seconds};
+    if (side->benchmark_count > 1 && !side->setting->recipe.benches.count)
+        program.if_empty = side->tell;
+    return program;
 }
 
 static void free_side(struct built_side *side)
 {
+    tr_built_commands_free(&side->commands);
     for (size_t i = 0; i < side->program_count; i++)
         tr_built_program_free(&side->programs[i]);
     free(side->programs);
@@ -370,6 +385,7 @@ void tr_builder_free(struct builder *builder)
     tr_strings_free(&builder->recipe.configure);
     tr_repository_free(&builder->repository);
     tr_strings_free(&builder->suite_flags);
+    tr_strings_free(&builder->harness);
     tr_strings_free(&builder->suite);
     for (size_t i = OLD; i <= NEW; i++) {
         tr_setting_free(&builder->settings[i]);

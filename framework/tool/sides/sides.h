@@ -20,8 +20,10 @@ enum fault tr_build_sides(struct builder *builder, const char *old_revision,
 enum fault tr_build_one(struct builder *builder, const char *revision, struct sides *sides,
                         struct error *error);
 
-/* Its layouts are linked as they are needed, through its linker. */
-struct side_program tr_side_program(const struct built_side *side, size_t program);
+/* Its benchmark executables, and then its commands as one. Their layouts are linked as they are
+ * needed, through the linker. */
+size_t tr_side_program_count(const struct built_side *side);
+struct side_program tr_side_program(const struct built_side *side, size_t at);
 void tr_sides_free(struct sides *sides);
 void tr_builder_free(struct builder *builder);
 

@@ -1,0 +1,315 @@
+/* Finds the files that commands run, and lists what stands in for each in a layout. */
+#include "tool/sides/commands.h"
+
+#include "base/memory.h"
+#include "runner/commands.h"
+#include "runner/select.h"
+#include "tool/sides/missing.h"
+#include "tool/sides/tree.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool open_harness(const struct builder *builder, struct built_side *side, const char *folder,
+                         struct error *error)
+{
+    const struct site *site = &side->copy->site;
+    struct built_commands *commands = &side->commands;
+
+    tr_strings_add_all(&commands->harness, TR_WORDS_OF(builder->harness));
+    tr_strings_addf(&commands->harness, "--copy=%s", site->folder);
+    tr_strings_addf(&commands->harness, "--build=%s", site->output);
+    tr_strings_addf(&commands->harness, "--state=%s/setup", site->folder);
+    tr_strings_add(&commands->harness, "--");
+    tr_strings_addf(&commands->lists, "%s/as-built", folder);
+    return tr_make_folder(folder, error) &&
+           tr_write_file(commands->lists.items[0], "", 0644, error);
+}
+
+static void explain_failure(const struct built_side *side, const char *command)
+{
+    struct strings words = {0};
+    char *cause = NULL;
+
+    tr_strings_split(&words, command, " <>|;&='\"");
+    for (size_t i = 0; !cause && i < words.count; i++)
+        if (tr_file_kind(words.items[i]) != FILE_BINARY)
+            cause = tr_why_missing(side, words.items[i]);
+    if (cause)
+        side->tell("%s", cause);
+    free(cause);
+    tr_strings_free(&words);
+}
+
+/* A failure comes again when the command is measured, and is reported then. Gives whether all ran.
+ */
+static bool try_commands(const struct built_side *side, struct run_options *options,
+                         struct strings *files)
+{
+    struct program program = {&side->commands.lists, .folder = tr_site_cases(&side->copy->site),
+                              .options = options, .harness = &side->commands.harness};
+    bool all = tr_program_survey(&program, side->label, &(struct error){{0}}) == NO_FAULT;
+
+    tr_quote_filters(options, &program.results);
+    for (size_t i = 0; i < program.results.case_count; i++) {
+        struct case_state *the_case = &program.cases[i];
+
+        the_case->declared.warm_ups = 1;
+        if (tr_is_selected(options, the_case->result->name, &the_case->result->tags))
+            tr_try_commands(&the_case, 1, false);
+        if (the_case->over)
+            explain_failure(side, the_case->result->name);
+        all &= !the_case->over;
+    }
+    tr_strings_merge(files, &program.identity.loaded);
+    tr_program_free(&program);
+    return all;
+}
+
+static struct links links_of(const struct built_side *side, const char *path)
+{
+    char *records = tr_path(side->copy->site.folder, "links");
+    struct links links = {0};
+
+    if (path)
+        tr_links_read(records, path, &links);
+    else
+        tr_links_read_all(records, &links);
+    free(records);
+    return links;
+}
+
+/* "libz" for "/lib/libz.so.1", and "lua" for "/bin/lua". */
+static bool have_one_stem(const char *a, const char *b)
+{
+    size_t length = strcspn(a = tr_base_name(a), ".");
+
+    return length == strcspn(b = tr_base_name(b), ".") && strncmp(a, b, length) == 0;
+}
+
+/* A file from elsewhere that was run in place of what one of the links made; or NULL. */
+static const char *find_stray(const struct built_side *side, const struct links *links,
+                              const struct strings *files)
+{
+    for (size_t i = 0; i < links->count; i++) {
+        const char *namesake = NULL;
+        bool ran = false;
+
+        for (size_t at = 0; at < files->count; at++) {
+            if (!have_one_stem(files->items[at], links->items[i].output))
+                continue;
+            ran |= tr_below(side->copy->site.folder, files->items[at]) != NULL;
+            namesake = files->items[at];
+        }
+        if (namesake && !ran)
+            return namesake;
+    }
+    return NULL;
+}
+
+/* Both sides could run one file, and so never differ. Where the commands run nothing of the side's,
+ * any of its files may have been meant; otherwise only the libraries of what they do run. */
+static bool check_own(const struct built_side *side, const struct strings *files,
+                      struct error *error)
+{
+    const char *stray = NULL, *in_tree = NULL;
+    bool any = false;
+
+    for (size_t i = 0; !stray && i < files->count; i++) {
+        bool own = tr_below(side->copy->site.folder, files->items[i]);
+        struct links links = own ? links_of(side, files->items[i]) : (struct links){0};
+
+        stray = find_stray(side, &links, files);
+        in_tree =
+            !own && tr_below(side->repository->root, files->items[i]) ? files->items[i] : in_tree;
+        any |= own;
+        tr_links_free(&links);
+    }
+
+    struct links all = any ? (struct links){0} : links_of(side, NULL);
+
+    stray = stray ? stray : find_stray(side, &all, files);
+    if (all.count && !stray)
+        stray = in_tree;
+    if (all.count && !stray)
+        side->tell("no command was seen to run anything that the build of %s linked", side->label);
+    tr_links_free(&all);
+    return !stray || TR_FAIL(error,
+                             "%s ran %s, and not a file of its own build\n"
+                             "  name a program as ./NAME or {build}/NAME; for a library, put "
+                             "LD_LIBRARY_PATH={build} before it",
+                             side->label, stray);
+}
+
+/* The side's file at that path from the top of its copy, for the caller to free; or NULL. */
+static char *own_file(const struct built_side *side, const char *path)
+{
+    char *whole = side->copy ? tr_path(side->copy->site.folder, path) : NULL;
+
+    if (whole && tr_file_kind(whole) != FILE_BINARY)
+        tr_replace(&whole, NULL);
+    return whole;
+}
+
+/* A library gets its layouts with the programs that were linked with it. */
+static bool is_covered(const struct built_side *side, const struct strings *paths, const char *file)
+{
+    bool covered = false;
+
+    for (size_t i = 0; !covered && i < paths->count; i++) {
+        char *other = own_file(side, paths->items[i]);
+        struct links links =
+            other && !tr_same(other, file) ? links_of(side, other) : (struct links){0};
+
+        for (size_t at = 0; at + 1 < links.count; at++)
+            covered |= tr_same_file(links.items[at].output, file);
+        tr_links_free(&links);
+        free(other);
+    }
+    return covered;
+}
+
+/* One that was not linked here needs none if it is committed, or the same on both sides. */
+static bool needs_layouts(const struct built_side *side, const struct strings *paths,
+                          const char *path, const char *other)
+{
+    char *file = own_file(side, path);
+    const char *source = tr_below("tree", path);
+    struct links links = file ? links_of(side, file) : (struct links){0};
+    bool needed = links.count
+                      ? !is_covered(side, paths, file)
+                      : file && other &&
+                            !(source && tr_snapshot_has(&side->copy->snapshot, source)) &&
+                            tr_hash_file(TR_HASH_START, file) != tr_hash_file(TR_HASH_START, other);
+
+    tr_links_free(&links);
+    free(file);
+    return needed;
+}
+
+static void add_programs(struct built_side *const *sides, const struct strings *paths)
+{
+    for (size_t at = 0; at < paths->count; at++) {
+        const char *path = paths->items[at];
+        char *files[] = {own_file(sides[0], path), own_file(sides[1], path)};
+        bool needed = needs_layouts(sides[1], paths, path, files[0]) ||
+                      needs_layouts(sides[0], paths, path, files[1]);
+
+        for (size_t i = 0; i < 2; i++) {
+            if (needed && sides[i]->copy)
+                *TR_PUSH(sides[i]->programs, sides[i]->program_count) =
+                    (struct built_program){tr_copy(tr_base_name(path)), .path = tr_copy(files[i])};
+            free(files[i]);
+        }
+    }
+}
+
+bool tr_find_files_run(const struct builder *builder, struct built_side *old_side,
+                       struct built_side *new_side, const char *folder, struct error *error)
+{
+    struct built_side *sides[] = {old_side, new_side};
+    struct strings paths = {0};
+    bool ok = true;
+
+    for (size_t i = 2; ok && i-- > 0 && sides[i]->copy;) {
+        struct strings files = {0};
+
+        ok = open_harness(builder, sides[i], folder, error) &&
+             (!try_commands(sides[i], builder->options, &files) || !files.count ||
+              check_own(sides[i], &files, error));
+        for (size_t at = 0; at < files.count; at++)
+            tr_strings_add_once(&paths, tr_below(sides[i]->copy->site.folder, files.items[at]));
+        tr_strings_free(&files);
+    }
+    add_programs(sides, &paths);
+    tr_strings_free(&paths);
+    return ok;
+}
+
+static void list_layout(const struct built_side *side, size_t layout, struct strings *list)
+{
+    for (size_t i = side->benchmark_count; i < side->program_count; i++) {
+        const struct relinks *relinks = side->programs[i].relinks;
+
+        for (size_t at = 0; relinks && at < relinks->links.count; at++) {
+            char *source = tr_relink_output(relinks, at, layout);
+
+            tr_strings_add(list, at + 1 < relinks->links.count ? relinks->links.items[at].output
+                                                               : side->programs[i].built);
+            tr_strings_add(list, source);
+            free(source);
+        }
+    }
+}
+
+static bool link_layout(void *given, size_t layout, struct error *error)
+{
+    struct built_side *side = given;
+    struct strings list = {0};
+    bool ok = true;
+
+    for (size_t i = side->benchmark_count; ok && i < side->program_count; i++)
+        ok = !side->programs[i].layouts || tr_layout_link(side->programs[i].layouts, layout, error);
+    list_layout(side, layout, &list);
+    ok = ok && tr_write_words(side->commands.lists.items[layout], &list, error);
+    tr_strings_free(&list);
+    return ok;
+}
+
+bool tr_commands_ready(struct built_side *side, const char *folder, size_t layouts,
+                       struct error *error)
+{
+    struct built_commands *commands = &side->commands;
+    struct strings list = {0};
+    bool ok = tr_make_folder(folder, error);
+
+    if (layouts == 1 || side->benchmark_count == side->program_count)
+        return ok;
+    tr_strings_free(&commands->lists);
+    for (size_t i = 0; i < layouts; i++)
+        tr_strings_addf(&commands->lists, "%s/%04zu", folder, i);
+    for (size_t i = side->benchmark_count; i < side->program_count; i++)
+        commands->seconds += side->programs[i].layouts ? side->programs[i].layouts->seconds : 0;
+    list_layout(side, 0, &list);
+    for (size_t i = 0; ok && i < list.count; i += 2) {
+        char *kept = tr_format("%s/kept-%zu", folder, i);
+
+        ok = link(list.items[i], kept) == 0 ||
+             TR_FAIL(error, "can't make a hard link to %s: %s\n  --layouts 1 needs none",
+                     list.items[i], strerror(errno));
+        tr_strings_add_all(&commands->as_built, ok ? TR_WORDS(list.items[i], kept) : NULL);
+        free(kept);
+    }
+    tr_strings_free(&list);
+    return ok;
+}
+
+void tr_describe_commands(const struct built_side *side, struct side_program *program)
+{
+    program->name = "commands";
+    program->harness = &side->commands.harness;
+    program->executables = &side->commands.lists;
+    if (side->commands.lists.count > 1)
+        program->linker = (struct linker){link_layout, (void *)side, 0, &side->commands.seconds};
+    for (size_t i = side->program_count; i-- > side->benchmark_count;)
+        program->facts = side->programs[i].facts ? side->programs[i].facts : program->facts;
+}
+
+/* A hard link, unlike a symbolic one, leaves a program its own path. */
+bool tr_place_files(const struct strings *list, struct error *error)
+{
+    for (size_t i = 0; i + 1 < list->count; i += 2)
+        if ((unlink(list->items[i]) != 0 && errno != ENOENT) ||
+            link(list->items[i + 1], list->items[i]) != 0)
+            return TR_FAIL(error, "%s: %s", list->items[i], strerror(errno));
+    return true;
+}
+
+void tr_built_commands_free(struct built_commands *commands)
+{
+    tr_place_files(&commands->as_built, &(struct error){{0}});
+    tr_strings_free(&commands->harness);
+    tr_strings_free(&commands->lists);
+    tr_strings_free(&commands->as_built);
+}
