@@ -12,13 +12,12 @@
 #include <math.h>
 #include <string.h>
 
-/* A run is cut into so many turns, of at least and at most so many ns. */
-static const double turns_in_run = 50, shortest_turn = 1e6, longest_turn = 4e6;
+enum { TURN_NS = 1000000 };
 
 /* A worker repeats a short command for about so many ns, to make up for its own start. */
 static const double worker_time = 1e7, most_runs = 8;
 
-enum { TURN_PAIRS_PER_RUN_ALONE = 4 };
+enum { TURN_PAIRS_PER_RUN_ALONE = 5 };
 
 void tr_note_output(const struct worker *worker)
 {
@@ -155,10 +154,8 @@ static char *sign_of_clash(const struct worker *worker)
 /* A crash or a hang is the command's own fault. */
 static void run_in_turns(struct case_state *const *sides, struct round *round)
 {
-    double pace = fmin(sides[0]->plan.pace, sides[1]->plan.pace), times[2] = {0};
-    struct worker_task task = {
-        round->layout,
-        .turn = (uint64_t)fmin(fmax(pace / turns_in_run, shortest_turn), longest_turn)};
+    struct worker_task task = {round->layout, .turn = TURN_NS};
+    double times[2] = {0};
     struct worker workers[] = {{sides[0], .task = task}, {sides[1], .task = task}};
 
     take_turns(workers, round, times);

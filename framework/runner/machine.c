@@ -298,7 +298,8 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
     report->samples.partial |= order.keep && tr_got_count(&message, "partial");
     report->threaded |= tr_got_count(&message, "threaded") != 0;
     /* A worker knows its threads by their CPU time, which one that has only just started lacks. */
-    if (!report->threaded && worker->the_case->measured.processes == 0 && pid_of(worker))
+    if (!report->threaded && worker->the_case->measured.processes == 0 && pid_of(worker) &&
+        !worker->the_case->declared.command)
         report->threaded = tr_has_threads(pid_of(worker));
 }
 

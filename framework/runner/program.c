@@ -49,6 +49,7 @@ bool tr_program_connect(const struct program *program, size_t layout, size_t cal
     struct strings words = {0}, settings = {0};
     struct worker_input input = {-1, false};
 
+    path = launcher && program->linker.as_built ? program->linker.as_built : path;
     tr_program_prepare(program, layout);
     tr_strings_add(&settings, TR_WORKER_VARIABLE "=3");
     tr_strings_add(&settings, TR_CALL_VARIABLE);

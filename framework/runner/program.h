@@ -95,6 +95,7 @@ struct linker {
     void *owner;
     uint64_t seed;         /* of its processes' luck, which is the same on both sides */
     const double *seconds; /* for one layout */
+    const char *as_built;  /* for launchers: Valgrind finds no file for the code of a layout */
 };
 
 struct program {

@@ -41,6 +41,8 @@ e2e_tests = [
   'diff_gbench',
   'diff_suite',
   'saved',
+  'commands',
+  'diff_commands',
   'exports',
   'layouts',
   'manual',
@@ -65,7 +67,8 @@ threaded = ['regions', 'threads']
 
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
 slow = ['bisect', 'ci', 'comment', 'dev', 'diff', 'diff_cache', 'diff_ccache', 'diff_cmake',
-        'diff_gbench', 'headers', 'layouts', 'manual', 'packaging', 'page_access',
+        'diff_commands', 'diff_gbench',
+        'headers', 'layouts', 'manual', 'packaging', 'page_access',
         'page_comparison', 'page_history', 'page_run', 'run_commits']
 
 python = find_program('../../.ci/python')

@@ -259,3 +259,14 @@ def test_a_meson_with_no_target_for_benchmarks_builds_the_rest(tmp_path):
     done = project.diff("main", build=None, code=1,
                         env={"PATH": f"{older.parent}:{os.environ['PATH']}"})
     assert verdict(done) == ("regressed", 3)
+
+
+@pytest.mark.skipif(bool(SANITIZE), reason="Valgrind can't run a program with a sanitizer")
+def test_a_changed_count_is_explained_though_there_are_layouts(tmp_path):
+    need("valgrind")
+    project = Project(tmp_path).start({"bench.c": BENCH.replace("tare_clobber()", "cost()")})
+    project.write({"kernel.c": kernel(100).replace(
+        "{ return 100;", "{ for (volatile int i = 0; i < 99; i++); return 100;")})
+    done = project.diff("main", "--metric=callgrind.instructions", "--explain=1", layouts=2, code=1)
+    [row] = [row for row in done.result["cases"] if row["metric"] == "callgrind.instructions"]
+    assert row["functions"][0]["name"] == "cost"

@@ -7,7 +7,7 @@ from harness import BUILD, SOURCE, TARE, need, run, tare
 from projects import Project
 
 COMPLETION = SOURCE / "packaging" / "completion"
-COMMANDS = ["compare", "diff", "bisect", "run", "report", "export", "merge", "doctor"]
+COMMANDS = ["compare", "diff", "bisect", "run", "time", "report", "export", "merge", "doctor"]
 FORMATS = {"gbench", "csv", "markdown", "junit", "bencher", "github-action"}
 
 BASH = """

@@ -254,12 +254,9 @@ struct command_case *tr_command_cases(const struct command_flags *flags, size_t 
 
     *count = 0;
     for (size_t row = 0; row < rows; row++) {
-        size_t first = *count;
-
         for (size_t i = 0; i < flags->commands.count; i++) {
             struct command_case one = {.command = tr_copy(flags->commands.items[i]),
                                        .family = flags->commands.items[i],
-                                       .baseline = flags->commands.count > 1 ? first : 0,
                                        .setup = one_for(&flags->setups, i),
                                        .prepare = one_for(&flags->prepares, i),
                                        .input = tr_copy(flags->input)};
@@ -268,13 +265,32 @@ struct command_case *tr_command_cases(const struct command_flags *flags, size_t 
                 make_unique(&names, &one);
                 *TR_PUSH(cases, *count) = one;
             } else {
-                first = i ? first : 0;
                 free_case(&one);
             }
         }
     }
     tr_index_free(&names);
     return cases;
+}
+
+static bool has_values_of(const struct command_case *the_case, const struct command_case *other)
+{
+    const struct strings *own = &the_case->values, *wanted = &other->values;
+    size_t found = 0;
+
+    for (size_t i = 0; i < own->count && found < wanted->count; i += 2)
+        if (tr_same(own->items[i], wanted->items[found]) &&
+            tr_same(own->items[i + 1], wanted->items[found + 1]))
+            found += 2;
+    return found == wanted->count;
+}
+
+size_t tr_command_baseline(const struct command_case *cases, size_t at)
+{
+    for (size_t i = at; cases[at].family != cases->family && i-- > 0;)
+        if (cases[i].family == cases->family && has_values_of(&cases[at], &cases[i]))
+            return i;
+    return 0;
 }
 
 void tr_command_cases_free(struct command_case *cases, size_t count)

@@ -30,12 +30,15 @@ struct command_case {
     char *name, *command;
     const char *family;
     struct strings values; /* a parameter's name, its value, and so on */
-    size_t baseline;       /* the case to set it against: the first command's with those values */
     char *setup, *prepare, *input;
 };
 
 /* The flags must have been checked, and must outlast the cases. */
 struct command_case *tr_command_cases(const struct command_flags *flags, size_t *count);
+
+/* The case to set one against: the first command's with its values; or else the first of all. */
+size_t tr_command_baseline(const struct command_case *cases, size_t at);
+
 void tr_command_cases_free(struct command_case *cases, size_t count);
 
 #endif

@@ -59,6 +59,7 @@ static bool describe(struct channel *channel, struct error *error)
             tr_text_add_item(&gates, ",", "user.%s", parsed.metrics[i].name);
     for (size_t i = 0; i < count; i++) {
         const struct strings *values = &cases[i].values;
+        size_t baseline = harness->variants ? tr_command_baseline(cases, i) : i;
 
         tr_put(channel, "case");
         tr_put_text(channel, "name", cases[i].name);
@@ -66,8 +67,8 @@ static bool describe(struct channel *channel, struct error *error)
         tr_put_count(channel, "row", i);
         tr_put_count(channel, "warmups", harness->flags.warm_ups);
         tr_put_text(channel, "gates", gates.data);
-        if (harness->variants && cases[i].baseline != i)
-            tr_put_text(channel, "baseline", cases[cases[i].baseline].name);
+        if (baseline != i)
+            tr_put_text(channel, "baseline", cases[baseline].name);
         for (size_t at = 0; at < values->count; at += 2) {
             uint64_t number;
             const char *value = values->items[at + 1];

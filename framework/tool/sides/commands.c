@@ -282,7 +282,8 @@ bool tr_commands_ready(struct built_side *side, const char *folder, size_t layou
         free(kept);
     }
     tr_strings_free(&list);
-    return ok;
+    commands->as_built_list = tr_path(folder, "as-built");
+    return ok && tr_write_words(commands->as_built_list, &commands->as_built, error);
 }
 
 void tr_describe_commands(const struct built_side *side, struct side_program *program)
@@ -291,7 +292,8 @@ void tr_describe_commands(const struct built_side *side, struct side_program *pr
     program->harness = &side->commands.harness;
     program->executables = &side->commands.lists;
     if (side->commands.lists.count > 1)
-        program->linker = (struct linker){link_layout, (void *)side, 0, &side->commands.seconds};
+        program->linker = (struct linker){link_layout, (void *)side, 0, &side->commands.seconds,
+                                          side->commands.as_built_list};
     for (size_t i = side->program_count; i-- > side->benchmark_count;)
         program->facts = side->programs[i].facts ? side->programs[i].facts : program->facts;
 }
@@ -312,4 +314,5 @@ void tr_built_commands_free(struct built_commands *commands)
     tr_strings_free(&commands->harness);
     tr_strings_free(&commands->lists);
     tr_strings_free(&commands->as_built);
+    free(commands->as_built_list);
 }

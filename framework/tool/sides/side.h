@@ -70,6 +70,7 @@ struct built_commands {
     struct strings harness;  /* empty if there are none */
     struct strings lists;    /* for each layout, a file that lists what to put in place */
     struct strings as_built; /* the same words for the build's own files */
+    char *as_built_list;     /* a file with those */
     double seconds;          /* to link a layout */
 };
 

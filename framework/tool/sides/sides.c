@@ -349,7 +349,7 @@ struct side_program tr_side_program(const struct built_side *side, size_t at)
     program.facts = own->facts;
     if (own->path && own->layouts)
         program.linker = (struct linker){tr_layout_link, own->layouts, own->layouts->sides[0].seed,
-                                         &own->layouts->seconds};
+                                         &own->layouts->seconds, own->built};
     if (side->benchmark_count > 1 && !side->setting->recipe.benches.count)
         program.if_empty = side->tell;
     return program;
