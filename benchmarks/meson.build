@@ -27,3 +27,20 @@ if host_machine.system() == 'linux'
     shared_module('heap', 'instrument/heap.c', include_directories: public_include, name_prefix: '')
   endif
 endif
+
+# The examples for devices are programs of their own, as a device takes a while to start.
+opencl = dependency('OpenCL', required: false, method: 'pkg-config')
+if opencl.found() and host_machine.system() == 'linux'
+  executable('opencl', 'opencl.c', dependencies: [tare_main_dep, opencl])
+endif
+
+nvcc = find_program('nvcc', required: false)
+if nvcc.found() and get_option('b_sanitize') == 'none' and not meson.is_cross_build()
+  custom_target('cuda',
+    input: ['cuda.cu', main_library, libraries.get_shared_lib()],
+    output: 'cuda',
+    command: [nvcc, '-O2', '-I' + meson.project_source_root() / 'include', '@INPUT0@', '@INPUT1@',
+              '-L' + meson.project_build_root(), '-ltare',
+              '-Xlinker', '-rpath=' + meson.project_build_root(), '-o', '@OUTPUT@'],
+    build_by_default: true)
+endif

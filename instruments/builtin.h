@@ -12,7 +12,13 @@ extern const struct tare_instrument *const tr_builtin_instruments[];
 
 /* Each exists on every system, and says so where it does not apply. */
 extern const struct tare_instrument tr_wall_instrument, tr_perf_instrument, tr_kperf_instrument,
-    tr_callgrind_instrument, tr_rusage_instrument, tr_alloc_instrument, tr_manual_instrument;
+    tr_callgrind_instrument, tr_rusage_instrument, tr_alloc_instrument, tr_manual_instrument,
+    tr_opencl_instrument, tr_cuda_instrument;
+
+/* The instruments of devices, up to a NULL. A worker opens them unasked, unless the variable is 0;
+ * and a runner sets it to 1 for a worker that will. */
+extern const struct tare_instrument *const tr_device_instruments[];
+#define TR_DEVICES_VARIABLE "TARE_DEVICES"
 
 /* Callgrind for a worker that runs commands under the launcher, and is not under it itself. A span
  * has all the processes that ended in it. Its folder is in this variable. */

@@ -72,3 +72,6 @@ const struct tare_instrument tr_callgrind_children_instrument =
     ABSENT("callgrind", "tare runs Valgrind on Linux only");
 const struct tare_instrument tr_alloc_instrument =
     ABSENT("alloc", "tare counts allocations on Linux only\n  rusage gives peak memory");
+const struct tare_instrument tr_opencl_instrument =
+    ABSENT("opencl", "Apple's OpenCL takes no layers\n  end each iteration with clFinish");
+const struct tare_instrument tr_cuda_instrument = ABSENT("cuda", "macOS has no CUDA");

@@ -7,6 +7,8 @@ else
   instrument_sources += files('linux.c', 'alloc/alloc.c', 'alloc/malloc.c', 'alloc/new.c',
                               'alloc/redirect.c',
                               'callgrind/callgrind.c', 'callgrind/dump.c', 'callgrind/launcher.c',
+                              'device/cuda.c', 'device/cupti.c', 'device/exports.c',
+                              'device/layer.c', 'device/opencl.c', 'device/timeline.c',
                               'perf/encode.c', 'perf/group.c', 'perf/kernel.c', 'perf/perf.c',
                               'perf/plan.c', 'perf/reasons.c', 'perf/vendor.c')
 endif

@@ -3,7 +3,9 @@ install_subdir(meson.project_source_root() / 'include', strip_directory: true,
                install_dir: get_option('includedir'))
 
 # Even /usr/local needs the run path: the loader only looks there after ldconfig has run.
-run_path = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
+# nvcc takes neither -Wl nor -pthread.
+run_path = host_machine.system() == 'darwin' ? '-Wl,-rpath,${libdir}' : '-Xlinker -rpath=${libdir}'
+run_path = get_option('prefix') == '/usr' ? [] : [run_path]
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(libraries.get_shared_lib(),
@@ -20,7 +22,7 @@ pkgconfig.generate(
   name: 'tare-gbench',
   description: 'Google Benchmark\'s interface on tare, for a suite with its own main',
   subdirs: ['.', 'tare-gbench'],
-  libraries: ['-L${libdir}', '-ltare-gbench', '-lm', '-pthread'],
+  libraries: ['-L${libdir}', '-ltare-gbench', '-lm', '-lpthread'],
   requires: 'tare = ' + meson.project_version())
 pkgconfig.generate(
   name: 'tare-gbench-main',

@@ -65,6 +65,25 @@ static void add_function(struct functions *functions, const struct profiled *pro
     tr_listing_free(&listing);
 }
 
+static int largest_share_first(const void *first, const void *second)
+{
+    const struct function *a = first, *b = second;
+
+    return (a->share < b->share) - (a->share > b->share);
+}
+
+/* A device's kernels. */
+static void list_parts(const struct metric *time, struct functions *functions)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach(time->parts, name, value)
+        tr_functions_add(functions, name)->share =
+            fmin(json_number_value(value) / time->summary.median, 1);
+    qsort(functions->items, functions->count, sizeof *functions->items, largest_share_first);
+}
+
 void tr_find_hot_functions(struct case_state *the_case, struct binaries *binaries)
 {
     struct profile profile = {.binaries = binaries};
@@ -73,7 +92,12 @@ void tr_find_hot_functions(struct case_state *the_case, struct binaries *binarie
     if (the_case->over || the_case->measured.processes == 0)
         return;
     tr_assess(the_case);
-    if (tr_result_measured(the_case->result, "callgrind.instructions"))
+
+    const struct metric *time = tr_result_time(the_case->result);
+
+    if (time && json_object_size(time->parts))
+        list_parts(time, &the_case->result->functions);
+    else if (tr_result_measured(the_case->result, "callgrind.instructions"))
         tr_profile_instructions(&the_case, 1, &label, &profile);
     else
         tr_profile_time(&the_case, 1, &label,

@@ -55,13 +55,14 @@ void tr_json_put_strings(json_t *parent, const char *key, const struct strings *
         tr_json_put_text(list, NULL, strings->items[i]);
 }
 
-void tr_json_add_number(json_t *object, const char *key, double number)
+void tr_json_append_number(json_t *object, const char *key, double number)
 {
     char *valid = tr_valid_utf8(key);
-    double sum = number + json_number_value(json_object_get(object, valid));
+    json_t *list = json_object_get(object, valid);
 
-    if (isfinite(sum))
-        tr_json_put(object, valid, json_real(sum));
+    if (isfinite(number))
+        tr_json_put(list ? list : tr_json_put(object, valid, json_array()), NULL,
+                    json_real(number));
     free(valid);
 }
 

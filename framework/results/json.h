@@ -18,8 +18,8 @@ void tr_json_put_count(json_t *parent, const char *key, uint64_t count);
 void tr_json_put_flag(json_t *parent, const char *key, bool flag);
 void tr_json_put_strings(json_t *parent, const char *key, const struct strings *strings);
 
-/* Adds to the number that an object has under a key, which may be any bytes. */
-void tr_json_add_number(json_t *object, const char *key, double number);
+/* Adds to the array that an object has under a key, which may be any bytes. */
+void tr_json_append_number(json_t *object, const char *key, double number);
 
 /* A member; or NULL, NaN or false if there is none of that type. The object may be NULL. */
 const char *tr_json_text(const json_t *object, const char *key);

@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "os/interrupt.h"
 #include "runner/check.h"
+#include "stats/pairs.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,6 +19,10 @@ enum { TURN_NS = 1000000 };
 static const double worker_time = 1e7, most_runs = 8;
 
 enum { TURN_PAIRS_PER_RUN_ALONE = 5 };
+
+/* Turns are given up if so many pairs alone, or more, all differ from them by this fraction. */
+enum { PAIRS_AT_ODDS = 3 };
+static const double widest_gap = 0.15;
 
 void tr_note_output(const struct worker *worker)
 {
@@ -189,6 +194,45 @@ static void run_alone(struct case_state *const *sides, struct round round, size_
         tr_round(sides, 2, &round);
 }
 
+/* The log of a ratio of the sides' CPU times. */
+static double change_in(const struct series *before, const struct series *after, size_t pair)
+{
+    size_t count;
+
+    return log(*tr_series_process(after, pair, &count) / *tr_series_process(before, pair, &count));
+}
+
+/* Whether every pair that ran alone lies far from those in turns, and all on one side. */
+static bool are_at_odds(struct case_state *const *sides)
+{
+    const struct measurements *old = &sides[0]->measured, *new = &sides[1]->measured;
+    const struct metric *before = tr_result_metric(&old->all, "rusage", "cpu-time");
+    const struct metric *after = tr_result_metric(&new->all, "rusage", "cpu-time");
+    double in_turns = 0;
+    size_t above = 0, below = 0;
+
+    if (!before || !after || !new->turns.count || !tr_are_paired(&before->samples, &after->samples))
+        return false;
+    for (size_t i = 0; i < new->turns.count; i++)
+        in_turns += change_in(&old->turns, &new->turns, i) / (double)new->turns.count;
+    for (size_t i = 0; i < after->samples.processes; i++) {
+        double gap = change_in(&before->samples, &after->samples, i) - in_turns;
+
+        above += gap > widest_gap;
+        below += gap < -widest_gap;
+    }
+    return above == after->samples.processes || below == after->samples.processes;
+}
+
+/* The sides may get in each other's way in some manner that nothing else shows. */
+static void check_turns(struct case_state *const *sides, const struct round *round)
+{
+    if (are_at_odds(sides))
+        run_alone(sides, *round, PAIRS_AT_ODDS);
+    if (are_at_odds(sides) && can_go_on(sides))
+        keep_apart(sides, tr_copy("the sides compare otherwise in turns than alone"));
+}
+
 void tr_command_round(struct case_state *const *cases, size_t count, struct round *round)
 {
     tr_try_commands(cases, count, round->paired);
@@ -200,6 +244,7 @@ void tr_command_round(struct case_state *const *cases, size_t count, struct roun
         run_alone(cases, *round, 1 + round->layout / TURN_PAIRS_PER_RUN_ALONE);
     if (!cases[1]->apart && can_go_on(cases))
         run_in_turns(cases, round);
+    check_turns(cases, round);
     if (cases[1]->apart)
         run_alone(cases, *round, 1 + round->layout);
 }

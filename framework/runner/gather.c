@@ -178,6 +178,26 @@ static void copy_bursts(const struct case_state *the_case, const bool *chosen,
     }
 }
 
+/* A process that lacks a part has none of it. */
+static void copy_parts(const struct metric *from, struct metric *to)
+{
+    size_t count = from->samples.processes;
+    const char *name;
+    json_t *list;
+
+    json_object_foreach(from->parts, name, list) {
+        double *values = tr_alloc(count, sizeof *values);
+
+        for (size_t i = 0; i < count; i++)
+            values[i] = json_number_value(json_array_get(list, i));
+        to->parts = to->parts ? to->parts : json_object();
+        tr_json_put_number(to->parts, name,
+                           tr_shorten(tr_median(values, count) *
+                                      (to->kind == KIND_LEVEL ? 1 : to->summary.median)));
+        free(values);
+    }
+}
+
 /* One with processes of its own, or with gaps, can't be set against the bursts. */
 static void copy_metric(const struct case_state *the_case, const bool *chosen,
                         const struct metric *from)
@@ -186,8 +206,6 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
     const struct series *all = &from->samples;
     struct metric *to = tr_result_add_metric(the_case->result, from->instrument, from->name,
                                              from->unit, from->better, from->kind);
-    const char *name;
-    json_t *sum;
 
     if (all->processes == measured->processes &&
         (all->count == measured->batches || all->count == all->processes)) {
@@ -201,9 +219,7 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
     to->time_enabled = from->time_enabled;
     to->time_running = from->time_running;
     to->summary = tr_summarise(&to->samples);
-    to->parts = from->parts ? json_object() : NULL;
-    json_object_foreach(from->parts, name, sum)
-        tr_json_put_number(to->parts, name, json_number_value(sum) / (double)all->count);
+    copy_parts(from, to);
     tr_find_whole_cost(the_case, &from->wholes, to);
 }
 

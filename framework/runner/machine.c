@@ -9,6 +9,7 @@
 #include "os/features.h"
 #include "os/interrupt.h"
 #include "os/waits.h"
+#include "runner/devices.h"
 
 #include <math.h>
 
@@ -46,6 +47,7 @@ static struct worker_metric *add_metric(struct worker *worker, const char *instr
         !tr_got_count(message, "kind"))
         metric->kind = KIND_NOISY_COUNT;
     metric->clock = tr_got_count(message, "clock");
+    metric->drains = tr_got_count(message, "drains");
     return metric;
 }
 
@@ -61,12 +63,14 @@ static bool hear_value(struct worker *worker, const struct message *message, boo
 
     if (tr_got_text(message, "reason"))
         tr_replace(&metric->reason, tr_got_text(message, "reason"));
+    if (metric->drains && metric->clock)
+        tr_note_device(worker->the_case, metric->instrument);
     if (keep && tr_same(message->verb, "part")) {
         const char *name = tr_got_text(message, "name");
 
         metric->parts = metric->parts ? metric->parts : json_object();
         if (name)
-            tr_json_add_number(metric->parts, name, value);
+            tr_json_append_number(metric->parts, name, value);
     } else if (keep) {
         while (metric->count < worker->batch_count)
             *TR_PUSH(metric->values, metric->count) = NAN;
@@ -135,6 +139,9 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
             tr_hash(worker->report.input ? worker->report.input : TR_HASH_START,
                     &(uint64_t){tr_got_count(message, "digest")}, sizeof(uint64_t));
     worker->report.busy |= tr_same(verb, "busy");
+    if (tr_same(verb, "fact") && tr_got_text(message, "instrument"))
+        tr_note_fact(worker->the_case->program, tr_got_text(message, "instrument"),
+                     tr_got_text(message, "text"));
     if (tr_same(verb, "writes"))
         tr_strings_add_once(&worker->report.writes, tr_got_text(message, "what"));
     if (tr_same(verb, "runs") && !worker->the_case->program->linker.link)
@@ -194,6 +201,10 @@ static void put_open(const struct worker *worker, struct connection *connection)
 
     tr_put(channel, "instrument");
     tr_put_text(channel, "id", tr_manual_instrument.id);
+    for (size_t i = 0; tr_may_use_device(worker) && tr_device_instruments[i]; i++) {
+        tr_put(channel, "instrument");
+        tr_put_text(channel, "id", tr_device_instruments[i]->id);
+    }
     for (size_t i = 0; worker->task.purpose == FOR_TIMING && i < program->instrument_count; i++) {
         const struct instrument_info *instrument = &program->instruments[i];
 
@@ -234,10 +245,10 @@ static void open_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
     struct program *program = worker->the_case->program;
+    struct worker_start start = {worker->task.layout, worker->the_case->declared.call,
+                                 worker->task.alone, .devices = tr_may_use_device(worker)};
     struct message message;
-    bool ready = tr_program_connect(program, worker->task.layout, worker->the_case->declared.call,
-                                    worker->task.alone, NULL, connection) ||
-                 lost(worker);
+    bool ready = tr_program_connect(program, start, connection) || lost(worker);
 
     if (ready) {
         put_open(worker, connection);
@@ -317,6 +328,7 @@ static void finish_worker(struct worker *worker)
     }
     tr_connection_abandon(connection);
     free(connection);
+    tr_hold_devices(worker->the_case->program);
 }
 
 static double waited(struct worker *worker)

@@ -2,6 +2,7 @@
 #include "runner/program.h"
 
 #include "base/memory.h"
+#include "builtin.h"
 #include "os/files.h"
 #include "os/interrupt.h"
 #include "os/luck.h"
@@ -40,10 +41,11 @@ void tr_program_prepare(const struct program *program, size_t layout)
         tr_abandon_run("%s", error.text);
 }
 
-bool tr_program_connect(const struct program *program, size_t layout, size_t call,
-                        const struct instrument_info *launcher, const char *log,
+bool tr_program_connect(const struct program *program, struct worker_start start,
                         struct connection *connection)
 {
+    const struct instrument_info *launcher = start.launcher;
+    size_t layout = start.layout, call = start.call;
     const struct strings *paths = program->executables;
     const char *path = paths->count ? paths->items[layout % paths->count] : NULL;
     struct strings words = {0}, settings = {0};
@@ -52,6 +54,8 @@ bool tr_program_connect(const struct program *program, size_t layout, size_t cal
     path = launcher && program->linker.as_built ? program->linker.as_built : path;
     tr_program_prepare(program, layout);
     tr_strings_add(&settings, TR_WORKER_VARIABLE "=3");
+    if (start.devices)
+        tr_strings_add(&settings, TR_DEVICES_VARIABLE "=1");
     tr_strings_add(&settings, TR_CALL_VARIABLE);
     if (call)
         tr_strings_addf(&settings, TR_CALL_VARIABLE "=%zu", call);
@@ -79,7 +83,8 @@ bool tr_program_connect(const struct program *program, size_t layout, size_t cal
         tr_fix_addresses(true);
     }
 
-    struct command command = {TR_WORDS_OF(words), program->folder, TR_WORDS_OF(settings), log};
+    struct command command = {TR_WORDS_OF(words), program->folder, TR_WORDS_OF(settings),
+                              start.log};
     bool ok = tr_connection_open(connection, &command, input, launcher, program->options);
 
     if (ok && program->harness)
@@ -134,7 +139,9 @@ static void free_measurements(struct measurements *measured)
 
 void tr_program_take_results(struct program *program, struct results *all)
 {
+    tr_connection_dismiss(&program->holder);
     tr_connection_dismiss(&program->supervisor);
+    tr_strings_free(&program->devices);
     for (size_t i = 0; i < program->instrument_count; i++) {
         free(program->instruments[i].id);
         free(program->instruments[i].reason);

@@ -78,7 +78,8 @@ struct case_state {
 
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
-    bool runs_unknown_code; /* in a child process, or in a library that it has unloaded */
+    bool uses_device;
+    bool runs_unknown_code; /* on that, in a child process, or in a library that it has unloaded */
     bool paired;            /* it is one side of a comparison */
     bool forgiven;          /* it is the old side, so a process that fails may be left out */
     size_t losses;          /* how many have been */
@@ -121,6 +122,9 @@ struct program {
     struct instrument_info *instruments;
     size_t instrument_count;
     struct connection supervisor;
+    struct strings devices;   /* the instruments of those that its cases have used */
+    struct connection holder; /* a supervisor that keeps the first `held` of them open */
+    size_t held;
     char *rows; /* the file in which its workers keep the results of main's earlier sets; or NULL */
     char *unfinished; /* why it is unknown whether main has further sets of cases; or NULL */
 };
@@ -139,10 +143,14 @@ void tr_program_keep(struct program *program, const bool *kept);
  * a schedule calls it first, so as not to count the time. */
 void tr_program_prepare(const struct program *program, size_t layout);
 
-/* Starts a worker, under the launcher of an instrument unless that is NULL. What it prints goes to
- * `log`, or with NULL to standard error. */
-bool tr_program_connect(const struct program *program, size_t layout, size_t call,
-                        const struct instrument_info *launcher, const char *log,
+struct worker_start {
+    size_t layout, call;
+    const struct instrument_info *launcher; /* to run under; or NULL */
+    const char *log;                        /* for what it prints; or NULL for standard error */
+    bool devices;                           /* it is going to open their instruments */
+};
+
+bool tr_program_connect(const struct program *program, struct worker_start start,
                         struct connection *connection);
 
 struct case_state *tr_program_find(const struct program *program, const char *name); /* or NULL */

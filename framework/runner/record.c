@@ -4,23 +4,47 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "runner/commands.h"
+#include "stats/order.h"
 #include "stats/shape.h"
 
 #include <math.h>
+
+/* Puts one number first for each part: its share of the metric; or of a level, itself. It is the
+ * median over the batches, unless some lack the part. */
+static void sum_up_parts(struct worker_metric *metric)
+{
+    const char *name;
+    json_t *list;
+
+    json_object_foreach(metric->parts, name, list) {
+        size_t count = json_array_size(list), known = 0;
+        double *values = tr_alloc(count, sizeof *values), part = 0, whole = 0;
+
+        for (size_t i = 0; i < count; i++)
+            part += values[i] = json_number_value(json_array_get(list, i));
+        for (size_t i = 0; i < metric->count; i++) {
+            whole += fmax(metric->values[i], 0);
+            if (count == metric->count && metric->values[i] > 0)
+                values[known++] = values[i] / metric->values[i];
+        }
+        json_array_insert_new(list, 0,
+                              json_real(metric->kind == KIND_LEVEL ? part / (double)count
+                                        : known                    ? tr_median(values, known)
+                                        : whole > 0                ? part / whole
+                                                                   : 0));
+        free(values);
+    }
+}
 
 /* Leaves one value, for all the worker's iterations. */
 static void add_up(const struct worker *worker, struct worker_metric *metric)
 {
     double total = metric->count == worker->batch_count ? 0 : NAN;
-    const char *name;
-    json_t *sum;
 
     if (metric->count < 2)
         return;
     for (size_t i = 0; i < metric->count && i < worker->batch_count; i++)
         total += metric->values[i] * (double)worker->batches[i].iterations;
-    json_object_foreach(metric->parts, name, sum)
-        json_real_set(sum, json_number_value(sum) / (double)metric->count);
     metric->values[0] = metric->kind == KIND_LEVEL ? metric->values[metric->count - 1]
                                                    : total / (double)worker->iterations;
     metric->count = 1;
@@ -32,7 +56,7 @@ static void add_values(const struct worker *worker, const struct worker_metric *
     struct result *all = &worker->the_case->measured.all;
     struct metric *metric = tr_result_metric(all, from->instrument, from->name);
     const char *name;
-    json_t *sum;
+    json_t *list;
 
     if (worker->task.long_run) {
         if (metric && metric->kind != KIND_LEVEL)
@@ -46,9 +70,9 @@ static void add_values(const struct worker *worker, const struct worker_metric *
     metric->time_enabled += from->time_enabled;
     metric->time_running += from->time_running;
     tr_series_add(&metric->samples, from->values, from->count);
-    json_object_foreach(from->parts, name, sum) {
+    json_object_foreach(from->parts, name, list) {
         metric->parts = metric->parts ? metric->parts : json_object();
-        tr_json_add_number(metric->parts, name, json_number_value(sum));
+        tr_json_append_number(metric->parts, name, json_number_value(json_array_get(list, 0)));
     }
     tr_replace(&metric->reason, metric->samples.count ? NULL
                                 : from->reason        ? from->reason
@@ -126,6 +150,7 @@ static void add_metrics(struct worker *worker)
     for (size_t i = 0; i < report->instrument_metrics; i++) {
         struct worker_metric *metric = &report->metrics[i];
 
+        sum_up_parts(metric);
         if (worker->task.long_run || tr_runs_once(worker->the_case))
             add_up(worker, metric);
         for (size_t j = 0; metric->kind == KIND_TIME && j < metric->count; j++)
@@ -192,6 +217,10 @@ static void add_process(struct worker *worker)
     the_case->measured.processes++;
     if (the_case->declared.command)
         tr_note_output(worker);
+    if (clock->drains && !result->gates.count) {
+        tr_strings_addf(&result->gates, "%s.%s", clock->instrument, clock->name);
+        tr_strings_add(&result->gates, "wall.time");
+    }
     the_case->checkable |= worker->report.checkable;
     result->bytes = worker->report.bytes;
     result->items = worker->report.items;
@@ -230,13 +259,30 @@ static void add_long_run(struct worker *worker)
     add_metrics(worker);
 }
 
+/* If a device can't be timed, the wall time may be only that of handing it the work. */
+static const char *why_untimed(const struct worker_report *report)
+{
+    for (size_t i = 0; i < report->instrument_metrics; i++) {
+        const struct worker_metric *metric = &report->metrics[i];
+        bool any = false;
+
+        for (size_t at = 0; at < metric->count; at++)
+            any |= isfinite(metric->values[at]) != 0;
+        if (metric->clock && metric->drains && metric->count && !any)
+            return metric->reason;
+    }
+    return NULL;
+}
+
 void tr_record(struct worker *worker)
 {
     const struct instrument_info *alone = worker->task.alone;
 
     if (!worker->finished && worker->status == STATUS_OK)
         return;
-    if (worker->finished) {
+    if (worker->finished && !alone && why_untimed(&worker->report)) {
+        tr_case_end(worker->the_case, STATUS_FAILED, why_untimed(&worker->report));
+    } else if (worker->finished) {
         (alone ? add_metrics : worker->task.long_run ? add_long_run : add_process)(worker);
     } else if (alone) {
         char *reason = tr_format("under %s the case %s: %s", alone->id,

@@ -148,7 +148,10 @@ static void run_round(struct case_group *group, struct run_state *run)
         tr_check(first, NULL);
     group->least_cost = round.least_cost;
     group->spent += tr_now(options_of(group)) - start;
-    group->rounds++;
+
+    /* The first process may have had to start the device, and to compile its kernels. */
+    if (group->rounds++ == 0 && first->uses_device)
+        group->spent = group->least_cost = 0;
 }
 
 static void run_long(struct case_group *group, struct run_state *run)

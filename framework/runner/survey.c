@@ -158,7 +158,8 @@ static void hear_later_calls(struct survey *survey, const char *log)
         size_t runs = survey->sequel == SEQUEL_BY_ROWS ? program->results.case_count - known : 0;
 
         known = program->results.case_count;
-        tr_program_connect(program, 0, survey->call, NULL, log, &connection);
+        tr_program_connect(program, (struct worker_start){.call = survey->call, .log = log},
+                           &connection);
         connection.timeout = fmax(connection.timeout, least_timeout) * (double)(1 + runs);
         tr_put(&connection.channel, "survey");
         tr_connection_ask(&connection, "after an earlier set");
@@ -237,7 +238,8 @@ static bool ask(struct program *program, const char *log, struct error *error)
     struct survey survey = {.program = program, .call = program->first_call};
 
     tr_identity_begin(program);
-    if (!tr_program_connect(program, 0, survey.call, NULL, log, connection))
+    if (!tr_program_connect(program, (struct worker_start){.call = survey.call, .log = log},
+                            connection))
         return TR_FAIL(error, "%s", connection->error.text);
     put_survey(connection, options);
     connection->timeout = program->doubtful ? fmax(options->timeout, doubtful_timeout)

@@ -21,11 +21,11 @@ struct worker_metric {
     char *instrument, *name, *unit, *reason;
     enum tare_better better;
     enum metric_kind kind;
-    bool clock;
+    bool clock, drains;                           /* the second is its instrument's */
     enum { AS_GIVEN, AS_RATE, AS_TIME_PER } form; /* the last two have an iteration's amount */
     double *values;                               /* one for each kept batch, if it was used */
     size_t count;
-    json_t *parts; /* their sums over the kept batches, or NULL */
+    json_t *parts; /* for each, its values in the kept batches that had it; or NULL */
     double time_enabled, time_running;
 };
 

@@ -188,6 +188,7 @@ static void end_job(struct job *job, bool with_data)
         checkable |= job->states[i].declared_output;
     if (job->sampler)
         tr_sampler_close();
+    tr_meter_put_facts(&job->meter, job->channel);
     tr_label_put(job);
     tr_case_metrics_put(job);
     tr_inputs_put(job);

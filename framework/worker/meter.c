@@ -143,7 +143,8 @@ static void add_parts(const struct open_instrument *open, struct open_metric *me
             at++;
         if (at == metric->part_count)
             TR_PUSH(metric->parts, metric->part_count)->name = tr_copy(name);
-        metric->parts[at].total += value;
+        metric->parts[at].total =
+            value + (metric->about.kind == TARE_LEVEL ? 0 : metric->parts[at].total);
     }
 }
 
@@ -234,6 +235,7 @@ void tr_meter_put_metrics(const struct meter *meter, size_t position, struct cha
         tr_put_count(channel, "better", metric->better);
         tr_put_count(channel, "kind", metric->kind);
         tr_put_count(channel, "clock", metric->clock);
+        tr_put_count(channel, "drains", meter->instruments[position].vtable->drain != NULL);
         tr_put_text(channel, "reason", metric->unavailable);
     }
 }
@@ -247,6 +249,22 @@ void tr_meter_put_instruments(const struct meter *meter, struct channel *channel
             tr_put_text(channel, "reason", meter->instruments[i].unavailable);
         }
         tr_meter_put_metrics(meter, i, channel);
+    }
+}
+
+void tr_meter_put_facts(const struct meter *meter, struct channel *channel)
+{
+    for (size_t i = 0; i < meter->instrument_count; i++) {
+        const struct open_instrument *open = &meter->instruments[i];
+        const char *text = open->vtable->describe && !open->unavailable
+                               ? open->vtable->describe(open->self)
+                               : NULL;
+
+        if (text) {
+            tr_put(channel, "fact");
+            tr_put_text(channel, "instrument", open->vtable->id);
+            tr_put_text(channel, "text", text);
+        }
     }
 }
 
@@ -278,7 +296,9 @@ void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channe
             tr_put(channel, "part");
             tr_put_count(channel, "metric", i);
             tr_put_text(channel, "name", metric->parts[j].name);
-            tr_put_number(channel, "value", metric->parts[j].total / (double)iterations);
+            tr_put_number(channel, "value",
+                          metric->parts[j].total /
+                              (metric->about.kind == TARE_LEVEL ? 1 : (double)iterations));
         }
         clear_batch(metric);
     }

@@ -60,6 +60,7 @@ double tr_meter_tick(struct meter *meter);
 
 /* Puts the metrics of every instrument, or why it is unavailable. */
 void tr_meter_put_instruments(const struct meter *meter, struct channel *channel);
+void tr_meter_put_facts(const struct meter *meter, struct channel *channel);
 
 /* Put a `metric` line for each metric of one instrument; a `value` line for each, ending the batch.
  */

@@ -95,13 +95,17 @@ struct tare_instrument {
     const char *const *(*get_launcher)(void *self)TARE_ZERO_;
 
     /* Optional. Waits for work that the case has handed on, as to a device, before the clock stops.
-     */
+     * The wall time then holds that work, and gates beside the instrument's clock. */
     void (*drain)(void *self) TARE_ZERO_;
 
     /* Optional, after get_measurement. Names the parts of a metric in that span, such as a device's
      * kernels, from 0 and then NULL; and sets each one's value. The name need only last until the
      * next call. */
     const char *(*get_part)(void *self, size_t index, size_t part, double *value)TARE_ZERO_;
+
+    /* Optional, after the case. Names what it measured, such as a device and its driver, for the
+     * results' context; or gives NULL. */
+    const char *(*describe)(void *self)TARE_ZERO_;
 };
 
 /* Adds an instrument to this program, before tare_main. The struct must outlive the run. A fault

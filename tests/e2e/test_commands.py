@@ -40,8 +40,7 @@ int main(int argc, char **argv)
     pthread_t thread;
 
     sprintf(name, "runs/%d", (int)getpid());
-    if (symlink(argv[0], name))
-        return 9;
+    symlink(argv[0], name);
     if (!strcmp(does, "sleeps"))
         usleep(30000);
     if (!strcmp(does, "threads"))
@@ -50,13 +49,21 @@ int main(int argc, char **argv)
         socket(AF_UNIX, SOCK_STREAM, 0);
     if (!strcmp(does, "writes"))
         fopen("out", "w");
-    if (!strcmp(does, "locks") && symlink("held", "lock"))
+    if (!strcmp(does, "renames") && !symlink("x", name + 5))
+        rename(name + 5, "brief");
+    if (!strcmp(does, "locks") && symlink("held", ".unseen/lock"))
         return 5;
     if (!strcmp(does, "allocates"))
         printf("%d\n", *(volatile char *)memset(malloc(argc << 24), 1, argc << 24));
-    spin((void *)(strcmp(does, "lasts") ? (long)MS : 500));
+    if (!strcmp(does, "follows")) {
+        unlink(".unseen/next");
+        symlink(argv[0], ".unseen/next");
+        spin((void *)20);
+        execl(".unseen/next", argv[0], "doubles", NULL);
+    }
+    spin((void *)(!strcmp(does, "doubles") ? 2L * MS : strcmp(does, "lasts") ? (long)MS : 500));
     if (!strcmp(does, "locks"))
-        unlink("lock");
+        unlink(".unseen/lock");
     return 0;
 }
 """
@@ -75,6 +82,7 @@ def programs(tmp_path_factory):
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "runs").mkdir()
+    (tmp_path / ".unseen").mkdir()
     return tmp_path
 
 
@@ -224,6 +232,7 @@ def test_a_command_that_reads_the_terminal_fails_at_once(here):
     (["time", "{n}", "--parameter=n"], "NAME=LIST"),
     (["time", "a", "b", "c", "--setup=x", "--setup=y"], "2 times, for 3 commands"),
     (["time", "{build}/a"], "is for tare diff"),
+    (["time", "a", "--input=/dev/stdin"], "name a file"),
     (["time", "a", "--cold"], "not for a command"),
     (["compare", "runs", "runs", "--command=a"], "write {} where"),
     (["compare", TARE, TARE, "--prepare=a"], "need a --command"),
@@ -281,6 +290,7 @@ def test_a_command_that_is_bound_by_a_cpu_takes_turns_and_now_and_then_runs_alon
     ("threads", [], "uses several CPUs"),
     ("listens", [], "both sides use a socket"),
     ("writes", [], "/out"),
+    ("renames", [], "/brief"),
     ("locks", [], "failed beside the other side (it exited with status 5)"),
     ("spins", ["--prepare=true"], "one folder"),
 ])
@@ -295,6 +305,20 @@ def test_a_sleep_that_only_the_new_side_has_is_not_hidden(here, programs):
     old, new = sides(here, f"exec {programs}/old", f"exec {programs}/old sleeps")
     [row] = compare(old, new, "sh {}", "--processes=1")["cases"]
     assert "the new side sleeps or waits" in row["note"]
+
+
+@LINUX
+def test_sides_that_run_each_others_file_in_turns_are_found_out(programs):
+    [row] = compare(programs / "old", programs / "slow", "{} follows", "--processes=6")["cases"]
+    assert row["verdict"] != "unchanged" and row["ratio"] > 1.3
+
+
+def test_a_sides_path_stays_one_word_in_any_quotes_and_may_be_only_in_a_setup(here):
+    (here / "o l$d").write_text("1")
+    (here / "n'ew").write_text("2")
+    for words in (['cat "{}" | cat'], ["cat '{}'"], ["cat mine", "--setup=cp {} mine"]):
+        row = compare("o l$d", "n'ew", *words, "--parse=n:lower=(.)", "--processes=2")["cases"][0]
+        assert (row["old"], row["new"]) == (1, 2)
 
 
 def states(here):

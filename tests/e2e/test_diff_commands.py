@@ -113,3 +113,29 @@ def test_bisect_and_run_take_commands(project):
     assert sorted(strict_json(path.read_text())["cases"][0]["instruments"]["user"]["cost"]["median"]
                   for path in files)[-3:] == [100, 150, 150]
     tare("report", *files, "--html", project.base / "history.html")
+
+
+def test_the_working_trees_copy_of_a_changed_script_is_no_pass(project):
+    project.commit({"s.sh": "echo cost 1\n"}).write({"s.sh": "echo cost 2\n"})
+    words = [f"--command=sh '{project.path}/s.sh'", *GATE]
+    assert "working tree's s.sh" in diff(project, *words, build="true", code=3)["missing"][0]
+    diff(project, *words, "--suite=s.sh", build="true", code=0)
+
+
+def test_run_measures_again_when_a_commands_flags_change(project):
+    project.commit({"one": "cost 1\n", "two": "cost 2\n"})
+    for name, value in ("one", 1), ("two", 2), ("one", 1):
+        command(project, "run", "HEAD", "--command=cat", "--input", name, GATE[0], "--processes=2",
+                "--output", project.base / "out", build="true", code=0)
+        [path] = (project.base / "out").iterdir()
+        assert strict_json(path.read_text())["cases"][0]["instruments"]["user"]["cost"][
+            "median"] == value
+
+
+def test_the_lines_that_are_offered_read_back_the_same(project):
+    project.commit({"my s": "#!/bin/sh\necho cost 7\n"})
+    done = command(project, "diff", "HEAD", "--command='./my s'", "--command=: '#'; ./my* # x",
+                   *GATE, build="chmod +x my*", code=0)
+    project.write({".tare-gate": done.stderr.partition(".tare-gate:\n")[2]})
+    assert [row["name"] for row in diff(project, *GATE[1:], build=None, code=0)["cases"]
+            if row["metric"] == "user.cost"] == ["'./my s'", ": '#'; ./my* # x"]

@@ -90,7 +90,7 @@ static int compare_commands(struct gate *gate, const struct command_line *line,
     struct side_program sides[2];
 
     for (size_t i = 0; i < flags->commands.count; i++)
-        if (!strstr(flags->commands.items[i], "{}"))
+        if (!strstr(flags->commands.items[i], "{}") && !tr_steps_hold(flags, "{}"))
             return TR_REPORT_ERROR(EXIT_USAGE,
                                    "--command '%s' is the same on both sides\n"
                                    "  write {} where OLD or NEW belongs, as in: '{} input.txt'",

@@ -1,6 +1,7 @@
 /* `tare run`: builds commits, and writes a results file for each. */
 #include "base/index.h"
 #include "base/memory.h"
+#include "base/unicode.h"
 #include "main/print_results.h"
 #include "main/progress.h"
 #include "main/run_flags.h"
@@ -72,22 +73,26 @@ static bool is_done(const struct runs *runs, const char *commit)
     return done;
 }
 
-/* The flags that leave cases out, as text; or NULL if there are none. */
+/* The flags that leave cases out or make commands cases, as text; or NULL if there are none. */
 static char *selection_of(const struct runs *runs)
 {
     const struct run_options *options = &runs->flags.options;
     const struct recipe *recipe = &runs->builder.recipe;
-    const struct strings *lists[] = {
-        &options->filters,          &options->excludes,      &options->tags,
-        &recipe->benches,           &recipe->targets,        &runs->commands.commands,
-        &runs->commands.parameters, &runs->commands.patterns};
-    const char *const names[] = {"filter", "exclude", "tag",       "bench",
-                                 "target", "command", "parameter", "parse"};
+    const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
+                                     &recipe->benches, &recipe->targets};
+    const char *const names[] = {"filter", "exclude", "tag", "bench", "target"};
+    const struct strings *harness = &runs->builder.harness;
     struct text text = {0};
 
     for (size_t i = 0; i < TR_COUNT(names); i++)
         for (size_t at = 0; at < lists[i]->count; at++)
             tr_text_add_item(&text, " ", "--%s %s", names[i], lists[i]->items[at]);
+    for (size_t i = 2; i < harness->count; i++) {
+        char *word = tr_printable(harness->items[i]);
+
+        tr_text_add_item(&text, " ", "%s", word);
+        free(word);
+    }
     return text.data;
 }
 

@@ -193,11 +193,28 @@ bool tr_add_harmless_flags(const struct flag_group *groups, struct command_line 
     return tr_saved_apply(groups, &line->saved, line, error);
 }
 
+/* A value gets quotes if it needs them to read back the same. */
 char *tr_saved_line(const char *given)
 {
-    char *line = tr_copy(given), *equals = strchr(line, '=');
+    int length = (int)strcspn(given, "=");
+    char *line = tr_copy(given);
 
-    if (equals)
-        *equals = ' ';
+    for (const char *const *quote = TR_WORDS("", "\"", "'"); given[length] && *quote; quote++) {
+        struct strings read = {0};
+
+        free(line);
+        line = tr_format("%.*s %s%s%s", length, given, *quote, given + length + 1, *quote);
+
+        bool same = tr_saved_parse(line, &read, &(struct error){{0}}) && read.count == 1 &&
+                    tr_same(read.items[0], given);
+
+        tr_strings_free(&read);
+        if (same)
+            return line;
+    }
+    if (given[length]) {
+        free(line);
+        line = tr_format("# this --%.*s can't be a line: move it to a script", length, given);
+    }
     return line;
 }

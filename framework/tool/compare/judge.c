@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "tool/compare/costs.h"
+#include "tool/compare/parts.h"
 #include "tool/compare/remarks.h"
 
 #include <math.h>
@@ -218,6 +219,8 @@ static void judge_values(struct change *change, const struct rules *rules,
         judge_doubt(change, before, after);
     if (before == tr_result_time(sides->before) && after == tr_result_time(sides->after))
         add_throughput(change, sides);
+    if (before->parts && after->parts && after->kind != KIND_LEVEL)
+        tr_blame_parts(change, sides, before, after);
     tr_add_remarks(change, sides, before, after, costs.estimate.matched);
 }
 

@@ -11,6 +11,7 @@ struct paired_case {
     struct case_state *sides[2]; /* one may be NULL */
     struct case_state *latest;   /* the new side, or else the old */
     size_t pairs, long_runs;
+    size_t intervals;        /* that it was expected to have, when the error rate was shared out */
     double spent, last_cost; /* on short processes */
     double share;            /* of the error rate, for the test that its verdict comes from */
     double granted;          /* the seconds that it may spend, if more than its own */

@@ -32,8 +32,14 @@ static void judge_pair(const struct paired *paired, const struct rules *rules,
     for (size_t i = 0; i < 2; i++)
         if (the_case->sides[i])
             tr_assess(the_case->sides[i]);
-    sides.alpha = share * paired->alpha;
-    sides.long_run_alpha = TR_LONG_RUN_SHARE * paired->alpha;
+
+    /* A case turns out to gate on two times if it uses a device. */
+    double alpha =
+        paired->alpha *
+        fmin((double)the_case->intervals / (double)tr_count_intervals(paired->rules, &sides), 1);
+
+    sides.alpha = share * alpha;
+    sides.long_run_alpha = TR_LONG_RUN_SHARE * alpha;
     tr_judge_case(comparison, rules, &sides);
 }
 

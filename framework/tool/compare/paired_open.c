@@ -257,9 +257,10 @@ size_t tr_paired_choose(struct paired *paired)
 
         sides.counted = tr_counting_instrument(latest[i]->program, "callgrind");
         all[i].share = options->processes ? 1 - 2 * TR_LONG_RUN_SHARE : TR_LAST_SHARE;
+        all[i].intervals = tr_count_intervals(paired->rules, &sides);
         /* In whichever shard it falls. */
         if (tr_is_selected(options, sides.name, &latest[i]->result->tags))
-            intervals += tr_count_intervals(paired->rules, &sides);
+            intervals += all[i].intervals;
         if (all[i].sides[0])
             all[i].sides[0]->forgiven = true;
         if (chosen[i])

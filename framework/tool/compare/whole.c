@@ -26,7 +26,7 @@ static void name_differences(struct comparison *comparison)
                  {"cold", true},        {"in_process", true}, {"scope", false},
                  {"cores", false},      {"cpu_quota", false}, {"library_version", false},
                  {"link_flags", false}, {"build_env", false}, {"configure", false},
-                 {"build_type", false}};
+                 {"build_type", false}, {"opencl", false},    {"cuda", false}};
 
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
         char *before = fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);

@@ -64,13 +64,20 @@ static bool add_pattern(void *field, const char *value, struct error *error)
     return ok;
 }
 
+static bool set_input(void *field, const char *value, struct error *error)
+{
+    if (tr_is_among(value, TR_WORDS("-", "/dev/stdin")) || tr_below("/dev/fd", value))
+        return TR_FAIL(error, "every run reads it anew, so name a file, and not %s", value);
+    return tr_flag_text(field, value, error);
+}
+
 #define AT(member) offsetof(struct command_flags, member)
 
 const struct flag tr_command_flags[] = {
     {"command", "CMD", add_command, AT(commands), "measure this command; may be repeated"},
     {"setup", "CMD", tr_flag_each, AT(setups), "run this once beforehand, untimed"},
     {"prepare", "CMD", tr_flag_each, AT(prepares), "run this before every run, untimed"},
-    {"input", "FILE", tr_flag_text, AT(input), "the command's standard input (empty)"},
+    {"input", "FILE", set_input, AT(input), "the command's standard input (empty)"},
     {"parameter", "NAME=LIST", add_parameter, AT(parameters),
      "a case for each value, in place of {NAME}"},
     {"parse", "NAME=REGEX", add_pattern, AT(patterns),
@@ -87,6 +94,12 @@ static bool any_holds(const struct strings *texts, const char *part)
     return false;
 }
 
+bool tr_steps_hold(const struct command_flags *flags, const char *place)
+{
+    return any_holds(&flags->setups, place) || any_holds(&flags->prepares, place) ||
+           (flags->input && strstr(flags->input, place));
+}
+
 static bool check_parameters(const struct command_flags *flags, struct error *error)
 {
     double cases = (double)flags->commands.count;
@@ -96,9 +109,8 @@ static bool check_parameters(const struct command_flags *flags, struct error *er
         struct strings values = {0};
         char *place = split_parameter(flags->parameters.items[i], &values);
 
-        ok = any_holds(&flags->commands, place) || any_holds(&flags->setups, place) ||
-             any_holds(&flags->prepares, place) || (flags->input && strstr(flags->input, place)) ||
-             TR_FAIL(error, "--parameter: no command has %s", place);
+        ok = any_holds(&flags->commands, place) || tr_steps_hold(flags, place) ||
+             TR_FAIL(error, "no command has %s, which --parameter or .tare-gate names", place);
         cases *= (double)values.count;
         tr_strings_free(&values);
         free(place);
@@ -285,9 +297,9 @@ static bool has_values_of(const struct command_case *the_case, const struct comm
     return found == wanted->count;
 }
 
-size_t tr_command_baseline(const struct command_case *cases, size_t at)
+size_t tr_command_baseline(const struct command_case *cases, size_t count, size_t at)
 {
-    for (size_t i = at; cases[at].family != cases->family && i-- > 0;)
+    for (size_t i = at + 1; count > 1 && cases[1].family != cases->family && i-- > 0;)
         if (cases[i].family == cases->family && has_values_of(&cases[at], &cases[i]))
             return i;
     return 0;

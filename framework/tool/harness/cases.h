@@ -23,6 +23,10 @@ extern const struct flag tr_command_flags[];
  * those that tell it of its side are to follow. */
 bool tr_harness_words(const struct command_flags *flags, const struct run_options *options,
                       struct strings *words, struct error *error);
+
+/* Whether --setup, --prepare or --input has the placeholder. */
+bool tr_steps_hold(const struct command_flags *flags, const char *place);
+
 void tr_command_flags_free(struct command_flags *flags);
 
 /* One command, with a value for each parameter. The last three may be NULL. */
@@ -36,8 +40,9 @@ struct command_case {
 /* The flags must have been checked, and must outlast the cases. */
 struct command_case *tr_command_cases(const struct command_flags *flags, size_t *count);
 
-/* The case to set one against: the first command's with its values; or else the first of all. */
-size_t tr_command_baseline(const struct command_case *cases, size_t at);
+/* The case to set one against: the first command's with its values; or the first of all, if there
+ * is just one command. */
+size_t tr_command_baseline(const struct command_case *cases, size_t count, size_t at);
 
 void tr_command_cases_free(struct command_case *cases, size_t count);
 

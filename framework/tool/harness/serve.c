@@ -7,6 +7,7 @@
 #include "builtin.h"
 #include "os/child.h"
 #include "os/input.h"
+#include "os/notice.h"
 #include "tool/harness/instruments.h"
 #include "tool/harness/shell.h"
 #include "tool/harness/watch.h"
@@ -59,7 +60,7 @@ static bool describe(struct channel *channel, struct error *error)
             tr_text_add_item(&gates, ",", "user.%s", parsed.metrics[i].name);
     for (size_t i = 0; i < count; i++) {
         const struct strings *values = &cases[i].values;
-        size_t baseline = harness->variants ? tr_command_baseline(cases, i) : i;
+        size_t baseline = harness->variants ? tr_command_baseline(cases, count, i) : i;
 
         tr_put(channel, "case");
         tr_put_text(channel, "name", cases[i].name);
@@ -97,15 +98,11 @@ static const char *own_path(void)
 static char *with_own_path(const char *text, bool quoted)
 {
     const char *path = harness->copy ? harness->build : own_path();
+    const char *place = harness->copy ? "{build}" : "{}";
 
-    if (!text || !path)
-        return tr_copy(text);
-
-    char *word = quoted ? tr_shell_words(TR_WORDS(path)) : tr_copy(path);
-    char *filled = tr_replaced(text, harness->copy ? "{build}" : "{}", word);
-
-    free(word);
-    return filled;
+    return !text || !path ? tr_copy(text)
+           : quoted       ? tr_put_word(text, place, path)
+                          : tr_replaced(text, place, path);
 }
 
 /* Valgrind loses the counts of a shell that becomes its last command, so that is prevented. */
@@ -239,12 +236,30 @@ static void read_output(struct command_job *job)
         job->digest = digest_output();
 }
 
+/* A look misses a file that is open only briefly, and any change to a name. */
+static struct notice notice_shared_folders(void)
+{
+    struct notice notice = tr_notice_open(false);
+    char *here = harness->copy ? NULL : realpath(".", NULL);
+
+    tr_notice_folder(&notice, here, true);
+    for (const char *const *folder = TR_WORDS("/tmp", "/var/tmp", "/dev/shm"); *folder; folder++)
+        tr_notice_folder(&notice, *folder, false);
+    tr_notice_folder(&notice, getenv("TMPDIR"), false);
+    tr_notice_folder(&notice, getenv("HOME"), false);
+    free(here);
+    return notice;
+}
+
 static void run_whole(struct command_job *job, size_t pass)
 {
     double period = fmax(job->period, look_period);
 
     if (!begin_run(job))
         return;
+
+    struct notice notice = job->checking ? notice_shared_folders() : (struct notice){0};
+
     tr_meter_set_pass(job->meter, pass);
     tr_meter_start(job->meter);
     tr_run_go(&run);
@@ -253,6 +268,8 @@ static void run_whole(struct command_job *job, size_t pass)
     while (tr_run_wait(&run, is_timed(job) ? INFINITY : period))
         tr_watch_look(&job->watch, 1e9 * period);
     tr_meter_stop(job->meter);
+    if (job->checking)
+        tr_notice_close(&notice, &job->watch.written);
     read_output(job);
     tr_meter_add_span(job->meter);
     tr_run_end(&run);
@@ -394,6 +411,7 @@ static void put_done(const struct command_job *job)
 {
     char *reason = run.failed ? tr_format("%s %s", job->subject, run.error.text) : NULL;
 
+    tr_meter_put_facts(job->meter, job->channel);
     if (!run.failed && !job->parsed.count) {
         tr_put(job->channel, "output");
         tr_put_count(job->channel, "digest", job->digest);

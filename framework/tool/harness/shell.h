@@ -8,4 +8,7 @@
  * shell. */
 bool tr_split_command(const char *text, struct strings *words);
 
+/* The text with `word` for each `place`, quoted so that it stays as it is. The caller frees it. */
+char *tr_put_word(const char *text, const char *place, const char *word);
+
 #endif

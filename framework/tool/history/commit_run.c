@@ -10,6 +10,8 @@
 #include "tool/compare/libraries.h"
 #include "tool/history/commits.h"
 
+#include <string.h>
+
 struct executables {
     struct side_program *given;
     struct program *programs;
@@ -154,37 +156,68 @@ void tr_commit_run_free(struct commit_run *run)
     tr_strings_free(&run->remarks);
 }
 
+/* A file with all the benchmarks and nothing else needs no line to say so. */
+static const char whole_suite[] = "all benchmarks";
+
+static bool has_commands(const char *selection)
+{
+    return selection && strstr(selection, "--command=");
+}
+
+static struct strings selections_of(const struct results *results)
+{
+    const char *text = tr_json_text(results->context, "selection");
+    struct strings lines = {0};
+
+    tr_strings_split(&lines, text ? text : whole_suite, "\n");
+    return lines;
+}
+
 bool tr_has_selection(const struct results *results, const char *selection)
 {
-    struct strings own = {0};
-
-    tr_strings_split(&own, tr_json_text(results->context, "selection"), "\n");
-
-    bool has = !own.count || (selection && tr_strings_has(&own, selection));
+    struct strings own = selections_of(results);
+    bool has = (selection && tr_strings_has(&own, selection)) ||
+               (!has_commands(selection) && tr_strings_has(&own, whole_suite));
 
     tr_strings_free(&own);
     return has;
 }
 
+/* A command that is `replaced` may have had other flags. */
+static void put_selections(struct results *results, const char *selection,
+                           const struct results *earlier, bool replaced)
+{
+    struct strings others = earlier ? selections_of(earlier) : (struct strings){0};
+    struct text lines = {0};
+
+    for (size_t i = 0; i < others.count; i++)
+        if (has_commands(others.items[i]) ? !(replaced && has_commands(selection)) : !!selection)
+            tr_text_addf(&lines, "%s\n", others.items[i]);
+    if (selection || lines.length)
+        tr_text_add(&lines, selection ? selection : whole_suite);
+    tr_context_put(results->context, "selection", tr_text_take(&lines));
+    tr_strings_free(&others);
+}
+
 void tr_add_selection(struct results *results, const char *selection, struct results *earlier)
 {
-    const char *others = earlier ? tr_json_text(earlier->context, "selection") : NULL;
     struct index cases = {0}, fits = {0};
+    bool replaced = false;
 
-    if (selection)
-        tr_context_put(results->context, "selection",
-                       others ? tr_format("%s\n%s", others, selection) : tr_copy(selection));
     for (size_t i = 0; i < results->case_count; i++)
         tr_index_add(&cases, results->cases[i].name, i);
     for (size_t i = 0; i < results->fit_count; i++)
         tr_index_add(&fits, results->fits[i].name, i);
-    for (size_t i = 0; others && i < earlier->case_count; i++) {
+    for (size_t i = 0; earlier && i < earlier->case_count; i++) {
         if (tr_index_find(&cases, earlier->cases[i].name) == TR_ABSENT) {
             *TR_PUSH(results->cases, results->case_count) = earlier->cases[i];
             earlier->cases[i] = (struct result){0};
+        } else {
+            replaced = true;
         }
     }
-    for (size_t i = 0; others && i < earlier->fit_count; i++) {
+    put_selections(results, selection, earlier, replaced);
+    for (size_t i = 0; earlier && i < earlier->fit_count; i++) {
         if (tr_index_find(&fits, earlier->fits[i].name) == TR_ABSENT) {
             *TR_PUSH(results->fits, results->fit_count) = earlier->fits[i];
             earlier->fits[i] = (struct fit){0};

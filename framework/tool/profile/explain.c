@@ -32,6 +32,11 @@ static bool follows_time(const struct change *row)
            tr_starts_with(row->metric, "kperf.");
 }
 
+static bool has_functions(const struct change *row)
+{
+    return row->functions.count;
+}
+
 static bool counts_instructions(const struct change *row)
 {
     return tr_same(row->metric, "callgrind.instructions");
@@ -143,7 +148,8 @@ void tr_explain(struct paired *paired, size_t most, struct comparison *compariso
     for (size_t i = 0, done = 0; i < comparison->change_count && done < most && !tr_interrupted();
          i++) {
         size_t owner = owners[ranked[i] - comparison->changes];
-        struct change *time = moved_row(&all[owner], follows_time);
+        bool on_device = moved_row(&all[owner], has_functions);
+        struct change *time = on_device ? NULL : moved_row(&all[owner], follows_time);
         struct change *count = moved_row(&all[owner], counts_instructions);
 
         if (!tr_has_moved(ranked[i]) || taken[owner] || (!time && !count))

@@ -2,6 +2,7 @@
 #include "tool/sides/commands.h"
 
 #include "base/memory.h"
+#include "os/notice.h"
 #include "runner/commands.h"
 #include "runner/select.h"
 #include "tool/sides/missing.h"
@@ -205,24 +206,68 @@ static void add_programs(struct built_side *const *sides, const struct strings *
     }
 }
 
+/* Python opens only its compiled copy of a module. The caller frees the path. */
+static char *source_of(const char *path)
+{
+    const char *cache = strstr(path, "__pycache__/"), *name = tr_base_name(path);
+
+    return cache
+               ? tr_format("%.*s%.*s.py", (int)(cache - path), path, (int)strcspn(name, "."), name)
+               : tr_copy(path);
+}
+
+/* If both sides open the user's own copy of a file that differs between them, as a script on the
+ * PATH or a module that is installed in place, that difference can't show. */
+static bool check_opened(struct built_side *const *sides, const struct strings *opened,
+                         struct error *error)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < opened[0].count; i++) {
+        char *path = source_of(tr_below(sides[0]->repository->root, opened[0].items[i]));
+        char *before = tr_format("%s/tree/%s", sides[0]->copy->site.folder, path);
+        char *after = tr_format("%s/tree/%s", sides[1]->copy->site.folder, path);
+
+        if (tr_strings_has(&opened[1], opened[0].items[i]) &&
+            tr_snapshot_has(&sides[0]->copy->snapshot, path) &&
+            tr_snapshot_has(&sides[1]->copy->snapshot, path) && tr_is_regular(after) &&
+            tr_hash_file(TR_HASH_START, before) != tr_hash_file(TR_HASH_START, after))
+            ok = TR_FAIL(
+                error,
+                "both sides opened the working tree's %s, and not their own, which differ\n"
+                "  reach it by a relative path; or if both are to have yours, add --suite %s",
+                path, path);
+        free(after);
+        free(before);
+        free(path);
+    }
+    return ok;
+}
+
 bool tr_find_files_run(const struct builder *builder, struct built_side *old_side,
                        struct built_side *new_side, const char *folder, struct error *error)
 {
     struct built_side *sides[] = {old_side, new_side};
-    struct strings paths = {0};
+    struct strings paths = {0}, opened[2] = {{0}};
     bool ok = true;
 
     for (size_t i = 2; ok && i-- > 0 && sides[i]->copy;) {
+        struct notice notice = tr_notice_open(true);
         struct strings files = {0};
 
+        tr_notice_folder(&notice, sides[i]->repository->root, true);
         ok = open_harness(builder, sides[i], folder, error) &&
              (!try_commands(sides[i], builder->options, &files) || !files.count ||
               check_own(sides[i], &files, error));
         for (size_t at = 0; at < files.count; at++)
             tr_strings_add_once(&paths, tr_below(sides[i]->copy->site.folder, files.items[at]));
+        tr_notice_close(&notice, &opened[i]);
         tr_strings_free(&files);
     }
+    ok = ok && check_opened(sides, opened, error);
     add_programs(sides, &paths);
+    tr_strings_free(&opened[0]);
+    tr_strings_free(&opened[1]);
     tr_strings_free(&paths);
     return ok;
 }

@@ -59,7 +59,7 @@ static bool has_cxx(const struct strings *files)
         const char *extension = strrchr(files->items[i], '.');
 
         if (extension && tr_is_among(extension, TR_WORDS(".cc", ".cpp", ".cxx", ".c++", ".C", ".mm",
-                                                         ".h", ".hh", ".hpp", ".hxx")))
+                                                         ".cu", ".h", ".hh", ".hpp", ".hxx")))
             return true;
     }
     return false;

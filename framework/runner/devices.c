@@ -1,0 +1,56 @@
+/* Only a case's first process and its long runs look for a device, so that others pay nothing. */
+#include "runner/devices.h"
+
+#include "base/memory.h"
+#include "builtin.h"
+
+#include <string.h>
+
+bool tr_may_use_device(const struct worker *worker)
+{
+    const struct case_state *the_case = worker->the_case;
+
+    return !the_case->declared.command && !tr_same(getenv(TR_DEVICES_VARIABLE), "0") &&
+           (the_case->uses_device ||
+            (!worker->task.alone && (worker->task.long_run || !the_case->measured.processes)));
+}
+
+void tr_note_device(struct case_state *the_case, const char *instrument)
+{
+    the_case->uses_device = the_case->runs_unknown_code = true;
+    tr_strings_add_once(&the_case->program->devices, instrument);
+}
+
+/* Cases may use different devices. */
+void tr_note_fact(struct program *program, const char *instrument, const char *text)
+{
+    const char *known = tr_json_text(program->results.context, instrument);
+
+    if (text && !(known && strstr(known, text)))
+        tr_context_put(program->results.context, instrument,
+                       known ? tr_format("%s; %s", known, text) : tr_copy(text));
+}
+
+/* If it fails, workers only start more slowly. */
+void tr_hold_devices(struct program *program)
+{
+    struct connection *holder = &program->holder;
+    struct message message;
+
+    if (program->held == program->devices.count || program->options->in_process)
+        return;
+    program->held = program->devices.count;
+    tr_connection_dismiss(holder);
+    if (!tr_program_connect(program,
+                            (struct worker_start){.call = program->first_call, .log = "/dev/null"},
+                            holder))
+        return;
+    for (size_t i = 0; i < program->held; i++) {
+        tr_put(&holder->channel, "instrument");
+        tr_put_text(&holder->channel, "id", program->devices.items[i]);
+    }
+    tr_put(&holder->channel, "survey");
+    tr_connection_ask(holder, "before listing its cases");
+    while (tr_connection_hear(holder, &message) && !tr_same(message.verb, "end"))
+        continue;
+}

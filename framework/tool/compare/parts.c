@@ -1,0 +1,63 @@
+/* A part's value is its share of its side, times the row's value. So the machine drops out. */
+#include "tool/compare/parts.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+static const double least_share_of_largest = 0.25;
+enum { MOST_BLAMED = 5 };
+
+static double part_of(const struct metric *metric, const char *name, double whole)
+{
+    return json_number_value(json_object_get(metric->parts, name)) / metric->summary.median * whole;
+}
+
+/* Of the same instrument, such as a kernel's registers. */
+static void remark_on_levels(struct change *change, const struct case_sides *sides, const char *id,
+                             const char *name)
+{
+    for (size_t i = 0; i < sides->after->metric_count; i++) {
+        const struct metric *after = &sides->after->metrics[i];
+        const struct metric *before = tr_result_metric(sides->before, id, after->name);
+        double a = before ? tr_json_number(before->parts, name) : NAN;
+        double b = tr_json_number(after->parts, name);
+
+        if (after->kind == KIND_LEVEL && tr_same(after->instrument, id) && fabs(b - a) > 0)
+            tr_remark(change, "%s of %s went from %g to %g", after->name, name, a, b);
+    }
+}
+
+void tr_blame_parts(struct change *change, const struct case_sides *sides,
+                    const struct metric *before, const struct metric *after)
+{
+    json_t *names = json_object(), *unused;
+    double sign = change->new_value > change->old_value ? 1 : -1, least = 0;
+    const char *name;
+
+    json_object_update(names, before->parts);
+    json_object_update(names, after->parts);
+    while (tr_has_moved(change) && change->functions.count < MOST_BLAMED) {
+        const char *largest = NULL;
+        double most = least;
+
+        json_object_foreach(names, name, unused) {
+            double size = sign * (part_of(after, name, change->new_value) -
+                                  part_of(before, name, change->old_value));
+
+            largest = size > most ? name : largest;
+            most = fmax(most, size);
+        }
+        if (!largest)
+            break;
+
+        struct function *function = tr_functions_add(&change->functions, largest);
+
+        function->old_value = part_of(before, largest, change->old_value);
+        function->new_value = part_of(after, largest, change->new_value);
+        least = fmax(least, least_share_of_largest * most);
+        remark_on_levels(change, sides, after->instrument, function->name);
+        json_object_del(names, function->name);
+    }
+    json_decref(names);
+}
