@@ -19,6 +19,9 @@ static const double shortest_batch = 1e5, longest_batch = 1e6, batches_per_budge
  * the CPU that the case has already. So such a case gets batches of this many seconds. */
 static const double batch_with_helpers = 0.01;
 
+/* A device keeps its own time, and short turns put both sides at one clock rate. */
+static const double batch_on_device = 1e-3;
+
 /* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
  * more it touched, the longer it took and the longer that lasts; up to this share of the budget. */
 static const double warm_up_per_setup = 2, warm_up_share = 0.02;
@@ -88,17 +91,19 @@ static bool calibrate_one(const struct round_state *state, struct worker *worker
 static void lengthen_for_helpers(struct round_state *state)
 {
     double longest = 0;
-    bool helped = false;
+    bool helped = false, on_device = false;
 
     for (const struct worker *worker = state->workers; worker < state->workers + state->count;
          worker++) {
         if (tr_case_iterations(worker->the_case))
             return;
         helped |= worker->report.threaded && worker->the_case->result->threads <= 1;
+        on_device |= worker->the_case->uses_device;
         longest = fmax(longest, tr_batch_seconds(worker->the_case));
     }
-    for (size_t i = 0; helped && longest > 0 && i < state->count; i++)
-        state->workers[i].the_case->plan.iterations *= (uint64_t)ceil(batch_with_helpers / longest);
+    for (size_t i = 0; (helped || on_device) && longest > 0 && i < state->count; i++)
+        state->workers[i].the_case->plan.iterations *=
+            (uint64_t)ceil((on_device ? batch_on_device : batch_with_helpers) / longest);
 }
 
 static void calibrate(struct round_state *state)
