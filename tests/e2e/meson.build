@@ -28,6 +28,9 @@ e2e_tests = [
   'growth',
   'instruments',
   'own_instrument',
+  'opencl',
+  'cuda',
+  'nvcc',
   'allocators',
   'regions',
   'ci',
@@ -68,7 +71,7 @@ threaded = ['regions', 'threads']
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
 slow = ['bisect', 'ci', 'comment', 'dev', 'diff', 'diff_cache', 'diff_ccache', 'diff_cmake',
         'diff_commands', 'diff_gbench',
-        'headers', 'layouts', 'manual', 'packaging', 'page_access',
+        'headers', 'layouts', 'manual', 'nvcc', 'packaging', 'page_access',
         'page_comparison', 'page_history', 'page_run', 'run_commits']
 
 python = find_program('../../.ci/python')

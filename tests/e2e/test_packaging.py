@@ -117,6 +117,15 @@ def test_pkg_config_gives_a_program_that_runs_with_no_setting_up(
     assert needs_libtare(tmp_path / "a.out") != static
 
 
+def test_nvcc_takes_what_pkg_config_gives(prefix, tmp_path):
+    need("nvcc")
+    (tmp_path / "bench.cu").write_text(BENCH)
+    flags = run("pkg-config", "--cflags", "--libs", "tare-main",
+                env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}).stdout.split()
+    run("nvcc", "bench.cu", *flags, cwd=tmp_path)
+    check(tmp_path / "a.out")
+
+
 def configure(folder, lists, *flags, generator="Ninja", **options):
     need("cmake")
     (folder / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.14)\n" + lists)

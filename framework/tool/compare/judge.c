@@ -77,6 +77,7 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
         tr_strings_merge(metrics, &sides->after->gates);
         if (!metrics->count)
             add_clock(sides, metrics);
+        tr_strings_merge(metrics, &sides->before->gates);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
     }
@@ -321,22 +322,24 @@ static const struct change *try_advisory(struct comparison *comparison, const st
     return change;
 }
 
-/* Beside the rows from `first` on: a counter with a direction that moved, and a time that is
- * clearly worse while nothing that gates is. */
+/* Beside the rows from `first` on: a counter with a direction that moved, the case's or its
+ * clock's; and a time that is clearly worse while nothing that gates is. */
 static void add_advisory_rows(struct comparison *comparison, size_t first,
                               const struct rules *rules, const struct case_sides *sides,
                               const struct strings *gating)
 {
+    const struct metric *time = tr_result_time(sides->after);
     bool regressed = false;
 
     for (size_t i = first; i < comparison->change_count; i++)
         regressed |= comparison->changes[i].verdict == VERDICT_REGRESSED;
     for (size_t i = 0; i < sides->after->metric_count; i++) {
         const struct metric *metric = &sides->after->metrics[i];
-        bool is_time = metric == tr_result_time(sides->after);
-        bool wanted = is_time
-                          ? !regressed
-                          : tr_same(metric->instrument, "user") && metric->better != TARE_NEITHER;
+        bool is_time = metric == time;
+        bool is_counter = tr_same(metric->instrument, "user") ||
+                          (time && tr_same(metric->instrument, time->instrument) &&
+                           metric->kind == KIND_EXACT_COUNT);
+        bool wanted = is_time ? !regressed : is_counter && metric->better != TARE_NEITHER;
         const struct change *row =
             wanted ? try_advisory(comparison, rules, sides, metric, gating) : NULL;
 

@@ -95,6 +95,7 @@ void tr_call_free(struct call *call)
     tr_strings_free(&call->others);
 }
 
+/* The last two are nvcc's names for its temporary files. */
 static bool shapes_code(const char *option)
 {
     return starts_with_any(option, TR_WORDS("-Wl,", "-Wa,", "-Wp,-D", "-Wp,-U")) ||
@@ -102,7 +103,8 @@ static bool shapes_code(const char *option)
              starts_with_any(option,
                              TR_WORDS("-I", "-L", "-M", "-W", "-w", "-g", "-isystem", "-iquote",
                                       "-idirafter", "-pipe", "-pedantic", "-fdiagnostics",
-                                      "-fcolor-diagnostics", "-Qunused", "-DTARE_TOP_")));
+                                      "-fcolor-diagnostics", "-Qunused", "-DTARE_TOP_",
+                                      "-DFATBINFILE=", "-DREGISTERLINKBINARYFILE=")));
 }
 
 char *tr_code_flags(const struct strings *options, bool optimises)

@@ -1,0 +1,175 @@
+/* Stands in for both libcuda.so.1 and CUPTI. Its device has a clock of its own, which only the
+ * work moves. As on a real one, a record has no times until its context has been waited for. */
+#include "device/cuda.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROOM = 1 << 16, NOT_STARTED = 3, NO_MORE = 12, DEVICES = 2 };
+
+static struct cupti_record records[ROOM];
+static int homes[ROOM], contexts[DEVICES], *current = contexts, started, tracing;
+static size_t count, dropped;
+static uint64_t now = 1;
+static void (*lend)(uint8_t **, size_t *, size_t *);
+static void (*take)(void *, uint32_t, uint8_t *, size_t, size_t);
+
+static int is_fault(const char *name)
+{
+    return getenv("FAULT") && strcmp(getenv("FAULT"), name) == 0;
+}
+
+/* The work starts so many ns before the end of the last. */
+void fake_work(int device, uint32_t kind, const char *name, int overlap, int length, int registers)
+{
+    now -= (uint64_t)overlap;
+    if (!(tracing >> kind & 1) || count == ROOM || is_fault("dropped")) {
+        dropped += tracing >> kind & 1;
+        return;
+    }
+    homes[count] = device;
+    records[count++] = (struct cupti_record){.kind = kind,
+                                             .registers = (uint16_t)registers,
+                                             .unused2 = now,
+                                             .end = now + (uint64_t)length,
+                                             .local_memory = registers > 64 ? 16 : 0,
+                                             .name = name};
+    now += (uint64_t)length;
+}
+
+int cuCtxSynchronize(void)
+{
+    for (size_t i = 0; i < count; i++)
+        if (&contexts[homes[i]] == current && !is_fault("no times"))
+            records[i].start = records[i].unused2;
+    return is_fault("crash") && count ? 700 : 0;
+}
+
+int cuInit(unsigned flags)
+{
+    started = !flags;
+    return 0;
+}
+
+int cuDeviceGetCount(int *devices)
+{
+    *devices = DEVICES;
+    return started ? 0 : NOT_STARTED;
+}
+
+int cuGetErrorString(int result, const char **text)
+{
+    *text = result == 700 ? "an illegal memory access" : NULL;
+    return 0;
+}
+
+int cuDriverGetVersion(int *version)
+{
+    *version = 12040;
+    return 0;
+}
+
+int cuDeviceGet(int *device, int ordinal)
+{
+    *device = ordinal;
+    return 0;
+}
+
+int cuDeviceGetName(char *name, int size, int device)
+{
+    strncpy(name, device ? "Fake B" : "Fake A", (size_t)size);
+    return 0;
+}
+
+int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active)
+{
+    *flags = 0;
+    *active = device < DEVICES;
+    return 0;
+}
+
+int cuDevicePrimaryCtxRetain(int **context, int device)
+{
+    *context = &contexts[device];
+    contexts[device]++;
+    return 0;
+}
+
+int cuDevicePrimaryCtxRelease_v2(int device)
+{
+    if (--contexts[device] < 0)
+        abort();
+    return 0;
+}
+
+int cuCtxGetCurrent(int **context)
+{
+    *context = current;
+    return 0;
+}
+
+int cuCtxSetCurrent(int *context)
+{
+    current = context;
+    return 0;
+}
+
+int cuCtxGetDevice(int *device)
+{
+    *device = (int)(current - contexts);
+    return 0;
+}
+
+int cuptiActivityRegisterCallbacks(void (*lender)(uint8_t **, size_t *, size_t *),
+                                   void (*taker)(void *, uint32_t, uint8_t *, size_t, size_t))
+{
+    lend = lender;
+    take = taker;
+    return is_fault("busy") ? 39 : 0;
+}
+
+int cuptiGetResultString(int result, const char **text)
+{
+    *text = result == 39 ? "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED" : NULL;
+    return 0;
+}
+
+int cuptiActivityEnable(int kind)
+{
+    tracing |= 1 << kind;
+    return 0;
+}
+
+int cuptiActivityDisable(int kind)
+{
+    tracing &= ~(1 << kind);
+    return 0;
+}
+
+/* Three records to a buffer, so that a batch takes many. */
+int cuptiActivityFlushAll(uint32_t flags)
+{
+    for (size_t at = 0; flags && (at < count || dropped); at += 3) {
+        size_t size, most, filled = (count - at < 3 ? count - at : 3) * sizeof *records;
+        uint8_t *buffer;
+
+        lend(&buffer, &size, &most);
+        memcpy(buffer, records + at, filled);
+        take(NULL, 0, buffer, size, filled);
+    }
+    count = 0;
+    return 0;
+}
+
+int cuptiActivityGetNextRecord(uint8_t *buffer, size_t size, struct cupti_record **record)
+{
+    *record = *record ? *record + 1 : (void *)buffer;
+    return (uint8_t *)*record < buffer + size ? 0 : NO_MORE;
+}
+
+int cuptiActivityGetNumDroppedRecords(void *context, uint32_t stream, size_t *lost)
+{
+    *lost = context || stream ? 0 : dropped;
+    dropped = 0;
+    return 0;
+}

@@ -1,0 +1,187 @@
+"""The cuda instrument, on a fake driver whose times are exact."""
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from cases import BRIEF, assert_failed, median, metric
+from harness import SOURCE, build, by_name, measure, need, run, strict_json, tare
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="devices are timed only on Linux")
+
+INCLUDES = [f"-I{SOURCE / folder}" for folder in ("include", "instruments")]
+CASES = r"""
+#include <stdlib.h>
+#include <tare.h>
+enum { COPY = 1, FILL = 2, KERNEL = 10 };
+int cuInit(unsigned flags);
+void fake_work(int device, unsigned kind, const char *name, int overlap, int length, int registers);
+
+BENCHMARK(pair)
+{
+    cuInit(0);
+    fake_work(0, KERNEL, "set_up", 0, 9999, 99);
+    TARE_LOOP(state) {
+        fake_work(0, KERNEL, "first", 0, 300, 32);
+        if (SECOND)
+            fake_work(0, KERNEL, "_Z6secondPf", 0, SECOND, SECOND > 100 ? 72 : 40);
+    }
+}
+BENCHMARK(overlapping)
+{
+    cuInit(0);
+    TARE_LOOP(state) {
+        fake_work(0, COPY, NULL, 0, 100, 0);
+        fake_work(1, KERNEL, "elsewhere", 40, 200, 8);
+        fake_work(0, FILL, NULL, -1000, 5, 0);
+    }
+}
+BENCHMARK(paused)
+{
+    cuInit(0);
+    TARE_LOOP(state) {
+        tare_pause(state);
+        fake_work(0, COPY, NULL, 0, 900, 0);
+        tare_resume(state);
+        fake_work(0, KERNEL, "timed", 0, 70, 8);
+    }
+}
+BENCHMARK(lazy)
+{
+    TARE_LOOP(state) {
+        cuInit(0);
+        fake_work(0, KERNEL, "late", 0, 50, 8);
+    }
+}
+BENCHMARK(refused)
+{
+    cuInit(0);
+    TARE_LOOP(state) {
+        if (SECOND)
+            fake_work(0, KERNEL, "only", 0, 50, 8);
+    }
+}
+BENCHMARK(host) { TARE_LOOP(state) { tare_clobber(); } }
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cuda")
+    run("cc", "-shared", "-fPIC", *INCLUDES, SOURCE / "tests/e2e/fake_cuda.c",
+        "-Wl,-soname,libcuda.so.1", "-o", folder / "libcuda.so.1")
+    (folder / "libcupti.so").symlink_to("libcuda.so.1")
+    for name, length in ("old", 100), ("slower", 200), ("none", 0):
+        build(folder, CASES, f"-DSECOND={length}", folder / "libcuda.so.1", name=name)
+    return folder
+
+
+def results(folder, name, code=0, **env):
+    return measure(folder / "old", "--filter", name, *BRIEF, code=code,
+                   env={"LD_LIBRARY_PATH": folder, **env})
+
+
+def case(folder, name, **options):
+    return by_name(results(folder, name, **options))[name]
+
+
+def compare(folder, new, name, *flags, code):
+    return tare("compare", folder / "old", folder / new, "--filter", name, "--processes=8",
+                "--samples=2", "--iterations=100", *flags, env={"LD_LIBRARY_PATH": folder},
+                code=code).stdout
+
+
+def test_a_loop_that_only_launches_is_waited_for_and_timed_without_its_set_up(folder):
+    document = results(folder, "pair")
+    pair = by_name(document)["pair"]
+    assert (median(pair, "cuda.time"), median(pair, "cuda.launches")) == (400, 2)
+    assert metric(pair, "cuda.time")["parts"] == {"first": 300, "second(float*)": 100}
+    assert metric(pair, "cuda.registers")["parts"] == {"first": 32, "second(float*)": 40}
+    assert pair["gates"] == ["cuda.time", "wall.time"]
+    assert document["context"]["cuda"] == ("Fake A, driver for CUDA 12.4; "
+                                           "Fake B, driver for CUDA 12.4")
+
+
+def test_busy_time_is_the_union_of_all_work_in_every_context(folder):
+    overlapping = case(folder, "overlapping")
+    assert (median(overlapping, "cuda.time"), median(overlapping, "cuda.launches")) == (265, 1)
+
+
+def test_work_launched_in_a_pause_is_left_out(folder):
+    assert median(case(folder, "paused"), "cuda.time") == 70
+
+
+def test_a_case_that_leaves_the_device_alone_has_no_trace_of_it(folder):
+    document = results(folder, "host")
+    host = by_name(document)["host"]
+    assert "cuda" not in {**host["instruments"], **document["context"]}
+    assert "cuda" not in str(host.get("unavailable")) and "gates" not in host
+
+
+@pytest.mark.parametrize("fault, words", [
+    ("dropped", "CUPTI dropped"), ("no times", "the device gave no times for first"),
+    ("crash", "an illegal memory access"), ("busy", "stop any other profiler")])
+def test_a_device_that_cannot_be_timed_fails_the_case(folder, fault, words):
+    assert_failed(case(folder, "pair", code=3, FAULT=fault), words)
+
+
+def test_a_cupti_that_lacks_its_functions_is_named_with_the_cure(folder, tmp_path):
+    run("cc", "-shared", "-xc", "/dev/null", "-o", tmp_path / "libcupti.so")
+    path = f"{tmp_path}:{folder}"
+    assert_failed(case(folder, "pair", code=3, LD_LIBRARY_PATH=path), "CUPTI", "CUDA_HOME")
+    assert "CUDA_HOME" in tare("doctor", env={"LD_LIBRARY_PATH": path}, code=None).stdout
+    spared = case(folder, "pair", LD_LIBRARY_PATH=path, TARE_DEVICES=0)
+    assert list(spared["instruments"]) == ["wall"]
+
+
+def test_cuda_that_starts_inside_the_loop_is_traced_from_the_next_batch(folder):
+    assert median(case(folder, "lazy"), "cuda.time") == 50
+
+
+def test_a_changed_row_names_the_kernel_with_its_registers_and_local_memory(folder):
+    rows = strict_json(compare(folder, "slower", "pair", "--json=-", code=1))["cases"]
+    row = next(row for row in rows if row["metric"] == "cuda.time")
+    assert (row["verdict"], row["old"], row["new"]) == ("regressed", 400, 500)
+    assert [(each["name"], each["old"], each["new"]) for each in row["functions"]] == [
+        ("second(float*)", 100, 200)]
+    text = compare(folder, "slower", "pair", code=1)
+    assert "registers of second(float*) went from 40 to 72" in text
+    assert "local-memory of second(float*) went from 0 to 16" in text
+
+
+def test_a_side_whose_kernels_no_longer_run_is_no_pass(folder):
+    assert "cuda.time" in compare(folder, "none", "refused", code=3)
+
+
+def test_a_change_in_launches_gets_a_row(folder):
+    rows = strict_json(compare(folder, "none", "pair", "--json=-", code=None))["cases"]
+    assert [(row["old"], row["new"]) for row in rows
+            if row["metric"] == "cuda.launches"] == [(2, 1)]
+
+
+def test_the_records_layout_and_the_constants_are_those_of_the_real_header(tmp_path):
+    need("nvcc")
+    root = Path(shutil.which("nvcc")).resolve().parents[1]
+    headers = [path for part in ("include", "extras/CUPTI/include")
+               for path in (root / part).glob("cupti_activity.h")]
+    if not headers:
+        pytest.skip("the toolkit has no CUPTI")
+    text = "".join(path.read_text() for path in headers[0].parent.glob("cupti_activity*.h"))
+    kernels = {"registersPerThread": "registers", "start": "start", "end": "end",
+               "localMemoryPerThread": "local_memory", "name": "name"}
+    checks = [(f"CUpti_Activity{kind}{version}", theirs, ours)
+              for kind, first in (("Kernel", 5), ("Memcpy", 4), ("Memset", 3), ("MemcpyPtoP", 3))
+              for version in range(first, 30) if f"}} CUpti_Activity{kind}{version};" in text
+              for theirs, ours in kernels.items() if kind == "Kernel" or ours in ("start", "end")]
+    assert len(checks) >= 11
+    (tmp_path / "check.c").write_text("""
+        #include <cupti.h>
+        #include "device/cuda.h"
+        #define EQUAL(name, number) _Static_assert(name == number, #name);
+        TR_CUPTI_CONSTANTS(EQUAL)
+        #define PLACE(type, field) (offsetof(type, field) * 99 + sizeof((type *)0)->field)
+    """ + "".join(f"EQUAL(PLACE({kind}, {theirs}), PLACE(struct cupti_record, {ours}))\n"
+                  for kind, theirs, ours in checks))
+    run("cc", "-fsyntax-only", *INCLUDES, f"-I{headers[0].parent}", f"-I{root / 'include'}",
+        tmp_path / "check.c")
