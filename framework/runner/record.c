@@ -280,7 +280,9 @@ void tr_record(struct worker *worker)
 
     if (!worker->finished && worker->status == STATUS_OK)
         return;
-    if (worker->finished && !alone && why_untimed(&worker->report)) {
+    /* Work that nothing waited for may also crash the process as it exits. */
+    if ((worker->finished || worker->status == STATUS_CRASHED) && !alone &&
+        why_untimed(&worker->report)) {
         tr_case_end(worker->the_case, STATUS_FAILED, why_untimed(&worker->report));
     } else if (worker->finished) {
         (alone ? add_metrics : worker->task.long_run ? add_long_run : add_process)(worker);

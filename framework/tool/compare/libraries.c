@@ -85,20 +85,20 @@ bool tr_loads_its_own(const struct program *program, const struct side_program *
     return true;
 }
 
-/* The system's, a compiler's, or one that tare itself brings. */
+/* The system's, a compiler's, one that tare itself brings, or a kernel in a driver's cache. */
 static bool is_common(const struct program *program, const char *path)
 {
     for (const char *const *folder = TR_WORDS("/lib", "/usr/lib", "/nix/store/", "/gnu/store/");
          *folder; folder++)
         if (tr_starts_with(path, *folder))
             return true;
-    for (const char *const *stem =
-             TR_WORDS("libtare", "libjansson", "libc", "libm", "libstdc++", "libc++", "libc++abi",
-                      "libunwind", "libgcc_s", "libatomic", "libgomp", "libomp");
+    for (const char *const *stem = TR_WORDS(
+             "libtare", "libjansson", "libc", "libm", "libstdc++", "libc++", "libc++abi",
+             "libunwind", "libgcc_s", "libatomic", "libgomp", "libomp", "libcudart", "libcupti");
          *stem; stem++)
         if (has_stem(path, *stem, strlen(*stem)))
             return true;
-    return tr_strings_has(&program->options->plugins, path);
+    return strstr(path, "/.cache/pocl/") || tr_strings_has(&program->options->plugins, path);
 }
 
 void tr_find_shared_libraries(const struct program_pair *pair, struct strings *warnings)
