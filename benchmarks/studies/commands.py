@@ -28,7 +28,7 @@ def words(size: int) -> str:
 
 # Each program's command, and the text of the file that {} stands for.
 PROGRAMS: dict[str, tuple[str, Callable[[int], str]]] = {
-    "gzip": ("gzip -c {}", lambda percent: words(14000 * percent)),
+    "gzip": ("gzip -c {}", lambda percent: words(22000 * percent)),
     "xz": ("xz -1 -T1 -c {}", lambda percent: words(14000 * percent)),
     "perl": ("perl {}", lambda percent: f"$h{{$_ % 50000}}++ for 1..{12000 * percent};"),
     "python": (f"{sys.executable} -S {{}}",

@@ -7,6 +7,7 @@
 #ifdef __linux__
 #include <dirent.h>
 #include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { MOST_FOLDERS = 1000 };
@@ -45,8 +46,12 @@ void tr_notice_folder(struct notice *notice, const char *folder, bool deep)
 void tr_notice_close(struct notice *notice, struct strings *paths)
 {
     _Alignas(struct inotify_event) char block[8192];
+    int waiting = 0;
 
-    for (ssize_t size; (size = read(notice->fd, block, sizeof block)) > 0;) {
+    /* Another program may write without end, so later events are left. */
+    ioctl(notice->fd, FIONREAD, &waiting);
+    for (ssize_t size; waiting > 0 && (size = read(notice->fd, block, sizeof block)) > 0;
+         waiting -= (int)size) {
         for (const char *at = block; at < block + size;) {
             const struct inotify_event *event = (const void *)at;
             char *path = event->len && event->wd > 0 && (size_t)event->wd <= notice->folders.count
