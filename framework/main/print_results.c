@@ -6,6 +6,7 @@
 #include "base/unicode.h"
 #include "main/table.h"
 #include "main/units.h"
+#include "results/amortise.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static bool is_from_clock(const struct result *result, const struct metric *metr
 {
     const struct metric *time = tr_result_time(result);
 
-    return metric->clock || metric->estimated ||
+    return metric->clock || metric->estimated || metric == tr_result_other_time(result) ||
            (time && metric->kind == KIND_RATE && tr_same(metric->instrument, time->instrument));
 }
 
@@ -83,7 +84,7 @@ static void add_interval(struct grid *grid, const struct summary *time)
 
 static void add_case(struct grid *grid, const struct result *result)
 {
-    const struct metric *time = tr_result_time(result);
+    const struct metric *time = tr_result_time(result), *other = tr_result_other_time(result);
     char *label = tr_abridged(result->label);
     struct text text = {0};
 
@@ -119,6 +120,9 @@ static void add_case(struct grid *grid, const struct result *result)
     add_text_cell(grid, RIGHT, PLAIN, &text);
     add_relation(&text, result);
     add_text_cell(grid, LEFT, PLAIN, &text);
+    if (other)
+        tr_text_addf(&text, "%s %s", other->instrument,
+                     tr_show_value(tr_metric_cost(other), "ns").text);
     add_figures(&text, result, false);
     add_text_cell(grid, LEFT, PLAIN, &text);
     for (size_t i = 0; i < result->warning_count; i++)

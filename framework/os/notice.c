@@ -31,7 +31,7 @@ static void add_inner(const char *path, struct strings *folders)
 
 void tr_notice_folder(struct notice *notice, const char *folder, bool deep)
 {
-    uint32_t events = notice->opens ? IN_OPEN : IN_MODIFY | IN_CREATE | IN_DELETE | IN_MOVE;
+    uint32_t events = notice->opens ? IN_OPEN : IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE;
     struct strings found = {0};
 
     tr_strings_add_once(&found, folder);

@@ -95,6 +95,17 @@ const struct metric *tr_result_time(const struct result *result)
     return clock;
 }
 
+const struct metric *tr_result_other_time(const struct result *result)
+{
+    for (size_t i = 0; i < result->gates.count; i++) {
+        const struct metric *metric = tr_result_measured(result, result->gates.items[i]);
+
+        if (metric && metric->kind == KIND_TIME && metric != tr_result_time(result))
+            return metric;
+    }
+    return NULL;
+}
+
 const struct metric *tr_result_throughput(const struct result *result)
 {
     for (size_t i = 0; i < result->metric_count; i++) {

@@ -158,6 +158,9 @@ const struct metric *tr_result_measured(const struct result *result, const char 
 /* Its measured clock, which is the wall clock only if it has no other; or NULL. */
 const struct metric *tr_result_time(const struct result *result);
 
+/* A further time that gates, as the wall time does beside a device's; or NULL. */
+const struct metric *tr_result_other_time(const struct result *result);
+
 /* Its first measured rate of bytes or items, or NULL. */
 const struct metric *tr_result_throughput(const struct result *result);
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "results/amortise.h"
 #include "results/derive.h"
+#include "runner/devices.h"
 #include "runner/gather.h"
 #include "stats/pairs.h"
 #include "stats/shape.h"
@@ -68,6 +69,12 @@ static void set_speedup(struct case_state *variant)
     variant->result->speedup = (struct interval){NAN, NAN, NAN};
     if (!own || !reference)
         return;
+    /* A device's time leaves out the host's part, which another case's time has. */
+    if (!tr_same(own->instrument, reference->instrument) &&
+        (tr_is_device(variant, own) || tr_is_device(baseline, reference))) {
+        own = variant->result->metrics;
+        reference = baseline->result->metrics;
+    }
 
     const struct series *a = totals_of(variant, own), *b = totals_of(baseline, reference);
 

@@ -70,23 +70,39 @@ static void keep_apart(struct case_state *const *sides, char *reason)
     free(reason);
 }
 
-static char *why_apart(const char *const *reasons, const struct strings *writes)
+static char *why_apart(const char *old, const char *new)
 {
-    if (reasons[0] || reasons[1])
-        return tr_format("%s %s",
-                         tr_same(reasons[0], reasons[1]) ? "it"
-                         : reasons[1]                    ? "the new side"
-                                                         : "the old side",
-                         reasons[reasons[1] != NULL]);
-    for (size_t i = 0; writes && i < writes[0].count; i++)
-        if (tr_strings_has(&writes[1], writes[0].items[i]))
-            return tr_format("both sides use %s", writes[0].items[i]);
+    return !old && !new ? NULL
+                        : tr_format("%s %s",
+                                    tr_same(old, new) ? "it"
+                                    : new             ? "the new side"
+                                                      : "the old side",
+                                    new ? new : old);
+}
+
+/* Another program may have written a file meanwhile, so what both sides seem to write must come
+ * again in a second try of each. Gives the reason to keep them apart, or NULL. */
+static char *find_clash(struct case_state *const *sides, struct strings *writes)
+{
+    bool repeated = false;
+
+    for (size_t i = 0; i < writes[0].count; i++) {
+        const char *what = writes[0].items[i];
+
+        if (!tr_strings_has(&writes[1], what))
+            continue;
+        for (size_t side = 0; side < 2 && !repeated && !tr_interrupted(); side++)
+            try_one(sides[side], true, &writes[2 + side]);
+        repeated = true;
+        if (tr_strings_has(&writes[2], what) && tr_strings_has(&writes[3], what))
+            return tr_format("both sides use %s", what);
+    }
     return NULL;
 }
 
 void tr_try_commands(struct case_state *const *cases, size_t count, bool paired)
 {
-    struct strings writes[2] = {{0}};
+    struct strings writes[4] = {{0}};
     size_t tried = 0;
 
     for (size_t i = 0; i < count && !tr_interrupted(); i++) {
@@ -95,10 +111,13 @@ void tr_try_commands(struct case_state *const *cases, size_t count, bool paired)
             tried++;
         }
     }
-    if (paired && tried == 2)
-        keep_apart(cases, why_apart(TR_WORDS(cases[0]->apart, cases[1]->apart), writes));
-    tr_strings_free(&writes[0]);
-    tr_strings_free(&writes[1]);
+    if (paired && tried == 2) {
+        char *clash = cases[0]->apart || cases[1]->apart ? NULL : find_clash(cases, writes);
+
+        keep_apart(cases, clash ? clash : why_apart(cases[0]->apart, cases[1]->apart));
+    }
+    for (size_t i = 0; i < TR_COUNT(writes); i++)
+        tr_strings_free(&writes[i]);
 }
 
 void tr_take_runs(struct round_state *state)
@@ -166,7 +185,7 @@ static void run_in_turns(struct case_state *const *sides, struct round *round)
     take_turns(workers, round, times);
 
     bool finished = tr_worker_finish(&workers[0]) & tr_worker_finish(&workers[1]);
-    char *reason = why_apart(TR_WORDS(workers[0].report.apart, workers[1].report.apart), NULL);
+    char *reason = why_apart(workers[0].report.apart, workers[1].report.apart);
 
     for (size_t i = 0; i < 2; i++) {
         if (workers[i].status > STATUS_FAILED)

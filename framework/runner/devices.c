@@ -21,6 +21,45 @@ void tr_note_device(struct case_state *the_case, const char *instrument)
     tr_strings_add_once(&the_case->program->devices, instrument);
 }
 
+bool tr_is_device(const struct case_state *the_case, const struct metric *metric)
+{
+    return tr_strings_has(&the_case->program->devices, metric->instrument);
+}
+
+static bool is_all_zero(const struct series *series)
+{
+    for (size_t i = 0; i < series->count; i++)
+        if (series->values[i] != 0)
+            return false;
+    return true;
+}
+
+bool tr_is_of_idle_device(const struct case_state *the_case, const struct metric *metric)
+{
+    const struct result *all = &the_case->measured.all;
+
+    for (const struct metric *time = all->metrics; time < all->metrics + all->metric_count; time++)
+        if (time->clock && tr_same(time->instrument, metric->instrument))
+            return tr_is_device(the_case, time) && is_all_zero(&time->samples) &&
+                   is_all_zero(&time->wholes);
+    return false;
+}
+
+void tr_gate_on_devices(struct case_state *the_case)
+{
+    const struct result *all = &the_case->measured.all;
+    struct strings *gates = &the_case->result->gates;
+
+    if (!the_case->uses_device)
+        return;
+    tr_strings_free(gates);
+    for (const struct metric *time = all->metrics; time < all->metrics + all->metric_count; time++)
+        if (time->clock && tr_is_device(the_case, time) && !tr_is_of_idle_device(the_case, time))
+            tr_strings_addf(gates, "%s.%s", time->instrument, time->name);
+    if (gates->count)
+        tr_strings_add(gates, "wall.time");
+}
+
 /* Cases may use different devices. */
 void tr_note_fact(struct program *program, const char *instrument, const char *text)
 {

@@ -13,6 +13,13 @@ void tr_note_device(struct case_state *the_case, const char *instrument);
 /* Adds what an instrument says of itself to the context, unless that is NULL. */
 void tr_note_fact(struct program *program, const char *instrument, const char *text);
 
+/* Whether a metric is a device's; and whether the case's loop never gave that device any work. */
+bool tr_is_device(const struct case_state *the_case, const struct metric *metric);
+bool tr_is_of_idle_device(const struct case_state *the_case, const struct metric *metric);
+
+/* Has the result gate on the time of each device that had work, beside the wall time. */
+void tr_gate_on_devices(struct case_state *the_case);
+
 /* Between workers: keeps the devices that have been used open, so that they start quickly. */
 void tr_hold_devices(struct program *program);
 

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "results/amortise.h"
+#include "runner/devices.h"
 #include "stats/order.h"
 
 #include <math.h>
@@ -214,12 +215,13 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(all, &to->samples);
         tr_series_copy(all, &to->bursts);
     }
-    to->clock = from->clock;
     to->reason = tr_copy(from->reason);
     to->time_enabled = from->time_enabled;
     to->time_running = from->time_running;
     to->summary = tr_summarise(&to->samples);
-    copy_parts(from, to);
+    to->clock = from->clock && !(to->summary.median == 0 && tr_is_device(the_case, from));
+    if (to->summary.median != 0 || to->kind == KIND_LEVEL)
+        copy_parts(from, to);
     tr_find_whole_cost(the_case, &from->wholes, to);
 }
 
@@ -296,7 +298,9 @@ void tr_gather(struct case_state *the_case)
 
     add_probes(the_case, chosen, probed);
     for (size_t i = 0; i < measured->all.metric_count; i++)
-        copy_metric(the_case, chosen, &measured->all.metrics[i]);
+        if (!tr_is_of_idle_device(the_case, &measured->all.metrics[i]))
+            copy_metric(the_case, chosen, &measured->all.metrics[i]);
+    tr_gate_on_devices(the_case);
     if (result->metric_count && measured->turns.count) {
         tr_series_free(&result->metrics->bursts);
         tr_series_copy(&measured->turns, &result->metrics->bursts);

@@ -132,12 +132,19 @@ static void explain(const struct worker *worker, char *id, char *reason)
     }
 }
 
-/* The wall clock comes first, and any other that the case used takes its place. */
+/* The wall clock comes first, and any other that the case used takes its place; but not that of a
+ * device which was mostly idle. */
 static const struct worker_metric *clock_of(const struct worker_report *report)
 {
-    for (size_t i = 1; i < report->instrument_metrics; i++)
-        if (report->metrics[i].clock && report->metrics[i].count)
-            return &report->metrics[i];
+    for (size_t i = 1; i < report->instrument_metrics; i++) {
+        const struct worker_metric *metric = &report->metrics[i];
+        size_t idle = 0;
+
+        for (size_t at = 0; metric->drains && at < metric->count; at++)
+            idle += metric->values[at] == 0;
+        if (metric->clock && 2 * idle < metric->count)
+            return metric;
+    }
     return report->metrics;
 }
 
@@ -217,10 +224,6 @@ static void add_process(struct worker *worker)
     the_case->measured.processes++;
     if (the_case->declared.command)
         tr_note_output(worker);
-    if (clock->drains && !result->gates.count) {
-        tr_strings_addf(&result->gates, "%s.%s", clock->instrument, clock->name);
-        tr_strings_add(&result->gates, "wall.time");
-    }
     the_case->checkable |= worker->report.checkable;
     result->bytes = worker->report.bytes;
     result->items = worker->report.items;

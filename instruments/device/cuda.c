@@ -166,6 +166,7 @@ static void cuda_stop(void *self)
         tr_timeline_fail(timeline, "the device's work failed: %s", explain(failure));
     else if (untraced)
         tr_timeline_fail(timeline, "%s", untraced);
+    timeline->used = tried;
     tr_timeline_close(timeline, tr_host_nanoseconds() - started);
     pthread_mutex_unlock(&timeline->lock);
     if (timeline->used && !*devices)

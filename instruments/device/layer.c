@@ -57,7 +57,7 @@ static const char *kernel_name(word kernel)
     char name[NAME_SIZE];
 
     if (!GET(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME, name))
-        return "a kernel with a long name";
+        return "a kernel";
     for (size_t i = 0; i < name_count; i++)
         if (strcmp(names[i], name) == 0)
             return names[i];
@@ -132,10 +132,14 @@ static word enqueue(size_t place, size_t event_at, const char *label, word *argu
         *wanted = event;
     }
     pthread_mutex_lock(&timeline->lock);
+    label = label ? label : kernel_name(arguments[1]);
     if (event)
-        keep((struct pending){event, label ? label : kernel_name(arguments[1])});
+        keep((struct pending){event, label});
+    else if ((int32_t)result)
+        tr_timeline_fail(timeline, "OpenCL refused to enqueue %s, with error %d", label,
+                         (int32_t)result);
     else
-        tr_timeline_fail(timeline, "OpenCL refused to enqueue %s", label ? label : "a kernel");
+        tr_timeline_fail(timeline, "OpenCL refused to enqueue %s", label);
     pthread_mutex_unlock(&timeline->lock);
     return result;
 }

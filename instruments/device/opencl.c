@@ -135,6 +135,7 @@ static void opencl_stop(void *self)
     pthread_mutex_lock(&timeline->lock);
     if (has_driver && !tr_layer_is_in_use())
         tr_timeline_fail(timeline, "%s", unlayered);
+    timeline->used = *tr_layer_devices();
     tr_timeline_close(timeline, tr_host_nanoseconds() - started);
     pthread_mutex_unlock(&timeline->lock);
 }

@@ -127,7 +127,6 @@ void tr_timeline_close(struct timeline *timeline, double elapsed)
     if ((double)longest > clock_slack * elapsed + clock_step)
         tr_timeline_fail(timeline, "the device gave a time that is longer than the whole batch");
     timeline->totals[DEVICE_TIME] = (double)busy;
-    timeline->used |= timeline->time_count > 0;
 }
 
 void tr_timeline_measure(void *self, size_t index, struct tare_measurement *out)

@@ -21,7 +21,7 @@ struct timeline {
     struct timeline_part *parts;
     size_t time_count, time_room, part_count;
     double totals[DEVICE_METRICS];
-    bool used;       /* by this span or an earlier one */
+    bool used;       /* the program has started the device, so a span with no work is a true 0 */
     char fault[512]; /* why this span has no values, or empty */
 };
 

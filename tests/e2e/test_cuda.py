@@ -1,4 +1,5 @@
 """The cuda instrument, on a fake driver whose times are exact."""
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -61,6 +62,27 @@ BENCHMARK(refused)
         if (SECOND)
             fake_work(0, KERNEL, "only", 0, 50, 8);
     }
+}
+BENCHMARK(rare)
+{
+    cuInit(0);
+    TARE_LOOP(state) {
+        static long done;
+        if (++done % 100000 == 0)
+            fake_work(0, KERNEL, "seldom", 0, 1000 * SECOND, 8);
+    }
+}
+BENCHMARK(unused)
+{
+    cuInit(0);
+    tare_set_items(state, 1);
+    TARE_LOOP(state) { tare_clobber(); }
+}
+BENCHMARK(on_host) { TARE_LOOP(state) { tare_clobber(); } }
+BENCHMARK(on_device, .baseline = "on_host")
+{
+    cuInit(0);
+    TARE_LOOP(state) { fake_work(0, KERNEL, "brief", 0, 1, 8); }
 }
 BENCHMARK(host) { TARE_LOOP(state) { tare_clobber(); } }
 """
@@ -152,6 +174,35 @@ def test_a_changed_row_names_the_kernel_with_its_registers_and_local_memory(fold
 
 def test_a_side_whose_kernels_no_longer_run_is_no_pass(folder):
     assert "cuda.time" in compare(folder, "none", "refused", code=3)
+
+
+def test_a_kernel_that_only_long_runs_launch_is_gated_by_its_whole_cost(folder):
+    rows = strict_json(tare("compare", folder / "old", folder / "slower", "--filter=rare",
+                            "--processes=8", "--iterations=100", "--time=0.2", "--explain=0",
+                            "--json=-", env={"LD_LIBRARY_PATH": folder}, code=1).stdout)["cases"]
+    row = next(row for row in rows if row["metric"] == "cuda.time")
+    assert (row["verdict"], row["ratio"]) == ("regressed", pytest.approx(2))
+
+
+def test_a_device_that_only_the_set_up_uses_is_not_the_cases_clock(folder):
+    unused = case(folder, "unused")
+    assert list(unused["instruments"]) == ["wall"] and "gates" not in unused
+    assert "items-per-second" in unused["instruments"]["wall"]
+
+
+def test_a_speed_up_over_the_host_is_in_wall_time(folder):
+    cases = by_name(measure(folder / "old", "--filter=on_*", "--processes=1", "--samples=1",
+                            "--iterations=10000", env={"LD_LIBRARY_PATH": folder}))
+    assert cases["on_device"]["speedup"]["ratio"] == pytest.approx(
+        median(cases["on_host"], "wall.time") / median(cases["on_device"], "wall.time"), rel=1e-3)
+
+
+def test_the_table_and_the_trackers_get_the_wall_time_too(folder, tmp_path):
+    table = run(folder / "old", "--filter=pair", *BRIEF, "--json", tmp_path / "run.json",
+                env={"LD_LIBRARY_PATH": folder}).stdout
+    assert re.search(r"pair +cuda 400 ns .* wall [0-9]", table)
+    rows = strict_json(tare("export", "--format=github-action", tmp_path / "run.json").stdout)
+    assert [row["name"] for row in rows] == ["pair", "pair wall.time"]
 
 
 def test_a_change_in_launches_gets_a_row(folder):

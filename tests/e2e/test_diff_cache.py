@@ -154,6 +154,8 @@ def test_sides_that_share_an_object_outside_their_copies_are_refused(tmp_path, o
     project = Project(tmp_path).start().write({"kernel.c": kernel(900)})
     shared = f"'{outside}/kernel.o'"
     build = f"$CC {FLAGS[0]} -c kernel.c -o {shared} && {COMPILE.replace('kernel.c', shared)}"
+    # One at a time, or a side may link an object that is half written.
+    build = f"until mkdir '{outside}/lock'; do sleep 0.1; done; {build}; rmdir '{outside}/lock'"
     done = project.diff("main", build=build, layouts=8, code=3)
     assert f"built with {outside}/kernel.o, which has changed since" in done.stderr
 

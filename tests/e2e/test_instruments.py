@@ -229,7 +229,8 @@ def test_callgrind_says_that_it_cannot_run_a_sanitized_program():
 def test_doctor_covers_every_instrument_and_the_noise(tmp_path):
     report = tare("doctor", "--time", "50ms", env={"PATH": tmp_path}).stdout
     headings = [line for line in report.splitlines() if line.isalpha()]
-    assert headings == ["wall", "perf", "kperf", "callgrind", "rusage", "alloc", "manual"]
+    assert headings == ["wall", "perf", "kperf", "callgrind", "rusage", "alloc", "manual",
+                        "opencl", "cuda"]
     assert "apt install valgrind" in report
     assert "jitter" in report and "drift" in report and "  quiet  " in report
 

@@ -157,7 +157,7 @@ def test_a_case_that_leaves_the_device_alone_has_no_trace_of_it(folder):
 
 
 def test_a_kernel_that_is_refused_fails_the_case(folder):
-    assert_failed(case(folder, "refused", code=3), "OpenCL refused to enqueue a kernel")
+    assert_failed(case(folder, "refused", code=3), "refused to enqueue first, with error -53")
 
 
 def test_a_loader_that_takes_no_layer_fails_the_case_with_the_cure(folder, tmp_path):

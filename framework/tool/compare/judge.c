@@ -2,6 +2,7 @@
 #include "tool/compare/judge.h"
 
 #include "base/memory.h"
+#include "results/amortise.h"
 #include "tool/compare/costs.h"
 #include "tool/compare/parts.h"
 #include "tool/compare/remarks.h"
@@ -338,7 +339,7 @@ static void add_advisory_rows(struct comparison *comparison, size_t first,
         bool is_time = metric == time;
         bool is_counter = tr_same(metric->instrument, "user") ||
                           (time && tr_same(metric->instrument, time->instrument) &&
-                           metric->kind == KIND_EXACT_COUNT);
+                           metric->kind == KIND_EXACT_COUNT && !tr_has_rare_cost(metric));
         bool wanted = is_time ? !regressed : is_counter && metric->better != TARE_NEITHER;
         const struct change *row =
             wanted ? try_advisory(comparison, rules, sides, metric, gating) : NULL;

@@ -1,36 +1,48 @@
 /* JSON for the services that track results over time: Bencher and github-action-benchmark. */
 #include "tool/report/formats.h"
 
+#include "base/memory.h"
 #include "results/amortise.h"
 
 #include <math.h>
 
-static void write_whole(FILE *stream, json_t *value)
+/* A case's further time is a case of its own to these services. */
+static void write_times(FILE *stream, const struct results *results, json_t *whole,
+                        void (*put)(json_t *, const struct results *, const char *,
+                                    const struct metric *))
 {
-    tr_json_write(stream, value, JSON_INDENT(1));
+    for (size_t i = 0; i < results->case_count; i++) {
+        const struct result *result = &results->cases[i];
+        const struct metric *time = tr_result_time(result), *other = tr_result_other_time(result);
+        char *name =
+            other ? tr_format("%s %s.%s", result->name, other->instrument, other->name) : NULL;
+
+        if (time)
+            put(whole, results, result->name, time);
+        if (other)
+            put(whole, results, name, other);
+        free(name);
+    }
+    tr_json_write(stream, whole, JSON_INDENT(1));
     fputc('\n', stream);
+}
+
+static void put_latency(json_t *cases, const struct results *results, const char *name,
+                        const struct metric *time)
+{
+    struct interval cost = tr_metric_cost_interval(time);
+    json_t *latency =
+        tr_json_put(tr_json_put(cases, name, json_object()), "latency", json_object());
+
+    (void)results;
+    tr_json_put_number(latency, "value", cost.estimate);
+    tr_json_put_number(latency, "lower_value", cost.low);
+    tr_json_put_number(latency, "upper_value", cost.high);
 }
 
 void tr_write_bencher(FILE *stream, const void *data)
 {
-    const struct results *results = data;
-    json_t *cases = json_object();
-
-    for (size_t i = 0; i < results->case_count; i++) {
-        const struct metric *time = tr_result_time(&results->cases[i]);
-
-        if (!time)
-            continue;
-
-        struct interval cost = tr_metric_cost_interval(time);
-        json_t *latency = tr_json_put(tr_json_put(cases, results->cases[i].name, json_object()),
-                                      "latency", json_object());
-
-        tr_json_put_number(latency, "value", cost.estimate);
-        tr_json_put_number(latency, "lower_value", cost.low);
-        tr_json_put_number(latency, "upper_value", cost.high);
-    }
-    write_whole(stream, cases);
+    write_times(stream, data, json_object(), put_latency);
 }
 
 /* The action shows one range on both sides, so this is the wider. */
@@ -49,23 +61,18 @@ static void put_range(json_t *row, const struct results *results, const struct m
                              results->source ? " within one process" : ""));
 }
 
+static void put_row(json_t *rows, const struct results *results, const char *name,
+                    const struct metric *time)
+{
+    json_t *row = tr_json_put(rows, NULL, json_object());
+
+    tr_json_put_text(row, "name", name);
+    tr_json_put_number(row, "value", tr_metric_cost(time));
+    tr_json_put_text(row, "unit", "ns");
+    put_range(row, results, time);
+}
+
 void tr_write_github_action(FILE *stream, const void *data)
 {
-    const struct results *results = data;
-    json_t *rows = json_array();
-
-    for (size_t i = 0; i < results->case_count; i++) {
-        const struct metric *time = tr_result_time(&results->cases[i]);
-
-        if (!time)
-            continue;
-
-        json_t *row = tr_json_put(rows, NULL, json_object());
-
-        tr_json_put_text(row, "name", results->cases[i].name);
-        tr_json_put_number(row, "value", tr_metric_cost(time));
-        tr_json_put_text(row, "unit", "ns");
-        put_range(row, results, time);
-    }
-    write_whole(stream, rows);
+    write_times(stream, data, json_array(), put_row);
 }

@@ -309,7 +309,7 @@ static void write_case(FILE *stream, const struct result *result)
 
 void tr_write_results_markdown(FILE *stream, const void *data)
 {
-    static const char *const facts[] = {"cpu", "compiler", "commit", "date"};
+    static const char *const facts[] = {"cpu", "opencl", "cuda", "compiler", "commit", "date"};
     const struct results *results = data;
 
     wrap(stream, "### ", tr_results_headline(results), "\n");

@@ -130,25 +130,25 @@ static bool record_call(const struct stand_in *self, const char *source, const c
     return ok;
 }
 
-/* A driver such as nvcc links objects from a temporary folder, and then deletes them. */
+/* nvcc links temporary objects, and then deletes them. */
 static bool keep_object(const struct stand_in *self, char **object)
 {
-    char *real = realpath(*object, NULL);
+    char *whole = tr_path(self->folder, *object);
     char *kept = tr_format("%s/objects/%016" PRIx64 ".o", self->site, digest_of(self, *object));
     char *path = tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, *object));
     struct strings call = {0};
     bool ok = true;
 
     tr_read_words(path, &call);
-    if (real && !tr_below(self->site, real) && call.count) {
+    if (call.count) {
         tr_replace(&call.items[CALL_OUTPUT], kept);
-        ok = tr_copy_file(real, kept, self->error) && tr_write_words(path, &call, self->error);
+        ok = tr_copy_file(whole, kept, self->error) && tr_write_words(path, &call, self->error);
         tr_replace(object, kept);
     }
     tr_strings_free(&call);
     free(path);
     free(kept);
-    free(real);
+    free(whole);
     return ok;
 }
 
@@ -164,7 +164,8 @@ static bool record_link(const struct stand_in *self)
     bool ok = true;
 
     for (size_t i = 2; ok && i < record.count; i++)
-        ok = tr_role_of(record.items[i]) != ROLE_OBJECT || keep_object(self, &record.items[i]);
+        ok = !tr_starts_with(tr_base_name(record.items[i]), "tmpxft_") ||
+             tr_role_of(record.items[i]) != ROLE_OBJECT || keep_object(self, &record.items[i]);
     ok = ok && tr_write_words(path, &record, self->error);
     tr_strings_free(&record);
     free(path);
