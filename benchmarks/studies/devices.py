@@ -16,8 +16,9 @@ from workshop import HERE, SOURCE, VERDICTS, Workshop, parser, print_table, run,
 
 # For each instrument: the case that knows its own time, the metric that has that, the cases to
 # gate, the changed side's percent, and the gate's threshold.
-PLANS = {"opencl": ("with_events/*", ("manual", "time"), ["plain/10000", "plain/100000"], 110, "2%"),
-         "cuda": ("plain/*", ("user", "known"), ["plain/20000"], 102, "1%")}
+PLANS = {
+    "opencl": ("with_events/*", ("manual", "time"), ["plain/10000", "plain/100000"], 110, "2%"),
+    "cuda": ("plain/*", ("user", "known"), ["plain/20000"], 102, "1%")}
 
 
 def build(shop: Workshop, device: str, name: str, percent: int) -> Path:

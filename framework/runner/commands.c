@@ -184,7 +184,7 @@ static void run_in_turns(struct case_state *const *sides, struct round *round)
 
     take_turns(workers, round, times);
 
-    bool finished = tr_worker_finish(&workers[0]) & tr_worker_finish(&workers[1]);
+    bool finished[] = {tr_worker_finish(&workers[0]), tr_worker_finish(&workers[1])};
     char *reason = why_apart(workers[0].report.apart, workers[1].report.apart);
 
     for (size_t i = 0; i < 2; i++) {
@@ -192,7 +192,7 @@ static void run_in_turns(struct case_state *const *sides, struct round *round)
             tr_case_end(sides[i], workers[i].status, workers[i].reason);
         else if (!reason && !tr_interrupted())
             reason = sign_of_clash(&workers[i]);
-        if (finished)
+        if (finished[0] && finished[1])
             tr_series_add(&sides[i]->measured.turns, &times[i], 1);
         sides[i]->changed = true;
         tr_worker_free(&workers[i]);

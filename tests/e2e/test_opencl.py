@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from cases import assert_failed, median, metric
-from harness import BUILD, CFLAGS, LIBS, SOURCE, build, by_name, measure, need, run, strict_json
-from harness import tare
+from harness import BUILD, CFLAGS, LIBS, SANITIZE, SOURCE, build, by_name, measure, need, run
+from harness import strict_json, tare
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="devices are timed only on Linux")
 
@@ -131,6 +131,8 @@ def case(folder, name, *flags, **options):
 @pytest.mark.parametrize("flags, env", [([], {}), ([], {"EARLY": 1}), (["--in-process"], {})],
                          ids=["plain", "before-main", "in-process"])
 def test_a_loop_that_only_enqueues_is_waited_for(folder, flags, env):
+    if flags and SANITIZE:
+        pytest.skip("the driver's compiler replaces the signal stack of the sanitizer's thread")
     pair = case(folder, "pair", *flags, env=env)
     assert metric(pair, "opencl.launches")["min"] == metric(pair, "opencl.launches")["max"] == 2
     assert 0 < metric(pair, "opencl.time")["min"] <= metric(pair, "wall.time")["min"]

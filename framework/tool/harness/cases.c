@@ -128,7 +128,7 @@ static void add_each(struct strings *words, const char *flag, const struct strin
 bool tr_harness_words(const struct command_flags *flags, const struct run_options *options,
                       struct strings *words, struct error *error)
 {
-    const struct strings *lists[] = {&flags->setups, &flags->prepares};
+    const struct strings lists[] = {flags->setups, flags->prepares};
     size_t count = flags->commands.count;
     struct strings unwanted = {0};
 
@@ -141,11 +141,11 @@ bool tr_harness_words(const struct command_flags *flags, const struct run_option
         return TR_FAIL(error, "%s is for a benchmark's own cases, and not for a command",
                        options->cold ? "--cold" : "--scope thread");
     for (size_t i = 0; i < TR_COUNT(lists); i++)
-        if (lists[i]->count > 1 && lists[i]->count != count)
+        if (lists[i].count > 1 && lists[i].count != count)
             return TR_FAIL(error,
                            "--%s is given %zu times, for %zu command%s\n"
                            "  give it once, or once for each; && joins two steps",
-                           i ? "prepare" : "setup", lists[i]->count, count, count > 1 ? "s" : "");
+                           i ? "prepare" : "setup", lists[i].count, count, count > 1 ? "s" : "");
     if (!check_parameters(flags, error) || !tr_own_command(words, &unwanted, error))
         return false;
     tr_strings_free(&unwanted);

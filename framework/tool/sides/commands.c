@@ -264,7 +264,7 @@ bool tr_find_files_run(const struct builder *builder, struct built_side *old_sid
         tr_notice_close(&notice, &opened[i]);
         tr_strings_free(&files);
     }
-    ok = ok && check_opened(sides, opened, error);
+    ok = ok && (!old_side->copy || !new_side->copy || check_opened(sides, opened, error));
     add_programs(sides, &paths);
     tr_strings_free(&opened[0]);
     tr_strings_free(&opened[1]);
