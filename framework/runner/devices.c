@@ -40,17 +40,19 @@ bool tr_is_of_idle_device(const struct case_state *the_case, const struct metric
 
     for (const struct metric *time = all->metrics; time < all->metrics + all->metric_count; time++)
         if (time->clock && tr_same(time->instrument, metric->instrument))
-            return tr_is_device(the_case, time) && is_all_zero(&time->samples) &&
-                   is_all_zero(&time->wholes);
+            return tr_is_device(the_case, time) && time->samples.count &&
+                   is_all_zero(&time->samples) && is_all_zero(&time->wholes);
     return false;
 }
 
 void tr_gate_on_devices(struct case_state *the_case)
 {
     const struct result *all = &the_case->measured.all;
+    const struct metric *own = tr_result_time(the_case->result);
     struct strings *gates = &the_case->result->gates;
 
-    if (!the_case->uses_device)
+    if (!the_case->uses_device ||
+        (own && own != the_case->result->metrics && !tr_is_device(the_case, own)))
         return;
     tr_strings_free(gates);
     for (const struct metric *time = all->metrics; time < all->metrics + all->metric_count; time++)

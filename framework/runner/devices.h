@@ -17,7 +17,8 @@ void tr_note_fact(struct program *program, const char *instrument, const char *t
 bool tr_is_device(const struct case_state *the_case, const struct metric *metric);
 bool tr_is_of_idle_device(const struct case_state *the_case, const struct metric *metric);
 
-/* Has the result gate on the time of each device that had work, beside the wall time. */
+/* Has the result gate on the time of each device that had work, beside the wall time; unless
+ * the case gives its own time. */
 void tr_gate_on_devices(struct case_state *the_case);
 
 /* Between workers: keeps the devices that have been used open, so that they start quickly. */

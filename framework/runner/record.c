@@ -265,6 +265,8 @@ static void add_long_run(struct worker *worker)
 /* If a device can't be timed, the wall time may be only that of handing it the work. */
 static const char *why_untimed(const struct worker_report *report)
 {
+    if (clock_of(report) != report->metrics && !clock_of(report)->drains)
+        return NULL; /* the case gives its own time */
     for (size_t i = 0; i < report->instrument_metrics; i++) {
         const struct worker_metric *metric = &report->metrics[i];
         bool any = false;

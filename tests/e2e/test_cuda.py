@@ -84,6 +84,14 @@ BENCHMARK(on_device, .baseline = "on_host")
     cuInit(0);
     TARE_LOOP(state) { fake_work(0, KERNEL, "brief", 0, 1, 8); }
 }
+BENCHMARK(manual)
+{
+    cuInit(0);
+    TARE_LOOP(state) {
+        fake_work(0, KERNEL, "timed", 0, 50, 8);
+        tare_add_time(state, 60);
+    }
+}
 BENCHMARK(host) { TARE_LOOP(state) { tare_clobber(); } }
 """
 
@@ -203,6 +211,13 @@ def test_the_table_and_the_trackers_get_the_wall_time_too(folder, tmp_path):
     assert re.search(r"pair +cuda 400 ns .* wall [0-9]", table)
     rows = strict_json(tare("export", "--format=github-action", tmp_path / "run.json").stdout)
     assert [row["name"] for row in rows] == ["pair", "pair wall.time"]
+
+
+@pytest.mark.parametrize("fault", ["none", "busy"])
+def test_a_case_that_gives_its_own_time_keeps_it_whether_or_not_the_device_is_timed(folder, fault):
+    manual = case(folder, "manual", FAULT=fault)
+    assert median(manual, "manual.time") == 60 and "gates" not in manual
+    assert ("cuda.time" in manual.get("unavailable", {})) == (fault == "busy")
 
 
 def test_a_change_in_launches_gets_a_row(folder):
