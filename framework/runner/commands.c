@@ -20,8 +20,9 @@ static const double worker_time = 1e7, most_runs = 8;
 
 enum { TURN_PAIRS_PER_RUN_ALONE = 5 };
 
-/* Turns are given up if so many pairs alone, or more, all differ from them by this fraction. */
-enum { PAIRS_AT_ODDS = 3 };
+/* Turns are given up if so many pairs alone, or more, all differ from them by this fraction. That
+ * is a sign test: however noisy runs alone are, chance does it in under 2% of comparisons. */
+enum { PAIRS_AT_ODDS = 7 };
 static const double widest_gap = 0.15;
 
 void tr_note_output(const struct worker *worker)
@@ -246,8 +247,8 @@ static bool are_at_odds(struct case_state *const *sides)
 /* The sides may get in each other's way in some manner that nothing else shows. */
 static void check_turns(struct case_state *const *sides, const struct round *round)
 {
-    if (are_at_odds(sides))
-        run_alone(sides, *round, PAIRS_AT_ODDS);
+    for (size_t pairs = 2; pairs <= PAIRS_AT_ODDS && are_at_odds(sides); pairs++)
+        run_alone(sides, *round, pairs);
     if (are_at_odds(sides) && can_go_on(sides))
         keep_apart(sides, tr_copy("the sides compare otherwise in turns than alone"));
 }
