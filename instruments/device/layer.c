@@ -127,6 +127,7 @@ static word enqueue(size_t place, size_t event_at, const char *label, word *argu
 
     word result = pass_on(place, arguments);
 
+    arguments[event_at] = (word)wanted;
     if (event && wanted) {
         CALL(clRetainEvent, event);
         *wanted = event;

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Its callers find each function with dlsym. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 enum { ROOM = 1 << 16, NOT_STARTED = 3, NO_MORE = 12, DEVICES = 2 };
 
 static struct cupti_record records[ROOM];
@@ -16,7 +19,9 @@ static void (*take)(void *, uint32_t, uint8_t *, size_t, size_t);
 
 static int is_fault(const char *name)
 {
-    return getenv("FAULT") && strcmp(getenv("FAULT"), name) == 0;
+    const char *fault = getenv("FAULT");
+
+    return fault && strcmp(fault, name) == 0;
 }
 
 /* The work starts so many ns before the end of the last. */
