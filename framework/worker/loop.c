@@ -138,6 +138,7 @@ static void make_cold(tare_state *state)
 {
     tr_buffers_evict(&state->job->buffers);
     if (state->index == 0) {
+        tr_meter_evict(&state->job->meter);
         tr_meter_start(&state->job->meter);
         tr_meter_stop(&state->job->meter);
     }

@@ -98,6 +98,13 @@ void tr_meter_set_pass(struct meter *meter, size_t pass)
             meter->instruments[i].vtable->set_pass(meter->instruments[i].self, pass);
 }
 
+void tr_meter_evict(struct meter *meter)
+{
+    for (size_t i = 0; i < meter->instrument_count; i++)
+        if (!meter->instruments[i].unavailable && meter->instruments[i].vtable->evict)
+            meter->instruments[i].vtable->evict(meter->instruments[i].self);
+}
+
 void tr_meter_start(struct meter *meter)
 {
     for (size_t i = 1; i < meter->instrument_count; i++)

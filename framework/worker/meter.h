@@ -48,6 +48,7 @@ void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
 void tr_meter_close(struct meter *meter);
 
 void tr_meter_set_pass(struct meter *meter, size_t pass);
+void tr_meter_evict(struct meter *meter);
 void tr_meter_start(struct meter *meter);
 void tr_meter_stop(struct meter *meter);
 

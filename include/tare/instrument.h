@@ -106,6 +106,9 @@ struct tare_instrument {
     /* Optional, after the case. Names what it measured, such as a device and its driver, for the
      * results' context; or gives NULL. */
     const char *(*describe)(void *self)TARE_ZERO_;
+
+    /* Optional, before each iteration of a cold case. Empties other caches than the CPU's. */
+    void (*evict)(void *self) TARE_ZERO_;
 };
 
 /* Adds an instrument to this program, before tare_main. The struct must outlive the run. A fault

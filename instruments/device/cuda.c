@@ -9,7 +9,8 @@
 static const char function_names[] =
     "cuInit cuDriverGetVersion cuGetErrorString cuDeviceGetCount cuDeviceGet cuDeviceGetName "
     "cuDevicePrimaryCtxGetState cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 "
-    "cuCtxGetCurrent cuCtxSetCurrent cuCtxGetDevice cuCtxSynchronize";
+    "cuCtxGetCurrent cuCtxSetCurrent cuCtxGetDevice cuCtxSynchronize cuDeviceGetAttribute "
+    "cuMemAlloc_v2 cuMemsetD8_v2 cuMemFree_v2";
 static struct {
     int (*init)(unsigned flags);
     int (*version)(int *version);
@@ -24,13 +25,17 @@ static struct {
     int (*make_current)(void *context);
     int (*current_device)(int *device);
     int (*synchronise)(void);
+    int (*attribute)(int *value, int attribute, int device);
+    int (*allocate)(uint64_t *address, size_t size);
+    int (*fill)(uint64_t address, unsigned char byte, size_t size);
+    int (*free)(uint64_t address);
 } driver;
 
 static unsigned long long loads;
 static bool loaded, tried;
 static const char *untraced;
 static char devices[1024];
-static int failure; /* of the last wait */
+static int failure, uncooled; /* what the last wait gave, and the last eviction */
 static double started;
 
 static bool load_driver(int flags)
@@ -136,6 +141,29 @@ static void cuda_drain(void *self)
         failure = in_each_context(driver.synchronise);
 }
 
+/* Writes twice the second-level cache's size. */
+static int overwrite_cache(void)
+{
+    uint64_t address;
+    int device, size, result;
+
+    if ((result = driver.synchronise()) || (result = driver.current_device(&device)) ||
+        (result = driver.attribute(&size, TR_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device)) ||
+        (result = driver.allocate(&address, 2 * (size_t)size)))
+        return result;
+    result = driver.fill(address, 0, 2 * (size_t)size);
+    driver.synchronise();
+    driver.free(address);
+    return result;
+}
+
+static void cuda_evict(void *self)
+{
+    (void)self;
+    if (tried)
+        uncooled = in_each_context(overwrite_cache);
+}
+
 /* What the set-up or a pause has launched is no part of the span. */
 static void cuda_start(void *self)
 {
@@ -164,6 +192,9 @@ static void cuda_stop(void *self)
                                    "  call cudaFree(0) before the loop");
     else if (failure)
         tr_timeline_fail(timeline, "the device's work failed: %s", explain(failure));
+    else if (uncooled)
+        tr_timeline_fail(timeline, "the device's cache could not be emptied: %s",
+                         explain(uncooled));
     else if (untraced)
         tr_timeline_fail(timeline, "%s", untraced);
     timeline->used = tried;
@@ -192,4 +223,5 @@ const struct tare_instrument tr_cuda_instrument = {
     .drain = cuda_drain,
     .get_part = tr_timeline_part,
     .describe = cuda_describe,
+    .evict = cuda_evict,
 };

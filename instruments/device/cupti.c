@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NUMBER(name, number) TR_##name = (number),
-enum { TR_CUPTI_CONSTANTS(NUMBER) };
-
-enum { BUFFER_SIZE = 1 << 20 };
+enum { BUFFER_SIZE = 1 << 20, MOST_CALLS = 4096 };
 
 #define WITHOUT "; or end each iteration with a synchronisation, and set " TR_DEVICES_VARIABLE "=0"
 
@@ -21,7 +18,8 @@ struct timeline tr_cuda_timeline = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static const char function_names[] =
     "cuptiActivityRegisterCallbacks cuptiActivityEnable cuptiActivityDisable cuptiActivityFlushAll "
-    "cuptiActivityGetNextRecord cuptiActivityGetNumDroppedRecords cuptiGetResultString";
+    "cuptiActivityGetNextRecord cuptiActivityGetNumDroppedRecords cuptiGetResultString "
+    "cuptiSubscribe cuptiUnsubscribe cuptiGetCallbackName cuptiEnableCallback";
 static struct {
     int (*register_callbacks)(void (*)(uint8_t **, size_t *, size_t *),
                               void (*)(void *, uint32_t, uint8_t *, size_t, size_t));
@@ -31,9 +29,15 @@ static struct {
     int (*next)(uint8_t *buffer, size_t size, struct cupti_record **record);
     int (*dropped)(void *context, uint32_t stream, size_t *count);
     int (*explain)(int result, const char **text);
+    int (*subscribe)(void **subscriber, void (*)(void *, int, uint32_t, const struct cupti_call *),
+                     void *data);
+    int (*unsubscribe)(void *subscriber);
+    int (*call_name)(int domain, uint32_t call, const char **name);
+    int (*watch)(uint32_t enable, void *subscriber, int domain, uint32_t call);
 } cupti;
 
 static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
+static void *subscriber;
 static bool attached;
 
 bool tr_find_functions(void *library, const char *names, void *functions)
@@ -125,6 +129,28 @@ static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t 
     free(buffer);
 }
 
+/* Work that is refused leaves no record, and the rest would read as a gain. */
+static void check_call(void *data, int domain, uint32_t number, const struct cupti_call *call)
+{
+    (void)data, (void)domain, (void)number;
+    if (call->site != TR_CUPTI_API_EXIT || *call->result == 0)
+        return;
+    pthread_mutex_lock(&tr_cuda_timeline.lock);
+    tr_timeline_fail(&tr_cuda_timeline, "CUDA refused %s, with error %d", call->function,
+                     *call->result);
+    pthread_mutex_unlock(&tr_cuda_timeline.lock);
+}
+
+static void watch_calls(int domain)
+{
+    const char *name;
+
+    for (uint32_t call = 1; call < MOST_CALLS; call++)
+        if (cupti.call_name(domain, call, &name) == 0 && name &&
+            (strstr(name, "Launch") || strstr(name, "Memcpy") || strstr(name, "Memset")))
+            cupti.watch(1, subscriber, domain, call);
+}
+
 const char *tr_cupti_attach(void)
 {
     static char reason[400];
@@ -138,8 +164,13 @@ const char *tr_cupti_attach(void)
         (library = dlopen("libstdc++.so.6", RTLD_LAZY)))
         tr_find_functions(library, "__cxa_demangle", &demangle);
 
-    int result = cupti.register_callbacks(lend_buffer, take_buffer);
+    int result = cupti.subscribe(&subscriber, check_call, NULL);
 
+    if (result == 0) {
+        watch_calls(TR_CUPTI_CB_DOMAIN_DRIVER_API);
+        watch_calls(TR_CUPTI_CB_DOMAIN_RUNTIME_API);
+        result = cupti.register_callbacks(lend_buffer, take_buffer);
+    }
     for (size_t i = 0; result == 0 && i < sizeof kinds / sizeof *kinds; i++)
         result = cupti.enable(kinds[i]);
     attached = result == 0;
@@ -165,5 +196,8 @@ void tr_cupti_detach(void)
     for (size_t i = 0; attached && i < sizeof kinds / sizeof *kinds; i++)
         cupti.disable(kinds[i]);
     tr_cupti_flush();
+    if (subscriber)
+        cupti.unsubscribe(subscriber);
+    subscriber = NULL;
     attached = false;
 }

@@ -8,7 +8,7 @@
 /* Its callers find each function with dlsym. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-enum { ROOM = 1 << 16, NOT_STARTED = 3, NO_MORE = 12, DEVICES = 2 };
+enum { ROOM = 1 << 16, NOT_STARTED = 3, NO_MORE = 12, DEVICES = 2, CACHE = 4096 };
 
 static struct cupti_record records[ROOM];
 static int homes[ROOM], contexts[DEVICES], *current = contexts, started, tracing;
@@ -16,6 +16,11 @@ static size_t count, dropped;
 static uint64_t now = 1;
 static void (*lend)(uint8_t **, size_t *, size_t *);
 static void (*take)(void *, uint32_t, uint8_t *, size_t, size_t);
+
+static void (*tell)(void *, int, uint32_t, const struct cupti_call *);
+static const char *const calls[] = {"none", "cudaStreamQuery_v3020", "cudaLaunchKernel_v7000"};
+static int watched[3];
+static size_t cached; /* bytes that others must write to push the last kernel's data out */
 
 static int is_fault(const char *name)
 {
@@ -28,6 +33,7 @@ static int is_fault(const char *name)
 void fake_work(int device, uint32_t kind, const char *name, int overlap, int length, int registers)
 {
     now -= (uint64_t)overlap;
+    cached = CACHE;
     if (!(tracing >> kind & 1) || count == ROOM || is_fault("dropped")) {
         dropped += tracing >> kind & 1;
         return;
@@ -40,6 +46,44 @@ void fake_work(int device, uint32_t kind, const char *name, int overlap, int len
                                              .local_memory = registers > 64 ? 16 : 0,
                                              .name = name};
     now += (uint64_t)length;
+}
+
+int fake_is_cached(void)
+{
+    return cached > 0;
+}
+
+void fake_return(uint32_t call, int result)
+{
+    for (uint32_t site = 0; tell && watched[call] && site < 2; site++)
+        tell(NULL, 2, call,
+             &(struct cupti_call){site, calls[call], .result = site ? &result : NULL});
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int device)
+{
+    *value = CACHE;
+    return attribute != 38 || device >= DEVICES;
+}
+
+int cuMemAlloc_v2(uint64_t *address, size_t size)
+{
+    *address = size;
+    return is_fault("full") ? 2 : 0;
+}
+
+int cuMemsetD8_v2(uint64_t address, unsigned char byte, size_t size)
+{
+    size_t left = size < cached ? cached - size : 0;
+
+    fake_work((int)(current - contexts), 2, NULL, 0, 9000 + byte, 0);
+    cached = left;
+    return size > address;
+}
+
+int cuMemFree_v2(uint64_t address)
+{
+    return !address;
 }
 
 int cuCtxSynchronize(void)
@@ -130,7 +174,35 @@ int cuptiActivityRegisterCallbacks(void (*lender)(uint8_t **, size_t *, size_t *
 {
     lend = lender;
     take = taker;
-    return is_fault("busy") ? 39 : 0;
+    return 0;
+}
+
+int cuptiSubscribe(void **subscriber,
+                   void (*teller)(void *, int, uint32_t, const struct cupti_call *), void *data)
+{
+    if (tell || is_fault("busy"))
+        return 39;
+    tell = teller;
+    *subscriber = data ? data : watched;
+    return 0;
+}
+
+int cuptiUnsubscribe(void *subscriber)
+{
+    tell = NULL;
+    return subscriber != watched;
+}
+
+int cuptiGetCallbackName(int domain, uint32_t call, const char **name)
+{
+    *name = domain == 2 && call < 3 ? calls[call] : NULL;
+    return !*name;
+}
+
+int cuptiEnableCallback(uint32_t enable, void *subscriber, int domain, uint32_t call)
+{
+    watched[call] = enable && subscriber == watched && domain == 2;
+    return 0;
 }
 
 int cuptiGetResultString(int result, const char **text)

@@ -15,9 +15,11 @@ INCLUDES = [f"-I{SOURCE / folder}" for folder in ("include", "instruments")]
 CASES = r"""
 #include <stdlib.h>
 #include <tare.h>
-enum { COPY = 1, FILL = 2, KERNEL = 10 };
+enum { COPY = 1, FILL = 2, KERNEL = 10, QUERY = 1, LAUNCH = 2 };
 int cuInit(unsigned flags);
 void fake_work(int device, unsigned kind, const char *name, int overlap, int length, int registers);
+void fake_return(unsigned call, int result);
+int fake_is_cached(void);
 
 BENCHMARK(pair)
 {
@@ -62,6 +64,24 @@ BENCHMARK(refused)
         if (SECOND)
             fake_work(0, KERNEL, "only", 0, 50, 8);
     }
+}
+BENCHMARK(half_refused)
+{
+    cuInit(0);
+    fake_return(LAUNCH, 9);
+    TARE_LOOP(state) {
+        fake_work(0, KERNEL, "first", 0, 50, 8);
+        fake_return(QUERY, 600);
+        fake_return(LAUNCH, SECOND ? 0 : 9);
+        if (SECOND)
+            fake_work(0, KERNEL, "second", 0, 50, 8);
+    }
+}
+BENCHMARK(cached)
+{
+    cuInit(0);
+    fake_work(0, KERNEL, "set_up", 0, 1, 8);
+    TARE_LOOP(state) { fake_work(0, KERNEL, "read", 0, fake_is_cached() ? 10 : 30, 8); }
 }
 BENCHMARK(rare)
 {
@@ -184,6 +204,22 @@ def test_a_side_whose_kernels_no_longer_run_is_no_pass(folder):
     assert "cuda.time" in compare(folder, "none", "refused", code=3)
 
 
+def test_a_launch_that_is_refused_in_the_loop_fails_the_case_and_is_no_gain(folder):
+    assert median(case(folder, "half_refused"), "cuda.time") == 100
+    text = compare(folder, "none", "half_refused", code=3)
+    assert "CUDA refused cudaLaunchKernel" in text and "improved" not in text
+
+
+def test_a_cold_case_meets_an_empty_cache_on_the_device_too(folder):
+    def cached(*flags, code=0, fault="none"):
+        return by_name(measure(folder / "old", "--filter=cached", "--processes=1", "--samples=1",
+                               "--iterations=2", *flags, code=code,
+                               env={"LD_LIBRARY_PATH": folder, "FAULT": fault}))["cached"]
+
+    assert (median(cached(), "cuda.time"), median(cached("--cold"), "cuda.time")) == (10, 30)
+    assert_failed(cached("--cold", code=3, fault="full"), "cache could not be emptied")
+
+
 def test_a_kernel_that_only_long_runs_launch_is_gated_by_its_whole_cost(folder):
     rows = strict_json(tare("compare", folder / "old", folder / "slower", "--filter=rare",
                             "--processes=8", "--iterations=100", "--time=0.2", "--explain=0",
@@ -247,6 +283,9 @@ def test_the_records_layout_and_the_constants_are_those_of_the_real_header(tmp_p
         #define EQUAL(name, number) _Static_assert(name == number, #name);
         TR_CUPTI_CONSTANTS(EQUAL)
         #define PLACE(type, field) (offsetof(type, field) * 99 + sizeof((type *)0)->field)
+        EQUAL(PLACE(CUpti_CallbackData, callbackSite), PLACE(struct cupti_call, site))
+        EQUAL(PLACE(CUpti_CallbackData, functionName), PLACE(struct cupti_call, function))
+        EQUAL(PLACE(CUpti_CallbackData, functionReturnValue), PLACE(struct cupti_call, result))
     """ + "".join(f"EQUAL(PLACE({kind}, {theirs}), PLACE(struct cupti_record, {ours}))\n"
                   for kind, theirs, ours in checks))
     run("cc", "-fsyntax-only", *INCLUDES, f"-I{headers[0].parent}", f"-I{root / 'include'}",
