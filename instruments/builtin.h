@@ -13,7 +13,7 @@ extern const struct tare_instrument *const tr_builtin_instruments[];
 /* Each exists on every system, and says so where it does not apply. */
 extern const struct tare_instrument tr_wall_instrument, tr_perf_instrument, tr_kperf_instrument,
     tr_callgrind_instrument, tr_rusage_instrument, tr_alloc_instrument, tr_manual_instrument,
-    tr_opencl_instrument, tr_cuda_instrument;
+    tr_opencl_instrument, tr_cuda_instrument, tr_latency_instrument;
 
 /* The instruments of devices, up to a NULL. A worker opens them unasked, unless the variable is 0;
  * and a runner sets it to 1 for a worker that will. */
@@ -28,6 +28,8 @@ extern const struct tare_instrument tr_callgrind_children_instrument;
 /* Before the loop, gives one thread the place where it adds the ns that the case measures itself.
  * That is NaN until the first are added. NULL if there is no memory. */
 double *tr_manual_sum(void *self);
+
+enum { TR_MOST_SINGLES = 16384 }; /* the iterations in a batch of single ones */
 
 enum { TR_MAX_EVENTS = 64, TR_EVENT_NAME_SIZE = 128 };
 

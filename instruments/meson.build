@@ -1,11 +1,11 @@
 # Built apart from the framework, so that instruments can include only the public headers.
-instrument_sources = files('builtin.c', 'events.c', 'manual.c', 'rusage.c', 'wall.c',
+instrument_sources = files('builtin.c', 'events.c', 'latency.c', 'manual.c', 'rusage.c', 'wall.c',
                            'kperf/database.c', 'kperf/kperf.c', 'kperf/system.c')
 if host_machine.system() == 'darwin'
   instrument_sources += files('macos.c')
 else
-  instrument_sources += files('linux.c', 'alloc/alloc.c', 'alloc/malloc.c', 'alloc/new.c',
-                              'alloc/redirect.c',
+  instrument_sources += files('linux.c', 'alloc/alloc.c', 'alloc/live.c', 'alloc/malloc.c',
+                              'alloc/new.c', 'alloc/redirect.c',
                               'callgrind/callgrind.c', 'callgrind/dump.c', 'callgrind/launcher.c',
                               'device/cuda.c', 'device/cupti.c', 'device/exports.c',
                               'device/layer.c', 'device/opencl.c', 'device/timeline.c',

@@ -1,15 +1,8 @@
 /* The wall clock. */
 #include "builtin.h"
+#include "clock.h"
 
 #include <stdlib.h>
-#include <time.h>
-
-/* On macOS, CLOCK_MONOTONIC ticks only once a microsecond. */
-#ifdef __APPLE__
-#define WALL_CLOCK CLOCK_UPTIME_RAW
-#else
-#define WALL_CLOCK CLOCK_MONOTONIC
-#endif
 
 struct wall {
     struct timespec start, stop;
@@ -40,14 +33,14 @@ static void wall_start(void *self)
 {
     struct wall *wall = self;
 
-    wall->valid = clock_gettime(WALL_CLOCK, &wall->start) == 0;
+    wall->valid = clock_gettime(TR_WALL_CLOCK, &wall->start) == 0;
 }
 
 static void wall_stop(void *self)
 {
     struct wall *wall = self;
 
-    wall->valid &= clock_gettime(WALL_CLOCK, &wall->stop) == 0;
+    wall->valid &= clock_gettime(TR_WALL_CLOCK, &wall->stop) == 0;
 }
 
 static void wall_measurement(void *self, size_t index, struct tare_measurement *out)

@@ -270,7 +270,8 @@ static void print_functions(FILE *stream, const struct result *result)
     }
 }
 
-/* The table names the warnings of each case, so each kind is explained once, by its first. */
+/* The table names the warnings of each case, so each kind is explained once, by its first.
+ * An early call's time is each case's own. */
 static void print_warnings(FILE *stream, const struct results *results)
 {
     struct index explained = {0};
@@ -285,6 +286,9 @@ static void print_warnings(FILE *stream, const struct results *results)
                 tr_print_toned(stream, YELLOW, "%s%s", kinds++ ? "" : "\n", warning->id);
                 tr_print_toned(stream, PLAIN, " (%s): %s\n  %s\n", name, warning->message,
                                warning->cure);
+            } else if (tr_same(warning->id, "learned-input")) {
+                tr_print_toned(stream, YELLOW, "%s", warning->id);
+                tr_print_toned(stream, PLAIN, " (%s): %s\n", name, warning->message);
             }
             free(name);
         }

@@ -3,6 +3,7 @@
 #define TR_MAIN_RUN_FLAGS_H
 
 #include "main/flags.h"
+#include "profile/symbols.h"
 #include "runner/options.h"
 
 struct run_flags {
@@ -12,7 +13,8 @@ struct run_flags {
 };
 
 #define TR_RUN_FLAGS_DEFAULT                                                                       \
-    ((struct run_flags){.options = {.seed = 1, .machine = &tr_real_machine}})
+    ((struct run_flags){                                                                           \
+        .options = {.seed = 1, .machine = &tr_real_machine, .name_addresses = tr_name_addresses}})
 
 /* Tables for a group whose target is a struct run_flags. */
 extern const struct flag tr_choosing_flags[], tr_measuring_flags[];

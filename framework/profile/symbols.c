@@ -297,6 +297,26 @@ struct symbol *tr_symbol_at(const struct binary *binary, uint64_t address)
     return symbol && address - symbol->start < symbol->size ? symbol : NULL;
 }
 
+void tr_name_addresses(struct strings *names)
+{
+    struct binaries binaries = {0};
+
+    for (char **name = names->items; name < names->items + names->count; name++) {
+        char *path;
+        uint64_t address = strtoull(*name, &path, 16);
+
+        if (!tr_starts_with(*name, "0x") || !tr_starts_with(path, " /"))
+            continue;
+
+        const struct symbol *symbol = tr_symbol_at(tr_binary(&binaries, path + 1), address);
+        char *plain = symbol ? tr_copy(symbol->name) : tr_format("[%s]", strrchr(path, '/') + 1);
+
+        free(*name);
+        *name = plain;
+    }
+    tr_binaries_free(&binaries);
+}
+
 void tr_binaries_free(struct binaries *binaries)
 {
     for (size_t i = 0; i < binaries->count; i++) {

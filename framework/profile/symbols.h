@@ -46,6 +46,9 @@ struct symbol *tr_symbol_at(const struct binary *binary, uint64_t address); /* o
 bool tr_is_stub(const struct symbol *symbol); /* it only jumps to a function of another file */
 void tr_binaries_free(struct binaries *binaries);
 
+/* Replaces each "0xADDRESS PATH" by the name of the function there, or else of the file. */
+void tr_name_addresses(struct strings *names);
+
 /* Runs one of binutils' programs, and adds the lines that it prints. */
 void tr_run_binutils(struct binaries *binaries, const char *const *words, struct strings *lines);
 

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { TR_PROTOCOL = 4, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
+enum { TR_PROTOCOL = 5, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
 
 /* Set in a worker's environment, to the number of its socket. */
 #define TR_WORKER_VARIABLE "TARE_WORKER"

@@ -24,11 +24,13 @@ struct metric {
     enum tare_better better;
     enum metric_kind kind;
     bool clock;            /* a time that may be the case's own */
+    bool single;           /* from single iterations, in processes of its own */
     char *reason;          /* why it was not measured */
     struct series samples; /* of the least disturbed processes; empty in an import of aggregates */
     struct summary summary;
     struct series bursts; /* of all processes: the median of each burst */
     json_t *parts;        /* an object with the value of each part that was named; or NULL */
+    size_t parted;        /* while it is being measured: the processes that named any */
     double time_enabled, time_running; /* ns over all samples, or 0; scaled if running is less */
     bool estimated;                    /* worked out from the time, and not counted */
 

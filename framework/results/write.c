@@ -63,6 +63,7 @@ static json_t *metric_json(const struct result *result, const struct metric *met
         tr_json_put_number(object, "time_running", metric->time_running);
     }
     tr_json_put_flag(object, "scaled", metric->time_running < metric->time_enabled);
+    tr_json_put_flag(object, "single", metric->single);
     tr_json_put_flag(object, "estimated", metric->estimated);
     if (metric->parts)
         tr_json_put(object, "parts", json_incref(metric->parts));

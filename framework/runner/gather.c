@@ -179,10 +179,10 @@ static void copy_bursts(const struct case_state *the_case, const bool *chosen,
     }
 }
 
-/* A process that lacks a part has none of it. */
+/* A process that names other parts has none of this one. */
 static void copy_parts(const struct metric *from, struct metric *to)
 {
-    size_t count = from->samples.processes;
+    size_t count = from->parted;
     const char *name;
     json_t *list;
 
@@ -208,7 +208,7 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
     struct metric *to = tr_result_add_metric(the_case->result, from->instrument, from->name,
                                              from->unit, from->better, from->kind);
 
-    if (all->processes == measured->processes &&
+    if (!from->single && all->processes == measured->processes &&
         (all->count == measured->batches || all->count == all->processes)) {
         copy_bursts(the_case, chosen, all, to);
     } else {
@@ -216,6 +216,7 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(all, &to->bursts);
     }
     to->reason = tr_copy(from->reason);
+    to->single = from->single;
     to->time_enabled = from->time_enabled;
     to->time_running = from->time_running;
     to->summary = tr_summarise(&to->samples);

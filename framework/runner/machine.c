@@ -47,6 +47,7 @@ static struct worker_metric *add_metric(struct worker *worker, const char *instr
         !tr_got_count(message, "kind"))
         metric->kind = KIND_NOISY_COUNT;
     metric->clock = tr_got_count(message, "clock");
+    metric->single = tr_got_count(message, "single");
     metric->drains = tr_got_count(message, "drains");
     return metric;
 }
@@ -139,6 +140,10 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
             tr_hash(worker->report.input ? worker->report.input : TR_HASH_START,
                     &(uint64_t){tr_got_count(message, "digest")}, sizeof(uint64_t));
     worker->report.busy |= tr_same(verb, "busy");
+    if (tr_same(verb, "unwritten"))
+        worker->report.unwritten = tr_got_count(message, "bytes");
+    if (tr_same(verb, "learned"))
+        worker->report.learned = tr_got_number(message, "early");
     if (tr_same(verb, "fact") && tr_got_text(message, "instrument"))
         tr_note_fact(worker->the_case->program, tr_got_text(message, "instrument"),
                      tr_got_text(message, "text"));
@@ -194,6 +199,11 @@ static bool await(struct worker *worker, const char *verb, bool keep, struct mes
     return lost(worker);
 }
 
+static const struct instrument_info *launcher_of(const struct worker *worker)
+{
+    return worker->task.single ? NULL : worker->task.alone;
+}
+
 static void put_open(const struct worker *worker, struct connection *connection)
 {
     const struct program *program = worker->the_case->program;
@@ -222,12 +232,15 @@ static void put_open(const struct worker *worker, struct connection *connection)
     tr_put_count(channel, "data", worker->task.purpose == FOR_OUTPUT);
     tr_put_count(channel, "cold", program->options->cold);
     tr_put_count(channel, "pin", program->options->pinned);
-    tr_put_count(channel, "features", worker->task.alone != NULL);
+    tr_put_count(channel, "features", launcher_of(worker) != NULL);
+    tr_put_count(channel, "single", worker->task.single);
     tr_put_count(channel, "period", worker->task.period);
     tr_put_count(channel, "turn", worker->task.turn);
     tr_put_number(channel, "timeout", connection->timeout);
     tr_put_count(channel, "place", worker->task.place);
-    tr_put_count(channel, "waits", worker->task.purpose <= FOR_PROFILE && !worker->task.alone);
+    tr_put_count(channel, "waits",
+                 worker->task.single ? !worker->the_case->threaded
+                                     : worker->task.purpose <= FOR_PROFILE && !worker->task.alone);
     tr_connection_put_options(connection);
 }
 
@@ -246,7 +259,7 @@ static void open_worker(struct worker *worker)
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
     struct program *program = worker->the_case->program;
     struct worker_start start = {worker->task.layout, worker->the_case->declared.call,
-                                 worker->task.alone, .devices = tr_may_use_device(worker)};
+                                 launcher_of(worker), .devices = tr_may_use_device(worker)};
     struct message message;
     bool ready = tr_program_connect(program, start, connection) || lost(worker);
 
@@ -260,7 +273,7 @@ static void open_worker(struct worker *worker)
         return;
     if (worker->the_case->measured.processes == 0 && !program->harness)
         tr_identity_learn(program, connection->process.pid);
-    if (worker->task.alone && (!program->harness || tr_got_text(&message, "features")))
+    if (launcher_of(worker) && (!program->harness || tr_got_text(&message, "features")))
         note_hidden_features(program, worker->task.alone, tr_got_text(&message, "features"));
     worker->report.overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->report.setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
@@ -298,6 +311,7 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
                             .spans = tr_got_count(&message, "spans"),
                             .untimed = tr_got_count(&message, "untimed"),
                             .paused = tr_got_count(&message, "paused"),
+                            .subnormal = tr_got_count(&message, "subnormal"),
                             .awaited = tr_got_count(&message, "awaited"),
                             .unfinished = tr_got_count(&message, "unfinished")};
     tr_replace(&report->apart, tr_got_text(&message, "apart"));
@@ -314,15 +328,30 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
         report->threaded = tr_has_threads(pid_of(worker));
 }
 
+/* A call that is too short has too few branches to matter, and no predictor holds a long one's. */
+static bool may_be_learned(const struct worker *worker)
+{
+    const double shortest = 100, longest = 2e5;
+    const struct case_state *the_case = worker->the_case;
+
+    return !tr_case_iterations(the_case) && !worker->report.threaded && !the_case->uses_device &&
+           the_case->plan.pace > shortest && the_case->plan.pace < longest;
+}
+
 static void finish_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle;
     struct message message;
+    bool timed = worker->batch_count && worker->task.purpose == FOR_TIMING && !worker->task.alone;
+    bool first = timed && worker->the_case->measured.processes == 0;
 
     if (worker->live) {
         tr_put(&connection->channel, "finish");
         tr_put_count(&connection->channel, "watch",
                      worker->task.long_run && worker->report.threaded && pid_of(worker));
+        tr_put_count(&connection->channel, "pages", first || (timed && worker->task.long_run));
+        tr_put_count(&connection->channel, "relearn",
+                     first && !worker->the_case->paired && may_be_learned(worker));
         tr_connection_ask(connection, "after its loop");
         await(worker, "done", false, &message);
     }

@@ -27,6 +27,7 @@ struct run_options {
     bool quick, dry_run, in_process, cold, pinned;
 
     struct machine *machine;
+    void (*name_addresses)(struct strings *names); /* as tr_name_addresses does */
 
     /* Told between rounds, when no worker is alive, of the last case and how much of the run is
      * done. It may be NULL. */

@@ -9,6 +9,7 @@
 struct instrument_info {
     char *id;
     bool optional;           /* not named by the user, so it may be unavailable */
+    bool single;             /* it has metrics of single iterations */
     char *reason;            /* why it is unavailable, or NULL */
     struct result metrics;   /* only the metrics' names and reasons */
     struct strings launcher; /* empty unless it needs workers of its own */
@@ -48,9 +49,10 @@ struct long_run {
     } * segments;
     size_t count;
     uint64_t iterations;
-    double doubt; /* the share of its time that may be other processes' */
-    bool rising;  /* its iterations kept getting slower */
-    bool busy;    /* other threads went on working after it */
+    double doubt;   /* the share of its time that may be other processes' */
+    bool rising;    /* its iterations kept getting slower */
+    bool subnormal; /* most of its segments computed on those */
+    bool busy;      /* other threads went on working after it */
 };
 
 /* All that has been recorded of a case. Its result is made from this. */
@@ -59,7 +61,10 @@ struct measurements {
     size_t processes, batches;
     size_t off_core;        /* batches whose time is not the core's: asleep, or on another clock */
     size_t rising, falling; /* processes with such a trend */
-    double cycle;           /* the shortest CPU cycle seen, in ns, or 0 */
+    size_t subnormal;       /* processes in which most batches computed on those */
+    uint64_t unwritten;     /* these two are the most that a worker reported */
+    double learned;
+    double cycle;   /* the shortest CPU cycle seen, in ns, or 0 */
     double *ratios; /* for each batch, the higher wide ratio of the probes before and after it */
     struct burst *bursts;
     struct long_run *long_runs;

@@ -67,16 +67,20 @@ static void add_values(const struct worker *worker, const struct worker_metric *
         metric = tr_result_add_metric(all, from->instrument, from->name, from->unit, from->better,
                                       from->kind);
     metric->clock |= from->clock;
+    metric->single |= from->single;
     metric->time_enabled += from->time_enabled;
     metric->time_running += from->time_running;
-    tr_series_add(&metric->samples, from->values, from->count);
+    if (from->single || !worker->task.single) {
+        tr_series_add(&metric->samples, from->values, from->count);
+        tr_replace(&metric->reason, metric->samples.count ? NULL
+                                    : from->reason        ? from->reason
+                                                          : "no sample had a value");
+    }
+    metric->parted += json_object_size(from->parts) > 0;
     json_object_foreach(from->parts, name, list) {
         metric->parts = metric->parts ? metric->parts : json_object();
         tr_json_append_number(metric->parts, name, json_number_value(json_array_get(list, 0)));
     }
-    tr_replace(&metric->reason, metric->samples.count ? NULL
-                                : from->reason        ? from->reason
-                                                      : "no sample had a value");
 }
 
 /* `rate` has all but its values. If its kind is a time, it gets the inverse. */
@@ -203,6 +207,20 @@ static void add_burst(const struct worker *worker, size_t first, size_t count)
     free(probes);
 }
 
+/* Gives whether most of its batches computed on subnormals. */
+static bool add_signs(const struct worker *worker)
+{
+    struct measurements *measured = &worker->the_case->measured;
+    size_t subnormal = 0;
+
+    for (size_t i = 0; i < worker->batch_count; i++)
+        subnormal += worker->batches[i].subnormal;
+    if (worker->report.unwritten > measured->unwritten)
+        measured->unwritten = worker->report.unwritten;
+    measured->learned = fmax(measured->learned, worker->report.learned);
+    return 2 * subnormal > worker->batch_count;
+}
+
 static void add_process(struct worker *worker)
 {
     struct case_state *the_case = worker->the_case;
@@ -221,6 +239,7 @@ static void add_process(struct worker *worker)
 
     the_case->measured.rising += trend > 0;
     the_case->measured.falling += trend < 0;
+    the_case->measured.subnormal += add_signs(worker);
     the_case->measured.processes++;
     if (the_case->declared.command)
         tr_note_output(worker);
@@ -239,9 +258,11 @@ static void add_long_run(struct worker *worker)
 {
     struct measurements *measured = &worker->the_case->measured;
     const struct worker_metric *clock = clock_of(&worker->report);
-    struct long_run run = {tr_alloc(worker->batch_count, sizeof *run.segments), worker->batch_count,
+    struct long_run run = {tr_alloc(worker->batch_count, sizeof *run.segments),
+                           worker->batch_count,
                            worker->iterations,
                            .rising = tr_trend_of(clock->values, clock->count) > 0,
+                           .subnormal = add_signs(worker),
                            .busy = worker->report.busy};
     double elapsed = 0, lost = 0;
 

@@ -217,7 +217,6 @@ static bool leave(struct round_state *state)
     /* Recording only some of an interrupted round would put the pairs out of step. */
     for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++) {
         worker->the_case->threaded |= worker->report.threaded;
-        worker->the_case->paired = state->round->paired;
         if (!tr_interrupted() && !forgiven && ((state->sampled && !cramped) || !worker->finished))
             tr_record(worker);
         if (state->pinned)
@@ -245,6 +244,7 @@ static bool try_round(struct case_state *const *cases, size_t count, struct roun
             state.workers[state.count++] =
                 (struct worker){.the_case = cases[i],
                                 .task = {.layout = round->layout, .long_run = round->long_run}};
+            cases[i]->paired = round->paired;
             calibrated &= cases[i]->measured.processes > 0;
         }
     }

@@ -10,6 +10,7 @@
 #include "runner/commands.h"
 #include "runner/count.h"
 #include "runner/gather.h"
+#include "runner/singles.h"
 
 #include <math.h>
 
@@ -298,8 +299,10 @@ void tr_run_suite(struct program *program)
         if (running(group) && !tr_interrupted()) {
             if (options->dry_run)
                 dry_run(group);
-            for (size_t j = 0; j < group->count; j++)
+            for (size_t j = 0; j < group->count; j++) {
                 tr_count(&group->members[j], 1, budget_of(group).long_run);
+                tr_measure_singles(&group->members[j], 1, budget_of(group).all);
+            }
             tell(group, suite.timed_share +
                             (1 - suite.timed_share) * (double)(i + 1) / (double)suite.count);
         }

@@ -47,6 +47,37 @@ static void warn_of_work(const struct case_state *the_case)
                        "prepare the inputs with TARE_LOOP_FRESH");
 }
 
+/* Each of these gives a steady number that real use would not. */
+static void warn_of_signs(const struct case_state *the_case, const struct metric *time)
+{
+    const struct measurements *measured = &the_case->measured;
+    bool subnormal = 2 * measured->subnormal > measured->processes;
+    char message[200];
+
+    for (size_t i = 0; i < measured->long_run_count; i++)
+        subnormal |= measured->long_runs[i].subnormal;
+    if (subnormal)
+        tr_result_warn(
+            the_case->result, "subnormals",
+            "its loop computes on subnormal numbers, which many CPUs do slowly",
+            "start each iteration from realistic values, and make no floats of random bytes");
+    if (measured->unwritten) {
+        snprintf(message, sizeof message,
+                 "it reads %.0f MB that were never written, and so are all one page in the cache",
+                 1e-6 * (double)measured->unwritten);
+        tr_result_warn(the_case->result, "unwritten-memory", message,
+                       "fill the memory before the loop, or take it from tare_buffer");
+    }
+    if (time && time == the_case->result->metrics && measured->learned > time->summary.median) {
+        snprintf(message, sizeof message,
+                 "the CPU has learned its branches from a repeated input: an early call takes %.3g "
+                 "µs, and not %.3g µs",
+                 1e-3 * measured->learned, 1e-3 * time->summary.median);
+        tr_result_warn(the_case->result, "learned-input", message,
+                       "give each iteration another input, as TARE_LOOP_FRESH does");
+    }
+}
+
 /* A neighbour that comes and goes gives some processes a trend, but seldom most the same one. */
 static int trend_of(const struct measurements *measured, bool quiet)
 {
@@ -199,6 +230,7 @@ void tr_warn(struct case_state *the_case)
     }
     if (the_case->measured.processes)
         warn_of_work(the_case);
+    warn_of_signs(the_case, time);
     warn_of_first_batch(the_case);
     warn_of_queue(the_case);
     warn_of_baseline(the_case);

@@ -14,14 +14,15 @@ struct worker_task {
     bool long_run;   /* its kept batches are the segments of one */
     uint64_t period; /* for a profile, the ns between samples; or 0 for none */
     uint64_t turn;   /* for a command: the ns that it runs in each batch; or 0 for a whole run */
-    const struct instrument_info *alone; /* the launcher instrument that it is for, or NULL */
+    const struct instrument_info *alone; /* the one instrument that it is for, or NULL */
+    bool single; /* that one wants single iterations; any other has a launcher */
 };
 
 struct worker_metric {
     char *instrument, *name, *unit, *reason;
     enum tare_better better;
     enum metric_kind kind;
-    bool clock, drains;                           /* the second is its instrument's */
+    bool clock, single, drains;                   /* the last is its instrument's */
     enum { AS_GIVEN, AS_RATE, AS_TIME_PER } form; /* the last two have an iteration's amount */
     double *values;                               /* one for each kept batch, if it was used */
     size_t count;
@@ -43,7 +44,9 @@ struct worker_report {
     struct outputs outputs;
     struct samples samples;
     bool checkable, threaded;
-    bool busy; /* after a long run, other threads went on working */
+    bool busy;          /* after a long run, other threads went on working */
+    uint64_t unwritten; /* the bytes that it read and never wrote, if it was asked */
+    double learned;     /* the ns of a call once the branches are forgotten; or 0 */
 
     /* Of a command that was checked, or that took turns. */
     char *apart;           /* why it is not bound by one CPU, or NULL */
@@ -65,7 +68,7 @@ struct batch {
     double running;      /* that thread's time on a CPU since the batch before */
     double real;         /* seconds that the runner waited */
     uint64_t spans;
-    bool untimed, paused;
+    bool untimed, paused, subnormal;
     bool awaited;    /* its untimed work is a set-up, which a smaller batch may not shorten */
     bool unfinished; /* it was a turn, and the command has more to do */
     struct probes probes;

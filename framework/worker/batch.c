@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "os/clock.h"
 #include "os/features.h"
+#include "os/pages.h"
 #include "worker/probes.h"
 #include "worker/samples.h"
 
@@ -99,10 +100,12 @@ void tr_put_batch(struct job *job)
     tr_put_count(job->channel, "paused", job->has_paused);
     tr_put_count(job->channel, "awaited", job->has_awaited);
     tr_put_count(job->channel, "partial", sampled.partial);
+    tr_put_count(job->channel, "subnormal", job->met_subnormals);
     put_helpers(job, usage);
     tr_put_probes(job->channel, probes);
     job->thread_seconds = usage.thread;
-    job->lost = 0;
+    job->lost = job->timed = 0;
+    job->met_subnormals = false;
 }
 
 /* Whether other threads go on working after the loop. A pool that only spins mostly stops sooner.
@@ -130,8 +133,15 @@ struct batch_request tr_await_request(struct job *job)
         open = tr_channel_fill(job->channel);
     if (taken == TAKE_MESSAGE && tr_same(message.verb, "run"))
         return (struct batch_request){tr_got_count(&message, "n"), tr_got_count(&message, "more"),
-                                      tr_got_count(&message, "probes")};
+                                      .probes = tr_got_count(&message, "probes")};
     if (taken == TAKE_MESSAGE && tr_got_count(&message, "watch"))
         put_if_busy(job);
+    if (taken == TAKE_MESSAGE && tr_got_count(&message, "pages")) {
+        tr_put(job->channel, "unwritten");
+        tr_put_count(job->channel, "bytes", tr_unwritten_bytes());
+    }
+    if (taken == TAKE_MESSAGE && tr_got_count(&message, "relearn") && !job->has_untimed_work &&
+        !job->has_paused)
+        return (struct batch_request){(uint64_t)TR_TRIALS * TR_TRIAL_LENGTH, .relearns = true};
     return (struct batch_request){0};
 }

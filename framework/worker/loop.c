@@ -28,6 +28,7 @@ static void count_samples(const struct job *job, enum counted counted)
 static void start_meter(struct job *job)
 {
     tr_waits_check(&job->waits);
+    tr_met_subnormals();
     count_samples(job, COUNT_ALL);
     tr_meter_start(&job->meter);
 }
@@ -42,11 +43,32 @@ static void stop_meter(struct job *job)
         tr_apart_end_span(job);
     tr_meter_stop(&job->meter);
     count_samples(job, COUNT_NONE);
+    job->met_subnormals |= tr_met_subnormals();
 
     double waited = tr_waits_check(&job->waits);
 
     job->span == SPAN_WORK ? tr_meter_add_span(&job->meter) : tr_meter_add_empty_span(&job->meter);
     job->lost += waited < wall->total - before ? waited : 0;
+}
+
+static bool runs_singly(const struct job *job)
+{
+    return job->meter.single || job->batch.relearns;
+}
+
+static void end_single_iteration(struct job *job)
+{
+    const struct open_metric *wall = &job->meter.metrics[0];
+    double before = job->timed;
+
+    job->timed = wall->total - wall->overhead * (double)wall->spans - job->lost;
+
+    double time = job->team.size > 1 || job->states->added_iterations ? NAN : job->timed - before;
+
+    if (!job->batch.relearns)
+        tr_meter_end_iteration(&job->meter, time);
+    else if (!tr_relearning_end(&job->relearning, time))
+        job->batch_left = 0;
 }
 
 /* Decides what comes next, with spans of at most `longest` iterations. */
@@ -62,6 +84,10 @@ static uint64_t plan(struct job *job, uint64_t longest)
         job->empty_spans++;
         return EMPTY_SPAN;
     }
+    if (job->batch_left == 0 && job->batch.relearns) {
+        tr_relearning_put(&job->relearning, job->channel);
+        return LOOP_ENDS;
+    }
     if (job->batch_left == 0) {
         size_t pass = job->ready && meter->pass < meter->last_pass ? meter->pass + 1 : 0;
 
@@ -74,6 +100,8 @@ static uint64_t plan(struct job *job, uint64_t longest)
         job->batch_left = job->batch.iterations;
         tr_meter_set_pass(meter, pass);
     }
+
+    longest = job->cold || runs_singly(job) ? 1 : longest;
 
     uint64_t size = job->batch_left < longest ? job->batch_left : longest;
 
@@ -97,8 +125,10 @@ static uint64_t end_span(tare_state *state, uint64_t longest)
                   "an iteration ended while paused\n  follow each tare_pause with tare_resume");
     else if (job->span != SPAN_NONE)
         stop_meter(job);
+    if (job->span == SPAN_WORK && runs_singly(job))
+        end_single_iteration(job);
 
-    uint64_t next = plan(job, job->cold ? 1 : longest);
+    uint64_t next = plan(job, longest);
 
     job->span = next == LOOP_ENDS ? SPAN_NONE : next == EMPTY_SPAN ? SPAN_EMPTY : SPAN_WORK;
     tr_team_announce(&job->team, next);
@@ -164,6 +194,8 @@ static void begin_work(tare_state *state)
 {
     if (state->job->cold && !state->job->checking)
         make_cold(state);
+    if (state->index == 0 && state->job->batch.relearns)
+        tr_relearning_begin(&state->job->relearning);
     begin_span(state);
 }
 

@@ -2,8 +2,10 @@
 #include "worker/meter.h"
 
 #include "base/memory.h"
+#include "os/code.h"
 #include "stats/order.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
@@ -23,6 +25,8 @@ static const char *add_metrics(struct meter *meter, size_t position)
         if (given->kind > TARE_EXACT_COUNT || (given->clock && given->kind != TARE_TIME) ||
             (given->kind == TARE_TIME && !tr_same(given->unit, "ns")))
             return "a metric has no valid .kind: a clock is a TARE_TIME, whose unit is \"ns\"";
+        if (given->single && !instrument->end_iteration)
+            return "a metric is .single, and it has no end_iteration";
         if (meter->metric_count == TR_MOST_METRICS || metric.about.pass >= TR_MOST_PASSES)
             return "it has too many metrics or passes: get_metric must end with NULL";
         for (size_t i = first; i < meter->metric_count; i++)
@@ -33,6 +37,12 @@ static const char *add_metrics(struct meter *meter, size_t position)
     return index ? NULL : "it has no metrics";
 }
 
+/* Such a metric is read after a batch, and not after each span. */
+static bool is_read_late(const struct meter *meter, const struct open_metric *metric)
+{
+    return meter->single && meter->instruments[metric->instrument].vtable->end_iteration;
+}
+
 void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
                   const struct tare_instrument_options *options)
 {
@@ -40,6 +50,7 @@ void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
     size_t before = meter->metric_count;
 
     *open = (struct open_instrument){.vtable = instrument, .self = instrument->context};
+    meter->single = options->role == TARE_SINGLE;
     if (instrument->open)
         open->unavailable = instrument->open(&open->self, options);
     if (!open->unavailable)
@@ -50,7 +61,7 @@ void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
     for (size_t i = before; i < meter->metric_count; i++) {
         const struct tare_metric *about = &meter->metrics[i].about;
 
-        if (!about->unavailable) {
+        if (!about->unavailable && !about->single && !is_read_late(meter, &meter->metrics[i])) {
             meter->last_pass = about->pass > meter->last_pass ? about->pass : meter->last_pass;
             meter->shortest = fmax(meter->shortest, about->shortest);
         }
@@ -82,7 +93,8 @@ void tr_meter_close(struct meter *meter)
 
 static bool in_pass(const struct meter *meter, const struct open_metric *metric)
 {
-    return metric->about.pass == meter->pass && !metric->about.unavailable;
+    return metric->about.pass == meter->pass && !metric->about.unavailable &&
+           !metric->about.single && !is_read_late(meter, metric);
 }
 
 void tr_meter_set_pass(struct meter *meter, size_t pass)
@@ -92,7 +104,7 @@ void tr_meter_set_pass(struct meter *meter, size_t pass)
         meter->instruments[i].in_pass = false;
     for (size_t i = 0; i < meter->metric_count; i++)
         meter->instruments[meter->metrics[i].instrument].in_pass |=
-            in_pass(meter, &meter->metrics[i]);
+            in_pass(meter, &meter->metrics[i]) || is_read_late(meter, &meter->metrics[i]);
     for (size_t i = 0; i < meter->instrument_count; i++)
         if (meter->instruments[i].in_pass && meter->instruments[i].vtable->set_pass)
             meter->instruments[i].vtable->set_pass(meter->instruments[i].self, pass);
@@ -155,27 +167,34 @@ static void add_parts(const struct open_instrument *open, struct open_metric *me
     }
 }
 
+static void add_reading(struct meter *meter, struct open_metric *metric)
+{
+    struct tare_measurement span = read_metric(meter, metric);
+
+    if (span.unused)
+        return;
+    add_parts(&meter->instruments[metric->instrument], metric);
+    if (span.unavailable)
+        snprintf(metric->missing, sizeof metric->missing, "%s",
+                 *span.unavailable ? span.unavailable : "unavailable");
+    metric->total = span.value + (metric->about.kind == TARE_LEVEL ? 0 : metric->total);
+    metric->time_enabled += span.time_enabled;
+    metric->time_running += span.time_running;
+    metric->spans++;
+}
+
 void tr_meter_add_span(struct meter *meter)
 {
-    for (size_t i = 0; i < meter->metric_count; i++) {
-        struct open_metric *metric = &meter->metrics[i];
+    for (size_t i = 0; i < meter->metric_count; i++)
+        if (in_pass(meter, &meter->metrics[i]))
+            add_reading(meter, &meter->metrics[i]);
+}
 
-        if (!in_pass(meter, metric))
-            continue;
-
-        struct tare_measurement span = read_metric(meter, metric);
-
-        if (span.unused)
-            continue;
-        add_parts(&meter->instruments[metric->instrument], metric);
-        if (span.unavailable)
-            snprintf(metric->missing, sizeof metric->missing, "%s",
-                     *span.unavailable ? span.unavailable : "unavailable");
-        metric->total = span.value + (metric->about.kind == TARE_LEVEL ? 0 : metric->total);
-        metric->time_enabled += span.time_enabled;
-        metric->time_running += span.time_running;
-        metric->spans++;
-    }
+void tr_meter_end_iteration(struct meter *meter, double nanoseconds)
+{
+    for (size_t i = 0; i < meter->instrument_count; i++)
+        if (meter->instruments[i].in_pass && meter->instruments[i].vtable->end_iteration)
+            meter->instruments[i].vtable->end_iteration(meter->instruments[i].self, nanoseconds);
 }
 
 /* A median would be off by up to half a tick of the clock, in every span. */
@@ -242,6 +261,7 @@ void tr_meter_put_metrics(const struct meter *meter, size_t position, struct cha
         tr_put_count(channel, "better", metric->better);
         tr_put_count(channel, "kind", metric->kind);
         tr_put_count(channel, "clock", metric->clock);
+        tr_put_count(channel, "single", metric->single);
         tr_put_count(channel, "drains", meter->instruments[position].vtable->drain != NULL);
         tr_put_text(channel, "reason", metric->unavailable);
     }
@@ -279,9 +299,26 @@ static double per_iteration(const struct open_metric *metric, uint64_t iteration
 {
     double net = metric->total - metric->overhead * (double)metric->spans;
 
-    if (metric->about.kind == TARE_LEVEL)
+    if (metric->about.kind == TARE_LEVEL ||
+        (metric->about.single && metric->about.kind == TARE_TIME))
         return metric->total;
     return net < 0 && metric->total >= 0 ? 0 : net / (double)iterations;
+}
+
+/* An address is given as its file's linker had it, with that file's path. */
+static void put_part_name(const struct meter *meter, const char *name, struct channel *channel)
+{
+    uintptr_t address = meter->single && tr_starts_with(name, "0x") ? strtoull(name, NULL, 16) : 0;
+    size_t count = 0;
+    struct mapping *mappings = address ? tr_code_mappings(&count) : NULL;
+    char *text = NULL;
+
+    for (const struct mapping *at = mappings; !text && at < mappings + count; at++)
+        if (address >= at->start && address < at->end)
+            text = tr_format("0x%" PRIxPTR " %s", address - at->bias, at->path);
+    tr_put_text(channel, "name", text ? text : name);
+    free(text);
+    free(mappings);
 }
 
 void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channel *channel)
@@ -289,6 +326,8 @@ void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channe
     for (size_t i = 0; i < meter->metric_count; i++) {
         struct open_metric *metric = &meter->metrics[i];
 
+        if (is_read_late(meter, metric) && !metric->about.unavailable)
+            add_reading(meter, metric);
         if (!metric->spans)
             continue;
         tr_put(channel, "value");
@@ -302,7 +341,7 @@ void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channe
         for (size_t j = 0; j < metric->part_count; j++) {
             tr_put(channel, "part");
             tr_put_count(channel, "metric", i);
-            tr_put_text(channel, "name", metric->parts[j].name);
+            put_part_name(meter, metric->parts[j].name, channel);
             tr_put_number(channel, "value",
                           metric->parts[j].total /
                               (metric->about.kind == TARE_LEVEL ? 1 : (double)iterations));

@@ -41,6 +41,7 @@ struct meter {
     size_t pass, last_pass;
     double shortest; /* ns: the longest that any metric needs of a span */
     bool drains;
+    bool single; /* its worker runs one iteration at a time */
 };
 
 void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
@@ -55,6 +56,8 @@ void tr_meter_stop(struct meter *meter);
 /* After a stop, one of these: add the span to the batch, or learn the overhead from it. */
 void tr_meter_add_span(struct meter *meter);
 void tr_meter_add_empty_span(struct meter *meter);
+
+void tr_meter_end_iteration(struct meter *meter, double nanoseconds); /* if it is `single` */
 
 /* At most how coarse the clock is, in ns, or 0 if it was not seen to move. */
 double tr_meter_tick(struct meter *meter);

@@ -116,7 +116,8 @@ static bool serve(struct server *server, bool own_process)
             if (server->ids.count <= TR_MANUAL ||
                 !tr_same(server->ids.items[TR_MANUAL], tr_manual_instrument.id))
                 return TR_FAIL(&server->error, "the worker can't read the runner's request");
-            if (!open_instruments(server, &request, TARE_WORKER))
+            if (!open_instruments(server, &request,
+                                  tr_got_count(&request, "single") ? TARE_SINGLE : TARE_WORKER))
                 return false;
             server->service->run(&server->channel, &request, &server->meter, own_process);
             server->meter = (struct meter){0};

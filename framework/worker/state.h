@@ -8,6 +8,7 @@
 #include "registry/axis.h"
 #include "worker/buffers.h"
 #include "worker/meter.h"
+#include "worker/signs.h"
 #include "worker/team.h"
 
 #include <setjmp.h>
@@ -97,12 +98,16 @@ struct job {
     struct loads loads;    /* of libraries, by the last report */
     double thread_seconds; /* by the end of the last batch */
     struct waits waits;
-    double lost; /* ns of this batch's spans in which another process had the CPU */
+    double lost;         /* ns of this batch's spans in which another process had the CPU */
+    double timed;        /* ns of this batch's single iterations so far */
+    bool met_subnormals; /* in this batch */
+    struct relearning relearning;
     size_t empty_spans;
     struct batch_request {
         uint64_t iterations;
         uint64_t more;   /* that follow in further requests, and belong to the same batch */
         uint64_t probes; /* to take after it */
+        bool relearns;   /* it is that experiment, after which the loop ends */
     } batch;
     uint64_t batch_left;
     const char *sampler; /* its kind, if the case is being profiled; or NULL */

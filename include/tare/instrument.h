@@ -29,6 +29,7 @@ struct tare_metric {
     size_t pass TARE_ZERO_;             /* see set_pass */
     bool clock TARE_ZERO_;      /* for a time: it is the case's time, in place of wall.time */
     double shortest TARE_ZERO_; /* ns: it can't measure a shorter span, so batches are longer */
+    bool single TARE_ZERO_;     /* it comes from single iterations; see end_iteration */
 };
 
 /* What one metric read between the last start and stop. The instrument sets what it knows. */
@@ -53,7 +54,8 @@ enum tare_role {
     TARE_WORKER, /* opened before a case's set-up, to measure that case */
     /* Opened once before any worker, to learn what is available, and never started. It is closed
      * after the last worker, even if that or the runner was killed: restore shared state here. */
-    TARE_SUPERVISOR
+    TARE_SUPERVISOR,
+    TARE_SINGLE /* a worker that runs one iteration at a time; see end_iteration */
 };
 
 /* What the run asks for. It is valid during open only. */
@@ -100,7 +102,8 @@ struct tare_instrument {
 
     /* Optional, after get_measurement. Names the parts of a metric in that span, such as a device's
      * kernels, from 0 and then NULL; and sets each one's value. The name need only last until the
-     * next call. */
+     * next call. Under TARE_SINGLE it may be an address, as "%p" prints it, which stands for the
+     * function there. */
     const char *(*get_part)(void *self, size_t index, size_t part, double *value)TARE_ZERO_;
 
     /* Optional, after the case. Names what it measured, such as a device and its driver, for the
@@ -109,6 +112,12 @@ struct tare_instrument {
 
     /* Optional, before each iteration of a cold case. Empties other caches than the CPU's. */
     void (*evict)(void *self) TARE_ZERO_;
+
+    /* Optional, for metrics that are `single`. The instrument also gets workers of its own, where
+     * this follows each iteration's last stop, with its wall time or NaN. There get_measurement
+     * comes only after a batch and covers all of it, and a time is reported as read. Of the other
+     * metrics, only the parts are taken. */
+    void (*end_iteration)(void *self, double nanoseconds) TARE_ZERO_;
 };
 
 /* Adds an instrument to this program, before tare_main. The struct must outlive the run. A fault

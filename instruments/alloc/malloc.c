@@ -15,47 +15,53 @@ static struct {
     void *(*valloc)(size_t);
     char *(*strdup)(const char *);
     char *(*strndup)(const char *, size_t);
+    void (*free)(void *);
 } real;
 
 /* One of these may call another through the same tables, as musl's do. Only the outer one counts.
  */
-static _Thread_local __attribute__((tls_model("initial-exec"))) unsigned depth;
+static TR_THREAD_LOCAL unsigned depth;
 
-static void *leave(void *block, size_t size)
+static void *leave_to(const void *caller, void *block, size_t size)
 {
     if (--depth == 0)
-        tr_alloc_note(block, size);
+        tr_alloc_note(block, size, caller);
     return block;
 }
+
+#define LEAVE(block, size) leave_to(__builtin_return_address(0), block, size)
 
 static void *counted_malloc(size_t size)
 {
     depth++;
-    return leave(real.malloc(size), size);
+    return LEAVE(real.malloc(size), size);
 }
 
 static void *counted_calloc(size_t count, size_t size)
 {
     depth++;
-    return leave(real.calloc(count, size), count * size);
+    return LEAVE(real.calloc(count, size), count * size);
 }
 
 static void *counted_realloc(void *block, size_t size)
 {
-    depth++;
-    return leave(real.realloc(block, size), size);
+    struct release old = tr_alloc_begin_release(depth++ ? NULL : block);
+    void *moved = real.realloc(block, size);
+
+    tr_alloc_end_release(old, !moved && size);
+    return LEAVE(moved, size);
 }
 
 static void *counted_aligned_alloc(size_t alignment, size_t size)
 {
     depth++;
-    return leave(real.aligned_alloc(alignment, size), size);
+    return LEAVE(real.aligned_alloc(alignment, size), size);
 }
 
 static void *counted_memalign(size_t alignment, size_t size)
 {
     depth++;
-    return leave(real.memalign(alignment, size), size);
+    return LEAVE(real.memalign(alignment, size), size);
 }
 
 static int counted_posix_memalign(void **block, size_t alignment, size_t size)
@@ -64,38 +70,47 @@ static int counted_posix_memalign(void **block, size_t alignment, size_t size)
 
     int failure = real.posix_memalign(block, alignment, size);
 
-    leave(failure ? NULL : *block, size);
+    LEAVE(failure ? NULL : *block, size);
     return failure;
 }
 
 static void *counted_reallocarray(void *block, size_t count, size_t size)
 {
-    depth++;
-    return leave(real.reallocarray(block, count, size), count * size);
+    struct release old = tr_alloc_begin_release(depth++ ? NULL : block);
+    void *moved = real.reallocarray(block, count, size);
+
+    tr_alloc_end_release(old, !moved && count && size);
+    return LEAVE(moved, count * size);
 }
 
 static void *counted_valloc(size_t size)
 {
     depth++;
-    return leave(real.valloc(size), size);
-}
-
-static char *leave_with_text(char *copy)
-{
-    return leave(copy, copy ? strlen(copy) + 1 : 0);
+    return LEAVE(real.valloc(size), size);
 }
 
 static char *counted_strdup(const char *text)
 {
     depth++;
-    return leave_with_text(real.strdup(text));
+    return LEAVE(real.strdup(text), strlen(text) + 1);
 }
 
 static char *counted_strndup(const char *text, size_t most)
 {
     depth++;
-    return leave_with_text(real.strndup(text, most));
+    return LEAVE(real.strndup(text, most), strnlen(text, most) + 1);
 }
+
+static void counted_free(void *block)
+{
+    struct release release = tr_alloc_begin_release(depth ? NULL : block);
+
+    real.free(block);
+    tr_alloc_end_release(release, false);
+}
+
+const struct redirect tr_free_redirects[] = {
+    {"free", (void (*)(void))counted_free, &real.free, REQUIRED}, {0}};
 
 /* The optional ones need not reach malloc: an allocator may have its own of each. */
 const struct redirect tr_malloc_redirects[] = {

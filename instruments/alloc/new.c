@@ -1,5 +1,5 @@
-/* Counting stand-ins for C++'s operator new, which tcmalloc, jemalloc and a program's own may
- * serve without a call of malloc. */
+/* Counting stand-ins for C++'s operators new and delete, which tcmalloc, jemalloc and a program's
+ * own may serve without a call of malloc. */
 #include "alloc.h"
 
 /* The parameters of each form. An align_val_t is a size_t, and a nothrow_t comes by reference. */
@@ -40,10 +40,12 @@ WEAK void _ZdaPvSt11align_val_t(void *block, size_t alignment);
     static void *counted##name parameters                                                          \
     {                                                                                              \
         uint64_t before = tr_alloc_noted();                                                        \
+        const void *caller = tr_new_caller =                                                       \
+            tr_new_caller ? tr_new_caller : __builtin_return_address(0);                           \
         void *block = real##name arguments;                                                        \
                                                                                                    \
         if (tr_alloc_noted() == before)                                                            \
-            tr_alloc_note(block, size);                                                            \
+            tr_alloc_note(block, size, caller);                                                    \
         return block;                                                                              \
     }
 
@@ -61,11 +63,34 @@ WEAK void _ZdaPvSt11align_val_t(void *block, size_t alignment);
             undo undo_arguments;                                                                   \
     }
 
+/* Each form of delete takes the block and up to two words, which are passed on as they came. */
+#define EACH_DELETE(DO) DELETES(DO, _ZdlPv) DELETES(DO, _ZdaPv)
+#define DELETES(DO, name)                                                                          \
+    DO(name)                                                                                       \
+    DO(name##m)                                                                                    \
+    DO(name##RKSt9nothrow_t)                                                                       \
+    DO(name##St11align_val_t) DO(name##mSt11align_val_t) DO(name##St11align_val_tRKSt9nothrow_t)
+
+#define DELETE_STAND_IN(name)                                                                      \
+    static void (*real##name)(void *, uintptr_t, uintptr_t);                                       \
+    static void counted##name(void *block, uintptr_t second, uintptr_t third)                      \
+    {                                                                                              \
+        struct release release = tr_alloc_begin_release(block);                                    \
+                                                                                                   \
+        real##name(block, second, third);                                                          \
+        tr_alloc_end_release(release, false);                                                      \
+    }
+
+#define DELETE_ROW(name) ROW(name, )
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 EACH_FORM(STAND_IN)
 
+EACH_DELETE(DELETE_STAND_IN)
+
 const struct redirect tr_new_redirects[] = {EACH_FORM(ROW){0}};
+const struct redirect tr_delete_redirects[] = {EACH_DELETE(DELETE_ROW){0}};
 
 static bool try_each_form(size_t size)
 {

@@ -118,14 +118,14 @@ static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
     return 1;
 }
 
-bool tr_redirect_apply(const struct redirect *const *tables)
+bool tr_redirect_apply(const struct redirect *const *tables, bool anew)
 {
     static struct walk last;
     struct walk walk = {.redirects = tables, .ok = true};
 
     dl_iterate_phdr(count_loads, &walk.loads);
     /* musl's count starts at 0: it leaves out what was loaded with the program. */
-    if (!last.redirects || walk.loads != last.loads) {
+    if (anew || !last.redirects || walk.loads != last.loads) {
         dl_iterate_phdr(visit, &walk);
         last = walk;
     }

@@ -18,7 +18,8 @@ struct redirect {
  * it go through no table. False if such a one is required. */
 bool tr_redirect_find(const struct redirect *const *tables);
 
-/* Rewrites the tables of all that has been loaded since the last call. False if one is locked. */
-bool tr_redirect_apply(const struct redirect *const *tables);
+/* Rewrites the tables of all that has been loaded since the last call, or else `anew` of all. False
+ * if one is locked. */
+bool tr_redirect_apply(const struct redirect *const *tables, bool anew);
 
 #endif

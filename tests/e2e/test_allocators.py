@@ -54,6 +54,10 @@ def allocations(program, **options):
 
 
 def counts(document):
+    """Each case frees its one block, so that is its peak too."""
+    for metrics in readings(document, "alloc").values():
+        assert (metrics["peak"]["median"], metrics["retained"]["median"]) == (
+            metrics["bytes"]["median"], 0)
     return {case: (metrics["allocations"]["median"], metrics["bytes"]["median"])
             for case, metrics in readings(document, "alloc").items()}
 

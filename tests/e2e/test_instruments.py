@@ -131,9 +131,9 @@ def test_alloc_counts_calls_and_bytes_exactly():
     if "reports only some" in tare("doctor", "--time", "1ms").stdout:
         pytest.skip("this sanitizer's hooks miss some allocations")
     read = count("alloc", ["empty", "allocations", "pool", "child"], "--iterations", 5)
-    assert medians(read["empty"]) == {"allocations": 0, "bytes": 0}
-    assert medians(read["allocations"]) == {"allocations": 4, "bytes": 372}
-    assert medians(read["pool"]) == medians(read["child"]) == {"allocations": 1, "bytes": 1000}
+    assert medians(read["empty"]) == {"allocations": 0, "bytes": 0, "peak": 0, "retained": 0}
+    assert [(read[name]["allocations"]["median"], read[name]["bytes"]["median"])
+            for name in ("allocations", "pool", "child")] == [(4, 372), (1, 1000), (1, 1000)]
     alone = count("alloc", ["pool"], "--iterations", 5, "--scope", "thread")
     assert alone["pool"]["allocations"]["median"] == 0
 
@@ -229,8 +229,8 @@ def test_callgrind_says_that_it_cannot_run_a_sanitized_program():
 def test_doctor_covers_every_instrument_and_the_noise(tmp_path):
     report = tare("doctor", "--time", "50ms", env={"PATH": tmp_path}).stdout
     headings = [line for line in report.splitlines() if line.isalpha()]
-    assert headings == ["wall", "perf", "kperf", "callgrind", "rusage", "alloc", "manual",
-                        "opencl", "cuda"]
+    assert headings == ["wall", "perf", "kperf", "callgrind", "rusage", "alloc", "latency",
+                        "manual", "opencl", "cuda"]
     assert "apt install valgrind" in report
     assert "jitter" in report and "drift" in report and "  quiet  " in report
 

@@ -138,3 +138,14 @@ def test_printing_leaves_nothing_out(page):
                                   functions=[function("f"), function("g")]) for i in range(8))))
     page.driver.execute_cdp_cmd("Page.printToPDF", {})
     assert len(page.texts("#why details[open]")) == 16
+
+
+def test_a_percentiles_row_draws_the_old_distribution_and_the_new(page):
+    spread = {"p50": {"old": 100, "new": 100}, "p99": {"old": 400, "new": 800},
+              "first": {"old": 9000, "new": 9000}}
+    page.open(comparison(change("plain"), change("tail", "regressed", 2, metric="latency.p99",
+                                                 unit="ns", distribution=spread)))
+    assert page.texts("#latency .dot title") == [
+        "old p50: 100 ns", "old p99: 400 ns", "new p50: 100 ns", "new p99: 800 ns"]
+    heights = page.each("#latency .dot", "node.cy.baseVal.value")
+    assert heights[0] == heights[2] > heights[1] > heights[3]

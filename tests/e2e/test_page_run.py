@@ -230,3 +230,11 @@ def test_a_label_is_text_under_the_name_that_stays_small_and_can_be_filtered_by(
     assert all(box["height"] < 60 and box["right"] < 640 for box in page.boxes("td.name .label"))
     page.filter("onerror")
     assert page.each("td.name", "node.firstChild.textContent") == ["a"]
+
+
+def test_a_case_with_percentiles_has_their_curve(page):
+    tailed = case("tailed")
+    tailed["instruments"]["latency"] = {"p50": metric([[100]]), "p90": metric([[300]])}
+    page.open(results(case("plain"), tailed))
+    assert page.texts("#latency h3") == ["tailed"]
+    assert page.texts("#latency .dot title") == ["latency p50: 100 ns", "latency p90: 300 ns"]

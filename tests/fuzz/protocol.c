@@ -4,6 +4,7 @@
  * functions take the place of the real ones, and hand out sockets with those lines waiting. */
 #include "fuzz.h"
 
+#include "profile/symbols.h"
 #include "results/write.h"
 #include "runner/assess.h"
 #include "runner/schedule.h"
@@ -64,8 +65,11 @@ void tr_process_hold(const struct process *process, bool held)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const struct run_options options = {
-        .processes = 2, .samples = 1, .iterations = 1, .machine = &tr_real_machine};
+    const struct run_options options = {.processes = 2,
+                                        .samples = 1,
+                                        .iterations = 1,
+                                        .machine = &tr_real_machine,
+                                        .name_addresses = tr_name_addresses};
     struct strings none = {0}, missing = {0};
     struct program program = {.executables = &none, .arguments = &none, .options = &options};
     const uint8_t *cut = size > 0 && size < 4096 ? memchr(data, 0, size) : NULL;

@@ -12,6 +12,7 @@
 
 static _Thread_local enum { REAL, EXACT, STILL, COARSE } mode;
 static _Thread_local int64_t spent;
+static _Thread_local int64_t next_interruption; /* or 0 for none */
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
@@ -25,6 +26,11 @@ int clock_gettime(clockid_t clock, struct timespec *time)
         return -1;
     if (mode == REAL || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
         return 0;
+
+    if (next_interruption && spent >= next_interruption) {
+        spent += 20000;
+        next_interruption += 60000;
+    }
 
     int64_t now = mode == EXACT   ? spent += 30
                   : mode == STILL ? 0
@@ -150,6 +156,32 @@ BENCHMARK(flushing)
     TARE_LOOP(state) {
         spent += ++count % 2000 ? 1000 : 40001000;
     }
+}
+
+/* One call in fifty is slow, and one in 500 is `slowest`. */
+static void spend_with_tail(tare_state *state, int64_t first, int64_t slowest)
+{
+    int64_t usual = setting("USUAL", 1000), slow = setting("SLOW", 4000), count = 0;
+
+    mode = EXACT;
+    TARE_LOOP(state) {
+        spent += count == 0                     ? first
+                 : count % 500 == 25 && slowest ? slowest
+                 : count % 50                   ? usual
+                                                : slow;
+        count++;
+    }
+}
+
+BENCHMARK(tailed)
+{
+    spend_with_tail(state, 900000, 50000);
+}
+
+BENCHMARK(interrupted)
+{
+    next_interruption = 1;
+    spend_with_tail(state, 1000, 0);
 }
 
 BENCHMARK(own_batch, .time = 0.01, .iterations = 77)

@@ -30,6 +30,7 @@ unit_tests = [
   'stats/test_summary',
   'stats/test_traces',
   'stats/test_trend',
+  'worker/test_signs',
 ]
 simulation = static_library('simulation', 'simulation.c', dependencies: [internal_dep, cmocka])
 

@@ -186,6 +186,7 @@ void tr_change_free(struct change *change)
     free(change->family);
     free(change->metric);
     free(change->throughput.unit);
+    json_decref(change->distribution);
     free(change->unit);
     tr_functions_free(&change->functions);
     free(change->note);

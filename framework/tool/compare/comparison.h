@@ -50,7 +50,8 @@ struct change {
     size_t shard;          /* in a merged comparison, from 1; otherwise 0 */
     char *note;            /* a reason or a remark, for a person */
     struct throughput throughput; /* in the row of its time */
-    struct functions functions;   /* that account for the change, the largest part first */
+    json_t *distribution; /* in a row of a percentile: all of them, as the file has it; or NULL */
+    struct functions functions; /* that account for the change, the largest part first */
 };
 
 struct side {

@@ -13,6 +13,9 @@
 static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
                     count_threshold = 0.01;
 
+/* For a time of single iterations, which rests on far fewer of them than a mean does. */
+static const double single_time_threshold = 0.25;
+
 /* With too few processes for an interval, a change by this factor is still taken as real. */
 static const double plain_factor = 4;
 enum { FEW_PROCESSES = 5 };
@@ -72,7 +75,7 @@ static void add_clock(const struct case_sides *sides, struct strings *metrics)
 static void add_gating_metrics(const struct rules *rules, const struct case_sides *sides,
                                struct strings *metrics)
 {
-    static const char instructions[] = "callgrind.instructions";
+    static const char instructions[] = "callgrind.instructions", tail[] = "latency.p99";
 
     if (rules->metrics.count == 0) {
         tr_strings_merge(metrics, &sides->after->gates);
@@ -81,6 +84,8 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
         tr_strings_merge(metrics, &sides->before->gates);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
+        if (both_have(sides, tail))
+            tr_strings_add(metrics, tail);
     }
     tr_rules_metrics(rules, sides->name, metrics);
 }
@@ -194,6 +199,28 @@ static void add_throughput(struct change *change, const struct case_sides *sides
             1e9 * work_of(sides->after, after) / change->new_value};
 }
 
+static bool is_single_time(const struct metric *metric)
+{
+    return metric->single && metric->kind == KIND_TIME && !metric->reason;
+}
+
+static void add_distribution(struct change *change, const struct case_sides *sides, const char *id)
+{
+    change->distribution = json_object();
+    for (size_t i = 0; i < sides->after->metric_count; i++) {
+        const struct metric *after = &sides->after->metrics[i];
+        const struct metric *before = tr_result_metric(sides->before, id, after->name);
+
+        if (tr_same(after->instrument, id) && is_single_time(after) && before &&
+            is_single_time(before)) {
+            json_t *point = tr_json_put(change->distribution, after->name, json_object());
+
+            tr_json_put_number(point, "old", before->summary.median);
+            tr_json_put_number(point, "new", after->summary.median);
+        }
+    }
+}
+
 static void judge_values(struct change *change, const struct rules *rules,
                          const struct case_sides *sides, const struct metric *before,
                          const struct metric *after)
@@ -205,7 +232,9 @@ static void judge_values(struct change *change, const struct rules *rules,
     change->new_value = new_value_of(&costs, sides->paired);
     change->amortised = costs.amortised;
     change->quiet = tr_is_noisy(after->kind) && tr_both_quiet(sides->before, sides->after);
-    change->threshold = isfinite(limit) ? limit : tr_default_threshold(after->kind, sides->paired);
+    change->threshold = isfinite(limit)         ? limit
+                        : is_single_time(after) ? single_time_threshold
+                                                : tr_default_threshold(after->kind, sides->paired);
     change->advisory = isinf(limit) || change->better == TARE_NEITHER;
     change->pairs = !sides->paired    ? 0
                     : costs.amortised ? after->wholes.processes
@@ -221,7 +250,10 @@ static void judge_values(struct change *change, const struct rules *rules,
         judge_doubt(change, before, after);
     if (before == tr_result_time(sides->before) && after == tr_result_time(sides->after))
         add_throughput(change, sides);
-    if (before->parts && after->parts && after->kind != KIND_LEVEL)
+    if (is_single_time(after))
+        add_distribution(change, sides, after->instrument);
+    if ((before->parts || before->summary.median == 0) &&
+        (after->parts || after->summary.median == 0))
         tr_blame_parts(change, sides, before, after);
     tr_add_remarks(change, sides, before, after, costs.estimate.matched);
 }

@@ -9,6 +9,7 @@
 #include "runner/clash.h"
 #include "runner/count.h"
 #include "runner/gather.h"
+#include "runner/singles.h"
 #include "tool/compare/brief.h"
 #include "tool/compare/identical.h"
 #include "tool/compare/interim.h"
@@ -202,8 +203,10 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
         if (the_case->programs)
             tr_check_new_libraries(the_case->programs);
     } else {
-        if (can_run(the_case) && !the_case->reached)
+        if (can_run(the_case) && !the_case->reached) {
             tr_count(the_case->sides, 2, round.budget.long_run);
+            tr_measure_singles(the_case->sides, 2, round.budget.all / 2);
+        }
         the_case->doubt =
             the_case->clear || paired->options->processes ? 0 : doubt_of(paired, the_case);
         the_case->finished = the_case->reached = true;

@@ -10,7 +10,9 @@ enum { MOST_BLAMED = 5 };
 
 static double part_of(const struct metric *metric, const char *name, double whole)
 {
-    return json_number_value(json_object_get(metric->parts, name)) / metric->summary.median * whole;
+    double part = json_number_value(json_object_get(metric->parts, name));
+
+    return metric->summary.median == 0 ? 0 : part / metric->summary.median * whole;
 }
 
 /* Of the same instrument, such as a kernel's registers. */
@@ -23,7 +25,8 @@ static void remark_on_levels(struct change *change, const struct case_sides *sid
         double a = before ? tr_json_number(before->parts, name) : NAN;
         double b = tr_json_number(after->parts, name);
 
-        if (after->kind == KIND_LEVEL && tr_same(after->instrument, id) && fabs(b - a) > 0)
+        if (after->kind == KIND_LEVEL && !after->single && tr_same(after->instrument, id) &&
+            fabs(b - a) > 0)
             tr_remark(change, "%s of %s went from %g to %g", after->name, name, a, b);
     }
 }

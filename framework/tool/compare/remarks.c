@@ -70,6 +70,15 @@ static void remark_on_machine(struct change *change, const struct result *before
                   100 * drift);
 }
 
+static void remark_on_sign(struct change *change, const struct case_sides *sides, const char *id,
+                           const char *what)
+{
+    bool after = tr_result_warns(sides->after, id);
+
+    if (tr_has_moved(change) && after != tr_result_warns(sides->before, id))
+        tr_remark(change, "only the %s side %s", after ? "new" : "old", what);
+}
+
 static void remark_on_time(struct change *change, const struct case_sides *sides, bool matched)
 {
     remark_on_instructions(change, sides);
@@ -82,6 +91,8 @@ static void remark_on_time(struct change *change, const struct case_sides *sides
     if (change->verdict == VERDICT_IMPROVED && tr_result_warns(sides->after, "optimised-away"))
         tr_remark(change,
                   "the new side is about as fast as an empty loop: was the work optimised away?");
+    remark_on_sign(change, sides, "subnormals", "computes on subnormals");
+    remark_on_sign(change, sides, "unwritten-memory", "reads memory that was never written");
     if (tr_result_warns(sides->before, "growing") || tr_result_warns(sides->after, "growing"))
         tr_remark(change, "it gets slower as it runs, so its time depends on how long it ran");
 }

@@ -29,7 +29,7 @@ static const char *refuse(void **self, const struct tare_instrument_options *opt
 /* Perf's events are inherited, so they serve as they are. */
 const struct tare_instrument *const *tr_harness_instruments(struct command_run *run)
 {
-    static struct tare_instrument rusage, alloc, kperf;
+    static struct tare_instrument rusage, alloc, kperf, latency;
     static const struct tare_instrument *const all[] = {&tr_wall_instrument,
                                                         &tr_perf_instrument,
                                                         &tr_callgrind_children_instrument,
@@ -37,6 +37,7 @@ const struct tare_instrument *const *tr_harness_instruments(struct command_run *
                                                         &tr_manual_instrument,
                                                         &alloc,
                                                         &kperf,
+                                                        &latency,
                                                         NULL};
 
     current = run;
@@ -45,8 +46,9 @@ const struct tare_instrument *const *tr_harness_instruments(struct command_run *
     rusage.get_measurement = measure_usage;
     alloc = tr_alloc_instrument;
     kperf = tr_kperf_instrument;
-    alloc.open = kperf.open = refuse;
-    alloc.close = kperf.close = NULL;
+    latency = tr_latency_instrument;
+    alloc.open = kperf.open = latency.open = refuse;
+    alloc.close = kperf.close = latency.close = NULL;
     return all;
 }
 

@@ -43,6 +43,7 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
                                                       TR_COUNT(tr_better_names), TARE_NEITHER);
     tr_read_kind(in, row, change->metric, change->unit, &change->kind, &change->clock);
     read_throughput(in, tr_read(in, row, "throughput", JSON_OBJECT), &change->throughput);
+    change->distribution = json_deep_copy(tr_read(in, row, "distribution", JSON_OBJECT));
     change->family = tr_read_copy(in, row, "family");
     change->detectable = tr_read_number(in, row, "detectable");
     change->pairs = tr_read_count(in, row, "pairs");

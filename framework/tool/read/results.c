@@ -87,6 +87,7 @@ static void read_metric(struct reader *in, const json_t *object, struct metric *
     for (size_t i = 0; i < TR_STATISTICS; i++)
         metric->summary.statistics[i] = tr_read_number(in, object, tr_statistic_names[i]);
     read_series(in, object, "samples", &metric->samples);
+    metric->single = tr_read_flag(in, object, "single", false);
     metric->estimated = tr_read_flag(in, object, "estimated", false);
     tr_read_kind(in, object, full_name, metric->unit, &metric->kind, &metric->clock);
     read_series(in, object, "bursts", &metric->bursts);

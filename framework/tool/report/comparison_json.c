@@ -39,6 +39,8 @@ json_t *tr_change_json(const struct change *change)
     tr_json_put_flag(row, "clock", change->clock && change->unit);
     if (change->throughput.unit)
         fill_throughput(tr_json_put(row, "throughput", json_object()), &change->throughput);
+    if (change->distribution)
+        tr_json_put(row, "distribution", json_incref(change->distribution));
     tr_json_put_text(row, "family", change->family);
     tr_json_put_number(row, "detectable", change->detectable);
     tr_json_put_count(row, "pairs", change->pairs);

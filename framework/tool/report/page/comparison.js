@@ -211,6 +211,7 @@ function comparisonPage(data) {
     sections: [
       {title: "Changes", hint: "findings first", ...changes},
       {...why, pick: items => why.pick(changes.narrow(items))},
+      changedLatencies(),
       familiesSection(data.families),
       contextSection(["Old", "New", ...shardTitles(data)],
         [data.old.context, data.new.context, ...data.shard_contexts ?? []]),

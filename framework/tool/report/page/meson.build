@@ -2,8 +2,8 @@
 # it does it again whenever one of them changes.
 page_fs = import('fs')
 page_script = ''
-foreach name : ['text', 'widgets', 'charts', 'fits', 'sweeps', 'variants', 'functions', 'run',
-                'comparison', 'history', 'main']
+foreach name : ['text', 'widgets', 'charts', 'fits', 'sweeps', 'variants', 'functions', 'latency',
+                'run', 'comparison', 'history', 'main']
   page_script += page_fs.read(name + '.js')
 endforeach
 page_style = page_fs.read('page.css') + page_fs.read('functions.css')

@@ -220,6 +220,7 @@ function runPage(data) {
       },
       {title: "Variants", ...cardsView(3, variantCard), pick: list => findVariants(list, byName)},
       {title: "Cases", hint: "open a row for its samples", ...casesView(cases, noun)},
+      runLatencies(),
       functionsSection("Profiles", "each function's own share", profileCard),
       {title: "Counters", hint: "per iteration", ...countersView(counted(cases)), pick: counted},
       contextSection([data.shard_contexts ? "All" : "Value", ...shardTitles(data)],

@@ -1,0 +1,14 @@
+/* The clock that times a case. */
+#ifndef TR_INSTRUMENTS_CLOCK_H
+#define TR_INSTRUMENTS_CLOCK_H
+
+#include <time.h>
+
+/* On macOS, CLOCK_MONOTONIC ticks only once a microsecond. */
+#ifdef __APPLE__
+#define TR_WALL_CLOCK CLOCK_UPTIME_RAW
+#else
+#define TR_WALL_CLOCK CLOCK_MONOTONIC
+#endif
+
+#endif

@@ -1,0 +1,62 @@
+"""The latency instrument, on a clock that only its readings and the cases move."""
+import pytest
+
+from cases import median
+from documents import validate
+from harness import measure, run, suite, tare
+
+BRIEF = ["--quick", "--instruments=latency", "--processes=6", "--samples=1"]
+PERCENTILES = ["p50", "p90", "p99", "p999"]
+
+
+def case(name, iterations=4001, code=0, **env):
+    [result] = measure(suite("clocked"), "--filter", name, *BRIEF, "--iterations", iterations,
+                       code=code, env=env)["cases"]
+    return result
+
+
+def percentiles(result):
+    return [result["instruments"]["latency"].get(name, {}).get("median") for name in PERCENTILES]
+
+
+def test_each_percentile_is_of_single_calls_less_the_clocks_cost():
+    tailed = case("tailed")
+    assert percentiles(tailed) == [1000, 1000, 4000, 50000]
+    assert median(tailed, "latency.first") == 900000
+
+
+@pytest.mark.parametrize("iterations, known", [(6, 0), (7, 1), (37, 2), (368, 2), (369, 3)])
+def test_a_percentile_with_too_few_calls_has_a_reason_and_no_value(iterations, known):
+    result = case("twenty_us", iterations)
+    assert percentiles(result) == [20000] * known + [None] * (4 - known)
+    assert "too few calls" in result["unavailable"]["latency.p999"]
+
+
+def test_a_percentile_that_the_clock_cannot_resolve_has_a_reason_and_no_value():
+    result = case("tailed", USUAL=20)
+    assert percentiles(result) == [None, None, 4000, 50000]
+    assert "clock" in result["unavailable"]["latency.p50"]
+
+
+def test_a_pause_is_no_part_of_a_call():
+    assert percentiles(case("paused/1000"))[:3] == [1000] * 3
+
+
+def test_interruptions_are_left_out_and_the_cases_own_tail_stays():
+    assert percentiles(case("interrupted", SLOW=1000))[:3] == [1000, 1000, 1000]
+    assert percentiles(case("interrupted"))[:3] == [1000, 1000, 4000]
+
+
+def test_iterations_that_run_in_blocks_have_no_latency():
+    assert "in blocks" in case("in_blocks*", 100, code=3)["unavailable"]["latency.p50"]
+
+
+def test_a_doubled_tail_at_the_same_mean_fails_the_gate_and_keeps_its_distribution(tmp_path):
+    sides = [tmp_path / "old.json", tmp_path / "new.json"]
+    for path, usual, slow in zip(sides, (1000, 916), (4000, 8000)):
+        run(suite("clocked"), "--filter=tailed", *BRIEF, "--iterations=4000", "--json", path,
+            env={"USUAL": usual, "SLOW": slow})
+    done = tare("compare", *sides, "--threshold=wall.time=20%", "--json=-", code=1)
+    [row] = [row for row in validate(done.stdout)["cases"] if row["fails"]]
+    assert (row["metric"], row["ratio"], row["threshold"]) == ("latency.p99", 2, 0.25)
+    assert row["distribution"]["p50"] == {"old": 1000, "new": 916}
