@@ -29,7 +29,7 @@ extern const struct tare_instrument tr_callgrind_children_instrument;
  * That is NaN until the first are added. NULL if there is no memory. */
 double *tr_manual_sum(void *self);
 
-enum { TR_MOST_SINGLES = 16384 }; /* the iterations in a batch of single ones */
+enum { TR_MOST_SINGLES = 4096 }; /* the iterations in a batch of single ones */
 
 enum { TR_MAX_EVENTS = 64, TR_EVENT_NAME_SIZE = 128 };
 

@@ -17,10 +17,13 @@ static const double shares[PERCENTILES] = {0.5, 0.9, 0.99, 0.999};
 /* In steps of the clock: the least time that it resolves, and the least gap that is no reading. */
 enum { RESOLVED = 2, INTERRUPTED = 10 };
 
+/* One call in so many is left out, at the start of a batch, since other work has had the caches. */
+enum { COLD_SHARE = 16 };
+
 struct latency {
     double calls[TR_MOST_SINGLES], delays[TR_MOST_SINGLES];
     size_t count;
-    bool begun, warm;
+    bool begun, in_batch;
     double cpu_time; /* when the batch began */
     double step;     /* of the clock: its tick, or the cost of reading it */
     struct tare_measurement values[METRICS];
@@ -115,14 +118,17 @@ static const char *why_unknown(const struct latency *latency, double share, doub
         return "its iterations can't be timed one by one, as they run in blocks or on several "
                "threads";
     if (pow(share, (double)latency->count) > 0.025)
-        return "a process has too few calls for it\n  raise --time, or the iterations";
+        return "a batch has too few calls for it\n  raise --time, or the iterations";
     return value < RESOLVED * latency->step ? "it is too short for the clock to resolve" : NULL;
 }
 
 static void end_batch(struct latency *latency)
 {
     double cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - latency->cpu_time;
+    size_t cold = (latency->count + COLD_SHARE - 1) / COLD_SHARE;
 
+    latency->count -= cold;
+    memmove(latency->calls, latency->calls + cold, latency->count * sizeof *latency->calls);
     qsort(latency->calls, latency->count, sizeof *latency->calls, largest_first);
     if (latency->count && isfinite(latency->step))
         sample_delays(latency, fmax(latency->calls[latency->count / 2], 0) + latency->step,
@@ -135,21 +141,20 @@ static void end_batch(struct latency *latency)
     }
     latency->values[FIRST].unavailable = why_unknown(latency, NAN, latency->values[FIRST].value);
     latency->count = 0;
-    latency->warm = false;
+    latency->in_batch = false;
 }
 
-/* A batch's first call follows the harness's own work, and is left out. */
 static void latency_end_iteration(void *self, double nanoseconds)
 {
     struct latency *latency = self;
 
     if (!latency->begun || isnan(nanoseconds))
         latency->values[FIRST].value = nanoseconds;
-    if (!latency->warm)
+    if (!latency->in_batch)
         latency->cpu_time = now(CLOCK_THREAD_CPUTIME_ID);
-    else if (latency->count < TR_MOST_SINGLES && !isnan(nanoseconds))
+    if (latency->count < TR_MOST_SINGLES && !isnan(nanoseconds))
         latency->calls[latency->count++] = nanoseconds;
-    latency->begun = latency->warm = true;
+    latency->begun = latency->in_batch = true;
 }
 
 static const char *latency_open(void **self, const struct tare_instrument_options *options)
@@ -178,7 +183,7 @@ static void latency_measurement(void *self, size_t index, struct tare_measuremen
 {
     struct latency *latency = self;
 
-    if (latency->warm)
+    if (latency->in_batch)
         end_batch(latency);
     out->value = latency->values[index].value;
     out->unavailable = latency->values[index].unavailable;

@@ -199,6 +199,31 @@ static void copy_parts(const struct metric *from, struct metric *to)
     }
 }
 
+/* No probe runs among single iterations. Their instrument's first time, a median, tells which third
+ * of the batches were least disturbed, and is blind to the tail. */
+static void copy_singles(const struct result *all, const struct metric *from, struct metric *to)
+{
+    const struct metric *first = all->metrics;
+    size_t count = from->samples.count, kept = (size_t)fmax((double)count / 3, FEWEST_SAMPLES);
+
+    while (!first->single || !tr_same(first->instrument, from->instrument))
+        first++;
+
+    bool ranked = first->kind == KIND_TIME && first->samples.count == count && kept < count;
+    double *sorted = ranked ? tr_sorted(first->samples.values, count) : NULL;
+    struct collector samples = {.series = &to->samples};
+
+    for (size_t process = 0, at = 0, size; process < from->samples.processes; process++) {
+        tr_series_process(&from->samples, process, &size);
+        for (size_t end = at + size; at < end; at++)
+            if (!ranked || first->samples.values[at] <= sorted[kept - 1])
+                collect(&samples, from->samples.values[at]);
+        end_process(&samples, false);
+    }
+    tr_series_copy(&from->samples, &to->bursts);
+    free(sorted);
+}
+
 /* One with processes of its own, or with gaps, can't be set against the bursts. */
 static void copy_metric(const struct case_state *the_case, const bool *chosen,
                         const struct metric *from)
@@ -208,8 +233,10 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
     struct metric *to = tr_result_add_metric(the_case->result, from->instrument, from->name,
                                              from->unit, from->better, from->kind);
 
-    if (!from->single && all->processes == measured->processes &&
-        (all->count == measured->batches || all->count == all->processes)) {
+    if (from->single) {
+        copy_singles(&measured->all, from, to);
+    } else if (all->processes == measured->processes &&
+               (all->count == measured->batches || all->count == all->processes)) {
         copy_bursts(the_case, chosen, all, to);
     } else {
         tr_series_copy(all, &to->samples);

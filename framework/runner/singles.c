@@ -1,4 +1,4 @@
-/* Each process runs a warm-up and then one batch, unbroken, since turns would make slow calls. */
+/* Each process runs a warm-up and then a few batches, at which the sides of a pair take turns. */
 #include "runner/singles.h"
 
 #include "base/memory.h"
@@ -9,8 +9,16 @@
 
 #include <math.h>
 
-/* A batch is sized so that the first number of processes fit. */
-enum { PLANNED_PROCESSES = 6, MOST_PROCESSES = 40, WARM_UP_SHARE = 8 };
+enum { FEWEST_PROCESSES = 6, PLANNED_PROCESSES = 10, MOST_PROCESSES = 40, MOST_BATCHES = 7 };
+
+/* Each size of batch is so many times the last, and has enough calls for one more percentile. That
+ * for the 99th is worth having with the fewest processes. */
+enum { GROWTH = 8, TAIL_BATCH = 512 };
+
+struct singles_plan {
+    uint64_t iterations;
+    size_t batches;
+};
 
 static struct worker open_worker(struct case_state *the_case, size_t instrument, size_t layout)
 {
@@ -23,21 +31,33 @@ static struct worker open_worker(struct case_state *the_case, size_t instrument,
     return worker;
 }
 
-/* It is a power of two, so that most runs of a case choose the same. */
-static uint64_t fitting_batch(struct case_state *the_case, size_t instrument, double seconds)
+/* Every process makes the same calls, so a percentile needs several batches to see other ones. A
+ * count needs one, whose rare costs a median would drop. */
+static struct singles_plan plan_for(struct case_state *the_case, size_t instrument, double seconds)
 {
-    struct worker worker = open_worker(the_case, instrument, 0);
+    struct singles_plan plan = {
+        (uint64_t)fmin((double)tr_case_iterations(the_case), TR_MOST_SINGLES), 1};
     struct batch batch = {0};
-    uint64_t size = 1;
 
-    tr_worker_run(&worker, 1, false, NULL);
-    while (tr_worker_run(&worker, size, false, &batch) && size < TR_MOST_SINGLES &&
-           batch.real < seconds / WARM_UP_SHARE)
-        size *= 2;
+    if (plan.iterations)
+        return plan;
+
+    struct worker worker = open_worker(the_case, instrument, 0);
+
+    tr_worker_run(&worker, plan.iterations = 1, false, NULL);
+    while (tr_worker_run(&worker, plan.iterations, false, &batch) &&
+           plan.iterations < TR_MOST_SINGLES &&
+           batch.real * GROWTH *
+                   (plan.iterations < TAIL_BATCH ? FEWEST_PROCESSES : 2 * PLANNED_PROCESSES) <
+               seconds)
+        plan.iterations *= GROWTH;
+    for (size_t i = 0; i < worker.report.metric_count; i++)
+        if (worker.report.metrics[i].single && worker.report.metrics[i].kind == KIND_TIME)
+            plan.batches =
+                (size_t)fmin(ceil(seconds / PLANNED_PROCESSES / batch.real), MOST_BATCHES);
     tr_worker_finish(&worker);
     tr_worker_free(&worker);
-    return (uint64_t)exp2(
-        round(log2(fmin(fmax((double)size * seconds / batch.real, 1), TR_MOST_SINGLES))));
+    return plan;
 }
 
 /* Adds up the parts that lie in one function. */
@@ -70,59 +90,100 @@ static void name_parts(struct worker *worker)
 }
 
 /* Gives a digest of its values, or 0 if it didn't finish. Only the first process names parts. */
-static uint64_t run_process(struct case_state *the_case, size_t instrument, size_t number,
-                            uint64_t iterations)
+static uint64_t finish_process(struct worker *worker)
 {
-    struct worker worker = open_worker(the_case, instrument, number);
     uint64_t digest = TR_HASH_START;
 
-    if (!tr_runs_once(the_case))
-        tr_worker_run(&worker, iterations / WARM_UP_SHARE + 1, false, NULL);
-    tr_worker_run(&worker, iterations, true, NULL);
-    tr_worker_finish(&worker);
-    for (size_t i = 0; i < worker.report.instrument_metrics; i++) {
-        struct worker_metric *metric = &worker.report.metrics[i];
+    tr_worker_finish(worker);
+    for (size_t i = 0; i < worker->report.instrument_metrics; i++) {
+        struct worker_metric *metric = &worker->report.metrics[i];
 
         if (metric->single && metric->count)
             digest = tr_hash(digest, metric->values, sizeof *metric->values);
-        if (number > 0)
+        if (worker->task.layout > 0 || worker->batch_count > 1)
             json_object_clear(metric->parts);
     }
-    name_parts(&worker);
+    name_parts(worker);
     if (!tr_interrupted())
-        tr_record(&worker);
-    tr_worker_free(&worker);
-    return worker.finished ? digest : 0;
+        tr_record(worker);
+    tr_worker_free(worker);
+    return worker->finished ? digest : 0;
 }
 
-/* Values that two processes repeat exactly need no more. The sides take turns at going first. */
+static void take_turn(struct worker *worker, uint64_t iterations, bool keep)
+{
+    if (worker->the_case->threaded)
+        tr_worker_hold(worker, false);
+    tr_worker_run(worker, iterations, keep, NULL);
+    if (worker->the_case->threaded)
+        tr_worker_hold(worker, true);
+}
+
+/* One process of each case. Gives a digest of them all, or 0 if one didn't finish. */
+static uint64_t run_processes(struct case_state *const *cases, size_t count,
+                              const size_t *instruments, size_t number, struct singles_plan plan)
+{
+    struct machine *machine = cases[0]->program->options->machine;
+    struct worker *workers = tr_alloc(count, sizeof *workers);
+    bool pinned = !cases[0]->program->options->in_process, finished = true;
+    uint64_t digest = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        workers[i] = open_worker(cases[i], instruments[i], number);
+        pinned &= !cases[i]->threaded;
+    }
+    if (pinned) {
+        machine->choose(machine, number % 2);
+        machine->pin(machine, workers, count, true);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!tr_runs_once(cases[i]))
+            take_turn(&workers[i], plan.iterations / GROWTH + 1, false);
+    for (size_t turn = 0; turn < plan.batches * count; turn++)
+        take_turn(&workers[(number + turn) % count], plan.iterations, true);
+    machine->pin(machine, NULL, 0, false);
+    for (size_t i = 0; i < count; i++) {
+        if (cases[i]->threaded)
+            tr_worker_hold(&workers[i], false);
+
+        uint64_t own = finish_process(&workers[i]);
+
+        digest += own;
+        finished &= own != 0;
+    }
+    free(workers);
+    return finished ? digest : 0;
+}
+
+/* Values that two processes repeat exactly need no more. Cases that clash run one by one. */
 static void measure_with(struct case_state *const *cases, size_t count, const size_t *instruments,
                          double seconds)
 {
     const struct run_options *options = cases[0]->program->options;
-    uint64_t iterations = TR_MOST_SINGLES, digests[2] = {0};
-
-    for (size_t i = 0; i < count; i++) {
-        uint64_t size = tr_case_iterations(cases[i]);
-
-        size = size ? size : fitting_batch(cases[i], instruments[i], seconds / PLANNED_PROCESSES);
-        iterations = size < iterations ? size : iterations;
-    }
-
+    struct singles_plan plan = {TR_MOST_SINGLES, MOST_BATCHES};
+    size_t together = count;
+    uint64_t digests[2] = {0};
     double spent = 0;
 
-    for (size_t done = 0; options->processes ? done < options->processes
-                                             : done < PLANNED_PROCESSES ||
-                                                   (done < MOST_PROCESSES && spent < seconds);
+    for (size_t i = 0; i < count; i++) {
+        struct singles_plan own = plan_for(cases[i], instruments[i], seconds);
+
+        if (own.iterations < plan.iterations ||
+            (own.iterations == plan.iterations && own.batches < plan.batches))
+            plan = own;
+        together = cases[i]->clash ? 1 : together;
+    }
+    for (size_t done = 0;
+         options->processes ? done < options->processes
+                            : done < FEWEST_PROCESSES || (done < MOST_PROCESSES && spent < seconds);
          done++) {
         for (size_t i = 0; i < count; i++)
             tr_program_prepare(cases[i]->program, done);
 
         double start = tr_now(options);
 
-        for (size_t turn = 0; turn < count; turn++) {
-            size_t i = (done + turn) % count;
-            uint64_t digest = run_process(cases[i], instruments[i], done, iterations);
+        for (size_t i = 0; i < count; i += together) {
+            uint64_t digest = run_processes(cases + i, together, instruments + i, done, plan);
 
             if (!digest)
                 return;

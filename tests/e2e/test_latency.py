@@ -25,7 +25,7 @@ def test_each_percentile_is_of_single_calls_less_the_clocks_cost():
     assert median(tailed, "latency.first") == 900000
 
 
-@pytest.mark.parametrize("iterations, known", [(6, 0), (7, 1), (37, 2), (368, 2), (369, 3)])
+@pytest.mark.parametrize("iterations, known", [(6, 0), (7, 1), (39, 2), (392, 2), (393, 3)])
 def test_a_percentile_with_too_few_calls_has_a_reason_and_no_value(iterations, known):
     result = case("twenty_us", iterations)
     assert percentiles(result) == [20000] * known + [None] * (4 - known)

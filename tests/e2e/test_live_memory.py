@@ -112,10 +112,10 @@ BENCHMARK(forked)
     }
 }
 
-static void *early[100000];
+static void *early[20000];
 __attribute__((constructor)) static void fill(void)
 {
-    for (size_t i = 0; i < 100000; i++)
+    for (size_t i = 0; i < 20000; i++)
         early[i] = take(8);
 }
 BENCHMARK(older) { size_t at = 0; TARE_LOOP(state) { free(early[at++]); } }

@@ -24,7 +24,8 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     memcpy(&real, &symbol, sizeof real);
     if (real(clock, time) != 0)
         return -1;
-    if (mode == REAL || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+    if (mode == REAL || clock == CLOCK_PROCESS_CPUTIME_ID ||
+        (clock == CLOCK_THREAD_CPUTIME_ID && !next_interruption))
         return 0;
 
     if (next_interruption && spent >= next_interruption) {

@@ -26,15 +26,16 @@ struct case_rows {
     size_t count;
 };
 
+/* A profile is of the mean, and says little of a percentile. */
 static bool follows_time(const struct change *row)
 {
-    return tr_is_noisy(row->kind) || tr_starts_with(row->metric, "perf.") ||
+    return (tr_is_noisy(row->kind) && !row->distribution) || tr_starts_with(row->metric, "perf.") ||
            tr_starts_with(row->metric, "kperf.");
 }
 
-static bool has_functions(const struct change *row)
+static bool names_kernels(const struct change *row)
 {
-    return row->functions.count;
+    return row->clock && row->functions.count;
 }
 
 static bool counts_instructions(const struct change *row)
@@ -148,7 +149,7 @@ void tr_explain(struct paired *paired, size_t most, struct comparison *compariso
     for (size_t i = 0, done = 0; i < comparison->change_count && done < most && !tr_interrupted();
          i++) {
         size_t owner = owners[ranked[i] - comparison->changes];
-        bool on_device = moved_row(&all[owner], has_functions);
+        bool on_device = moved_row(&all[owner], names_kernels);
         struct change *time = on_device ? NULL : moved_row(&all[owner], follows_time);
         struct change *count = moved_row(&all[owner], counts_instructions);
 
