@@ -14,8 +14,9 @@
 enum { PERCENTILES = 4, FIRST = PERCENTILES, METRICS };
 static const double shares[PERCENTILES] = {0.5, 0.9, 0.99, 0.999};
 
-/* In steps of the clock: the least time that it resolves, and the least gap that is no reading. */
-enum { RESOLVED = 2, INTERRUPTED = 10 };
+/* One reading of the clock may take several times the least. So in its steps, this is the shortest
+ * time that it resolves, and the shortest gap that is an interruption. */
+enum { RESOLVED = 10 };
 
 /* One call in so many is left out, at the start of a batch, since other work has had the caches. */
 enum { COLD_SHARE = 16 };
@@ -67,13 +68,13 @@ static double delay_in(const struct latency *latency, double length, long *preem
         long before = *preempted;
 
         last += gap;
-        if (gap < INTERRUPTED * latency->step) {
+        if (gap < RESOLVED * latency->step) {
             done += gap;
             continue;
         }
         *preempted = preemptions();
         delay += *preempted == before ? gap : 0;
-        done += INTERRUPTED * latency->step;
+        done += RESOLVED * latency->step;
         last = now(TR_WALL_CLOCK);
     }
     return delay;
@@ -114,9 +115,6 @@ static double own_percentile(const double *calls, const double *delays, size_t c
 /* Wilks's rule: with fewer calls, not even the slowest bounds the percentile at 97.5%. */
 static const char *why_unknown(const struct latency *latency, double share, double value)
 {
-    if (isnan(latency->values[FIRST].value))
-        return "its iterations can't be timed one by one, as they run in blocks or on several "
-               "threads";
     if (pow(share, (double)latency->count) > 0.025)
         return "a batch has too few calls for it\n  raise --time, or the iterations";
     return value < RESOLVED * latency->step ? "it is too short for the clock to resolve" : NULL;
@@ -127,6 +125,7 @@ static void end_batch(struct latency *latency)
     double cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - latency->cpu_time;
     size_t cold = (latency->count + COLD_SHARE - 1) / COLD_SHARE;
 
+    latency->step = clock_step();
     latency->count -= cold;
     memmove(latency->calls, latency->calls + cold, latency->count * sizeof *latency->calls);
     qsort(latency->calls, latency->count, sizeof *latency->calls, largest_first);
@@ -148,22 +147,20 @@ static void latency_end_iteration(void *self, double nanoseconds)
 {
     struct latency *latency = self;
 
-    if (!latency->begun || isnan(nanoseconds))
+    if (!latency->begun)
         latency->values[FIRST].value = nanoseconds;
     if (!latency->in_batch)
         latency->cpu_time = now(CLOCK_THREAD_CPUTIME_ID);
-    if (latency->count < TR_MOST_SINGLES && !isnan(nanoseconds))
+    if (latency->count < TR_MOST_SINGLES)
         latency->calls[latency->count++] = nanoseconds;
     latency->begun = latency->in_batch = true;
 }
 
 static const char *latency_open(void **self, const struct tare_instrument_options *options)
 {
-    struct latency *latency = *self = calloc(1, sizeof *latency);
-
-    if (latency && options->role == TARE_SINGLE)
-        latency->step = clock_step();
-    return latency ? NULL : "out of memory";
+    (void)options;
+    *self = calloc(1, sizeof(struct latency));
+    return *self ? NULL : "out of memory";
 }
 
 static const struct tare_metric *latency_metric(void *self, size_t index)

@@ -184,21 +184,26 @@ static void print_counter_table(FILE *stream, const struct results *results, con
 
 static void print_counters(FILE *stream, const struct results *results, const char *id)
 {
-    struct strings names = {0};
+    struct strings names = {0}, reasons = {0};
 
     for (size_t i = 0; i < results->case_count; i++) {
         for (size_t j = 0; j < results->cases[i].metric_count; j++) {
             const struct metric *metric = &results->cases[i].metrics[j];
 
             if (tr_same(metric->instrument, id) && !is_from_clock(&results->cases[i], metric) &&
-                isfinite(metric->summary.median))
+                (isfinite(metric->summary.median) || metric->single))
                 tr_strings_add_once(&names, metric->name);
+            if (tr_same(metric->instrument, id) && metric->single)
+                tr_strings_add_once(&reasons, metric->reason);
         }
     }
     for (size_t at = 0; at < names.count; at += COUNTERS_PER_TABLE)
         print_counter_table(stream, results, id, names.items + at,
                             names.count - at < COUNTERS_PER_TABLE ? names.count - at
                                                                   : COUNTERS_PER_TABLE);
+    for (size_t i = 0; i < reasons.count; i++)
+        tr_print_toned(stream, DIM, "- not measured: %s\n", reasons.items[i]);
+    tr_strings_free(&reasons);
     tr_strings_free(&names);
 }
 
@@ -210,6 +215,10 @@ static void print_parts(FILE *stream, const struct result *result, const struct 
 
     if (!json_object_size(metric->parts))
         return;
+    /* Such an instrument's parts are functions, too many for a table. */
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (result->metrics[i].single && tr_same(result->metrics[i].instrument, metric->instrument))
+            return;
     tr_grid_row(&grid);
     tr_grid_cell(&grid, LEFT, BOLD, "%s", result->name);
     tr_grid_cell(&grid, RIGHT, BOLD, "%s.%s", metric->instrument, metric->name);

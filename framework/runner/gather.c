@@ -208,6 +208,11 @@ static void copy_singles(const struct result *all, const struct metric *from, st
 
     while (!first->single || !tr_same(first->instrument, from->instrument))
         first++;
+    /* What only a few batches could resolve is their luck. */
+    for (const struct metric *other = first; other < all->metrics + all->metric_count; other++)
+        if (tr_same(other->instrument, from->instrument) && other->single &&
+            2 * count <= other->samples.count)
+            return;
 
     bool ranked = first->kind == KIND_TIME && first->samples.count == count && kept < count;
     double *sorted = ranked ? tr_sorted(first->samples.values, count) : NULL;
@@ -242,7 +247,7 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(all, &to->samples);
         tr_series_copy(all, &to->bursts);
     }
-    to->reason = tr_copy(from->reason);
+    to->reason = to->samples.count ? NULL : tr_copy(from->reason);
     to->single = from->single;
     to->time_enabled = from->time_enabled;
     to->time_running = from->time_running;

@@ -70,12 +70,15 @@ static void add_values(const struct worker *worker, const struct worker_metric *
     metric->single |= from->single;
     metric->time_enabled += from->time_enabled;
     metric->time_running += from->time_running;
-    if (from->single || !worker->task.single) {
+    if (from->single || !worker->task.single)
         tr_series_add(&metric->samples, from->values, from->count);
+    /* Single iterations keep a reason beside values, which may turn out too few. */
+    if (from->single && from->reason)
+        tr_replace(&metric->reason, from->reason);
+    else if (!from->single)
         tr_replace(&metric->reason, metric->samples.count ? NULL
                                     : from->reason        ? from->reason
                                                           : "no sample had a value");
-    }
     metric->parted += json_object_size(from->parts) > 0;
     json_object_foreach(from->parts, name, list) {
         metric->parts = metric->parts ? metric->parts : json_object();

@@ -284,11 +284,16 @@ static void time_suite(struct suite_run *suite)
 void tr_run_suite(struct program *program)
 {
     const struct run_options *options = program->options;
-    bool counting = tr_counting_instrument(program, NULL);
+    bool counting = tr_counting_instrument(program, NULL), singles = false;
+
+    for (size_t i = 0; i < program->instrument_count; i++)
+        singles |= program->instruments[i].single;
+
     struct suite_run suite = {make_groups(program), program->results.case_count,
                               tr_run_state(options),
                               .timed_share = options->dry_run ? 0
                                              : counting       ? 0.25
+                                             : singles        ? 0.5
                                                               : 0.99};
 
     if (!options->dry_run)

@@ -76,6 +76,19 @@ static uint64_t take_iterations(struct job *job)
     return job->batch.iterations + (uint64_t)round(added / shares);
 }
 
+static void withhold_singles(struct job *job, bool in_blocks)
+{
+    static const char blocks[] = "its iterations run in blocks, and not one by one";
+
+    if (job->team.size > 1)
+        tr_meter_withhold(&job->meter, TARE_TIME,
+                          "its iterations run on several threads\n  leave it out with --exclude");
+    if (in_blocks) {
+        tr_meter_withhold(&job->meter, TARE_TIME, blocks);
+        tr_meter_withhold(&job->meter, TARE_LEVEL, blocks);
+    }
+}
+
 void tr_put_batch(struct job *job)
 {
     struct probes probes = tr_take_probes(job->batch.probes);
@@ -88,6 +101,8 @@ void tr_put_batch(struct job *job)
         tr_samples_put(job->channel, &sampled);
     if (job->apart.on)
         tr_apart_end_batch(job);
+    if (job->meter.single)
+        withhold_singles(job, iterations > job->batch.iterations);
     tr_meter_put_values(&job->meter, iterations, job->channel);
     tr_put(job->channel, "batch");
     tr_put_number(job->channel, "elapsed", elapsed);

@@ -62,12 +62,9 @@ static void end_single_iteration(struct job *job)
     double before = job->timed;
 
     job->timed = wall->total - wall->overhead * (double)wall->spans - job->lost;
-
-    double time = job->team.size > 1 || job->states->added_iterations ? NAN : job->timed - before;
-
     if (!job->batch.relearns)
-        tr_meter_end_iteration(&job->meter, time);
-    else if (!tr_relearning_end(&job->relearning, time))
+        tr_meter_end_iteration(&job->meter, job->timed - before);
+    else if (!tr_relearning_end(&job->relearning, job->timed - before))
         job->batch_left = 0;
 }
 

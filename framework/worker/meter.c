@@ -174,7 +174,7 @@ static void add_reading(struct meter *meter, struct open_metric *metric)
     if (span.unused)
         return;
     add_parts(&meter->instruments[metric->instrument], metric);
-    if (span.unavailable)
+    if (span.unavailable && !(metric->about.single && *metric->missing))
         snprintf(metric->missing, sizeof metric->missing, "%s",
                  *span.unavailable ? span.unavailable : "unavailable");
     metric->total = span.value + (metric->about.kind == TARE_LEVEL ? 0 : metric->total);
@@ -195,6 +195,14 @@ void tr_meter_end_iteration(struct meter *meter, double nanoseconds)
     for (size_t i = 0; i < meter->instrument_count; i++)
         if (meter->instruments[i].in_pass && meter->instruments[i].vtable->end_iteration)
             meter->instruments[i].vtable->end_iteration(meter->instruments[i].self, nanoseconds);
+}
+
+void tr_meter_withhold(struct meter *meter, enum tare_metric_kind kind, const char *reason)
+{
+    for (struct open_metric *metric = meter->metrics; metric < meter->metrics + meter->metric_count;
+         metric++)
+        if (metric->about.single && metric->about.kind == kind)
+            snprintf(metric->missing, sizeof metric->missing, "%s", reason);
 }
 
 /* A median would be off by up to half a tick of the clock, in every span. */

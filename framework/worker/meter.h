@@ -57,7 +57,9 @@ void tr_meter_stop(struct meter *meter);
 void tr_meter_add_span(struct meter *meter);
 void tr_meter_add_empty_span(struct meter *meter);
 
-void tr_meter_end_iteration(struct meter *meter, double nanoseconds); /* if it is `single` */
+/* If it is `single`. The second leaves this batch without its single metrics of one kind. */
+void tr_meter_end_iteration(struct meter *meter, double nanoseconds);
+void tr_meter_withhold(struct meter *meter, enum tare_metric_kind kind, const char *reason);
 
 /* At most how coarse the clock is, in ns, or 0 if it was not seen to move. */
 double tr_meter_tick(struct meter *meter);

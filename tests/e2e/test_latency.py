@@ -3,7 +3,7 @@ import pytest
 
 from cases import median
 from documents import validate
-from harness import measure, run, suite, tare
+from harness import build, measure, run, suite, tare
 
 BRIEF = ["--quick", "--instruments=latency", "--processes=6", "--samples=1"]
 PERCENTILES = ["p50", "p90", "p99", "p999"]
@@ -51,6 +51,12 @@ def test_iterations_that_run_in_blocks_have_no_latency():
     assert "in blocks" in case("in_blocks*", 100, code=3)["unavailable"]["latency.p50"]
 
 
+def test_iterations_on_several_threads_have_no_latency(tmp_path):
+    program = build(tmp_path, "#include <tare.h>\nBENCHMARK(both, .args = TARE_THREADS(2)) "
+                              "{ TARE_LOOP(state) { tare_clobber(); } }")
+    assert "several threads" in measure(program, *BRIEF, "--iterations=50", code=3)["missing"][0]
+
+
 def test_a_doubled_tail_at_the_same_mean_fails_the_gate_and_keeps_its_distribution(tmp_path):
     sides = [tmp_path / "old.json", tmp_path / "new.json"]
     for path, usual, slow in zip(sides, (1000, 916), (4000, 8000)):
@@ -60,3 +66,11 @@ def test_a_doubled_tail_at_the_same_mean_fails_the_gate_and_keeps_its_distributi
     [row] = [row for row in validate(done.stdout)["cases"] if row["fails"]]
     assert (row["metric"], row["ratio"], row["threshold"]) == ("latency.p99", 2, 0.25)
     assert row["distribution"]["p50"] == {"old": 1000, "new": 916}
+
+
+def test_a_run_and_a_comparison_say_why_a_percentile_is_missing(tmp_path):
+    table = run(suite("clocked"), "--filter=twenty_us", *BRIEF, "--iterations=50", "--json",
+                tmp_path / "run.json").stdout
+    assert "too few calls" in table
+    assert "no latency.p99 to gate on: a batch has too few calls" in tare(
+        "compare", tmp_path / "run.json", tmp_path / "run.json", code=None).stdout

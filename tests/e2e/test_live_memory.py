@@ -103,6 +103,13 @@ BENCHMARK(helped)
     }
 }
 BENCHMARK(copied) { TARE_LOOP(state) { char *p = realpath("/", NULL); TARE_KEEP(p); free(p); } }
+BENCHMARK(blocks)
+{
+    TARE_LOOP(state) {
+        free(take(10));
+        tare_add_iterations(state, 9);
+    }
+}
 BENCHMARK(forked)
 {
     TARE_LOOP(state) {
@@ -161,6 +168,10 @@ def test_blocks_that_are_not_tracked_give_a_reason_and_no_number(sides, name, wo
     result = case(sides[0], name)
     assert set(result["instruments"]["alloc"]) == {"allocations", "bytes"}
     assert words in result["unavailable"]["alloc.peak"] == result["unavailable"]["alloc.retained"]
+
+
+def test_a_block_of_iterations_has_no_peak(sides):
+    assert "in blocks" in case(sides[0], "blocks")["unavailable"]["alloc.peak"]
 
 
 @pytest.mark.parametrize("name, gated, old, new", [

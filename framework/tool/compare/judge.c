@@ -16,6 +16,8 @@ static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
 /* For a time of single iterations, which rests on far fewer of them than a mean does. */
 static const double single_time_threshold = 0.25;
 
+static const char tail[] = "latency.p99"; /* it gates unasked */
+
 /* With too few processes for an interval, a change by this factor is still taken as real. */
 static const double plain_factor = 4;
 enum { FEW_PROCESSES = 5 };
@@ -75,7 +77,7 @@ static void add_clock(const struct case_sides *sides, struct strings *metrics)
 static void add_gating_metrics(const struct rules *rules, const struct case_sides *sides,
                                struct strings *metrics)
 {
-    static const char instructions[] = "callgrind.instructions", tail[] = "latency.p99";
+    static const char instructions[] = "callgrind.instructions";
 
     if (rules->metrics.count == 0) {
         tr_strings_merge(metrics, &sides->after->gates);
@@ -84,7 +86,7 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
         tr_strings_merge(metrics, &sides->before->gates);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
-        if (both_have(sides, tail))
+        if (tr_result_measured(sides->after, tail))
             tr_strings_add(metrics, tail);
     }
     tr_rules_metrics(rules, sides->name, metrics);
@@ -383,6 +385,18 @@ static void add_advisory_rows(struct comparison *comparison, size_t first,
     }
 }
 
+static void note_lack_of_tail(struct comparison *comparison, const struct result *after)
+{
+    const struct metric *metric = tr_result_metric(after, "latency", "p99");
+    const char *reason = metric ? metric->reason : NULL;
+    char *note = reason ? tr_format("Some cases have no %s to gate on: %.*s.", tail,
+                                    (int)strcspn(reason, "\n"), reason)
+                        : NULL;
+
+    tr_strings_add_once(&comparison->notes, note);
+    free(note);
+}
+
 static void add_rows(struct comparison *comparison, const struct rules *rules,
                      const struct case_sides *sides)
 {
@@ -407,6 +421,7 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
             keep_time(&comparison->changes[first], before, true);
     } else {
         add_gating_metrics(rules, sides, &metrics);
+        note_lack_of_tail(comparison, after);
         for (size_t i = 0; i < metrics.count; i++)
             judge_metric(comparison, rules, sides, metrics.items[i]);
         if (comparison->change_count == first)

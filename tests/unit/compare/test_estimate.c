@@ -1,6 +1,7 @@
 /* Verdicts, and seeded properties of the estimates. */
 #include "../unit.h"
 #include "base/random.h"
+#include "tool/compare/costs.h"
 #include "tool/compare/estimate.h"
 #include "tool/compare/judge.h"
 
@@ -73,10 +74,43 @@ TEST(swapping_the_sides_inverts_the_ratio)
     }
 }
 
+/* Sharing the caches adds 20 to each side's time, so that 130 over 120 stands for 110 over 100. */
+TEST(a_change_in_turns_is_set_against_the_time_alone)
+{
+    struct result sides[2] = {{0}};
+
+    for (size_t side = 0; side < 2; side++) {
+        struct metric *time =
+            tr_result_add_metric(&sides[side], "wall", "time", "ns", TARE_LOWER, KIND_TIME);
+
+        for (size_t pair = 0; pair < 10; pair++) {
+            tr_series_add(&time->samples, &(double){side ? 110 : 100}, 1);
+            tr_series_add(&time->bursts, &(double){side ? 130 : 120}, 1);
+        }
+        time->summary = tr_summarise(&time->samples);
+        time->clock = true;
+    }
+
+    struct case_sides both = {.before = &sides[0],
+                              .after = &sides[1],
+                              .paired = true,
+                              .in_turns = true,
+                              .layouts = 1,
+                              .alpha = 0.02};
+    struct interval ratio =
+        tr_compare_costs(&both, sides[0].metrics, sides[1].metrics).estimate.ratio;
+
+    assert_near(ratio.estimate, 1.1, 1e-9);
+    assert_near(ratio.low, 130.0 / 120, 1e-6);
+    tr_result_free(&sides[0]);
+    tr_result_free(&sides[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(verdicts_follow_the_contract),
+        cmocka_unit_test(a_change_in_turns_is_set_against_the_time_alone),
         cmocka_unit_test(swapping_the_sides_inverts_the_ratio),
     };
 
