@@ -2,6 +2,7 @@
 #include "os/pages.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,7 +29,7 @@ static uint64_t mapped_bytes(uint64_t start, uint64_t size)
 uint64_t tr_unwritten_bytes(void)
 {
     FILE *file = fopen("/proc/self/smaps", "re");
-    uint64_t start = 0, end = 0, first, last, inode, own = 0, value, total = 0;
+    uint64_t start = 0, end = 0, first, last, inode, own = 0, huge = 0, value, total = 0;
     char line[512], access[5];
 
     while (file && fgets(line, sizeof line, file)) {
@@ -40,8 +41,9 @@ uint64_t tr_unwritten_bytes(void)
         } else if (sscanf(line, "Rss: %" SCNu64, &value) == 1 ||
                    sscanf(line, "Swap: %" SCNu64, &value) == 1) {
             own += 1024 * value;
-        } else if (sscanf(line, "THPeligible: %" SCNu64, &value) == 1) {
-            uint64_t least = own + (value ? large_if_huge : large), size = end - start;
+        } else if (sscanf(line, "THPeligible: %" SCNu64, &huge) != 1 &&
+                   tr_starts_with(line, "VmFlags:")) {
+            uint64_t least = own + (huge ? large_if_huge : large), size = end - start;
             uint64_t mapped = size >= least && size <= largest ? mapped_bytes(start, size) : 0;
 
             total += mapped >= least ? mapped - own : 0;

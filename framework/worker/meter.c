@@ -50,7 +50,6 @@ void tr_meter_add(struct meter *meter, const struct tare_instrument *instrument,
     size_t before = meter->metric_count;
 
     *open = (struct open_instrument){.vtable = instrument, .self = instrument->context};
-    meter->single = options->role == TARE_SINGLE;
     if (instrument->open)
         open->unavailable = instrument->open(&open->self, options);
     if (!open->unavailable)

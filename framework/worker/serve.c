@@ -50,6 +50,7 @@ static bool open_instruments(struct server *server, const struct message *reques
         .scope = tr_same(tr_got_text(request, "scope"), "thread") ? TARE_THREAD : TARE_PROCESS,
         .role = role};
 
+    server->meter.single = role == TARE_SINGLE;
     for (size_t i = 0; i < server->ids.count; i++) {
         const struct tare_instrument *instrument =
             tr_catalog_find(&server->catalog, server->ids.items[i], &server->error);

@@ -13,7 +13,7 @@ extern int backtrace(void **frames, int most) __attribute__((weak)); /* musl has
 
 enum { SITE_BITS = 12, MOST_SITES = 1 << (SITE_BITS - 1), MOST_FRAMES = 12, MOST_RUNTIMES = 16 };
 
-struct site {
+struct alloc_site {
     uintptr_t address;
     int64_t values[ALLOC_METRICS];
     int64_t live, at_peak; /* in this iteration; the second holds only if `peaks` is the latest */
@@ -23,12 +23,12 @@ struct site {
 struct block {
     uintptr_t address;
     size_t size;
-    struct site *site;
+    struct alloc_site *site;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct block *blocks; /* a hash table with linear probing, as is the next */
-static struct site sites[1 << SITE_BITS], *used[MOST_SITES + 1], elsewhere;
+static struct alloc_site sites[1 << SITE_BITS], *used[MOST_SITES + 1], elsewhere;
 static size_t block_bits, block_count, site_count, runtime_count;
 static struct {
     uintptr_t start, size;
@@ -85,7 +85,7 @@ static void remove_block(struct block *block)
     }
 }
 
-static struct site *find_site(uintptr_t address)
+static struct alloc_site *find_site(uintptr_t address)
 {
     size_t at = slot_of(address, SITE_BITS);
 
@@ -146,7 +146,7 @@ bool tr_live_open(void)
     return blocks || grow();
 }
 
-static void count_change(struct site *site, int64_t change)
+static void count_change(struct alloc_site *site, int64_t change)
 {
     if (site->peaks != peaks)
         site->at_peak = site->live;

@@ -141,12 +141,13 @@ static void check_call(void *data, int domain, uint32_t number, const struct cup
     pthread_mutex_unlock(&tr_cuda_timeline.lock);
 }
 
+/* A call on a graph's node only describes work, and a program may expect it to fail. */
 static void watch_calls(int domain)
 {
     const char *name;
 
     for (uint32_t call = 1; call < MOST_CALLS; call++)
-        if (cupti.call_name(domain, call, &name) == 0 && name &&
+        if (cupti.call_name(domain, call, &name) == 0 && name && !strstr(name, "Node") &&
             (strstr(name, "Launch") || strstr(name, "Memcpy") || strstr(name, "Memset")))
             cupti.watch(1, subscriber, domain, call);
 }

@@ -30,8 +30,11 @@ e2e_tests = [
   'own_instrument',
   'opencl',
   'cuda',
+  'cuda_gpu',
   'nvcc',
   'allocators',
+  'live_memory',
+  'latency',
   'regions',
   'ci',
   'comment',
@@ -69,8 +72,8 @@ e2e_tests = [
 threaded = ['regions', 'threads']
 
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
-slow = ['bisect', 'ci', 'comment', 'dev', 'diff', 'diff_cache', 'diff_ccache', 'diff_cmake',
-        'diff_commands', 'diff_gbench',
+slow = ['bisect', 'ci', 'comment', 'cuda_gpu', 'dev', 'diff', 'diff_cache', 'diff_ccache',
+        'diff_cmake', 'diff_commands', 'diff_gbench',
         'headers', 'layouts', 'manual', 'nvcc', 'packaging', 'page_access',
         'page_comparison', 'page_history', 'page_run', 'run_commits']
 

@@ -20,9 +20,9 @@ def percentiles(result):
 
 
 def test_each_percentile_is_of_single_calls_less_the_clocks_cost():
-    tailed = case("tailed")
-    assert percentiles(tailed) == [1000, 1000, 4000, 50000]
-    assert median(tailed, "latency.first") == 900000
+    with_tail = case("with_tail")
+    assert percentiles(with_tail) == [1000, 1000, 4000, 50000]
+    assert median(with_tail, "latency.first") == 900000
 
 
 @pytest.mark.parametrize("iterations, known", [(6, 0), (7, 1), (39, 2), (392, 2), (393, 3)])
@@ -33,7 +33,7 @@ def test_a_percentile_with_too_few_calls_has_a_reason_and_no_value(iterations, k
 
 
 def test_a_percentile_that_the_clock_cannot_resolve_has_a_reason_and_no_value():
-    result = case("tailed", USUAL=20)
+    result = case("with_tail", USUAL=20)
     assert percentiles(result) == [None, None, 4000, 50000]
     assert "clock" in result["unavailable"]["latency.p50"]
 
@@ -60,7 +60,7 @@ def test_iterations_on_several_threads_have_no_latency(tmp_path):
 def test_a_doubled_tail_at_the_same_mean_fails_the_gate_and_keeps_its_distribution(tmp_path):
     sides = [tmp_path / "old.json", tmp_path / "new.json"]
     for path, usual, slow in zip(sides, (1000, 916), (4000, 8000)):
-        run(suite("clocked"), "--filter=tailed", *BRIEF, "--iterations=4000", "--json", path,
+        run(suite("clocked"), "--filter=with_tail", *BRIEF, "--iterations=4000", "--json", path,
             env={"USUAL": usual, "SLOW": slow})
     done = tare("compare", *sides, "--threshold=wall.time=20%", "--json=-", code=1)
     [row] = [row for row in validate(done.stdout)["cases"] if row["fails"]]

@@ -174,7 +174,7 @@ static void spend_with_tail(tare_state *state, int64_t first, int64_t slowest)
     }
 }
 
-BENCHMARK(tailed)
+BENCHMARK(with_tail)
 {
     spend_with_tail(state, 900000, 50000);
 }
