@@ -141,7 +141,8 @@ def case(program, name, *flags):
 
 
 @pytest.mark.parametrize("name, peak, retained", [
-    ("steps", 1800, 0), ("leak", 50, 24), ("grown", 70000, 0), ("refused", 100, 0),
+    ("steps", 1800, 0), ("leak", 50, 24), ("refused", 100, 0),
+    ("grown", 70100 if "address" in SANITIZE else 70000, 0),
     ("replaced", 300, 0), ("rare", 9000, 0), ("paused", 30, 0), ("helped", 4007, 0)])
 def test_peak_and_retained_bytes_are_exact(sides, name, peak, retained):
     result = case(sides[1], name)
