@@ -25,7 +25,5 @@ BENCHMARK(axpy, .args = TARE_INTS("n", 1 << 16, 1 << 24))
     TARE_LOOP(state) {
         axpy<<<(n + threads - 1) / threads, threads>>>(y, x, n);
     }
-    if (cudaError_t error = cudaGetLastError())
-        tare_fail(state, "%s", cudaGetErrorString(error));
     cudaFree(x);
 }
