@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from workshop import HERE, VERDICTS, Workshop, parser, print_table, run_json, share, stress
+from workshop import HERE, VERDICTS, Word, Workshop, parser, print_table, run_json, share, stress
 
 WARNINGS = "learned-input", "unwritten-memory", "subnormals"
 SIZES = 500, 5000, 25000
@@ -38,7 +38,7 @@ def study_gate(shop: Workshop, blocks: int) -> None:
                       file=sys.stderr, flush=True)
                 for group in str(size), "stressed" if block % 2 else "idle", "all":
                     trials[group].append(pair)
-    print_table(["Trials", "Doubling caught", "reads", "Same code flagged", "undecided", "seconds"], [
+    print_table(["Trials", "Doubling caught", "reads", "Same flagged", "undecided", "seconds"], [
         [group, share([more["verdict"] == "regressed" for _, more in pairs]),
          f"{statistics.median(more.get('ratio', 0) for _, more in pairs):.2f}",
          share([same["verdict"] in ("regressed", "improved") for same, _ in pairs]),
@@ -48,12 +48,13 @@ def study_gate(shop: Workshop, blocks: int) -> None:
 
 
 def study_warnings(shop: Workshop, runs: int) -> None:
-    programs = [shop.program("misleading", HERE / "misleading.c"), shop.tare_side("usual", 100)]
+    programs: list[list[Word]] = [[shop.program("misleading", HERE / "misleading.c")],
+                                  [shop.tare_side("usual", 100), "--quick"]]
     fired, times = defaultdict(list), defaultdict(list)
     for run in range(runs):
         with stress(run % 2 == 1):
             cases = [case for program in programs
-                     for case in run_json(program, "--json=-", f"--seed={run + 1}")["cases"]]
+                     for case in run_json(*program, "--json=-", f"--seed={run + 1}")["cases"]]
         for case in cases:
             fired[case["name"]].append({each["id"] for each in case["warnings"]})
             times[case["name"]].append(case["instruments"]["wall"]["time"]["median"])

@@ -328,14 +328,19 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
         report->threaded = tr_has_threads(pid_of(worker));
 }
 
-/* A call that is too short has too few branches to matter, and no predictor holds a long one's. */
+/* A call that is too short has too few branches to matter, and no predictor holds a long one's.
+ * A busy neighbour can spoil the experiment, so three processes try it, some way apart. */
 static bool may_be_learned(const struct worker *worker)
 {
+    enum { TRIES = 3, APART = 8 };
     const double shortest = 100, longest = 2e5;
     const struct case_state *the_case = worker->the_case;
+    size_t done = the_case->measured.processes;
 
-    return !tr_case_iterations(the_case) && !worker->report.threaded && !the_case->uses_device &&
-           the_case->plan.pace > shortest && the_case->plan.pace < longest;
+    return done % APART == 0 && done / APART < TRIES && !(the_case->measured.learned > 0) &&
+           !worker->task.long_run && !the_case->paired && !tr_case_iterations(the_case) &&
+           !worker->report.threaded && !the_case->uses_device && the_case->plan.pace > shortest &&
+           the_case->plan.pace < longest;
 }
 
 static void finish_worker(struct worker *worker)
@@ -343,15 +348,14 @@ static void finish_worker(struct worker *worker)
     struct connection *connection = worker->handle;
     struct message message;
     bool timed = worker->batch_count && worker->task.purpose == FOR_TIMING && !worker->task.alone;
-    bool first = timed && worker->the_case->measured.processes == 0;
 
     if (worker->live) {
         tr_put(&connection->channel, "finish");
         tr_put_count(&connection->channel, "watch",
                      worker->task.long_run && worker->report.threaded && pid_of(worker));
-        tr_put_count(&connection->channel, "pages", first || (timed && worker->task.long_run));
-        tr_put_count(&connection->channel, "relearn",
-                     first && !worker->the_case->paired && may_be_learned(worker));
+        tr_put_count(&connection->channel, "pages",
+                     timed && (worker->task.long_run || !worker->the_case->measured.processes));
+        tr_put_count(&connection->channel, "relearn", timed && may_be_learned(worker));
         tr_connection_ask(connection, "after its loop");
         await(worker, "done", false, &message);
     }
