@@ -28,8 +28,8 @@ struct tare_metric {
     const char *unavailable TARE_ZERO_; /* why this metric can't be measured here, or NULL */
     size_t pass TARE_ZERO_;             /* see set_pass */
     bool clock TARE_ZERO_;      /* for a time: it is the case's time, in place of wall.time */
-    double shortest TARE_ZERO_; /* ns: it can't measure a shorter span, so batches are longer */
     bool single TARE_ZERO_;     /* it comes from single iterations; see end_iteration */
+    double shortest TARE_ZERO_; /* ns: it can't measure a shorter span, so batches are longer */
 };
 
 /* What one metric read between the last start and stop. The instrument sets what it knows. */
