@@ -117,10 +117,10 @@ LEARNED(lengths)
 /* Gives memory of zeros, which are written unless that is the mistake. */
 static void *region(tare_state *state, void *memory)
 {
-    TARE_KEEP(memory);
+    __asm__ __volatile__("" : : "r"(memory) : "memory");
     if (!tare_arg(state, 0))
         memset(memory, 0, LARGE);
-    TARE_KEEP(memory);
+    tare_clobber();
     return memory;
 }
 
@@ -177,7 +177,7 @@ BENCHMARK(unwritten_compare, MISTAKE)
     char *bytes = region(state, aligned_alloc(4096, LARGE));
 
     TARE_LOOP(state) {
-        TARE_KEEP(memcmp(bytes + 4096, bytes + LARGE / 2, LARGE / 4));
+        TARE_KEEP(memcmp(bytes + 4096, bytes + LARGE / 2, LARGE / 4) != 0);
     }
     free(bytes);
 }

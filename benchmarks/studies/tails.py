@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the gate on the 99th percentile, and the warnings of numbers that won't hold in real use.
+"""Measures the gate on the 99th percentile, and the warnings of misleading numbers.
 
 In every other block stress-ng keeps all CPUs busy. It needs Debian's stress-ng and liblz4-dev.
 """
