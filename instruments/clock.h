@@ -11,4 +11,12 @@
 #define TR_WALL_CLOCK CLOCK_MONOTONIC
 #endif
 
+static inline double tr_nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
+}
+
 #endif

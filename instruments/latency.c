@@ -30,20 +30,12 @@ struct latency {
     struct tare_measurement values[METRICS];
 };
 
-static double now(clockid_t clock)
-{
-    struct timespec time;
-
-    clock_gettime(clock, &time);
-    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
-}
-
 static double clock_step(void)
 {
     double step = INFINITY;
 
     for (int i = 0; i < 1000; i++) {
-        double before = now(TR_WALL_CLOCK), gap = now(TR_WALL_CLOCK) - before;
+        double before = tr_nanoseconds(TR_WALL_CLOCK), gap = tr_nanoseconds(TR_WALL_CLOCK) - before;
 
         step = gap > 0 ? fmin(step, gap) : step;
     }
@@ -63,8 +55,8 @@ static double delay_in(const struct latency *latency, double length, long *preem
 {
     double delay = 0;
 
-    for (double done = 0, last = now(TR_WALL_CLOCK); done < length;) {
-        double gap = now(TR_WALL_CLOCK) - last;
+    for (double done = 0, last = tr_nanoseconds(TR_WALL_CLOCK); done < length;) {
+        double gap = tr_nanoseconds(TR_WALL_CLOCK) - last;
         long before = *preempted;
 
         last += gap;
@@ -75,7 +67,7 @@ static double delay_in(const struct latency *latency, double length, long *preem
         *preempted = preemptions();
         delay += *preempted == before ? gap : 0;
         done += RESOLVED * latency->step;
-        last = now(TR_WALL_CLOCK);
+        last = tr_nanoseconds(TR_WALL_CLOCK);
     }
     return delay;
 }
@@ -112,17 +104,22 @@ static double own_percentile(const double *calls, const double *delays, size_t c
     return calls[at];
 }
 
+static const char *why_unresolved(const struct latency *latency, double value)
+{
+    return value < RESOLVED * latency->step ? "it is too short for the clock to resolve" : NULL;
+}
+
 /* Wilks's rule: with fewer calls, not even the slowest bounds the percentile at 97.5%. */
 static const char *why_unknown(const struct latency *latency, double share, double value)
 {
     if (pow(share, (double)latency->count) > 0.025)
         return "a batch has too few calls for it\n  raise --time, or the iterations";
-    return value < RESOLVED * latency->step ? "it is too short for the clock to resolve" : NULL;
+    return why_unresolved(latency, value);
 }
 
 static void end_batch(struct latency *latency)
 {
-    double cpu_time = now(CLOCK_THREAD_CPUTIME_ID) - latency->cpu_time;
+    double cpu_time = tr_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - latency->cpu_time;
     size_t cold = (latency->count + COLD_SHARE - 1) / COLD_SHARE;
 
     latency->step = clock_step();
@@ -138,7 +135,7 @@ static void end_batch(struct latency *latency)
         out->value = own_percentile(latency->calls, latency->delays, latency->count, shares[i]);
         out->unavailable = why_unknown(latency, shares[i], out->value);
     }
-    latency->values[FIRST].unavailable = why_unknown(latency, NAN, latency->values[FIRST].value);
+    latency->values[FIRST].unavailable = why_unresolved(latency, latency->values[FIRST].value);
     latency->count = 0;
     latency->in_batch = false;
 }
@@ -150,7 +147,7 @@ static void latency_end_iteration(void *self, double nanoseconds)
     if (!latency->begun)
         latency->values[FIRST].value = nanoseconds;
     if (!latency->in_batch)
-        latency->cpu_time = now(CLOCK_THREAD_CPUTIME_ID);
+        latency->cpu_time = tr_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (latency->count < TR_MOST_SINGLES)
         latency->calls[latency->count++] = nanoseconds;
     latency->begun = latency->in_batch = true;

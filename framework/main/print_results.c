@@ -279,8 +279,7 @@ static void print_functions(FILE *stream, const struct result *result)
     }
 }
 
-/* The table names the warnings of each case, so each kind is explained once, by its first.
- * An early call's time is each case's own. */
+/* The table names the warnings of each case, so each kind is explained once, by its first. */
 static void print_warnings(FILE *stream, const struct results *results)
 {
     struct index explained = {0};
@@ -295,7 +294,7 @@ static void print_warnings(FILE *stream, const struct results *results)
                 tr_print_toned(stream, YELLOW, "%s%s", kinds++ ? "" : "\n", warning->id);
                 tr_print_toned(stream, PLAIN, " (%s): %s\n  %s\n", name, warning->message,
                                warning->cure);
-            } else if (tr_same(warning->id, "learned-input")) {
+            } else if (warning->has_figures) {
                 tr_print_toned(stream, YELLOW, "%s", warning->id);
                 tr_print_toned(stream, PLAIN, " (%s): %s\n", name, warning->message);
             }

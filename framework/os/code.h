@@ -17,6 +17,18 @@ struct mapping {
 
 struct mapping *tr_code_mappings(size_t *count); /* the caller frees the array */
 
+/* What is in no file counts as a mapping with no path. */
+static inline const struct mapping *tr_mapping_of(const struct mapping *mappings, size_t count,
+                                                  uintptr_t address)
+{
+    static const struct mapping none = {0};
+
+    for (size_t i = 0; i < count; i++)
+        if (address >= mappings[i].start && address < mappings[i].end)
+            return &mappings[i];
+    return &none;
+}
+
 /* The stretch of a child's code that holds an address. It has no path if it is in no file, and is
  * empty if there is none. The path lasts as long as `paths`, which it is added to. */
 struct mapping tr_code_mapping_at(pid_t process, uintptr_t address, struct strings *paths);

@@ -82,6 +82,7 @@ void tr_put_functions(json_t *parent, const struct functions *functions)
             ? tr_json_put(parent, functions->unsure ? "hottest" : "functions", json_array())
             : NULL;
 
+    tr_json_put_flag(parent, "in_row_unit", list && functions->in_row_unit);
     for (size_t i = 0; i < functions->count; i++)
         fill_function(tr_json_put(list, NULL, json_object()), &functions->items[i]);
 }

@@ -37,7 +37,8 @@ struct function {
 struct functions {
     struct function *items;
     size_t count;
-    bool unsure; /* they are only the hottest, as none was found to account for the change */
+    bool unsure;      /* they are only the hottest, as none was found to account for the change */
+    bool in_row_unit; /* their values are in their row's unit, and not in ns */
 };
 
 /* Appends one with every number absent. The pointer lasts until the next addition. */

@@ -55,7 +55,7 @@ void tr_result_warn(struct result *result, const char *id, const char *message, 
 {
     if (!tr_result_warns(result, id))
         *TR_PUSH(result->warnings, result->warning_count) =
-            (struct warning){tr_copy(id), tr_copy(message), tr_copy(cure)};
+            (struct warning){.id = tr_copy(id), .message = tr_copy(message), .cure = tr_copy(cure)};
 }
 
 struct metric *tr_result_metric(const struct result *result, const char *instrument,

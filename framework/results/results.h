@@ -42,6 +42,7 @@ struct metric {
 struct warning {
     char *id; /* such as "optimised-away" */
     char *message, *cure;
+    bool has_figures; /* so its message is worth showing for each case; it is not stored */
 };
 
 struct argument {

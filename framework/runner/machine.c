@@ -116,7 +116,7 @@ static void hear_label(const struct worker *worker, const struct message *messag
 {
     struct result *result = worker->the_case->result;
 
-    if (!result->label || (worker->task.purpose == FOR_TIMING && !worker->task.alone))
+    if (!result->label || tr_is_timed(worker))
         tr_replace(&result->label, tr_got_text(message, "text"));
 }
 
@@ -347,7 +347,7 @@ static void finish_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle;
     struct message message;
-    bool timed = worker->batch_count && worker->task.purpose == FOR_TIMING && !worker->task.alone;
+    bool timed = worker->batch_count && tr_is_timed(worker);
 
     if (worker->live) {
         tr_put(&connection->channel, "finish");

@@ -47,6 +47,13 @@ static void warn_of_work(const struct case_state *the_case)
                        "prepare the inputs with TARE_LOOP_FRESH");
 }
 
+static void warn_with_figures(struct result *result, const char *id, const char *message,
+                              const char *cure)
+{
+    tr_result_warn(result, id, message, cure);
+    result->warnings[result->warning_count - 1].has_figures = true;
+}
+
 /* Each of these gives a steady number that real use would not. */
 static void warn_of_signs(const struct case_state *the_case, const struct metric *time)
 {
@@ -65,16 +72,16 @@ static void warn_of_signs(const struct case_state *the_case, const struct metric
         snprintf(message, sizeof message,
                  "it reads %.0f MB that were never written, and so are all one page in the cache",
                  1e-6 * (double)measured->unwritten);
-        tr_result_warn(the_case->result, "unwritten-memory", message,
-                       "fill the memory before the loop, or take it from tare_buffer");
+        warn_with_figures(the_case->result, "unwritten-memory", message,
+                          "fill the memory before the loop, or take it from tare_buffer");
     }
     if (time && time == the_case->result->metrics && measured->learned > time->summary.median) {
         snprintf(message, sizeof message,
                  "the CPU has learned its branches from a repeated input: an early call takes %.3g "
                  "µs, and not %.3g µs",
                  1e-3 * measured->learned, 1e-3 * time->summary.median);
-        tr_result_warn(the_case->result, "learned-input", message,
-                       "give each iteration another input, as TARE_LOOP_FRESH does");
+        warn_with_figures(the_case->result, "learned-input", message,
+                          "give each iteration another input, as TARE_LOOP_FRESH does");
     }
 }
 

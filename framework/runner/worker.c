@@ -31,7 +31,7 @@ double tr_pace_of(const struct batch *batch)
 static struct batch_order order_for(const struct worker *worker, uint64_t iterations, bool keep)
 {
     const struct case_state *the_case = worker->the_case;
-    bool timing = keep && worker->task.purpose == FOR_TIMING && !worker->task.alone;
+    bool timing = keep && tr_is_timed(worker);
     double probes = fmin(the_case->plan.pace * (double)iterations / ns_per_probe, most_probes);
     uint64_t total = tr_case_iterations(the_case), done = worker->iterations + iterations;
 

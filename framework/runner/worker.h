@@ -94,6 +94,12 @@ struct worker {
     char *reason;
 };
 
+/* Whether its batches give the case's time. */
+static inline bool tr_is_timed(const struct worker *worker)
+{
+    return worker->task.purpose == FOR_TIMING && !worker->task.alone;
+}
+
 /* The ns that an iteration took, with any untimed work. */
 double tr_pace_of(const struct batch *batch);
 

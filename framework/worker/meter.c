@@ -313,18 +313,28 @@ static double per_iteration(const struct open_metric *metric, uint64_t iteration
 }
 
 /* An address is given as its file's linker had it, with that file's path. */
-static void put_part_name(const struct meter *meter, const char *name, struct channel *channel)
+static void put_parts(const struct meter *meter, size_t index, uint64_t iterations,
+                      struct channel *channel)
 {
-    uintptr_t address = meter->single && tr_starts_with(name, "0x") ? strtoull(name, NULL, 16) : 0;
+    const struct open_metric *metric = &meter->metrics[index];
+    double divisor = metric->about.kind == TARE_LEVEL ? 1 : (double)iterations;
     size_t count = 0;
-    struct mapping *mappings = address ? tr_code_mappings(&count) : NULL;
-    char *text = NULL;
+    struct mapping *mappings =
+        meter->single && metric->part_count ? tr_code_mappings(&count) : NULL;
 
-    for (const struct mapping *at = mappings; !text && at < mappings + count; at++)
-        if (address >= at->start && address < at->end)
-            text = tr_format("0x%" PRIxPTR " %s", address - at->bias, at->path);
-    tr_put_text(channel, "name", text ? text : name);
-    free(text);
+    for (size_t i = 0; i < metric->part_count; i++) {
+        const char *name = metric->parts[i].name;
+        uintptr_t address = tr_starts_with(name, "0x") ? strtoull(name, NULL, 16) : 0;
+        const struct mapping *at = tr_mapping_of(mappings, count, address);
+        char *place =
+            at->path ? tr_format("0x%" PRIxPTR " %s", address - at->bias, at->path) : NULL;
+
+        tr_put(channel, "part");
+        tr_put_count(channel, "metric", index);
+        tr_put_text(channel, "name", place ? place : name);
+        tr_put_number(channel, "value", metric->parts[i].total / divisor);
+        free(place);
+    }
     free(mappings);
 }
 
@@ -345,14 +355,7 @@ void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channe
             tr_put_number(channel, "value", per_iteration(metric, iterations));
         tr_put_count(channel, "enabled", metric->time_enabled);
         tr_put_count(channel, "running", metric->time_running);
-        for (size_t j = 0; j < metric->part_count; j++) {
-            tr_put(channel, "part");
-            tr_put_count(channel, "metric", i);
-            put_part_name(meter, metric->parts[j].name, channel);
-            tr_put_number(channel, "value",
-                          metric->parts[j].total /
-                              (metric->about.kind == TARE_LEVEL ? 1 : (double)iterations));
-        }
+        put_parts(meter, i, iterations, channel);
         clear_batch(metric);
     }
 }

@@ -15,18 +15,6 @@ static int by_weight_and_address(const void *first, const void *second)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-/* What is in no file counts as a mapping with no path. */
-static const struct mapping *mapping_of(const struct mapping *mappings, size_t count,
-                                        uintptr_t address)
-{
-    static const struct mapping none = {0};
-
-    for (size_t i = 0; i < count; i++)
-        if (address >= mappings[i].start && address < mappings[i].end)
-            return &mappings[i];
-    return &none;
-}
-
 void tr_samples_put(struct channel *channel, const struct sample_batch *batch)
 {
     size_t count;
@@ -35,11 +23,11 @@ void tr_samples_put(struct channel *channel, const struct sample_batch *batch)
 
     qsort(batch->samples, batch->count, sizeof *batch->samples, by_weight_and_address);
     for (const struct sample *first = batch->samples, *next = first; first < end; first = next) {
-        const struct mapping *mapping = mapping_of(mappings, count, first->address);
+        const struct mapping *mapping = tr_mapping_of(mappings, count, first->address);
         struct text list = {0};
 
         for (; next < end && next->weight == first->weight &&
-               mapping_of(mappings, count, next->address) == mapping;
+               tr_mapping_of(mappings, count, next->address) == mapping;
              next++)
             tr_text_add_item(&list, ",", "%" PRIxPTR, next->address - mapping->bias);
         tr_put(channel, "samples");

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* A device's clock may be this much faster than the host's, and this many ns coarser. */
 static const double clock_slack = 1.1, clock_step = 1e6;
@@ -149,14 +148,6 @@ const char *tr_timeline_part(void *self, size_t index, size_t part, double *valu
         }
     }
     return NULL;
-}
-
-double tr_host_nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
 }
 
 static int read_loads(struct dl_phdr_info *object, size_t size, void *loads)

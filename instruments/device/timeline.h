@@ -37,8 +37,6 @@ extern const struct tare_metric tr_device_metrics[DEVICE_METRICS];
 void tr_timeline_measure(void *timeline, size_t index, struct tare_measurement *out);
 const char *tr_timeline_part(void *timeline, size_t index, size_t part, double *value);
 
-double tr_host_nanoseconds(void);
-
 /* Whether a library has been loaded since `seen` was last given. It starts at 0. */
 bool tr_has_loaded_more(unsigned long long *seen);
 

@@ -254,9 +254,7 @@ static void judge_values(struct change *change, const struct rules *rules,
         add_throughput(change, sides);
     if (is_single_time(after))
         add_distribution(change, sides, after->instrument);
-    if ((before->parts || before->summary.median == 0) &&
-        (after->parts || after->summary.median == 0))
-        tr_blame_parts(change, sides, before, after);
+    tr_blame_parts(change, sides, before, after);
     tr_add_remarks(change, sides, before, after, costs.estimate.matched);
 }
 

@@ -31,16 +31,25 @@ static void remark_on_levels(struct change *change, const struct case_sides *sid
     }
 }
 
+/* A value of 0 needs none. */
+static bool has_its_parts(const struct metric *metric)
+{
+    return metric->parts || metric->summary.median == 0;
+}
+
 void tr_blame_parts(struct change *change, const struct case_sides *sides,
                     const struct metric *before, const struct metric *after)
 {
+    if (!tr_has_moved(change) || !has_its_parts(before) || !has_its_parts(after))
+        return;
+
     json_t *names = json_object(), *unused;
     double sign = change->new_value > change->old_value ? 1 : -1, least = 0;
     const char *name;
 
     json_object_update(names, before->parts);
     json_object_update(names, after->parts);
-    while (tr_has_moved(change) && change->functions.count < MOST_BLAMED) {
+    while (change->functions.count < MOST_BLAMED) {
         const char *largest = NULL;
         double most = least;
 
@@ -62,5 +71,6 @@ void tr_blame_parts(struct change *change, const struct case_sides *sides,
         remark_on_levels(change, sides, after->instrument, function->name);
         json_object_del(names, function->name);
     }
+    change->functions.in_row_unit = change->functions.count > 0;
     json_decref(names);
 }

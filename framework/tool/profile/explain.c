@@ -112,6 +112,7 @@ static void explain_instructions(struct explaining *explaining, const struct pai
 
     tr_profile_instructions(the_case->sides, 2, labels, profiles);
     conclude(profiles, NULL, given, tr_blame(profiles, NULL, given, &row->functions), row);
+    row->functions.in_row_unit = true;
 }
 
 static struct case_rows *find_rows(struct paired *paired, struct comparison *comparison,

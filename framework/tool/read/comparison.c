@@ -50,6 +50,9 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
     change->shard = tr_read_count(in, row, "shard");
     change->note = tr_read_copy(in, row, "note");
     tr_read_functions(in, row, true, &change->functions);
+    /* Release 1.0 had no such key, and only Callgrind's functions were not in ns. */
+    change->functions.in_row_unit =
+        tr_read_flag(in, row, "in_row_unit", tr_same(change->metric, "callgrind.instructions"));
 }
 
 static void read_rows(struct reader *in, const json_t *file, struct comparison *comparison)

@@ -157,11 +157,10 @@ static struct warning read_warning(struct reader *in, json_t *value)
                *message = tr_read_string(in, object, "message");
 
     id = id ? id : "note";
-    return (struct warning){tr_copy(id),
-                            tr_copy(text      ? text
-                                    : message ? message
-                                              : id),
-                            tr_read_copy(in, object, "cure")};
+    message = text ? text : message;
+    return (struct warning){.id = tr_copy(id),
+                            .message = tr_copy(message ? message : id),
+                            .cure = tr_read_copy(in, object, "cure")};
 }
 
 static void read_case(struct reader *in, const json_t *object, struct result *result)

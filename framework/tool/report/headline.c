@@ -80,10 +80,7 @@ char *tr_describe_coverage(const struct mean *mean)
 
 struct shown_function tr_show_function(const struct change *row, const struct function *function)
 {
-    const char *unit = row->metric && (tr_starts_with(row->metric, "callgrind.") ||
-                                       tr_starts_with(row->metric, "alloc."))
-                           ? row->unit
-                           : "ns";
+    const char *unit = row->functions.in_row_unit ? row->unit : "ns";
     double change = function->new_value - function->old_value;
     struct shown_function shown = {.before = tr_show_value(function->old_value, unit),
                                    .after = tr_show_value(function->new_value, unit)};

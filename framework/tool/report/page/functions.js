@@ -54,7 +54,7 @@ function functionsOf(item) {
 }
 
 function blameView(row) {
-  const unit = /^(callgrind|alloc)\./.test(row.metric) ? row.unit : "ns";
+  const unit = row.in_row_unit ? row.unit : "ns";
   const figures = item => [
     el("b", item.new < item.old ? "−" : "+", showValue(Math.abs(item.new - item.old), unit)),
     ` (${showValue(item.old, unit)} → ${showValue(item.new, unit)})`
