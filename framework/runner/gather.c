@@ -208,10 +208,10 @@ static void copy_singles(const struct result *all, const struct metric *from, st
 
     while (!first->single || !tr_same(first->instrument, from->instrument))
         first++;
-    /* What only a few batches could resolve is their luck. */
+    /* If only some batches could resolve it, those are the slow ones. */
     for (const struct metric *other = first; other < all->metrics + all->metric_count; other++)
         if (tr_same(other->instrument, from->instrument) && other->single &&
-            2 * count <= other->samples.count)
+            count < other->samples.count)
             return;
 
     bool ranked = first->kind == KIND_TIME && first->samples.count == count && kept < count;

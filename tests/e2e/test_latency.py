@@ -38,6 +38,11 @@ def test_a_percentile_that_the_clock_cannot_resolve_has_a_reason_and_no_value():
     assert "clock" in result["unavailable"]["latency.p50"]
 
 
+def test_a_percentile_is_not_taken_from_only_the_batches_that_were_slow_enough(tmp_path):
+    result = case("borderline", code=3, TALLY=tmp_path / "tally")
+    assert percentiles(result) == [None] * 4
+
+
 def test_a_pause_is_no_part_of_a_call():
     assert percentiles(case("paused/1000"))[:3] == [1000] * 3
 

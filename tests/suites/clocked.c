@@ -6,9 +6,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <tare.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#define RUSAGE_WHO __rusage_who_t
+#else
+#define RUSAGE_WHO int
+#endif
 
 static _Thread_local enum { REAL, EXACT, STILL, COARSE } mode;
 static _Thread_local int64_t spent;
@@ -46,6 +53,20 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
     return mode == REAL && lseek(fd, offset, SEEK_SET) >= 0 ? read(fd, buffer, size) : 0;
+}
+
+/* Nor may its preemptions pass for the cause of an interruption. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int getrusage(RUSAGE_WHO who, struct rusage *usage)
+{
+    int (*real)(int, struct rusage *);
+    void *symbol = dlsym(RTLD_NEXT, "getrusage");
+
+    memcpy(&real, &symbol, sizeof real);
+    if (real(who, usage) != 0)
+        return -1;
+    usage->ru_nivcsw *= !next_interruption;
+    return 0;
 }
 
 static void spend(tare_state *state, int clock, int64_t each)
@@ -177,6 +198,19 @@ static void spend_with_tail(tare_state *state, int64_t first, int64_t slowest)
 BENCHMARK(with_tail)
 {
     spend_with_tail(state, 900000, 50000);
+}
+
+/* One process in three is too fast for the clock. They count themselves in the file $TALLY. */
+BENCHMARK(borderline)
+{
+    FILE *tally = fopen(getenv("TALLY") ? getenv("TALLY") : "/dev/null", "a");
+
+    fputc('.', tally);
+
+    long number = ftell(tally);
+
+    fclose(tally);
+    spend(state, EXACT, number % 3 ? 400 + number : 200);
 }
 
 BENCHMARK(interrupted)
