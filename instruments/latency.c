@@ -25,6 +25,7 @@ struct latency {
     double calls[TR_MOST_SINGLES], delays[TR_MOST_SINGLES];
     size_t count;
     bool begun, in_batch;
+    double first;    /* the process's first call */
     double cpu_time; /* when the batch began */
     double step;     /* of the clock: its tick, or the cost of reading it */
     struct tare_measurement values[METRICS];
@@ -104,17 +105,24 @@ static double own_percentile(const double *calls, const double *delays, size_t c
     return calls[at];
 }
 
-static const char *why_unresolved(const struct latency *latency, double value)
+static struct tare_measurement as_resolved(const struct latency *latency, double value)
 {
-    return value < RESOLVED * latency->step ? "it is too short for the clock to resolve" : NULL;
+    double least = RESOLVED * latency->step;
+
+    if (value >= least)
+        return (struct tare_measurement){.value = value};
+    return (struct tare_measurement){.unavailable = "it is too short for the clock to resolve",
+                                     .below = least};
 }
 
 /* Wilks's rule: with fewer calls, not even the slowest bounds the percentile at 97.5%. */
-static const char *why_unknown(const struct latency *latency, double share, double value)
+static struct tare_measurement percentile(const struct latency *latency, double share)
 {
     if (pow(share, (double)latency->count) > 0.025)
-        return "a batch has too few calls for it\n  raise --time, or the iterations";
-    return why_unresolved(latency, value);
+        return (struct tare_measurement){
+            .unavailable = "a batch has too few calls for it\n  raise --time, or the iterations"};
+    return as_resolved(latency,
+                       own_percentile(latency->calls, latency->delays, latency->count, share));
 }
 
 static void end_batch(struct latency *latency)
@@ -129,13 +137,9 @@ static void end_batch(struct latency *latency)
     if (latency->count && isfinite(latency->step))
         sample_delays(latency, fmax(latency->calls[latency->count / 2], 0) + latency->step,
                       cpu_time);
-    for (size_t i = 0; i < PERCENTILES; i++) {
-        struct tare_measurement *out = &latency->values[i];
-
-        out->value = own_percentile(latency->calls, latency->delays, latency->count, shares[i]);
-        out->unavailable = why_unknown(latency, shares[i], out->value);
-    }
-    latency->values[FIRST].unavailable = why_unresolved(latency, latency->values[FIRST].value);
+    for (size_t i = 0; i < PERCENTILES; i++)
+        latency->values[i] = percentile(latency, shares[i]);
+    latency->values[FIRST] = as_resolved(latency, latency->first);
     latency->count = 0;
     latency->in_batch = false;
 }
@@ -145,7 +149,7 @@ static void latency_end_iteration(void *self, double nanoseconds)
     struct latency *latency = self;
 
     if (!latency->begun)
-        latency->values[FIRST].value = nanoseconds;
+        latency->first = nanoseconds;
     if (!latency->in_batch)
         latency->cpu_time = tr_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (latency->count < TR_MOST_SINGLES)
@@ -181,6 +185,7 @@ static void latency_measurement(void *self, size_t index, struct tare_measuremen
         end_batch(latency);
     out->value = latency->values[index].value;
     out->unavailable = latency->values[index].unavailable;
+    out->below = latency->values[index].below;
 }
 
 static void do_nothing(void *self)

@@ -44,7 +44,7 @@ void *tr_system_open(const char *events, enum tare_scope scope, enum tare_role r
                      struct error *error)
 {
     const struct tare_instrument *instrument = tr_system_counters->instrument;
-    struct tare_instrument_options options = {sizeof options, events, scope, role};
+    struct tare_instrument_options options = {sizeof options, events, scope, .role = role};
     void *self = instrument->context;
     const char *reason = instrument->open(&self, &options);
 

@@ -171,6 +171,9 @@ static void print_counter_table(FILE *stream, const struct results *results, con
             else if (metric && isfinite(metric->summary.median))
                 tr_grid_cell(&grid, RIGHT, PLAIN, "%s%s", scaled ? "~" : "",
                              tr_show_value(metric->summary.median, metric->unit).text);
+            else if (metric && metric->below > 0)
+                tr_grid_cell(&grid, RIGHT, DIM, "<%s",
+                             tr_show_value(metric->below, metric->unit).text);
             else
                 tr_grid_cell(&grid, RIGHT, DIM, "-");
             any_scaled |= scaled;
@@ -193,7 +196,7 @@ static void print_counters(FILE *stream, const struct results *results, const ch
             if (tr_same(metric->instrument, id) && !is_from_clock(&results->cases[i], metric) &&
                 (isfinite(metric->summary.median) || metric->single))
                 tr_strings_add_once(&names, metric->name);
-            if (tr_same(metric->instrument, id) && metric->single)
+            if (tr_same(metric->instrument, id) && metric->single && metric->below == 0)
                 tr_strings_add_once(&reasons, metric->reason);
         }
     }

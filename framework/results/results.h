@@ -26,6 +26,7 @@ struct metric {
     bool clock;            /* a time that may be the case's own */
     bool single;           /* from single iterations, in processes of its own */
     char *reason;          /* why it was not measured */
+    double below;          /* if that is for being too small, it is less than this; or 0 */
     struct series samples; /* of the least disturbed processes; empty in an import of aggregates */
     struct summary summary;
     struct series bursts; /* of all processes: the median of each burst */

@@ -150,6 +150,8 @@ static json_t *case_json(const struct result *result)
 
             tr_json_put_text(inner_object(object, "unavailable"), full_name,
                              metric->reason ? metric->reason : "it gave no finite value");
+            if (metric->below > 0)
+                tr_json_put_number(inner_object(object, "below"), full_name, metric->below);
             free(full_name);
         }
     }

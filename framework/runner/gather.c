@@ -209,10 +209,8 @@ static void copy_singles(const struct result *all, const struct metric *from, st
     while (!first->single || !tr_same(first->instrument, from->instrument))
         first++;
     /* If only some batches could resolve it, those are the slow ones. */
-    for (const struct metric *other = first; other < all->metrics + all->metric_count; other++)
-        if (tr_same(other->instrument, from->instrument) && other->single &&
-            count < other->samples.count)
-            return;
+    if (from->reason)
+        return;
 
     bool ranked = first->kind == KIND_TIME && first->samples.count == count && kept < count;
     double *sorted = ranked ? tr_sorted(first->samples.values, count) : NULL;
@@ -248,6 +246,9 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(all, &to->bursts);
     }
     to->reason = to->samples.count ? NULL : tr_copy(from->reason);
+    to->below = to->reason && from->below > 0
+                    ? tr_shorten(fmax(from->below, tr_median(all->values, all->count)))
+                    : 0;
     to->single = from->single;
     to->time_enabled = from->time_enabled;
     to->time_running = from->time_running;

@@ -62,7 +62,7 @@ static bool hear_value(struct worker *worker, const struct message *message, boo
 
     struct worker_metric *metric = &worker->report.metrics[index];
 
-    if (tr_got_text(message, "reason"))
+    if (tr_got_text(message, "reason") && (keep || !metric->single))
         tr_replace(&metric->reason, tr_got_text(message, "reason"));
     if (metric->drains && metric->clock)
         tr_note_device(worker->the_case, metric->instrument);
@@ -76,6 +76,7 @@ static bool hear_value(struct worker *worker, const struct message *message, boo
         while (metric->count < worker->batch_count)
             *TR_PUSH(metric->values, metric->count) = NAN;
         *TR_PUSH(metric->values, metric->count) = value;
+        metric->below = fmax(metric->below, tr_got_number(message, "below"));
         metric->time_enabled += (double)tr_got_count(message, "enabled");
         metric->time_running += (double)tr_got_count(message, "running");
     }
@@ -143,7 +144,7 @@ static bool hear_detail(struct worker *worker, const struct message *message, bo
     if (tr_same(verb, "unwritten"))
         worker->report.unwritten = tr_got_count(message, "bytes");
     if (tr_same(verb, "learned"))
-        worker->report.learned = tr_got_number(message, "early");
+        worker->report.learned = tr_got_number(message, "factor");
     if (tr_same(verb, "fact") && tr_got_text(message, "instrument"))
         tr_note_fact(worker->the_case->program, tr_got_text(message, "instrument"),
                      tr_got_text(message, "text"));
@@ -234,6 +235,7 @@ static void put_open(const struct worker *worker, struct connection *connection)
     tr_put_count(channel, "pin", program->options->pinned);
     tr_put_count(channel, "features", launcher_of(worker) != NULL);
     tr_put_count(channel, "single", worker->task.single);
+    tr_put_count(channel, "threads", worker->the_case->result->threads);
     tr_put_count(channel, "period", worker->task.period);
     tr_put_count(channel, "turn", worker->task.turn);
     tr_put_number(channel, "timeout", connection->timeout);

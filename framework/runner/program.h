@@ -10,6 +10,7 @@ struct instrument_info {
     char *id;
     bool optional;           /* not named by the user, so it may be unavailable */
     bool single;             /* it has metrics of single iterations */
+    bool times_singles;      /* some of those are times */
     char *reason;            /* why it is unavailable, or NULL */
     struct result metrics;   /* only the metrics' names and reasons */
     struct strings launcher; /* empty unless it needs workers of its own */

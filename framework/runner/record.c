@@ -68,6 +68,7 @@ static void add_values(const struct worker *worker, const struct worker_metric *
                                       from->kind);
     metric->clock |= from->clock;
     metric->single |= from->single;
+    metric->below = fmax(metric->below, from->below);
     metric->time_enabled += from->time_enabled;
     metric->time_running += from->time_running;
     if (from->single || !worker->task.single)

@@ -12,12 +12,16 @@
 enum { FEWEST_PROCESSES = 6, PLANNED_PROCESSES = 10, MOST_PROCESSES = 40, MOST_BATCHES = 7 };
 
 /* Each size of batch is so many times the last, and has enough calls for one more percentile. That
- * for the 99th is worth having with the fewest processes. */
-enum { GROWTH = 8, TAIL_BATCH = 512 };
+ * for the 99th gates, and so is worth so many times the case's time. */
+enum { GROWTH = 8, TAIL_BATCH = 512, TAIL_FACTOR = 3 };
+
+/* The share of the case's time that the longest batch of counts takes. */
+static const double count_share = 0.25;
 
 struct singles_plan {
     uint64_t iterations;
     size_t batches;
+    bool varies; /* its length does, from process to process */
 };
 
 static struct worker open_worker(struct case_state *the_case, size_t instrument, size_t layout)
@@ -31,30 +35,50 @@ static struct worker open_worker(struct case_state *the_case, size_t instrument,
     return worker;
 }
 
-/* Every process makes the same calls, so a percentile needs several batches to see other ones. A
- * count needs one, whose rare costs a median would drop. */
-static struct singles_plan plan_for(struct case_state *the_case, size_t instrument, double seconds)
+/* Every process makes the same calls, so a percentile needs several batches to see other ones. */
+static struct singles_plan plan_percentiles(struct worker *worker, double seconds)
 {
-    struct singles_plan plan = {
-        (uint64_t)fmin((double)tr_case_iterations(the_case), TR_MOST_SINGLES), 1};
+    uint64_t iterations = 1;
     struct batch batch = {0};
 
-    if (plan.iterations)
-        return plan;
+    while (tr_worker_run(worker, iterations, false, &batch) && iterations < TR_MOST_SINGLES &&
+           batch.real * GROWTH < (iterations < TAIL_BATCH ? seconds * TAIL_FACTOR / FEWEST_PROCESSES
+                                                          : seconds / 2 / PLANNED_PROCESSES))
+        iterations *= GROWTH;
+    return (struct singles_plan){
+        iterations,
+        .batches = (size_t)fmin(ceil(seconds / PLANNED_PROCESSES / batch.real), MOST_BATCHES)};
+}
+
+/* A count needs one long batch, to meet rare allocations. If it depends on where that ends, as a
+ * growing array's does, batches of several lengths show so in their spread. */
+static struct singles_plan plan_counts(struct worker *worker, double seconds)
+{
+    double wanted = count_share * seconds, iterations = 1;
+    struct batch batch = {0};
+
+    while (tr_worker_run(worker, (uint64_t)iterations, false, &batch) &&
+           batch.real * GROWTH * GROWTH < wanted)
+        iterations *= GROWTH;
+    iterations *= worker->live ? wanted / batch.real : 0;
+    return (struct singles_plan){(uint64_t)fmax(iterations, 1), 1, .varies = true};
+}
+
+static struct singles_plan plan_for(struct case_state *the_case, size_t instrument, double seconds)
+{
+    uint64_t given = tr_case_iterations(the_case);
+    bool of_times = the_case->program->instruments[instrument].times_singles;
+
+    if (given)
+        return (struct singles_plan){of_times && given > TR_MOST_SINGLES ? TR_MOST_SINGLES : given,
+                                     .batches = 1};
 
     struct worker worker = open_worker(the_case, instrument, 0);
 
-    tr_worker_run(&worker, plan.iterations = 1, false, NULL);
-    while (tr_worker_run(&worker, plan.iterations, false, &batch) &&
-           plan.iterations < TR_MOST_SINGLES &&
-           batch.real * GROWTH *
-                   (plan.iterations < TAIL_BATCH ? FEWEST_PROCESSES : 2 * PLANNED_PROCESSES) <
-               seconds)
-        plan.iterations *= GROWTH;
-    for (size_t i = 0; i < worker.report.metric_count; i++)
-        if (worker.report.metrics[i].single && worker.report.metrics[i].kind == KIND_TIME)
-            plan.batches =
-                (size_t)fmin(ceil(seconds / PLANNED_PROCESSES / batch.real), MOST_BATCHES);
+    tr_worker_run(&worker, 1, false, NULL);
+
+    struct singles_plan plan = (of_times ? plan_percentiles : plan_counts)(&worker, seconds);
+
     tr_worker_finish(&worker);
     tr_worker_free(&worker);
     return plan;
@@ -128,6 +152,8 @@ static uint64_t run_processes(struct case_state *const *cases, size_t count,
     bool pinned = !cases[0]->program->options->in_process, finished = true;
     uint64_t digest = 0;
 
+    if (plan.varies)
+        plan.iterations -= plan.iterations * (number % FEWEST_PROCESSES) / FEWEST_PROCESSES / 2;
     for (size_t i = 0; i < count; i++) {
         workers[i] = open_worker(cases[i], instruments[i], number);
         pinned &= !cases[i]->threaded;
@@ -155,12 +181,14 @@ static uint64_t run_processes(struct case_state *const *cases, size_t count,
     return finished ? digest : 0;
 }
 
-/* Values that two processes repeat exactly need no more. Cases that clash run one by one. */
+/* Values that two processes repeat exactly need no more, unless threads may do so by luck. Cases
+ * that clash run one by one. */
 static void measure_with(struct case_state *const *cases, size_t count, const size_t *instruments,
                          double seconds)
 {
     const struct run_options *options = cases[0]->program->options;
-    struct singles_plan plan = {TR_MOST_SINGLES, MOST_BATCHES};
+    struct singles_plan plan = {.iterations = UINT64_MAX};
+    bool threaded = false;
     size_t together = count;
     uint64_t digests[2] = {0};
     double spent = 0;
@@ -171,6 +199,7 @@ static void measure_with(struct case_state *const *cases, size_t count, const si
         if (own.iterations < plan.iterations ||
             (own.iterations == plan.iterations && own.batches < plan.batches))
             plan = own;
+        threaded |= cases[i]->threaded;
         together = cases[i]->clash ? 1 : together;
     }
     for (size_t done = 0;
@@ -190,7 +219,7 @@ static void measure_with(struct case_state *const *cases, size_t count, const si
             digests[done > 0] += digest;
         }
         spent += (tr_now(options) - start) / (double)count;
-        if (done == 1 && digests[0] == digests[1])
+        if (done == 1 && !threaded && digests[0] == digests[1])
             return;
     }
 }

@@ -111,6 +111,8 @@ static bool hear_instrument(struct program *program, const struct message *messa
         if (!last || !tr_got_text(message, "name"))
             return false;
         last->single |= tr_got_count(message, "single") != 0;
+        last->times_singles |=
+            tr_got_count(message, "single") && tr_got_count(message, "kind") == TARE_TIME;
         tr_result_add_metric(&last->metrics, last->id, tr_got_text(message, "name"), NULL,
                              TARE_NEITHER, KIND_LEVEL)
             ->reason = tr_copy(tr_got_text(message, "reason"));

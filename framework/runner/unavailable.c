@@ -39,8 +39,11 @@ static void find_lack(const struct program *program, const char *id, const char 
         for (size_t j = 0; j < result->metric_count; j++) {
             const struct metric *metric = &result->metrics[j];
 
+            /* Several threads have no single call to time, as the case's own reason says. */
+            if (metric->single && metric->kind == KIND_TIME && result->threads > 1)
+                continue;
             if (tr_same(metric->instrument, id) && (!name || tr_same(metric->name, name))) {
-                has |= !metric->reason;
+                has |= !metric->reason || metric->below > 0;
                 reason = reason ? reason : metric->reason;
             }
         }

@@ -75,11 +75,11 @@ static void warn_of_signs(const struct case_state *the_case, const struct metric
         warn_with_figures(the_case->result, "unwritten-memory", message,
                           "fill the memory before the loop, or take it from tare_buffer");
     }
-    if (time && time == the_case->result->metrics && measured->learned > time->summary.median) {
+    if (time && time == the_case->result->metrics && measured->learned > 1) {
         snprintf(message, sizeof message,
                  "the CPU has learned its branches from a repeated input: an early call takes %.3g "
                  "µs, and not %.3g µs",
-                 1e-3 * measured->learned, 1e-3 * time->summary.median);
+                 1e-3 * measured->learned * time->summary.median, 1e-3 * time->summary.median);
         warn_with_figures(the_case->result, "learned-input", message,
                           "give each iteration another input, as TARE_LOOP_FRESH does");
     }

@@ -27,7 +27,7 @@ struct worker_metric {
     double *values;                               /* one for each kept batch, if it was used */
     size_t count;
     json_t *parts; /* for each, its values in the kept batches that had it; or NULL */
-    double time_enabled, time_running;
+    double time_enabled, time_running, below;
 };
 
 /* What a worker has said. The machine fills it. */
@@ -46,7 +46,7 @@ struct worker_report {
     bool checkable, threaded;
     bool busy;          /* after a long run, other threads went on working */
     uint64_t unwritten; /* the bytes that it read and never wrote, if it was asked */
-    double learned;     /* the ns of a call once the branches are forgotten; or 0 */
+    double learned;     /* how many times slower a call is with its branches forgotten; or 0 */
 
     /* Of a command that was checked, or that took turns. */
     char *apart;           /* why it is not bound by one CPU, or NULL */

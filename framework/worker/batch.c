@@ -81,8 +81,7 @@ static void withhold_singles(struct job *job, bool in_blocks)
     static const char blocks[] = "its iterations run in blocks, and not one by one";
 
     if (job->team.size > 1)
-        tr_meter_withhold(&job->meter, TARE_TIME,
-                          "its iterations run on several threads\n  leave it out with --exclude");
+        tr_meter_withhold(&job->meter, TARE_TIME, "its iterations run on several threads");
     if (in_blocks) {
         tr_meter_withhold(&job->meter, TARE_TIME, blocks);
         tr_meter_withhold(&job->meter, TARE_LEVEL, blocks);

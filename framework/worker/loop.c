@@ -106,6 +106,13 @@ static uint64_t plan(struct job *job, uint64_t longest)
     return size;
 }
 
+/* A span that is not read. */
+static void touch_meter(struct job *job)
+{
+    tr_meter_start(&job->meter);
+    tr_meter_stop(&job->meter);
+}
+
 static uint64_t end_span(tare_state *state, uint64_t longest)
 {
     struct job *job = state->job;
@@ -128,6 +135,8 @@ static uint64_t end_span(tare_state *state, uint64_t longest)
     uint64_t next = plan(job, longest);
 
     job->span = next == LOOP_ENDS ? SPAN_NONE : next == EMPTY_SPAN ? SPAN_EMPTY : SPAN_WORK;
+    if (job->meter.single && job->span == SPAN_WORK && state->inputs)
+        touch_meter(job);
     tr_team_announce(&job->team, next);
     return next;
 }
@@ -166,8 +175,7 @@ static void make_cold(tare_state *state)
     tr_buffers_evict(&state->job->buffers);
     if (state->index == 0) {
         tr_meter_evict(&state->job->meter);
-        tr_meter_start(&state->job->meter);
-        tr_meter_stop(&state->job->meter);
+        touch_meter(state->job);
     }
 }
 

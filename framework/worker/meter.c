@@ -73,7 +73,7 @@ static void clear_batch(struct open_metric *metric)
         free(metric->parts[--metric->part_count].name);
     free(metric->parts);
     metric->parts = NULL;
-    metric->total = 0;
+    metric->total = metric->below = 0;
     metric->spans = metric->time_enabled = metric->time_running = 0;
     *metric->missing = '\0';
 }
@@ -173,9 +173,11 @@ static void add_reading(struct meter *meter, struct open_metric *metric)
     if (span.unused)
         return;
     add_parts(&meter->instruments[metric->instrument], metric);
-    if (span.unavailable && !(metric->about.single && *metric->missing))
+    if (span.unavailable && !(metric->about.single && *metric->missing)) {
         snprintf(metric->missing, sizeof metric->missing, "%s",
                  *span.unavailable ? span.unavailable : "unavailable");
+        metric->below = metric->about.single ? span.below : 0;
+    }
     metric->total = span.value + (metric->about.kind == TARE_LEVEL ? 0 : metric->total);
     metric->time_enabled += span.time_enabled;
     metric->time_running += span.time_running;
@@ -353,6 +355,8 @@ void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channe
             tr_put_text(channel, "reason", metric->missing);
         else
             tr_put_number(channel, "value", per_iteration(metric, iterations));
+        if (metric->below > 0)
+            tr_put_number(channel, "below", metric->below);
         tr_put_count(channel, "enabled", metric->time_enabled);
         tr_put_count(channel, "running", metric->time_running);
         put_parts(meter, i, iterations, channel);

@@ -29,6 +29,7 @@ struct open_metric {
     double total;
     uint64_t spans, time_enabled, time_running;
     char missing[256];         /* why this batch has no value, or empty */
+    double below;              /* what that value is known to be less than, or 0 */
     struct metric_part *parts; /* of this batch */
     size_t part_count;
 };

@@ -48,7 +48,8 @@ static bool open_instruments(struct server *server, const struct message *reques
         .size = sizeof options,
         .events = tr_got_text(request, "events"),
         .scope = tr_same(tr_got_text(request, "scope"), "thread") ? TARE_THREAD : TARE_PROCESS,
-        .role = role};
+        .role = role,
+        .threads = (size_t)tr_got_count(request, "threads")};
 
     server->meter.single = role == TARE_SINGLE;
     for (size_t i = 0; i < server->ids.count; i++) {

@@ -19,11 +19,14 @@ bool tr_met_subnormals(void)
 #if defined(__x86_64__)
     const uint32_t flag = 1 << 1;
     uint32_t status;
+    uint16_t x87; /* of long double */
 
-    __asm__ __volatile__("stmxcsr %0" : "=m"(status));
+    __asm__ __volatile__("stmxcsr %0\nfnstsw %1" : "=m"(status), "=a"(x87));
+    if (x87 & flag)
+        __asm__ __volatile__("fnclex");
     if (status & flag)
         __asm__ __volatile__("ldmxcsr %0" : : "m"((uint32_t){status & ~flag}));
-    return status & flag;
+    return (status | x87) & flag;
 #elif defined(__aarch64__)
     const uint64_t flag = 1 << 3;
     uint64_t status;
@@ -58,6 +61,16 @@ static void repeat_pattern(uint64_t seed, uint64_t mask)
             take_branches(tr_random(&random) & mask);
 }
 
+/* More jumps than a core keeps targets for, over more code than its first cache holds. */
+static void displace_code(void)
+{
+#if defined(__x86_64__)
+    __asm__ __volatile__(".rept 4096\njmp 1f\n.balign 8\n1:\n.endr");
+#elif defined(__aarch64__)
+    __asm__ __volatile__(".rept 4096\nb 1f\nnop\n1:\n.endr");
+#endif
+}
+
 /* In the order ABBA, so that neither a trend nor a period favours one kind. */
 static bool is_scrambled(size_t trial)
 {
@@ -66,12 +79,17 @@ static bool is_scrambled(size_t trial)
 
 void tr_relearning_begin(struct relearning *relearning)
 {
-    if (relearning->done % TR_TRIAL_LENGTH)
+    size_t call = relearning->done % TR_TRIAL_LENGTH;
+    bool scrambled = is_scrambled(relearning->done / TR_TRIAL_LENGTH);
+
+    if (call == TR_EARLY_CALLS - 1 && !scrambled)
+        displace_code();
+    if (call)
         return;
 
     uint64_t start = tr_nanoseconds();
 
-    if (is_scrambled(relearning->done / TR_TRIAL_LENGTH)) {
+    if (scrambled) {
         for (size_t i = 0; i < PATTERNS; i++)
             repeat_pattern(tr_random(&relearning->random), UINT64_MAX);
         relearning->scramble_ns = tr_nanoseconds() - start;
@@ -95,6 +113,8 @@ bool tr_relearning_end(struct relearning *relearning, double nanoseconds)
     else
         relearning->has_settled |=
             is_slower(relearning->times[TR_EARLY_CALLS - 1][1][0], nanoseconds);
+    if (call == TR_TRIAL_LENGTH - 1 && is_scrambled(trial))
+        relearning->factors[trial / 2] = relearning->times[0][1][trial / 2] / nanoseconds;
     return relearning->has_settled || relearning->done < TR_TRIAL_LENGTH;
 }
 
@@ -112,7 +132,8 @@ static bool was_slowed(const double *usual, const double *early)
 }
 
 /* One call teaches the predictor which way a branch mostly goes, as real use would. Only a pattern
- * that it had by heart slows the second too. */
+ * that it had by heart slows the second too. Large code has such patterns whatever its input, so
+ * the second call must lose more by them than by having all its code displaced. */
 void tr_relearning_put(struct relearning *relearning, struct channel *channel)
 {
     for (size_t call = 0; call < TR_EARLY_CALLS; call++)
@@ -120,5 +141,5 @@ void tr_relearning_put(struct relearning *relearning, struct channel *channel)
             !was_slowed(relearning->times[call][0], relearning->times[call][1]))
             return;
     tr_put(channel, "learned");
-    tr_put_number(channel, "early", tr_median(relearning->times[0][1], PAIRS));
+    tr_put_number(channel, "factor", tr_median(relearning->factors, PAIRS));
 }

@@ -16,6 +16,7 @@ struct relearning {
     uint64_t random, scramble_ns;
     bool has_settled; /* a later call was faster than the first trial's early ones */
     double times[TR_EARLY_CALLS][2][TR_TRIALS / 2]; /* the scrambled trials are the second */
+    double factors[TR_TRIALS / 2]; /* of each of those, the first call's time over the last's */
 };
 
 /* These go round each iteration. The second says whether the experiment is worth going on with. */

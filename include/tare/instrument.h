@@ -43,6 +43,7 @@ struct tare_measurement {
     uint64_t time_running TARE_ZERO_;
     /* The case has not used what this measures. If it never does, it doesn't have the metric. */
     bool unused TARE_ZERO_;
+    double below TARE_ZERO_; /* a `single` value that is too small to give is less than this */
 };
 
 enum tare_scope {
@@ -64,6 +65,7 @@ struct tare_instrument_options {
     const char *events TARE_ZERO_; /* --events as a list with commas, or NULL for the default */
     enum tare_scope scope TARE_ZERO_;
     enum tare_role role TARE_ZERO_;
+    size_t threads TARE_ZERO_; /* that run the case's body, if it has TARE_THREADS */
 };
 
 /* Instruments start in the order of --instruments and stop in reverse, with the wall clock
@@ -114,9 +116,9 @@ struct tare_instrument {
     void (*evict)(void *self) TARE_ZERO_;
 
     /* Optional, for metrics that are `single`. The instrument also gets workers of its own, where
-     * this follows each iteration's last stop, with its wall time. There get_measurement
-     * comes only after a batch and covers all of it, and a time is reported as read. Of the other
-     * metrics, only the parts are taken. */
+     * this follows each iteration's last stop, with its wall time. An iteration's first start comes
+     * before its fresh input is prepared. There get_measurement comes only after a batch and covers
+     * all of it, and a time is reported as read. Of the other metrics, only the parts are taken. */
     void (*end_iteration)(void *self, double nanoseconds) TARE_ZERO_;
 };
 

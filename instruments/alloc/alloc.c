@@ -22,9 +22,9 @@ extern int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile voi
 
 /* A process has one allocator, so this is not per instrument. */
 static _Atomic uint64_t *totals; /* in memory that forked children share */
-static atomic_bool counting, all_threads;
+static atomic_bool counting, in_iteration, all_threads;
 static atomic_bool tracking, met_unknown; /* blocks; and one that is older than that was freed */
-static TR_THREAD_LOCAL bool this_thread;
+static TR_THREAD_LOCAL bool this_thread;  /* it runs the case */
 static TR_THREAD_LOCAL uint64_t noted, known, releasing;
 TR_THREAD_LOCAL const void *tr_new_caller;
 static bool redirected;
@@ -42,6 +42,13 @@ static bool is_counted(void)
     return atomic_load_explicit(&counting, memory_order_acquire) && (all_threads || this_thread);
 }
 
+static enum alloc_moment moment(void)
+{
+    return is_counted()                                   ? TIMED
+           : in_iteration && (all_threads || this_thread) ? UNTIMED
+                                                          : OUTSIDE_ITERATION;
+}
+
 void tr_alloc_note(const volatile void *block, size_t size, const void *caller)
 {
     bool counted = block && is_counted();
@@ -53,7 +60,7 @@ void tr_alloc_note(const volatile void *block, size_t size, const void *caller)
             totals[IN_CHILDREN] = 1;
     }
     if (block && tracking)
-        tr_live_add((uintptr_t)block, size, tr_new_caller ? tr_new_caller : caller, counted);
+        tr_live_add((uintptr_t)block, size, tr_new_caller ? tr_new_caller : caller, moment());
     noted += block != NULL;
     tr_new_caller = NULL;
 }
@@ -63,7 +70,7 @@ struct release tr_alloc_begin_release(const volatile void *block)
     struct release release = {tracking ? (uintptr_t)block : 0, SIZE_MAX, known};
 
     if (release.block) {
-        release.size = tr_live_remove(release.block, is_counted());
+        release.size = tr_live_remove(release.block, moment());
         known += release.size != SIZE_MAX;
         releasing++;
     }
@@ -75,10 +82,10 @@ void tr_alloc_end_release(struct release release, bool stays)
 {
     if (!release.block)
         return;
-    if (--releasing == 0 && known == release.known && !stays && is_counted())
+    if (--releasing == 0 && known == release.known && !stays && moment() != OUTSIDE_ITERATION)
         met_unknown = true;
     if (stays && release.size != SIZE_MAX)
-        tr_live_add(release.block, release.size, NULL, is_counted());
+        tr_live_add(release.block, release.size, NULL, moment());
 }
 
 uint64_t tr_alloc_noted(void)
@@ -160,7 +167,7 @@ static const char *alloc_open(void **self, const struct tare_instrument_options 
     redirects[3] = tr_delete_redirects;
     if (redirected && !(tr_redirect_find(redirects + 2) && tr_redirect_apply(redirects, true)))
         return "this program's calls to free can't be watched";
-    tracking = tr_live_open();
+    tracking = tr_live_open(options->threads > 1);
     return tracking ? NULL : "out of memory";
 }
 
@@ -184,9 +191,13 @@ static const struct tare_metric *alloc_metric(void *self, size_t index)
     return index < ALLOC_METRICS ? &metrics[index] : NULL;
 }
 
+/* Every batch begins with this. */
 static void alloc_set_pass(void *self, size_t pass)
 {
-    ((struct alloc *)self)->pass = pass;
+    struct alloc *alloc = self;
+
+    alloc->pass = pass;
+    in_iteration = alloc->in_batch = false;
 }
 
 static void alloc_start(void *self)
@@ -202,16 +213,17 @@ static void alloc_start(void *self)
     }
     for (size_t i = 0; i < SUMS; i++)
         alloc->values[i] = totals[i];
-    alloc->in_batch = alloc->single;
     all_threads = alloc->scope == TARE_PROCESS;
-    counting = this_thread = alloc->pass == COUNTING_PASS || alloc->single;
+    this_thread = true;
+    in_iteration = alloc->in_batch = alloc->single;
+    counting = alloc->pass == COUNTING_PASS || alloc->single;
 }
 
 static void alloc_stop(void *self)
 {
     struct alloc *alloc = self;
 
-    counting = this_thread = false;
+    counting = false;
     for (size_t i = 0; i < SUMS; i++)
         alloc->values[i] = totals[i] - alloc->values[i];
 }
@@ -219,10 +231,11 @@ static void alloc_stop(void *self)
 static void alloc_end_iteration(void *self, double nanoseconds)
 {
     (void)self, (void)nanoseconds;
+    in_iteration = false;
     tr_live_end_iteration();
 }
 
-static void measure_singles(struct alloc *alloc, size_t index, struct tare_measurement *out)
+static void measure_singles(size_t index, struct tare_measurement *out)
 {
     tr_live_measure(index, out);
     if (index >= SUMS && met_unknown)
@@ -230,7 +243,6 @@ static void measure_singles(struct alloc *alloc, size_t index, struct tare_measu
             "the loop frees memory that was allocated before tare_main\n  allocate it in the case";
     else if (index >= SUMS && totals[IN_CHILDREN])
         out->unavailable = "a child process allocates, and only this one's blocks are tracked";
-    alloc->in_batch = false;
 }
 
 static const char *alloc_part(void *self, size_t index, size_t part, double *value)
@@ -243,7 +255,7 @@ static void alloc_measurement(void *self, size_t index, struct tare_measurement 
     struct alloc *alloc = self;
 
     if (alloc->single)
-        measure_singles(alloc, index, out);
+        measure_singles(index, out);
     else
         out->value = (double)alloc->values[index];
     if (!alloc->valid)

@@ -37,11 +37,18 @@ extern const struct redirect tr_free_redirects[], tr_delete_redirects[];
 uint64_t tr_try_malloc(void);
 bool tr_try_new(void);
 
-/* live.c, for a worker that runs single iterations. A block that isn't counted is only kept.
- * Removing one gives its size, or SIZE_MAX if it is unknown. */
-bool tr_live_open(void);
-void tr_live_add(uintptr_t address, size_t size, const void *caller, bool counted);
-size_t tr_live_remove(uintptr_t address, bool counted);
+/* When a block was allocated or freed. */
+enum alloc_moment {
+    OUTSIDE_ITERATION,
+    UNTIMED, /* in a pause, or for a fresh input */
+    TIMED
+};
+
+/* live.c, for a worker that runs single iterations. With `team`, the body runs on several threads.
+ * Removing a block gives its size, or SIZE_MAX if it is unknown. */
+bool tr_live_open(bool team);
+void tr_live_add(uintptr_t address, size_t size, const void *caller, enum alloc_moment moment);
+size_t tr_live_remove(uintptr_t address, enum alloc_moment moment);
 void tr_live_begin_batch(void);
 void tr_live_end_iteration(void);
 void tr_live_measure(size_t metric, struct tare_measurement *out);

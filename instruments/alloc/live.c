@@ -1,5 +1,8 @@
 /* Keeps the size of every live block, and what each place in the code has allocated.
  *
+ * `retained` is the balance of a whole iteration, so that a pause may clean up or prepare. `peak`
+ * leaves out the blocks of untimed work.
+ *
  * It runs inside malloc, so its own memory comes from mmap. */
 #include "alloc.h"
 
@@ -24,6 +27,7 @@ struct block {
     uintptr_t address;
     size_t size;
     struct alloc_site *site;
+    bool untimed;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -36,6 +40,13 @@ static struct {
 static int64_t totals[ALLOC_METRICS], live, peak;
 static uint64_t peaks;
 static const char *fault;
+
+static bool in_team;
+static uint64_t iteration;
+static TR_THREAD_LOCAL struct {
+    uint64_t iteration;
+    int64_t live, peak;
+} own;
 
 static size_t slot_of(uintptr_t address, size_t bits)
 {
@@ -135,8 +146,9 @@ static uintptr_t place_of(const void *caller)
 }
 
 /* The first backtrace loads a library. */
-bool tr_live_open(void)
+bool tr_live_open(bool team)
 {
+    in_team = team;
     if (backtrace)
         backtrace(&(void *){NULL}, 1);
     if (!site_count) {
@@ -146,22 +158,45 @@ bool tr_live_open(void)
     return blocks || grow();
 }
 
-static void count_change(struct alloc_site *site, int64_t change)
+/* Whether a team's threads overlap is the scheduler's choice. So each is taken to keep its own peak
+ * to the end of the iteration, which is the worst that they can do together. */
+static int64_t rise_of_own_peak(int64_t change)
 {
+    if (own.iteration != iteration)
+        own.live = own.peak = 0;
+    own.iteration = iteration;
+    own.live += change;
+    change = own.live > own.peak ? own.live - own.peak : 0;
+    own.peak += change;
+    return change;
+}
+
+static void add_value(struct alloc_site *site, size_t metric, int64_t change)
+{
+    site->values[metric] += change;
+    totals[metric] += change;
+}
+
+static void count_change(const struct block *block, int64_t change)
+{
+    struct alloc_site *site = block->site;
+
+    add_value(site, ALLOC_RETAINED, change);
+    if (block->untimed)
+        return;
+    change = in_team ? rise_of_own_peak(change) : change;
     if (site->peaks != peaks)
         site->at_peak = site->live;
     site->peaks = peaks;
     site->live += change;
-    site->values[ALLOC_RETAINED] += change;
-    totals[ALLOC_RETAINED] += change;
     live += change;
     peaks += live > peak;
     peak = live > peak ? live : peak;
 }
 
-void tr_live_add(uintptr_t address, size_t size, const void *caller, bool counted)
+void tr_live_add(uintptr_t address, size_t size, const void *caller, enum alloc_moment moment)
 {
-    uintptr_t place = counted ? place_of(caller) : 0;
+    uintptr_t place = moment == OUTSIDE_ITERATION ? 0 : place_of(caller);
 
     pthread_mutex_lock(&lock);
     if (2 * block_count >> block_bits && !grow()) {
@@ -170,27 +205,26 @@ void tr_live_add(uintptr_t address, size_t size, const void *caller, bool counte
         struct block *block = find_block(address);
 
         block_count += !block->address;
-        *block = (struct block){address, size, find_site(place)};
-        if (counted) {
-            block->site->values[ALLOC_ALLOCATIONS]++;
-            block->site->values[ALLOC_BYTES] += (int64_t)size;
-            totals[ALLOC_ALLOCATIONS]++;
-            totals[ALLOC_BYTES] += (int64_t)size;
-            count_change(block->site, (int64_t)size);
+        *block = (struct block){address, size, find_site(place), moment == UNTIMED};
+        if (moment == TIMED) {
+            add_value(block->site, ALLOC_ALLOCATIONS, 1);
+            add_value(block->site, ALLOC_BYTES, (int64_t)size);
         }
+        if (moment != OUTSIDE_ITERATION)
+            count_change(block, (int64_t)size);
     }
     pthread_mutex_unlock(&lock);
 }
 
-size_t tr_live_remove(uintptr_t address, bool counted)
+size_t tr_live_remove(uintptr_t address, enum alloc_moment moment)
 {
     pthread_mutex_lock(&lock);
 
     struct block *block = find_block(address);
     size_t size = block->address ? block->size : SIZE_MAX;
 
-    if (block->address && counted)
-        count_change(block->site, -(int64_t)size);
+    if (block->address && moment != OUTSIDE_ITERATION)
+        count_change(block, -(int64_t)size);
     if (block->address)
         remove_block(block);
     pthread_mutex_unlock(&lock);
@@ -208,6 +242,7 @@ void tr_live_end_iteration(void)
     }
     totals[ALLOC_PEAK] = peak > totals[ALLOC_PEAK] ? peak : totals[ALLOC_PEAK];
     live = peak = 0;
+    iteration++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -216,7 +251,9 @@ void tr_live_begin_batch(void)
     pthread_mutex_lock(&lock);
     memset(totals, 0, sizeof totals);
     for (size_t i = 0; i < site_count; i++)
-        memset(used[i]->values, 0, sizeof totals);
+        *used[i] = (struct alloc_site){.address = used[i]->address, .peaks = peaks};
+    live = peak = 0;
+    iteration++;
     pthread_mutex_unlock(&lock);
 }
 

@@ -107,7 +107,7 @@ DRIVER = """#include "builtin.h"
 int main(void)
 {
     const struct tare_instrument *alloc = &tr_alloc_instrument;
-    struct tare_instrument_options options = {sizeof options, NULL, TARE_THREAD, TARE_WORKER};
+    struct tare_instrument_options options = {sizeof options, .scope = TARE_THREAD};
     void *self, *block;
     const char *reason = alloc->open(&self, &options);
 

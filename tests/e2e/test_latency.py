@@ -39,8 +39,9 @@ def test_a_percentile_that_the_clock_cannot_resolve_has_a_reason_and_no_value():
 
 
 def test_a_percentile_is_not_taken_from_only_the_batches_that_were_slow_enough(tmp_path):
-    result = case("borderline", code=3, TALLY=tmp_path / "tally")
-    assert percentiles(result) == [None] * 4
+    result = case("borderline", TALLY=tmp_path / "tally")
+    assert "latency" not in result["instruments"]
+    assert result["below"]["latency.p99"] > 400
 
 
 def test_a_pause_is_no_part_of_a_call():
@@ -59,7 +60,8 @@ def test_iterations_that_run_in_blocks_have_no_latency():
 def test_iterations_on_several_threads_have_no_latency(tmp_path):
     program = build(tmp_path, "#include <tare.h>\nBENCHMARK(both, .args = TARE_THREADS(2)) "
                               "{ TARE_LOOP(state) { tare_clobber(); } }")
-    assert "several threads" in measure(program, *BRIEF, "--iterations=50", code=3)["missing"][0]
+    [result] = measure(program, *BRIEF, "--iterations=50")["cases"]
+    assert "several threads" in result["unavailable"]["latency.p99"]
 
 
 def test_a_doubled_tail_at_the_same_mean_fails_the_gate_and_keeps_its_distribution(tmp_path):
@@ -77,5 +79,21 @@ def test_a_run_and_a_comparison_say_why_a_percentile_is_missing(tmp_path):
     table = run(suite("clocked"), "--filter=twenty_us", *BRIEF, "--iterations=50", "--json",
                 tmp_path / "run.json").stdout
     assert "too few calls" in table
-    assert "no latency.p99 to gate on: a batch has too few calls" in tare(
-        "compare", tmp_path / "run.json", tmp_path / "run.json", code=None).stdout
+    assert "too few calls" in tare("export", tmp_path / "run.json", "--format=markdown").stdout
+    done = tare("compare", tmp_path / "run.json", tmp_path / "run.json", "--json=-", code=None)
+    [row] = [row for row in validate(done.stdout)["cases"] if row["metric"] == "latency.p99"]
+    assert row["verdict"] == "skipped" and "too few calls" in row["note"]
+
+
+@pytest.mark.parametrize("old, new, verdict", [
+    (20, 2000, "regressed"), (2000, 20, "improved"), (20, 310, "inconclusive"),
+    (310, 20, "inconclusive"), (20, 30, "skipped")])
+def test_a_tail_that_one_side_cannot_resolve_is_judged_by_that_bound(tmp_path, old, new, verdict):
+    sides = [tmp_path / "old.json", tmp_path / "new.json"]
+    for path, slow in zip(sides, (old, new)):
+        table = run(suite("clocked"), "--filter=with_tail", *BRIEF, "--iterations=4000", "--json",
+                    path, env={"USUAL": 20, "SLOW": slow}).stdout
+        assert "<300 ns" in table and validate(path.read_text())
+    done = tare("compare", *sides, "--threshold=wall.time=off", "--json=-", code=None)
+    [row] = [row for row in validate(done.stdout)["cases"] if row["metric"] == "latency.p99"]
+    assert (row["verdict"], row["fails"]) == (verdict, verdict == "regressed")

@@ -82,6 +82,46 @@ BENCHMARK(paused)
     }
 }
 
+BENCHMARK(cleared)
+{
+    TARE_LOOP(state) {
+        void *made = take(4000);
+        tare_pause(state);
+        free(made);
+        if (LEAK)
+            scratch(LEAK);
+        tare_resume(state);
+    }
+}
+BENCHMARK(consumed)
+{
+    TARE_LOOP(state) {
+        tare_pause(state);
+        void *input = take(9000);
+        tare_resume(state);
+        free(input);
+        free(take(600));
+    }
+}
+static void give(tare_state *state, void *in, size_t size) { *(void **)in = take(700); }
+BENCHMARK(given)
+{
+    TARE_LOOP_FRESH(state, in, sizeof(void *), give) {
+        if (!LEAK)
+            free(*(void **)in);
+        free(take(60));
+    }
+}
+BENCHMARK(team, .args = TARE_THREADS(3), .whole_name = "team/3")
+{
+    TARE_LOOP(state) { free(take(1000)); }
+}
+BENCHMARK(seldom)
+{
+    size_t done = 0;
+    TARE_LOOP(state) { free(take(++done % 6000 ? 10 : 9000)); }
+}
+
 static void *help(void *asked)
 {
     for (;;) {
@@ -143,7 +183,8 @@ def case(program, name, *flags):
 @pytest.mark.parametrize("name, peak, retained", [
     ("steps", 1800, 0), ("leak", 50, 24), ("refused", 100, 0),
     ("grown", 70100 if "address" in SANITIZE else 70000, 0),
-    ("replaced", 300, 0), ("rare", 9000, 0), ("paused", 30, 0), ("helped", 4007, 0)])
+    ("replaced", 300, 0), ("rare", 9000, 0), ("paused", 30, 0), ("helped", 4007, 0),
+    ("cleared", 4000, 24), ("consumed", 600, 0), ("given", 60, 700), ("team/3", 3000, 0)])
 def test_peak_and_retained_bytes_are_exact(sides, name, peak, retained):
     result = case(sides[1], name)
     assert (median(result, "alloc.peak"), median(result, "alloc.retained")) == (peak, retained)
@@ -190,3 +231,13 @@ def test_the_table_gives_a_functions_part_in_bytes(sides):
     text = tare("compare", *sides, "--filter=steps", "--metric=alloc.peak", *BRIEF, "--explain=0",
                 code=1).stdout
     assert "+300 B" in text
+
+
+def test_a_fresh_input_that_the_loop_frees_is_no_loss(sides):
+    assert median(case(sides[0], "given"), "alloc.retained") == 0
+
+
+def test_a_batch_is_long_enough_for_a_rare_allocation(sides):
+    [result] = measure(sides[0], "--instruments=alloc", "--filter=seldom", "--quick", "--time=2",
+                       "--processes=1", "--samples=1")["cases"]
+    assert median(result, "alloc.peak") == 9000

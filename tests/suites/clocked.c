@@ -210,7 +210,7 @@ BENCHMARK(borderline)
     long number = ftell(tally);
 
     fclose(tally);
-    spend(state, EXACT, number % 3 ? 400 + number : 200);
+    spend(state, EXACT, number % 3 ? 400 + number : 100);
 }
 
 BENCHMARK(interrupted)

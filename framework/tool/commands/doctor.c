@@ -79,7 +79,7 @@ static void print_metrics(const struct tare_instrument *instrument, void *self)
 static void examine(const struct tare_instrument *instrument, const char *events)
 {
     struct tare_instrument_options options = {sizeof options, events, TARE_PROCESS,
-                                              TARE_SUPERVISOR};
+                                              .role = TARE_SUPERVISOR};
     void *self = instrument->context;
     const char *reason = instrument->open ? instrument->open(&self, &options) : NULL;
 

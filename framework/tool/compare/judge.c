@@ -86,7 +86,7 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
         tr_strings_merge(metrics, &sides->before->gates);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
-        if (tr_result_measured(sides->after, tail))
+        if (tr_result_metric(sides->after, "latency", "p99"))
             tr_strings_add(metrics, tail);
     }
     tr_rules_metrics(rules, sides->name, metrics);
@@ -223,21 +223,29 @@ static void add_distribution(struct change *change, const struct case_sides *sid
     }
 }
 
+static void set_threshold(struct change *change, const struct rules *rules,
+                          const struct case_sides *sides, const struct metric *metric)
+{
+    double limit = tr_rules_limit(rules, change->name, change->metric);
+
+    change->threshold = isfinite(limit) ? limit
+                        : is_single_time(metric)
+                            ? single_time_threshold
+                            : tr_default_threshold(metric->kind, sides->paired);
+    change->advisory = isinf(limit) || change->better == TARE_NEITHER;
+}
+
 static void judge_values(struct change *change, const struct rules *rules,
                          const struct case_sides *sides, const struct metric *before,
                          const struct metric *after)
 {
-    double limit = tr_rules_limit(rules, change->name, change->metric);
     struct costs costs = tr_compare_costs(sides, before, after);
 
     change->old_value = costs.before;
     change->new_value = new_value_of(&costs, sides->paired);
     change->amortised = costs.amortised;
     change->quiet = tr_is_noisy(after->kind) && tr_both_quiet(sides->before, sides->after);
-    change->threshold = isfinite(limit)         ? limit
-                        : is_single_time(after) ? single_time_threshold
-                                                : tr_default_threshold(after->kind, sides->paired);
-    change->advisory = isinf(limit) || change->better == TARE_NEITHER;
+    set_threshold(change, rules, sides, after);
     change->pairs = !sides->paired    ? 0
                     : costs.amortised ? after->wholes.processes
                                       : after->bursts.processes;
@@ -266,13 +274,43 @@ static bool follows_scope(const struct result *result, const struct metric *metr
     return !(time && time->clock) && !tr_same(metric->instrument, "user");
 }
 
-static const char *why_unmeasured(const struct result *result, const char *full_name)
+/* Measured or not. */
+static const struct metric *find_metric(const struct result *result, const char *full_name)
 {
     char *name = tr_copy(full_name), *instrument = strsep(&name, ".");
     const struct metric *metric = tr_result_metric(result, instrument, name);
 
     free(instrument);
+    return metric;
+}
+
+static const char *why_unmeasured(const struct result *result, const char *full_name)
+{
+    const struct metric *metric = find_metric(result, full_name);
+
     return metric && metric->reason ? metric->reason : "it was not measured";
+}
+
+/* One side's value was too small to measure, so a change shows only if the other's is well above
+ * that bound. */
+static void judge_by_bound(struct change *change, const struct rules *rules,
+                           const struct case_sides *sides, const struct metric *measured,
+                           double bound)
+{
+    bool rose = isnan(change->old_value);
+
+    set_threshold(change, rules, sides, measured);
+    if (fmin(measured->summary.ci_low, measured->summary.median) > bound * (1 + change->threshold))
+        change->verdict = direction(rose, change->better);
+    tr_remark(change, "the %s side's is under %.3g %s, too small to measure", rose ? "old" : "new",
+              bound, change->unit);
+}
+
+static void add_lack(struct comparison *comparison, const struct case_sides *sides,
+                     const char *name)
+{
+    tr_remark(tr_comparison_add(comparison, sides->name, name, VERDICT_SKIPPED),
+              "neither side has %s: %s", name, why_unmeasured(sides->after, name));
 }
 
 static void judge_metric(struct comparison *comparison, const struct rules *rules,
@@ -281,10 +319,15 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
     const struct metric *before = tr_result_measured(sides->before, name);
     const struct metric *after = tr_result_measured(sides->after, name);
 
-    if (!before && !after)
+    if (!before && !after) {
+        if (tr_same(name, tail))
+            add_lack(comparison, sides, name);
         return;
+    }
 
     struct change *change = tr_comparison_add(comparison, sides->name, name, VERDICT_INCONCLUSIVE);
+    const struct metric *lacking =
+        before && after ? NULL : find_metric(before ? sides->after : sides->before, name);
 
     change->unit = tr_copy((after ? after : before)->unit);
     change->kind = (after ? after : before)->kind;
@@ -293,7 +336,9 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
         (!after || (before && before->better != TARE_NEITHER) ? before : after)->better;
     change->old_value = before ? before->summary.median : NAN;
     change->new_value = after ? after->summary.median : NAN;
-    if (!after) {
+    if (lacking && lacking->below > 0) {
+        judge_by_bound(change, rules, sides, after ? after : before, lacking->below);
+    } else if (!after) {
         change->verdict = VERDICT_FAILED;
         change->fails = true;
         tr_remark(change, "the new side lacks it: %s", why_unmeasured(sides->after, name));
@@ -383,18 +428,6 @@ static void add_advisory_rows(struct comparison *comparison, size_t first,
     }
 }
 
-static void note_lack_of_tail(struct comparison *comparison, const struct result *after)
-{
-    const struct metric *metric = tr_result_metric(after, "latency", "p99");
-    const char *reason = metric ? metric->reason : NULL;
-    char *note = reason ? tr_format("Some cases have no %s to gate on: %.*s.", tail,
-                                    (int)strcspn(reason, "\n"), reason)
-                        : NULL;
-
-    tr_strings_add_once(&comparison->notes, note);
-    free(note);
-}
-
 static void add_rows(struct comparison *comparison, const struct rules *rules,
                      const struct case_sides *sides)
 {
@@ -419,12 +452,10 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
             keep_time(&comparison->changes[first], before, true);
     } else {
         add_gating_metrics(rules, sides, &metrics);
-        note_lack_of_tail(comparison, after);
         for (size_t i = 0; i < metrics.count; i++)
             judge_metric(comparison, rules, sides, metrics.items[i]);
         if (comparison->change_count == first)
-            tr_remark(tr_comparison_add(comparison, sides->name, metrics.items[0], VERDICT_SKIPPED),
-                      "neither side has it: %s", why_unmeasured(after, metrics.items[0]));
+            add_lack(comparison, sides, metrics.items[0]);
         if (tr_any_can_gate(comparison->changes + first, comparison->change_count - first))
             add_advisory_rows(comparison, first, rules, sides, &metrics);
     }

@@ -69,6 +69,7 @@ static double shortfall(const struct change *row)
 struct advice {
     size_t doubtful, curable;
     double seconds, pairs; /* for the neediest of those that more time would settle */
+    bool countable;        /* instructions could stand in for one of the others */
 };
 
 static void weigh(const struct paired_case *the_case, const struct change *row,
@@ -83,8 +84,11 @@ static void weigh(const struct paired_case *the_case, const struct change *row,
     if (row->advisory || row->verdict != VERDICT_INCONCLUSIVE || !isfinite(row->detectable))
         return;
     advice->doubtful++;
-    if (!(row->ratio.low > 0) || seconds > longest)
+    if (!(row->ratio.low > 0) || seconds > longest) {
+        advice->countable |=
+            tr_is_noisy(row->kind) && !row->distribution && !the_case->sides[1]->uses_device;
         return;
+    }
     advice->curable++;
     advice->seconds = fmax(advice->seconds, seconds);
     advice->pairs = fmax(advice->pairs, pairs);
@@ -110,8 +114,10 @@ static void advise(const struct paired *paired, struct advice advice, struct str
     if (beyond)
         tr_strings_addf(notes,
                         "%zu inconclusive row%s too noisy for more time to settle: widen the "
-                        "threshold, or count instructions with --instruments callgrind.",
-                        beyond, beyond > 1 ? "s are" : " is");
+                        "threshold%s.",
+                        beyond, beyond > 1 ? "s are" : " is",
+                        advice.countable ? ", or count instructions with --instruments callgrind"
+                                         : "");
 }
 
 static bool has_failure(const struct change *rows, size_t count)

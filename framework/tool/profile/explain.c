@@ -29,8 +29,9 @@ struct case_rows {
 /* A profile is of the mean, and says little of a percentile. */
 static bool follows_time(const struct change *row)
 {
-    return (tr_is_noisy(row->kind) && !row->distribution) || tr_starts_with(row->metric, "perf.") ||
-           tr_starts_with(row->metric, "kperf.");
+    return (tr_is_noisy(row->kind) && !row->distribution &&
+            isfinite(row->old_value + row->new_value)) ||
+           tr_starts_with(row->metric, "perf.") || tr_starts_with(row->metric, "kperf.");
 }
 
 static bool names_kernels(const struct change *row)

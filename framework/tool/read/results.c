@@ -114,6 +114,7 @@ static void read_metrics(struct reader *in, const json_t *object, struct result 
 {
     json_t *measured = tr_read(in, object, "instruments", JSON_OBJECT), *metrics, *value;
     json_t *unavailable = tr_read(in, object, "unavailable", JSON_OBJECT);
+    json_t *below = tr_read(in, object, "below", JSON_OBJECT);
     const char *id, *name;
 
     json_object_foreach(measured, id, metrics) {
@@ -128,10 +129,14 @@ static void read_metrics(struct reader *in, const json_t *object, struct result 
         char *rest = tr_copy(tr_plain_key(name)), *instrument = strsep(&rest, ".");
         const char *reason = json_string_value(tr_read_as(in, value, JSON_STRING, name));
 
-        if (reason && rest)
-            add_metric(in, result, instrument, rest)->reason = tr_copy(reason);
-        else if (reason)
+        if (reason && rest) {
+            struct metric *metric = add_metric(in, result, instrument, rest);
+
+            metric->reason = tr_copy(reason);
+            metric->below = fmax(tr_read_number(in, below, name), 0);
+        } else if (reason) {
             tr_read_fail(in, "\"%.60s\" is not of the form instrument.metric", instrument);
+        }
         free(instrument);
     }
 }

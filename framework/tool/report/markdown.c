@@ -8,6 +8,7 @@
 #include "tool/report/headline.h"
 
 #include <math.h>
+#include <string.h>
 
 /* GitHub drops a job summary of more than 1 MiB, and the verdict with it. */
 enum { MOST_ROWS = 500 };
@@ -274,6 +275,13 @@ static char *describe_case(const struct result *result)
     }
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "%s", result->warnings[i].message);
+    for (size_t i = 0; i < result->metric_count; i++) {
+        const struct metric *metric = &result->metrics[i];
+
+        if (metric->reason && !tr_same(metric->instrument, "wall"))
+            tr_text_add_item(&text, "; ", "no %s.%s: %.*s", metric->instrument, metric->name,
+                             (int)strcspn(metric->reason, "\n"), metric->reason);
+    }
     for (size_t i = 0; i < result->functions.count && i < HOT_FUNCTIONS; i++)
         tr_text_add_item(&text, i ? ", " : "; ", "%.0f%% in %s",
                          100 * result->functions.items[i].share, result->functions.items[i].name);

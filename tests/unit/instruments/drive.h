@@ -23,7 +23,7 @@ struct driven {
 static inline struct driven drive_open(const struct tare_instrument *instrument, const char *events,
                                        enum tare_scope scope, enum tare_role role)
 {
-    struct tare_instrument_options options = {sizeof options, events, scope, role};
+    struct tare_instrument_options options = {sizeof options, events, scope, .role = role};
     struct driven driven = {instrument, instrument->context, NULL};
 
     driven.reason = instrument->open(&driven.self, &options);

@@ -29,9 +29,9 @@ static const char *outcome(double usual, double other, double first, double seco
     return said;
 }
 
-TEST(two_slow_calls_show_a_learned_input_and_the_first_gives_the_time)
+TEST(two_slow_calls_show_a_learned_input_and_the_first_gives_the_factor)
 {
-    assert_non_null(strstr(outcome(2000, 2000, 4, 2), "learned early=8000"));
+    assert_non_null(strstr(outcome(2000, 2000, 4, 2), "learned factor=4"));
 }
 
 TEST(branches_that_one_call_teaches_are_no_learned_input)
@@ -52,7 +52,7 @@ TEST(a_cost_that_alternates_is_no_learned_input)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(two_slow_calls_show_a_learned_input_and_the_first_gives_the_time),
+        cmocka_unit_test(two_slow_calls_show_a_learned_input_and_the_first_gives_the_factor),
         cmocka_unit_test(branches_that_one_call_teaches_are_no_learned_input),
         cmocka_unit_test(a_few_misses_in_a_short_call_are_no_learned_input),
         cmocka_unit_test(a_cost_that_alternates_is_no_learned_input),
