@@ -44,7 +44,7 @@ lint_workflows() {
 }
 
 # configure_strictly COMPILER. Only gcc's warnings need the optimiser, which takes time, and
-# `./dev test-gcc` uses that build too.
+# `./dev test-all` uses that build too.
 configure_strictly() {
     local cxx=g++ kind=(-Ddebug=true -Doptimization=2)
     [[ $1 == gcc ]] || cxx=clang++ kind=(-Ddebug=false -Doptimization=0)

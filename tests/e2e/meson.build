@@ -72,10 +72,13 @@ e2e_tests = [
 threaded = ['regions', 'threads']
 
 # These spend their time in browsers, compilers and linkers, which no sanitizer sees.
-slow = ['bisect', 'ci', 'comment', 'cuda_gpu', 'dev', 'diff', 'diff_cache', 'diff_ccache',
-        'diff_cmake', 'diff_commands', 'diff_gbench',
-        'headers', 'layouts', 'manual', 'nvcc', 'packaging', 'page_access',
-        'page_comparison', 'page_history', 'page_run', 'run_commits']
+unsanitized = ['bisect', 'ci', 'comment', 'cuda_gpu', 'dev', 'diff', 'diff_cache', 'diff_ccache',
+               'diff_cmake', 'diff_commands', 'diff_gbench', 'headers', 'layouts', 'manual', 'nvcc',
+               'packaging', 'page_access', 'page_comparison', 'page_history', 'page_run',
+               'run_commits']
+
+# `./dev test` leaves these to `./dev test-all`.
+slow = unsanitized + ['commands', 'explain', 'growth', 'whole_cost']
 
 python = find_program('../../.ci/python')
 e2e_env = {
@@ -86,6 +89,7 @@ e2e_env = {
 foreach name : e2e_tests
   suite = name in threaded ? ['e2e', 'threads'] : ['e2e']
   suite += name in slow ? ['slow'] : []
+  suite += name in unsanitized ? ['unsanitized'] : []
   test(name, python, args: files('run.py', 'test_' + name + '.py'), env: e2e_env,
        depends: [tare_program, suites, libraries.get_shared_lib(), main_library, man_page,
                  gbench_library, gbench_main_library, get_variable('kernels', [])],

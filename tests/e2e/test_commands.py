@@ -17,6 +17,7 @@ LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows a c
 SPIN = r"""
 #define _GNU_SOURCE
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,9 @@ static void *spin(void *ms)
     while (now.tv_sec * 1000 + now.tv_nsec / 1000000 < (long)ms);
     return NULL;
 }
+
+static volatile int continued;
+static void note(int signal) { continued = 1; }
 
 int main(int argc, char **argv)
 {
@@ -55,6 +59,11 @@ int main(int argc, char **argv)
         return 5;
     if (!strcmp(does, "allocates"))
         printf("%d\n", *(volatile char *)memset(malloc(argc << 24), 1, argc << 24));
+    if (!strcmp(does, "minds") && strstr(argv[0], "/new")) {
+        signal(SIGCONT, note);
+        spin((void *)(long)MS);
+        spin((void *)(continued * 5L * MS));
+    }
     if (!strcmp(does, "follows")) {
         unlink(".unseen/next");
         symlink(argv[0], ".unseen/next");
@@ -299,6 +308,12 @@ def test_whole_runs_alternate_where_turns_are_unsound(programs, does, flags, rea
     [row] = compare(programs / "old", programs / "new", f"{{}} {does}", "--processes=1",
                     *flags)["cases"]
     assert row["verdict"] == "inconclusive" and reason in row["note"]
+
+
+@LINUX
+def test_turns_are_given_up_once_seven_pairs_alone_disagree_with_them(here, programs):
+    [row] = compare(programs / "old", programs / "new", "{} minds", "--processes=3")["cases"]
+    assert row["pairs"] == 7 and row["ratio"] < 2.5  # in turns it is 5
 
 
 @LINUX

@@ -57,3 +57,18 @@ def test_the_version_the_export_map_and_the_changelog_agree():
     assert f"version: '{version}'" in (SOURCE / "meson.build").read_text()
     nodes = re.findall(r"^TARE_(\S+) \{", (SOURCE / "packaging/tare.map").read_text(), re.M)
     assert version.startswith(f"{nodes[-1]}.")
+
+
+@pytest.mark.parametrize("name, words", [
+    ("singles-1.1.json", ["latency,p99", "alloc,peak", "too short for the clock"]),
+    ("commands-1.1.json", ["gzip -1", "rusage,peak-memory"]),
+    ("device-1.1.json", ["opencl,time", "opencl,launches"]),
+    ("memory-1.1.json", ["alloc.peak", "regressed"])])
+def test_what_1_1_stored_opens_whole(name, words):
+    table = tare("export", COMPAT / name, "--format=csv").stdout.replace(".", ",")
+    assert all(word.replace(".", ",") in table for word in words)
+    assert "</html>" in tare("report", COMPAT / name, "--html", "-").stdout
+
+
+def test_a_stored_rows_functions_keep_their_unit():
+    assert "1.00 kB" in tare("export", COMPAT / "memory-1.1.json", "--format=markdown").stdout

@@ -81,7 +81,7 @@ def test_the_tests_link_jansson_from_where_pkg_config_finds_it(tmp_path):
     assert " -L/elsewhere -ljansson " in done.stdout
 
 
-@pytest.mark.parametrize("failing", ["nothing", "test-gcc", "test-macos", "lint format"])
+@pytest.mark.parametrize("failing", ["nothing", "test-all", "test-macos", "lint format"])
 def test_ci_totals_every_step_and_fails_with_any_of_them(tmp_path, failing):
     need("chrt", "setpriv")
     shutil.copytree(SOURCE / ".ci", tmp_path / ".ci")

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from documents import save
 from harness import CFLAGS, LIBS, SANITIZE, SOURCE, by_name, run, strict_json, suite, tare
 
 THREADS = 4
@@ -193,7 +194,12 @@ class TestWithoutMemory:
 
 def test_compare_reads_the_files(record, tmp_path):
     record("sleeping", 1, json="old.json")
-    record("sleeping", 30, json="new.json")
+    slower = load(tmp_path / "old.json")
+    time = slower["cases"][0]["instruments"]["wall"]["time"]
+    samples = [[1e4 * sample for sample in part] for part in time["samples"]]
+    slower["cases"][0]["instruments"]["wall"]["time"] = {"unit": "ns", "better": "lower",
+                                                         "samples": samples}
+    save(tmp_path, slower, "new.json")
     assert "sleep" in tare("compare", "old.json", "new.json", cwd=tmp_path, code=1).stdout
     tare("compare", "old.json", "old.json", "--allow", "undecided", cwd=tmp_path)
 

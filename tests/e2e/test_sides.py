@@ -45,8 +45,8 @@ def stated(folder, name, cost):
 
 
 def compare(old, new, case, *flags, **options):
-    done = tare("compare", old, new, *BRIEF, "--filter", case, "--json", "-", *flags,
-                cwd=old.parent, **options)
+    done = tare("compare", old, new, *BRIEF, "--filter", case, "--json", "-", "--explain=0",
+                *flags, cwd=old.parent, **options)
     return validate(done.stdout)
 
 

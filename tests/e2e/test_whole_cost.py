@@ -90,7 +90,8 @@ def test_the_gate_sees_a_rare_allocation(sides):
 def test_the_gate_sees_rare_instructions(sides):
     need("valgrind")
     [row] = strict_json(tare("compare", *sides, "--metric", "callgrind.instructions",
-                             "--processes", 2, "--json", "-", code=1).stdout)["cases"]
+                             "--processes", 2, "--explain=0", "--json", "-",
+                             code=1).stdout)["cases"]
     assert row["amortised"] and row["ratio"] == pytest.approx(3, rel=0.2)
 
 

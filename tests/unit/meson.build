@@ -42,7 +42,7 @@ foreach name : unit_tests
   program = executable(name.underscorify(), name + '.c', link_with: simulation,
                        dependencies: [internal_dep, cmocka])
   suite = name.startswith('regions/') ? ['unit', 'threads'] : ['unit']
-  suite += name in simulations ? ['slow'] : []
+  suite += name in simulations ? ['slow', 'unsanitized'] : []
   test(name, program, suite: suite, protocol: 'tap', timeout: 300,
        env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'TARE_TESTS': meson.current_source_dir() / '..'})
 endforeach
