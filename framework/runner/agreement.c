@@ -61,7 +61,8 @@ static double value_at(const struct declared *output, size_t offset)
     return *(float *)memcpy(&narrow, output->data.data + offset, sizeof narrow);
 }
 
-/* The scale is the whole output's: a sum that cancels to nearly 0 carries its terms' error. */
+/* The tolerance is relative to the output's largest element and not to each one, since a sum that
+ * cancels to nearly 0 still carries the rounding error of its terms. */
 static bool floats_agree(const struct declared *a, const struct declared *b, struct error *error)
 {
     double largest = 0, tolerance = fmax(a->tolerance, b->tolerance);

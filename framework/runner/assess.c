@@ -124,7 +124,8 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
     return sweeps;
 }
 
-/* Threads may each repeat the work or share it out. What they declared tells which. */
+/* Threads may each repeat the work or share it out. Declared bytes or items give the total work;
+ * without them, each thread is taken to repeat it. */
 static double work_rate(const struct sweep *sweep, size_t member)
 {
     const struct result *result = sweep->members[member]->result;

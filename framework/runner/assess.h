@@ -4,13 +4,13 @@
 
 #include "runner/program.h"
 
-/* One case's own, if it has changed. */
+/* Updates one case's result, if its measurements or the machine's idle ratio have changed. */
 void tr_assess(struct case_state *the_case);
 
-/* Every case's, with speed-ups, scaling and fits. */
+/* Updates every case's result, and adds the speed-ups, scaling and fits. */
 void tr_assess_all(struct program *program);
 
-/* Whether an assessed case could have had a quiet core, and had too little. */
+/* Whether the probes apply to an assessed case, but too few of its processes had a quiet core. */
 bool tr_is_disturbed(const struct case_state *the_case);
 
 /* Replaces the case's warnings. Its metrics are summarised already. */

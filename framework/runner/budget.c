@@ -3,9 +3,10 @@
 
 #include <math.h>
 
-/* Seconds for each side. Half of the first is as long as Google Benchmark runs a case. */
+/* Seconds for each side. The long run gets half of `default_time`, which is as long as Google
+ * Benchmark runs a case. */
 static const double default_time = 1, quick_time = 0.1;
-/* A command takes longer than a kernel, so that a pair has this many times as much. */
+/* A command's runs are slower than a function's, so a pair of commands gets more time. */
 static const double command_factor = 1.25;
 
 static const double patience_share = 0.2;

@@ -12,8 +12,9 @@ struct budget {
     bool given;       /* `all` was asked for, and is not stretched to get more processes */
 };
 
-/* For cases that are measured together: the two sides of one, or a baseline and its variants. In
- * the second kind, each of them gets this much. Cases may be NULL, or over. */
+/* The budget for cases that are measured together. If `paired`, they are the two sides of one case
+ * and share it. Otherwise they are a baseline and its variants, and each gets this much. Cases may
+ * be NULL, or over. */
 struct budget tr_budget_of(struct case_state *const *cases, size_t count, bool paired);
 
 #endif

@@ -8,13 +8,13 @@ struct calibration {
     /* The caller fills these. All but `too_long` are in ns. */
     double target;         /* how long a batch should be, given a good clock */
     double overhead, tick; /* of the clock */
-    double shortest;       /* that the instruments can measure */
+    double shortest;       /* the shortest batch that the instruments can measure */
     double too_long;       /* seconds: an iteration this long is not run again to be sure */
 
     uint64_t iterations; /* of the next batch; at the end, the answer */
     size_t batches;
     bool confirming;
-    double growth; /* what the batch being confirmed called for */
+    double growth; /* the factor by which the batch being confirmed fell short */
     double first_elapsed, last_elapsed;
     size_t falls;    /* how many batches in a row were clearly faster than the one before */
     bool reusable;   /* the last batch had the answer's size, and can be a sample */

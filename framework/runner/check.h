@@ -10,7 +10,7 @@
 bool tr_check(struct case_state *the_case, struct outputs *outputs);
 
 struct worker;
-void tr_note_input(const struct worker *worker); /* the first of those digests */
+void tr_note_input(const struct worker *worker); /* stores only the digest of the input */
 
 /* After both have been checked: fails a variant that disagrees with its baseline. */
 void tr_check_variant(struct case_state *variant, const struct outputs *outputs,

@@ -46,8 +46,8 @@ static void restart(struct case_state *const *cases, size_t count)
         tr_case_restart(cases[i]);
 }
 
-/* A clash happens every time, so a failure that doesn't come again stands. A timeout takes too long
- * to try twice. */
+/* Repeats the round, and then runs each case alone. A clash would happen every time, so a failure
+ * that doesn't recur is the case's own. A timeout is too slow to repeat, so it skips that step. */
 static void find_cause(struct case_state *const *cases, size_t count, struct round *round,
                        const struct case_ending *endings)
 {

@@ -4,8 +4,8 @@
 
 #include "runner/round.h"
 
-/* As tr_round. But if a case fails in its first round, and runs well alone, each of them gets a
- * `clash`, and from then on whole processes in turn. */
+/* As tr_round. But if a case fails in its first round and then runs well alone, all the cases get
+ * their `clash` set. From then on their processes run one after another. */
 void tr_round_unless_clash(struct case_state *const *cases, size_t count, struct round *round);
 
 #endif

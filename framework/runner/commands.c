@@ -15,13 +15,14 @@
 
 enum { TURN_NS = 1000000 };
 
-/* A worker repeats a short command for about so many ns, to make up for its own start. */
+/* A worker repeats a short command for about this many ns, to spread the cost of its own start. */
 static const double worker_time = 1e7, most_runs = 8;
 
 enum { TURN_PAIRS_PER_RUN_ALONE = 5 };
 
-/* Turns are given up if so many pairs alone, or more, all differ from them by this fraction. That
- * is a sign test: however noisy runs alone are, chance does it in under 2% of comparisons. */
+/* Turns are given up if at least this many pairs ran alone, and all their ratios differ from that
+ * in turns by over `widest_gap`, in one direction. That is a sign test: however noisy runs alone
+ * are, chance does it in under 2% of comparisons. */
 enum { PAIRS_AT_ODDS = 7 };
 static const double widest_gap = 0.15;
 
@@ -60,7 +61,7 @@ static void try_one(struct case_state *the_case, bool paired, struct strings *wr
     tr_worker_free(&worker);
 }
 
-/* Neither side can take turns without the other. Takes over the reason. */
+/* Stops both sides from taking turns, unless `reason` is NULL. Frees `reason`. */
 static void keep_apart(struct case_state *const *sides, char *reason)
 {
     for (size_t i = 0; i < 2; i++) {
@@ -81,8 +82,8 @@ static char *why_apart(const char *old, const char *new)
                                     new ? new : old);
 }
 
-/* Another program may have written a file meanwhile, so what both sides seem to write must come
- * again in a second try of each. Gives the reason to keep them apart, or NULL. */
+/* Returns the reason to keep the sides apart if both write the same thing, or NULL. An unrelated
+ * program may have done the writing, so it must show again in a second run of each side. */
 static char *find_clash(struct case_state *const *sides, struct strings *writes)
 {
     bool repeated = false;
@@ -176,7 +177,7 @@ static char *sign_of_clash(const struct worker *worker)
     return same ? NULL : tr_copy("it prints something else beside the other side");
 }
 
-/* A crash or a hang is the command's own fault. */
+/* A crash or a hang ends the case. A plain failure may be a clash, so it only ends the turns. */
 static void run_in_turns(struct case_state *const *sides, struct round *round)
 {
     struct worker_task task = {round->layout, .turn = TURN_NS};
@@ -207,7 +208,8 @@ static bool can_go_on(struct case_state *const *sides)
     return !sides[0]->over && !sides[1]->over && !tr_interrupted();
 }
 
-/* Runs alone have layouts of their own, and catch up if the turns are given up. */
+/* Runs pairs alone until there are `wanted`. They count through the layouts separately from the
+ * turns, so they can catch up if the turns are given up. */
 static void run_alone(struct case_state *const *sides, struct round round, size_t wanted)
 {
     while (can_go_on(sides) && (round.layout = sides[1]->measured.processes) < wanted)
@@ -222,7 +224,7 @@ static double change_in(const struct series *before, const struct series *after,
     return log(*tr_series_process(after, pair, &count) / *tr_series_process(before, pair, &count));
 }
 
-/* Whether every pair that ran alone lies far from those in turns, and all on one side. */
+/* Whether every pair that ran alone has a ratio far above that in turns, or every one far below. */
 static bool are_at_odds(struct case_state *const *sides)
 {
     const struct measurements *old = &sides[0]->measured, *new = &sides[1]->measured;
@@ -244,7 +246,8 @@ static bool are_at_odds(struct case_state *const *sides)
     return above == after->samples.processes || below == after->samples.processes;
 }
 
-/* The sides may get in each other's way in some manner that nothing else shows. */
+/* The sides may disturb each other in a way that no other check sees. So the turns are given up if
+ * further pairs that run alone keep contradicting them. */
 static void check_turns(struct case_state *const *sides, const struct round *round)
 {
     for (size_t pairs = 2; pairs <= PAIRS_AT_ODDS && are_at_odds(sides); pairs++)

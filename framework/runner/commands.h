@@ -4,8 +4,8 @@
 
 #include "runner/turns.h"
 
-/* Warms up those that have not run yet, and learns how they run. Two that are `paired` may come to
- * take turns. */
+/* Warms up the commands that have not run yet, and learns their times and what they write. If they
+ * are `paired`, it also decides whether the two can take turns. */
 void tr_try_commands(struct case_state *const *cases, size_t count, bool paired);
 
 /* As tr_round. The sides of a pair that can take turns do so, and only now and then run alone. */

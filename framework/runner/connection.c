@@ -13,7 +13,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-/* A worker's children may keep its socket open after it has died, so it is looked at this often. */
+/* A worker's children may keep its socket open after it has died, so the runner checks every
+ * POLL_MS whether it has exited. */
 enum { POLL_MS = 20, LONGEST_LOG = 16 << 20 };
 
 static const double default_timeout = 60, launcher_slowdown = 10;
@@ -128,8 +129,9 @@ static bool explain_exit(struct connection *connection, int status)
     return lose(connection, STATUS_CRASHED);
 }
 
-/* Polls a socket, or sleeps if it is NULL. Adding up naps, and not reading the clock, ends a wait
- * even if the clock is broken. Only a nap that a signal cut short is timed. */
+/* Polls a socket, or sleeps if it is NULL, and adds the time to `waited`. It adds the nominal
+ * length, so that a wait ends even if the clock is broken. The clock is used only if a signal cut
+ * the nap short. */
 static bool nap(struct pollfd *socket, int milliseconds, double *waited)
 {
     double start = tr_seconds(), whole = milliseconds / 1000.0;

@@ -25,15 +25,15 @@ struct connection {
     struct error error;
 };
 
-/* Starts the command, or a thread of this process if it has no words, and puts the run's plugins.
- * It takes over `input`. One under a launcher is `slow`, and gets a longer timeout. */
+/* Starts the command, or a thread of this process if it has no words, and queues a line for each
+ * plugin. Takes over `input`. A worker under a launcher is `slow`, and gets a longer timeout. */
 bool tr_connection_open(struct connection *connection, const struct command *command,
                         struct worker_input input, bool slow, const struct run_options *options);
 
 /* For a worker that keeps the timeout itself, and cleans up when its socket closes. */
 void tr_connection_trust(struct connection *connection);
 
-/* Puts the events and the scope on the line that has been begun. */
+/* Adds the options' `events` and `scope` to the line that the last tr_put began. */
 void tr_connection_put_options(struct connection *connection);
 
 /* Sends what has been put, and starts the timeout. */
@@ -43,11 +43,12 @@ bool tr_connection_hear(struct connection *connection, struct message *message);
 /* Ends a worker that broke the protocol. Returns false. */
 bool tr_connection_reject(struct connection *connection);
 
-/* Abandons the run if the worker has wanted input that it could not be given; and stops watching.
- */
+/* Abandons the run if the worker tried to read a standard input that can't be given to every
+ * worker, such as a pipe. Later reads are not noticed. */
 void tr_connection_check_input(struct connection *connection);
 
-/* Waits for the worker to exit cleanly; or kills it. Either may follow a failure. */
+/* Closing waits for the worker to exit cleanly, and abandoning kills it. Either may follow a
+ * failure. */
 bool tr_connection_close(struct connection *connection);
 void tr_connection_abandon(struct connection *connection);
 

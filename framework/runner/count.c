@@ -8,14 +8,16 @@
 
 #include <math.h>
 
-/* A batch counts to about this, so that entering and leaving the loop is lost in it. */
+/* A batch is sized to reach about this count, which dwarfs that of entering and leaving the
+ * loop. */
 static const double target_count = 1e6;
 
-/* A long run counts to about this for each second of the timed one. A simulator takes as long over
- * it, and gets through a fiftieth as much. */
+/* A counted long run is sized to reach about this count for each second of the timed long run. A
+ * simulator then takes about as long as the timed run did, but does a fiftieth of the work. */
 static const double count_per_second = 2e8;
 
-/* Each span is a costly reading. Two processes show whether counts repeat; if not, more follow. */
+/* Each span needs a slow reading of the counts, so a batch has few. Two processes show whether the
+ * counts repeat; if they don't, more follow. */
 enum { MOST_SPANS = 32, SAMPLES = 3, FEWEST_PROCESSES = 2, MOST_PROCESSES = 6 };
 
 /* What all processes of a case run, on every side. */
@@ -38,7 +40,7 @@ const struct instrument_info *tr_counting_instrument(const struct program *progr
     return NULL;
 }
 
-/* Counts that differ a little mostly give the same size. */
+/* Rounds up to a power of two, so that counts that differ a little mostly give the same size. */
 static uint64_t power_of_two(double least)
 {
     return (uint64_t)exp2(ceil(log2(fmax(least, 1))));
@@ -83,7 +85,8 @@ static void take_samples(struct worker *worker, struct counting_plan *plan)
         tr_worker_run(worker, plan->iterations, true, NULL);
 }
 
-/* Returns the first count, or NaN. With `long_run` iterations, it makes one. */
+/* Runs one process, and returns the first value of its instrument's first metric, or NaN. If
+ * `long_run` is not 0, the process makes a long run of that many iterations. */
 static double count_once(struct case_state *the_case, const char *id, struct counting_plan *plan,
                          uint64_t long_run)
 {
@@ -113,8 +116,9 @@ static double count_once(struct case_state *the_case, const char *id, struct cou
     return count;
 }
 
-/* Of the cases' first metrics from that instrument: the largest median, or NaN if one has none. It
- * also says whether any of its metrics has an amortised cost. */
+/* Assesses the cases, and returns the largest of their medians of the instrument's first metric, or
+ * NaN if a case has none. Sets `amortised` if any metric of that instrument has an amortised
+ * cost. */
 static double assess(struct case_state *const *cases, size_t count, const char *id, bool *amortised)
 {
     double largest = 0;

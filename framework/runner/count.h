@@ -4,15 +4,15 @@
 
 #include "runner/program.h"
 
-/* The available one with that id, or with NULL any; or NULL. */
+/* The available launcher instrument with that id, or any if `id` is NULL. NULL if there is none. */
 const struct instrument_info *tr_counting_instrument(const struct program *program, const char *id);
 
-/* Measures timed cases with each such instrument. Several cases are the same one in different
- * programs: they get equal batches and equally many processes. `long_run` is the seconds that their
- * timed one was given, or 0. */
+/* Measures cases that have been timed, with each launcher instrument. If there are several, they
+ * are one case in different programs, and get equal batches and equally many processes. `long_run`
+ * is the seconds that their timed long run was given, or 0. */
 void tr_count(struct case_state *const *cases, size_t count, double long_run);
 
-/* The iterations of a long run under a launcher, for a case that counts so much in one. */
+/* The iterations of a long run under a launcher, for a case that counts `count` per iteration. */
 uint64_t tr_counted_long_run(double count, double long_run);
 
 #endif

@@ -1,4 +1,5 @@
-/* Only a case's first process and its long runs look for a device, so that others pay nothing. */
+/* Opening a device is slow. So until a case is known to use one, only its first process and its
+ * long runs open them. */
 #include "runner/devices.h"
 
 #include "base/memory.h"
@@ -62,7 +63,7 @@ void tr_gate_on_devices(struct case_state *the_case)
         tr_strings_add(gates, "wall.time");
 }
 
-/* Cases may use different devices. */
+/* Cases may use different devices, so a new text is appended to the one that is known. */
 void tr_note_fact(struct program *program, const char *instrument, const char *text)
 {
     const char *known = tr_json_text(program->results.context, instrument);
@@ -72,7 +73,7 @@ void tr_note_fact(struct program *program, const char *instrument, const char *t
                        known ? tr_format("%s; %s", known, text) : tr_copy(text));
 }
 
-/* If it fails, workers only start more slowly. */
+/* A failure here is ignored, since it only makes workers start more slowly. */
 void tr_hold_devices(struct program *program)
 {
     struct connection *holder = &program->holder;

@@ -7,10 +7,10 @@
 /* Whether a worker is to open the devices' instruments. */
 bool tr_may_use_device(const struct worker *worker);
 
-/* When a case has used a clock whose instrument drains. */
+/* Records that the case uses a device. Called when a clock that drains a device reports a value. */
 void tr_note_device(struct case_state *the_case, const char *instrument);
 
-/* Adds what an instrument says of itself to the context, unless that is NULL. */
+/* Adds an instrument's description of itself to the context, unless `text` is NULL. */
 void tr_note_fact(struct program *program, const char *instrument, const char *text);
 
 /* Whether a metric is a device's; and whether the case's loop never gave that device any work. */

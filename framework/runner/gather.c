@@ -12,16 +12,16 @@
 
 #include <math.h>
 
-/* One in so many processes is chosen, and of its bursts; but no fewer than these. */
+/* One process in CHOSEN_OF is chosen, and that share of its batches, down to these minimums. */
 enum { CHOSEN_OF = 10, FEWEST_PROCESSES = 10, FEWEST_SAMPLES = 8 };
 
-/* With the first number of quiet processes the others are left out, and the second ends patience.
- */
+/* With ENOUGH_QUIET quiet processes, the result uses only quiet ones. With PLENTY_QUIET, the case
+ * gets no further time to wait for more. */
 enum { ENOUGH_QUIET = 3, PLENTY_QUIET = 6 };
 
 enum { BURST_DIGITS = 5, STATE_DIGITS = 4 };
 
-/* A file's `probe` is the ns for so many turns of the wide loop. */
+/* A results file's `probe` is the ns that this many iterations of the wide loop take. */
 static const double probe_turns = 8000;
 
 static const struct quiet *quiet_of(const struct case_state *the_case)
@@ -137,9 +137,8 @@ static void end_process(struct collector *collector, bool as_median)
     *collector = (struct collector){.series = collector->series};
 }
 
-/* A quiet result leaves out a burst's other batches, unless that would be all, or they were
- * counted.
- */
+/* A quiet result leaves out the batches of a burst that were not quiet themselves, unless none
+ * would be left, or --samples fixed their number. */
 static bool is_sample(const struct case_state *the_case, const struct burst *burst, size_t batch)
 {
     const double *ratios = the_case->measured.ratios + burst->first;
@@ -179,7 +178,7 @@ static void copy_bursts(const struct case_state *the_case, const bool *chosen,
     }
 }
 
-/* A process that names other parts has none of this one. */
+/* Each part gets its median over the processes that named any. One that lacks it counts as 0. */
 static void copy_parts(const struct metric *from, struct metric *to)
 {
     size_t count = from->parted;
@@ -199,8 +198,8 @@ static void copy_parts(const struct metric *from, struct metric *to)
     }
 }
 
-/* No probe runs among single iterations. Their instrument's first time, a median, tells which third
- * of the batches were least disturbed, and is blind to the tail. */
+/* No probe runs among single iterations. So the least disturbed third of the batches is chosen by
+ * the instrument's first metric, a median time, which the slow tail doesn't affect. */
 static void copy_singles(const struct result *all, const struct metric *from, struct metric *to)
 {
     const struct metric *first = all->metrics;
@@ -208,7 +207,7 @@ static void copy_singles(const struct result *all, const struct metric *from, st
 
     while (!first->single || !tr_same(first->instrument, from->instrument))
         first++;
-    /* If only some batches could resolve it, those are the slow ones. */
+    /* If only some batches could resolve the metric, they are the slow ones and would bias it. */
     if (from->reason)
         return;
 
@@ -227,7 +226,8 @@ static void copy_singles(const struct result *all, const struct metric *from, st
     free(sorted);
 }
 
-/* One with processes of its own, or with gaps, can't be set against the bursts. */
+/* A metric that was measured in separate processes, or that lacks some values, doesn't line up with
+ * the bursts. All its samples are kept. */
 static void copy_metric(const struct case_state *the_case, const bool *chosen,
                         const struct metric *from)
 {

@@ -4,7 +4,7 @@
 
 #include "runner/program.h"
 
-/* Whether the probes bear on it, and few of its processes were quiet. */
+/* Whether the probes apply to the case, and too few of its processes have been quiet so far. */
 bool tr_lacks_quiet(const struct case_state *the_case);
 
 /* Replaces the result's metrics, probes and states. */

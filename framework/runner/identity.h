@@ -22,7 +22,8 @@ void tr_identity_begin(struct program *program);
 /* Adds what a live process has loaded. */
 void tr_identity_learn(struct program *program, pid_t process);
 
-/* Adds a file that a command has run. Its set-up may make that anew, so it is not checked. */
+/* Adds a file that a command has run. The command's set-up may rebuild that file, so it is not
+ * checked for changes. */
 void tr_identity_add(struct program *program, const char *path);
 
 /* After a worker has started, or failed to: abandons the run if any of its files has changed. */

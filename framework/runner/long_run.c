@@ -10,11 +10,13 @@
 
 #include <math.h>
 
-/* Short segments follow the core's state. But between two of them a case's threads could catch up,
- * and a body that sees its batches starts again, so those get a few long ones. */
+/* Short segments let the probes follow the core's state. But a case's threads could catch up in the
+ * pauses, and a body that sets up each batch would start afresh. So such cases get `long_segments`
+ * long ones. */
 static const double short_segment = 1e-3, long_segments = 8;
 
-/* No worker runs for more than this many times the length, to let a faster side reach it. */
+/* The slower side keeps going until the faster has run for the whole length, but for no more than
+ * this many times that length. */
 static const double most_lengths = 4;
 
 struct progress_in_run {
@@ -76,7 +78,8 @@ static bool is_over(const struct round_state *state, const struct progress_in_ru
     return all || (state->round->paired && too_long) || !tr_can_go_on(state);
 }
 
-/* Each call takes the waits so far off the last call's, so two give those in between. */
+/* Called before and after the run. The first call stores each worker's waits so far, and the second
+ * replaces them with the waits since then. */
 static void count_waits(const struct round_state *state)
 {
     for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++)
@@ -84,8 +87,8 @@ static void count_waits(const struct round_state *state)
             worker->waited = state->machine->waited(worker) - worker->waited;
 }
 
-/* A run that ends between two rare costs is off by a part of one. Later runs have other lengths, so
- * that this shows in their spread. */
+/* A long run's result depends on where it ends between two rare costs. Successive runs get
+ * different lengths, so that this error shows in their spread. */
 static double length_of(const struct round_state *state)
 {
     size_t done = state->workers->the_case->measured.long_run_count;

@@ -42,7 +42,7 @@ static struct worker_metric *add_metric(struct worker *worker, const char *instr
     metric->better = better <= TARE_HIGHER ? (enum tare_better)better : TARE_NEITHER;
     metric->kind = tr_kind_of((enum tare_metric_kind)tr_got_count(message, "kind"), metric->name,
                               metric->unit);
-    /* An instrument's total in a unit of its own, such as joules. */
+    /* An instrument's metric with no declared kind, such as joules, is a total and not a level. */
     if (metric->kind == KIND_LEVEL && tr_same(message->verb, "metric") &&
         !tr_got_count(message, "kind"))
         metric->kind = KIND_NOISY_COUNT;
@@ -112,7 +112,8 @@ static bool hear_unavailable(struct worker *worker, const struct message *messag
     return true;
 }
 
-/* A label may hold figures, so that of a timed process wins over that of a single iteration. */
+/* A label may hold measured figures, so a timed process's label replaces one from any other
+ * pass. */
 static void hear_label(const struct worker *worker, const struct message *message)
 {
     struct result *result = worker->the_case->result;
@@ -324,14 +325,16 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
         tr_identity_learn(worker->the_case->program, pid_of(worker));
     report->samples.partial |= order.keep && tr_got_count(&message, "partial");
     report->threaded |= tr_got_count(&message, "threaded") != 0;
-    /* A worker knows its threads by their CPU time, which one that has only just started lacks. */
+    /* A worker detects its threads by their CPU time, and so misses one that has only just
+     * started. */
     if (!report->threaded && worker->the_case->measured.processes == 0 && pid_of(worker) &&
         !worker->the_case->declared.command)
         report->threaded = tr_has_threads(pid_of(worker));
 }
 
-/* A call that is too short has too few branches to matter, and no predictor holds a long one's.
- * A busy neighbour can spoil the experiment, so three processes try it, some way apart. */
+/* Whether this worker should test if the branch predictor has learned its input. A very short
+ * iteration has too few branches to matter, and a long one too many to learn. A busy neighbour can
+ * spoil the test, so three processes try it, some way apart. */
 static bool may_be_learned(const struct worker *worker)
 {
     enum { TRIES = 3, APART = 8 };

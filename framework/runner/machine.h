@@ -9,7 +9,8 @@ struct worker;
 struct batch;
 struct batch_order;
 
-/* runner/worker.h says what each call leaves in the worker, whose options lead to its machine. */
+/* runner/worker.h says what each call leaves in the worker. A call that takes no machine can find
+ * it in the options of the worker's program. */
 struct machine {
     void (*open)(struct worker *worker);
     void (*run)(struct worker *worker, struct batch_order order, struct batch *batch);
@@ -29,7 +30,7 @@ struct machine {
 
     /* Keeps the runner and the live workers on that CPU; or frees the runner. */
     void (*pin)(struct machine *machine, struct worker *workers, size_t count, bool pinned);
-    size_t (*cpus)(struct machine *machine); /* that it may use; 0 if it can't pin */
+    size_t (*cpus)(struct machine *machine); /* how many it may use; 0 if it can't pin */
 
     double (*now)(struct machine *machine); /* in seconds */
 

@@ -29,8 +29,8 @@ struct run_options {
     struct machine *machine;
     void (*name_addresses)(struct strings *names); /* as tr_name_addresses does */
 
-    /* Told between rounds, when no worker is alive, of the last case and how much of the run is
-     * done. It may be NULL. */
+    /* Called between rounds, when no worker is alive, with the name of the last case and the
+     * fraction of the run that is done. It may be NULL. */
     void (*after_step)(void *context, const char *name, double fraction);
     void *context;
 };

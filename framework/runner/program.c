@@ -231,7 +231,8 @@ double tr_batch_seconds(const struct case_state *the_case)
     return 1e-9 * the_case->plan.pace * (double)the_case->plan.iterations;
 }
 
-/* Probes after a batch of more seconds than this say too little of its middle. */
+/* Probes run only after a batch, so they say too little about one of over `longest_batch`
+ * seconds. */
 bool tr_follows_probes(const struct case_state *the_case)
 {
     const double longest_batch = 0.02;

@@ -22,7 +22,7 @@ struct case_options {
     size_t row, fit_axis, thread_axis; /* the axes are TR_ABSENT if it has none */
     bool unoptimised, once;
     bool command;      /* an iteration is a run of a command */
-    uint64_t warm_ups; /* of those */
+    uint64_t warm_ups; /* the runs that warm it up */
     double time;       /* or 0 */
     uint64_t iterations;
 };
@@ -52,7 +52,7 @@ struct long_run {
     uint64_t iterations;
     double doubt;   /* the share of its time that may be other processes' */
     bool rising;    /* its iterations kept getting slower */
-    bool subnormal; /* most of its segments computed on those */
+    bool subnormal; /* most of its segments computed on subnormal numbers */
     bool busy;      /* other threads went on working after it */
 };
 
@@ -61,8 +61,8 @@ struct measurements {
     struct result all; /* only its metrics: every sample, and each long run as it was measured */
     size_t processes, batches;
     size_t off_core;        /* batches whose time is not the core's: asleep, or on another clock */
-    size_t rising, falling; /* processes with such a trend */
-    size_t subnormal;       /* processes in which most batches computed on those */
+    size_t rising, falling; /* processes whose batches got slower, or faster */
+    size_t subnormal;       /* processes in which most batches computed on subnormal numbers */
     uint64_t unwritten;     /* these two are the most that a worker reported */
     double learned;
     double cycle;   /* the shortest CPU cycle seen, in ns, or 0 */
@@ -85,15 +85,15 @@ struct case_state {
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
     bool uses_device;
-    bool runs_unknown_code; /* on that, in a child process, or in a library that it has unloaded */
+    bool runs_unknown_code; /* on a device, in a child, or in a library that it has unloaded */
     bool paired;            /* it is one side of a comparison */
     bool forgiven;          /* it is the old side, so a process that fails may be left out */
-    size_t losses;          /* how many have been */
+    size_t losses;          /* how many failed processes have been left out */
     char *clash;            /* how it failed beside the others of its round, or NULL */
     char *apart;            /* why a command can't take turns, or NULL */
     bool output_varies;     /* a command's, from run to run */
     bool changed;           /* since it was last assessed */
-    double idle;            /* the idle ratio by which that was done */
+    double idle;            /* the machine's idle ratio when it was last assessed */
 };
 
 /* Makes the executable of a layout when it is first needed. */
@@ -110,8 +110,8 @@ struct program {
     const struct strings *executables, *arguments;
     const char *folder;
     const struct run_options *options;
-    /* For commands, the words that start their worker, which is handed a launcher and one of
-     * `executables`; or NULL. */
+    /* For commands, the words that start their worker, which are followed by those of any launcher
+     * and by one of `executables`. Otherwise NULL. */
     const struct strings *harness;
     bool is_self;      /* the runner is this program too, so its `main` has run here */
     size_t first_call; /* if so, the one set of cases that it is to run */
@@ -128,7 +128,7 @@ struct program {
     struct instrument_info *instruments;
     size_t instrument_count;
     struct connection supervisor;
-    struct strings devices;   /* the instruments of those that its cases have used */
+    struct strings devices;   /* the ids of the device instruments that its cases have used */
     struct connection holder; /* a supervisor that keeps the first `held` of them open */
     size_t held;
     char *rows; /* the file in which its workers keep the results of main's earlier sets; or NULL */
@@ -142,7 +142,8 @@ enum fault tr_program_survey(struct program *program, const char *label, struct 
 /* Adds a case. The pointer, and each case's result, last until the next is added. */
 struct case_state *tr_program_add(struct program *program, const char *name);
 
-/* Forgets the cases that are not kept, or with NULL none, and makes the rest ready for use. */
+/* Drops each case whose `kept` is false, or none if `kept` is NULL, and indexes the rest by
+ * name. */
 void tr_program_keep(struct program *program, const bool *kept);
 
 /* Has a layout linked if it isn't yet, or else abandons the run. Starting a worker does it too, but
@@ -163,7 +164,8 @@ struct case_state *tr_program_find(const struct program *program, const char *na
 void tr_program_free(struct program *program);
 void tr_program_take_results(struct program *program, struct results *all); /* and frees it */
 
-/* Whether to try again after a process ended so. An old side is given up only once most have. */
+/* Whether to run a process again after it ended with this status. Only the old side of a comparison
+ * is retried, and only until its failures clearly outnumber its successes. */
 bool tr_forgives(struct case_state *the_case, enum status status);
 
 /* Ends a case with any status but ok, dropping what it had measured. */

@@ -11,8 +11,9 @@
 static const double steady_spread = 1.015;
 enum { PROBES_PER_STRAY = 8 };
 
-/* On an idle core a multiply takes a whole number of adds, within this share, and a sibling spoils
- * that. Some CPUs may never show it, so a ratio that holds steady this often is taken without. */
+/* On an idle core a multiply takes as long as a whole number of adds, within this share; a busy
+ * sibling thread spoils that. Some CPUs may never pass the test, so it is dropped once it has
+ * refused MOST_DOUBTS steady ratios. */
 static const double whole_tolerance = 0.015;
 enum { MOST_DOUBTS = 100, MOST_LOWER = TR_RECENT_BURSTS / 32 };
 
@@ -47,7 +48,8 @@ void tr_state_of(struct probes medians, double *state)
     state[STATE_MEMORY] = medians.ns[PROBE_MEMORY] / multiply;
 }
 
-/* No state is below an idle core's, but a spoilt probe may seem so. */
+/* Whether recent bursts had clearly lower ratios, so that `ratio` can't be the idle one. A few are
+ * allowed, since a disturbed probe can read too low. */
 static bool is_undercut(const struct quiet *quiet, double ratio)
 {
     size_t lower = 0;

@@ -15,7 +15,7 @@ enum { TR_RECENT_BURSTS = 256 };
 /* Starts zeroed. */
 struct quiet {
     double idle;    /* 0 until a ratio has held steady; it may fall later, or be withdrawn */
-    double latency; /* of a multiply, in cycles; 0 until then */
+    double latency; /* of a multiply, in cycles; 0 until `idle` is first set */
     size_t doubts;  /* how often a steady ratio was refused before any was taken */
     double recent[TR_RECENT_BURSTS]; /* the last bursts' ratios, in a ring */
     size_t bursts;
@@ -24,7 +24,7 @@ struct quiet {
 /* Fills `state` from the medians of some probes. It is NaN without any. */
 void tr_state_of(struct probes medians, double *state);
 
-/* The same for the probes of a burst, from which it also learns. */
+/* Fills `state` from the probes of a burst, and uses them to update the idle ratio. */
 void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t count, double *state);
 
 double tr_wide_ratio(struct probes probes);

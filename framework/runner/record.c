@@ -9,8 +9,9 @@
 
 #include <math.h>
 
-/* Puts one number first for each part: its share of the metric; or of a level, itself. It is the
- * median over the batches, unless some lack the part. */
+/* Inserts a summary at the front of each part's list: the part's share of the metric, as a median
+ * over the batches, or as a ratio of sums if some batches lack the part. A level's part gets its
+ * mean value. */
 static void sum_up_parts(struct worker_metric *metric)
 {
     const char *name;
@@ -50,7 +51,8 @@ static void add_up(const struct worker *worker, struct worker_metric *metric)
     metric->count = 1;
 }
 
-/* A long run adds only to what short processes have, and a level has no total. */
+/* Adds a worker's values to its case's metric. A long run adds only to metrics that short processes
+ * have reported, and never to a level, which has no total. */
 static void add_values(const struct worker *worker, const struct worker_metric *from)
 {
     struct result *all = &worker->the_case->measured.all;
@@ -73,7 +75,8 @@ static void add_values(const struct worker *worker, const struct worker_metric *
     metric->time_running += from->time_running;
     if (from->single || !worker->task.single)
         tr_series_add(&metric->samples, from->values, from->count);
-    /* Single iterations keep a reason beside values, which may turn out too few. */
+    /* A metric of single iterations keeps its reason even if it has values, since only some batches
+     * may have resolved it. */
     if (from->single && from->reason)
         tr_replace(&metric->reason, from->reason);
     else if (!from->single)
@@ -87,7 +90,8 @@ static void add_values(const struct worker *worker, const struct worker_metric *
     }
 }
 
-/* `rate` has all but its values. If its kind is a time, it gets the inverse. */
+/* Fills in the values of `rate`, as `amount` per second of `clock`, and adds it to the case. If its
+ * kind is a time, the values are the ns per unit of `amount`. */
 static void add_rate(const struct worker *worker, struct worker_metric rate, double amount,
                      const struct worker_metric *clock)
 {
@@ -140,8 +144,8 @@ static void explain(const struct worker *worker, char *id, char *reason)
     }
 }
 
-/* The wall clock comes first, and any other that the case used takes its place; but not that of a
- * device which was mostly idle. */
+/* The clock that times the case: the wall clock, unless the case used another. A device's clock
+ * doesn't count if it read 0 in half of the batches or more. */
 static const struct worker_metric *clock_of(const struct worker_report *report)
 {
     for (size_t i = 1; i < report->instrument_metrics; i++) {
@@ -183,7 +187,7 @@ static void add_metrics(struct worker *worker)
     add_throughput(worker, "items", report->items, clock);
 }
 
-/* The parts of a batch that runs once make one sample. */
+/* A case that runs once has its batch cut into parts, which together make one sample. */
 static void add_burst(const struct worker *worker, size_t first, size_t count)
 {
     struct case_state *the_case = worker->the_case;
@@ -211,7 +215,8 @@ static void add_burst(const struct worker *worker, size_t first, size_t count)
     free(probes);
 }
 
-/* Gives whether most of its batches computed on subnormals. */
+/* Adds the worker's signs of unwritten memory and learned branches to its case. Returns whether
+ * most of its batches computed on subnormals. */
 static bool add_signs(const struct worker *worker)
 {
     struct measurements *measured = &worker->the_case->measured;
@@ -257,7 +262,8 @@ static void add_process(struct worker *worker)
     tr_replace(&result->reason, NULL);
 }
 
-/* Other processes' time has been taken off only the wall time of a single thread. */
+/* Time lost to other processes is taken off only the wall time of a case with one thread. For any
+ * other case, the share that may have been lost is kept as `doubt`. */
 static void add_long_run(struct worker *worker)
 {
     struct measurements *measured = &worker->the_case->measured;

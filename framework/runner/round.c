@@ -11,25 +11,28 @@
 
 #include <math.h>
 
-/* Short batches mostly fit between interruptions. A large budget gets longer ones, in ns, which
- * keep its file small. */
+/* The limits of a batch's length, in ns. Short batches mostly fit between interruptions, but a
+ * large budget gets longer ones, to keep the results file small. */
 static const double shortest_batch = 1e5, longest_batch = 1e6, batches_per_budget = 1e4;
 
-/* Each exchange wakes the runner, and a thread that a case starts or wakes just then may be put on
- * the CPU that the case has already. So such a case gets batches of this many seconds. */
+/* The runner wakes after each batch. A thread that the case starts or wakes just then may be put on
+ * the CPU that the case is already using. So a case with helper threads gets batches of this many
+ * seconds. */
 static const double batch_with_helpers = 0.01;
 
-/* A device keeps its own time, and short turns put both sides at one clock rate. */
+/* Seconds. A device times itself, so its batches can be short, and then both sides meet the same
+ * clock rate. */
 static const double batch_on_device = 1e-3;
 
-/* A set-up leaves the caches unlike the loop does, and in favour of the worker that came last. The
- * more it touched, the longer it took and the longer that lasts; up to this share of the budget. */
+/* A set-up leaves the caches in another state than the loop does, and favours the worker that was
+ * opened last. A longer set-up has touched more memory, so the warm-up lasts a multiple of the
+ * set-ups' time, up to a share of the budget. */
 static const double warm_up_per_setup = 2, warm_up_share = 0.02;
 
 /* A branch predictor learns a loop in about so many iterations, which may take so many seconds. */
 static const double learning_iterations = 16, learning_seconds = 4e-3;
 
-/* An order that came from --seed would favour the same side in every run. */
+/* The clock is mixed in, since an order from --seed alone would favour the same side every time. */
 struct run_state tr_run_state(const struct run_options *options)
 {
     return (struct run_state){
@@ -129,7 +132,7 @@ static void calibrate(struct round_state *state)
     lengthen_for_helpers(state);
 }
 
-/* It is the same in every run, since a case's time may depend on how long it has run. */
+/* Every round warms up by the same rule, since a case's time may depend on how long it has run. */
 static void warm_up(struct round_state *state, bool calibrated)
 {
     double setups = 0, batches = 0, most = warm_up_share * state->round->budget.all;
@@ -149,7 +152,8 @@ static void warm_up(struct round_state *state, bool calibrated)
                    exact ? 0 : fmin(warm_up_per_setup * setups, most));
 }
 
-/* The copies would count as peak memory. */
+/* Gives each side its own copy of its code, except with rusage, whose peak memory would count
+ * it. */
 static void separate(struct round_state *state)
 {
     struct worker *first = &state->workers[state->turns[0]],

@@ -17,10 +17,10 @@ struct round {
     struct budget budget;
     size_t layout;
     bool paired;    /* two sides of one case, which get equal batches */
-    bool long_run;  /* each worker makes one, and takes no samples */
-    double seconds; /* otherwise, real time for all of it; but each worker gets a burst */
+    bool long_run;  /* each worker makes a long run, and takes no samples */
+    double seconds; /* otherwise, the round's real time; each worker gets at least one burst */
 
-    double least_cost; /* set to the seconds that it would have taken with only that burst */
+    double least_cost; /* set to the seconds that the round would have taken with one burst */
 };
 
 /* Cases that are over are left out. Each of the others gains a process or a long run, or comes to

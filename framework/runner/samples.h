@@ -6,13 +6,13 @@
 
 struct hit {
     size_t file;      /* a position in `files`, or TR_ABSENT for code that is in none */
-    uint64_t address; /* as the file's linker gave it; in no file, 0 is a child process */
+    uint64_t address; /* as the file's linker gave it; with no file, 0 stands for a child process */
     double weight;    /* ns, or instructions */
 };
 
 /* Starts zeroed. */
 struct samples {
-    char *sampler, *reason; /* "perf" or "timer"; or why it has none, if it knows of them */
+    char *sampler, *reason; /* "perf" or "timer"; and why it has no sampler, if it said */
     struct strings files;
     struct hit *hits;
     size_t count;

@@ -136,12 +136,12 @@ static void run_round(struct case_group *group, struct run_state *run)
     double start = tr_now(options_of(group));
     struct round round = {.run = run, .budget = budget_of(group), .layout = group->rounds};
 
-    /* Only processes that can't be any more numerous are made longer. */
+    /* Time is best spent on more processes, so they get longer only if their number can't grow. */
     if (group->rounds < planned && (planned == MOST_PLANNED || fixed_rounds(options_of(group))))
         round.seconds = (round.budget.processes * (double)running(group) - group->spent) /
                         (double)(planned - group->rounds);
-    /* A variant is checked before it is timed. Any other case first shows whether it has anything
-     * to check, which spares most a further set-up. */
+    /* A variant is checked before it is timed. Any other case is checked only if its first process
+     * shows that there is something to check, which saves most cases a set-up. */
     if (group->rounds == 0 && group->count > 1)
         check_group(group);
     tr_round_unless_clash(group->members, group->count, &round);
@@ -163,7 +163,8 @@ static void run_long(struct case_group *group, struct run_state *run)
     tr_round_unless_clash(group->members, group->count, &round);
 }
 
-/* Past its budget: for a slow case, for layouts that have had no process, and for patience. */
+/* Whether a group gets another round after its budget is spent: because it is slow and has had few
+ * processes, because some layouts have had none, or because too few were quiet. */
 static bool wants_round(const struct case_group *group)
 {
     const struct run_options *options = options_of(group);
@@ -190,8 +191,8 @@ static bool wants_round(const struct case_group *group)
            can_afford(group, budget.processes + budget.patience);
 }
 
-/* A rare cost gets more long runs, for an interval; and more again if that is wide.
- * Noisy counts, such as context switches, nearly always have one, and ask for none. */
+/* A case with a rare cost gets more long runs, for an interval, and more again if that is wide.
+ * Noisy counts, such as context switches, nearly always show a rare cost, so they are ignored. */
 static bool wants_long_run(const struct case_group *group)
 {
     bool wanted = group->long_runs == 0;

@@ -4,7 +4,8 @@
 
 #include "runner/program.h"
 
-/* Before choosing: a --filter or --exclude that names one of these cases is no pattern. */
+/* Call this before choosing. A --filter or --exclude that is the name of one of these cases is
+ * quoted, so that it matches as plain text and not as a glob. */
 void tr_quote_filters(struct run_options *options, const struct results *results);
 
 /* Whether a case passes --filter, --exclude and --tag. */

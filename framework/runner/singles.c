@@ -11,8 +11,9 @@
 
 enum { FEWEST_PROCESSES = 6, PLANNED_PROCESSES = 10, MOST_PROCESSES = 40, MOST_BATCHES = 7 };
 
-/* Each size of batch is so many times the last, and has enough calls for one more percentile. That
- * for the 99th gates, and so is worth so many times the case's time. */
+/* Each size of batch is GROWTH times the last, and has enough calls for one more percentile. The
+ * 99th percentile gates, so reaching the TAIL_BATCH calls that it needs may take TAIL_FACTOR times
+ * the case's time. */
 enum { GROWTH = 8, TAIL_BATCH = 512, TAIL_FACTOR = 3 };
 
 /* The share of the case's time that the longest batch of counts takes. */
@@ -21,7 +22,7 @@ static const double count_share = 0.25;
 struct singles_plan {
     uint64_t iterations;
     size_t batches;
-    bool varies; /* its length does, from process to process */
+    bool varies; /* the batch's length differs from process to process */
 };
 
 static struct worker open_worker(struct case_state *the_case, size_t instrument, size_t layout)
@@ -35,7 +36,8 @@ static struct worker open_worker(struct case_state *the_case, size_t instrument,
     return worker;
 }
 
-/* Every process makes the same calls, so a percentile needs several batches to see other ones. */
+/* Every process makes the same sequence of calls, so each runs several batches to sample more of
+ * that sequence. */
 static struct singles_plan plan_percentiles(struct worker *worker, double seconds)
 {
     uint64_t iterations = 1;
@@ -181,8 +183,8 @@ static uint64_t run_processes(struct case_state *const *cases, size_t count,
     return finished ? digest : 0;
 }
 
-/* Values that two processes repeat exactly need no more, unless threads may do so by luck. Cases
- * that clash run one by one. */
+/* If the first two processes give exactly the same values, no more are run, unless the case has
+ * threads and so may have repeated them by luck. Cases that clash run one at a time. */
 static void measure_with(struct case_state *const *cases, size_t count, const size_t *instruments,
                          double seconds)
 {

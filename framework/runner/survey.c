@@ -26,7 +26,8 @@ struct survey {
     char *root; /* of the copy that the program runs in, if tare built it; or NULL */
 };
 
-/* A copy lies in the cache, so its files are named from its top. The caller frees the name. */
+/* tare builds in a copy of the repository, in its cache. A source file in that copy is named
+ * relative to the copy's root. The caller frees the name. */
 static char *source_name(const struct survey *survey, const char *file)
 {
     char *path = file && survey->root ? tr_path(survey->program->folder, file) : NULL;
@@ -144,9 +145,9 @@ static bool hear_survey(struct survey *survey, struct connection *connection)
     return false;
 }
 
-/* A Google Benchmark suite's main may run several sets of cases. Each further process passes over
- * one more, until one comes to the end of main and exits. If main gets that set's rows, the process
- * first runs each of its cases. */
+/* A Google Benchmark suite's main may run several sets of cases. Each further process skips one
+ * more set and lists the next, until a process reaches the end of main and exits. If main uses a
+ * skipped set's results, the process must first run its cases, and so gets a longer timeout. */
 static void hear_later_calls(struct survey *survey, const char *log)
 {
     struct program *program = survey->program;
@@ -224,7 +225,8 @@ static void put_survey(struct connection *connection, const struct run_options *
     tr_connection_put_options(connection);
 }
 
-/* A supervisor has a copy of all that `main` holds, so it stays only for an instrument's sake. */
+/* A supervisor holds all the memory that `main` allocated, so it is kept alive only if an
+ * instrument may need it. */
 static bool needs_supervisor(const struct program *program)
 {
     for (size_t i = 0; i < program->instrument_count; i++)
@@ -278,8 +280,8 @@ static bool ask(struct program *program, const char *log, struct error *error)
     return log && tr_fail_with_log(error, log);
 }
 
-/* Its own words may say what it wants. One that is no benchmark may print without end, so only the
- * last of them are shown. */
+/* Logs what the program prints, since that may explain a failed survey. A program that is no
+ * benchmark may print without end, so the error shows only the end of the log. */
 static bool ask_with_care(struct program *program, struct error *error)
 {
     char *log = program->is_self ? NULL : tr_temporary_file();

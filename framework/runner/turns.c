@@ -7,7 +7,8 @@
 
 enum { MOST_WARM_UPS = 1000 };
 
-/* In a process, for each second of the budget. Each one goes into the results file. */
+/* The most bursts in a process, for each second of the budget. Each one enlarges the results
+ * file. */
 static const double most_bursts = 32;
 
 /* A burst lasts about so many seconds. A median needs three samples to pass over a bad one, but a
@@ -15,8 +16,8 @@ static const double most_bursts = 32;
 static const double burst_seconds = 8e-4, long_batch = 0.02;
 enum { SHORTEST_BURST = 3, LONGEST_BURST = 8 };
 
-/* About how many times more a process's samples vary than processes do. What the two of a pair
- * share drops out of the second. */
+/* Roughly the variance among one process's samples, over that among processes. In a pair, what both
+ * processes share cancels out of the second, so the ratio is higher. */
 static const double variance_ratio = 1, paired_variance_ratio = 10;
 
 /* A batch that runs only once is cut into parts of so many seconds, so that workers take turns. */
@@ -76,7 +77,8 @@ static uint64_t left_of(const struct worker *worker)
                : 0;
 }
 
-/* Passes repeat whole batches, and threads would catch up between two parts. */
+/* The iterations of a worker's next turn. A batch that runs once is cut into parts, unless its
+ * instruments repeat it in several passes, or its threads could catch up between the parts. */
 static uint64_t next_size(const struct round_state *state, const struct worker *worker)
 {
     double total = (double)worker->the_case->plan.iterations;
@@ -88,7 +90,8 @@ static uint64_t next_size(const struct round_state *state, const struct worker *
                           : total);
 }
 
-/* `jitter` varies the warm-up, or a cost with the period of a turn could always fall in it. */
+/* `jitter` varies the length of the turn's warm-up. Otherwise a cost that recurs once a turn could
+ * always fall in the warm-up, and never be measured. */
 static void take_turn(const struct round_state *state, struct worker *worker, bool keep,
                       uint64_t jitter)
 {
@@ -151,7 +154,7 @@ static size_t burst_length(const struct round_state *state)
                : (size_t)fmin(fmax(round(burst_seconds / batch), SHORTEST_BURST), LONGEST_BURST);
 }
 
-/* Calibration may have left the first sample. */
+/* `done` is 1 if calibration's last batch was kept as the burst's first sample, and otherwise 0. */
 static bool take_burst(struct round_state *state, size_t done)
 {
     for (size_t length = burst_length(state); done < length || any_unfinished(state); done++)

@@ -39,7 +39,7 @@ static void find_lack(const struct program *program, const char *id, const char 
         for (size_t j = 0; j < result->metric_count; j++) {
             const struct metric *metric = &result->metrics[j];
 
-            /* Several threads have no single call to time, as the case's own reason says. */
+            /* A case with several threads has no single calls to time, and its metric says so. */
             if (metric->single && metric->kind == KIND_TIME && result->threads > 1)
                 continue;
             if (tr_same(metric->instrument, id) && (!name || tr_same(metric->name, name))) {
@@ -87,7 +87,7 @@ void tr_find_unavailable(const struct program *program, struct strings *all)
         const struct instrument_info *instrument = &program->instruments[at];
         struct strings missing = {0};
 
-        /* A time too short to see is the case's own matter, and has its reason there. */
+        /* A wall time that is too short to measure is reported with its case, and not here. */
         if (instrument->optional || (tr_same(instrument->id, "wall") && !instrument->reason))
             continue;
         if (instrument->reason)

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* An empty loop takes one cycle, or two when fetched badly or shared. A multiply takes three.
- */
+/* An empty loop takes one cycle an iteration, or two if it is badly aligned or shares its core. A
+ * loop with one multiply takes three, so the limit lies between. */
 static const double empty_loop_cycles = 2.6;
 
 /* In ns, where no probe gave the cycle: few CPUs are slower. */
@@ -54,7 +54,7 @@ static void warn_with_figures(struct result *result, const char *id, const char 
     result->warnings[result->warning_count - 1].has_figures = true;
 }
 
-/* Each of these gives a steady number that real use would not. */
+/* Subnormals, unwritten memory and learned branches each give a steady but unrealistic time. */
 static void warn_of_signs(const struct case_state *the_case, const struct metric *time)
 {
     const struct measurements *measured = &the_case->measured;
@@ -122,8 +122,8 @@ static void warn_of_queue(const struct case_state *the_case)
                        "wait for the work inside the loop, or bound the queue");
 }
 
-/* A trend or a rare cost explains a spread. That of a case that found no quiet is the machine's,
- * which the run reports once. */
+/* A wide spread gets no warning if a trend or a rare cost explains it. Nor does it if the case
+ * never had a quiet core, since the run reports a busy machine once for all cases. */
 static void warn_of_samples(const struct case_state *the_case, const struct metric *time)
 {
     struct result *result = the_case->result;
@@ -183,14 +183,15 @@ static void warn_of_clash(const struct case_state *the_case)
     free(message);
 }
 
-/* Calibration sees to this, unless the iterations were given. */
+/* Calibration makes batches long enough for the clock, so only given iterations can be too few. */
 static bool is_mostly_clock(const struct case_state *the_case, const struct metric *time)
 {
     return tr_case_iterations(the_case) && tr_same(time->instrument, "wall") &&
            time->summary.median * (double)the_case->result->iterations < the_case->plan.least_batch;
 }
 
-/* A case that sets its own iterations may mean to time a first call, which is only a warm-up. */
+/* A case that sets its own iterations may be meant to time a first call, but tare discards the
+ * first batch as a warm-up. */
 static void warn_of_first_batch(const struct case_state *the_case)
 {
     const struct metric *wall = tr_result_measured(the_case->result, "wall.time");
@@ -206,7 +207,7 @@ static void warn_of_first_batch(const struct case_state *the_case)
     tr_result_warn(the_case->result, "slow-first-batch", message, "to time a first use, set .once");
 }
 
-/* One that is bound by a CPU takes longer than its CPU time only if it had to wait for one. */
+/* A command that is bound by one CPU takes longer than its CPU time only if it waited for a CPU. */
 static void warn_of_command(const struct case_state *the_case, const struct metric *time)
 {
     const struct metric *cpu = tr_result_measured(the_case->result, "rusage.cpu-time");

@@ -38,7 +38,8 @@ static struct expectation expect(const struct result *result, const struct metri
     return (struct expectation){fmin(median, mean), fmax(median, mean)};
 }
 
-/* The factor nearest to 1 that the run allows. A rate is worked as the time that it stands for. */
+/* The long run's cost over the expected cost. Where either is uncertain, it is the possible factor
+ * nearest to 1. A rate is inverted to a time first, and the factor is inverted back. */
 static double excess_of(const struct result *result, const struct metric *metric,
                         const struct long_run *run, double total)
 {
@@ -73,7 +74,8 @@ void tr_find_whole_cost(const struct case_state *the_case, const struct series *
     }
     tr_metric_amortise(metric);
 
-    /* A disturbance only adds time, so a run that was truly cheaper shows that as it stands. */
+    /* A disturbance only adds time. So a whole cost below the median is believed only if the
+     * uncorrected totals show it too. */
     struct metric as_measured = *metric;
 
     as_measured.wholes = *totals;

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* A batch is followed by a probe for each so many ns of it, up to a limit. One that is
- * alone in its process gets enough for a median. */
+/* A batch is followed by a probe for each `ns_per_probe` of its length, up to a limit. A case that
+ * runs once has no other batches, so it gets at least `probes_once`, enough for a median. */
 static const double ns_per_probe = 4e5, most_probes = 25, probes_once = 5;
 
 static struct machine *machine_of(const struct worker *worker)
@@ -40,7 +40,8 @@ static struct batch_order order_for(const struct worker *worker, uint64_t iterat
         timing ? (uint64_t)fmax(probes, tr_runs_once(the_case) ? probes_once : 1) : 0, keep};
 }
 
-/* A thread may wait for the case's own other threads, so nothing is taken off beside those. */
+/* Takes the time lost to other processes off the wall time. That is not done for a case with
+ * threads, whose waits may be for its own other threads. */
 static void keep_batch(struct worker *worker, struct batch batch)
 {
     struct worker_metric *wall = worker->report.metrics;

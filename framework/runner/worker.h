@@ -11,22 +11,22 @@ struct worker_task {
     size_t layout;
     size_t place; /* one more than the CPU on which to begin its set-up, or 0 for any */
     enum { FOR_TIMING, FOR_PROFILE, FOR_DIGEST, FOR_OUTPUT } purpose; /* the last two run guarded */
-    bool long_run;   /* its kept batches are the segments of one */
+    bool long_run;   /* its kept batches are the segments of a long run */
     uint64_t period; /* for a profile, the ns between samples; or 0 for none */
     uint64_t turn;   /* for a command: the ns that it runs in each batch; or 0 for a whole run */
     const struct instrument_info *alone; /* the one instrument that it is for, or NULL */
-    bool single; /* that one wants single iterations; any other has a launcher */
+    bool single; /* `alone` measures single iterations; if false, `alone` has a launcher */
 };
 
 struct worker_metric {
     char *instrument, *name, *unit, *reason;
     enum tare_better better;
     enum metric_kind kind;
-    bool clock, single, drains;                   /* the last is its instrument's */
-    enum { AS_GIVEN, AS_RATE, AS_TIME_PER } form; /* the last two have an iteration's amount */
+    bool clock, single, drains;                   /* `drains`: its instrument waits for a device */
+    enum { AS_GIVEN, AS_RATE, AS_TIME_PER } form; /* the last two give the work of an iteration */
     double *values;                               /* one for each kept batch, if it was used */
     size_t count;
-    json_t *parts; /* for each, its values in the kept batches that had it; or NULL */
+    json_t *parts; /* for each part, its values in the kept batches that had it; or NULL */
     double time_enabled, time_running, below;
 };
 
@@ -50,7 +50,7 @@ struct worker_report {
 
     /* Of a command that was checked, or that took turns. */
     char *apart;           /* why it is not bound by one CPU, or NULL */
-    struct strings writes; /* what another command could clash with it over */
+    struct strings writes; /* the files and such that another command could clash over */
 };
 
 struct batch_order {
@@ -86,7 +86,7 @@ struct worker {
     uint64_t iterations; /* in all of them */
     double waited;       /* in a long run, the ns that all its threads waited for a CPU */
 
-    /* The machine's. After an interrupt, it is not finished and the status is ok. */
+    /* The machine sets these. After an interrupt, `finished` is false and the status is ok. */
     void *handle;
     bool live; /* it can take a batch */
     bool finished;

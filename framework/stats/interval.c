@@ -28,8 +28,9 @@ static double incomplete_beta(double a, double b, double x)
     return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) / a / fraction;
 }
 
-/* Newton's method on the logarithms of t and of the tail. That curve is concave, so from the right
- * it closes in without overshooting, and the first step from the left lands on the right. */
+/* Newton's method on the logarithm of the tail, as a function of log t. That curve is concave, so a
+ * guess that is too high falls to the root without overshooting, and one that is too low is too
+ * high after one step. */
 double tr_student_t(double freedom, double alpha)
 {
     double scale = lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - log(freedom * M_PI) / 2;
@@ -61,7 +62,8 @@ struct interval tr_mean_interval(const double *values, size_t count, double alph
                   (double)count - 1, alpha);
 }
 
-/* The most values that may be dropped from each end, plus one; 0 if even none is too many. */
+/* The rank, counted from 1 at each end of the sorted values, of the bounds for their median; or 0
+ * if even the least and the greatest value would miss it too often. */
 static size_t median_rank(size_t count, double alpha)
 {
     double log_chance = -(double)count * M_LN2, tail = 0;
@@ -93,8 +95,9 @@ struct interval tr_median_interval(const double *values, size_t count, double al
     return interval;
 }
 
-/* The same for the averages of all pairs of values. Past a few dozen values, the normal curve
- * serves: its tails are the heavier, so it errs on the wide side. */
+/* As median_rank, but among the averages of all pairs of values. Past a few dozen values the normal
+ * curve approximates the distribution. Its tails are heavier, so the interval errs on the wide
+ * side. */
 static size_t signed_rank(size_t count, double alpha)
 {
     enum { MOST_EXACT = 48, NORMAL = 100000 };

@@ -28,7 +28,7 @@ struct interval tr_difference_interval(const double *a, size_t a_count, const do
 /* The t that Student's distribution exceeds in magnitude with probability alpha. */
 double tr_student_t(double freedom, double alpha);
 
-/* The interval of ratios for one of their logarithms. */
+/* Turns an interval of logarithms into one of ratios. */
 struct interval tr_exp_interval(struct interval logs);
 
 /* The interval, widened to hold a value. Bounds that are absent stay so. */

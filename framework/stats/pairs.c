@@ -21,8 +21,9 @@ static double difference(double a, double b)
     return b - a;
 }
 
-/* Neighbours in time share the machine's state, so they are contrasted before anything is pooled.
- * If some values are missing, or have no contrast, neighbours are unknown and medians serve. */
+/* Samples taken one after the other share the machine's state, so each is compared with its partner
+ * first. If the counts differ, or some comparison is undefined, the two processes' medians are
+ * compared instead. */
 static double pair_value(const struct series *a, const struct series *b, size_t pair,
                          double (*contrast)(double, double))
 {
@@ -43,7 +44,8 @@ static double pair_value(const struct series *a, const struct series *b, size_t 
     return value;
 }
 
-/* Where the luck of the heap splits a layout's pairs into two groups, a median would pick one. */
+/* Heap addresses can split a layout's pairs into a fast group and a slow one. A median would land
+ * in just one group, so this takes the mean of the middle half. */
 static double interquartile_mean(const double *values, size_t count)
 {
     size_t cut = (count + 1) / 4;

@@ -18,7 +18,7 @@ struct level_segment {
 
 double tr_loss(struct loss loss, double distance);
 
-/* The segments with the least cost, in order. There is a value or more. The caller frees them. */
+/* The segments with the least cost, in order. `count` is at least 1. The caller frees them. */
 struct level_segment *tr_partition(const double *values, size_t count, struct loss loss,
                                    size_t *segment_count);
 

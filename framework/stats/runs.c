@@ -80,7 +80,7 @@ static struct candidate *find_candidates(struct burst_series a, struct burst_ser
     return candidates;
 }
 
-/* For each pair of processes: the change as measured, and that in the clock's period. */
+/* For each pair of processes, the log ratios of their values and of their clock periods. */
 struct matches {
     double *changes, *clocks;
     size_t count;

@@ -11,8 +11,8 @@ struct burst_series {
     const struct series *values, *states;
 };
 
-/* From pairs of processes that met the same state. `power` is that of the clock's period in the
- * values: 1 for a time, -1 for a rate, 0 for a count. Too few pairs give NaN. */
+/* The change from pairs of processes that met the same state, or NaN if there are too few. The
+ * values vary as the clock's period to this `power`: 1 for a time, -1 for a rate, 0 for a count. */
 struct interval tr_matched_change(struct burst_series a, struct burst_series b, int power,
                                   double luck, double alpha);
 

@@ -36,8 +36,8 @@ extern const char *const tr_statistic_names[TR_STATISTICS];
 
 struct summary tr_summarise(const struct series *series);
 
-/* The low bound for a quantity that can't be negative. One that reaches 0 is taken in logarithms.
- */
+/* The low bound for a quantity that can't be negative. If `low` is 0 or less, its relative distance
+ * from the estimate is applied on a log scale instead, which keeps the bound positive. */
 double tr_positive_bound(double estimate, double low);
 
 #endif

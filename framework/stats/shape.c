@@ -30,8 +30,8 @@ static size_t best_cut(const double *sorted, size_t count)
     return best;
 }
 
-/* Cutting one mode in two leaves medians at most about twice the sum of the halves' deviations
- * apart (exactly that for uniform values), so twice as much again is asked. */
+/* If a single mode is cut in two, the halves' medians lie at most about twice the sum of their MADs
+ * apart (exactly that for uniform values). So two modes must lie four times that sum apart. */
 bool tr_two_modes(const double *values, size_t count, double modes[2])
 {
     if (count < 30)
@@ -56,7 +56,7 @@ static double least_of(const double *values, size_t count)
     return least;
 }
 
-/* By the least of each third, which no interruption can raise. */
+/* Compares the minima of the first and last thirds, since an interruption can't raise a minimum. */
 int tr_trend_of(const double *values, size_t count)
 {
     const double clear = 1.1;
@@ -98,7 +98,7 @@ static struct growth with_error(const struct curve *curve, struct points points,
                            constant};
 }
 
-/* On logarithms: on the times themselves, the largest size alone would decide. */
+/* Fits the logarithms, since in a fit of the raw times the largest size alone would decide. */
 static struct growth fit_plain(const struct curve *curve, struct points points)
 {
     double logs = 0;
@@ -108,8 +108,8 @@ static struct growth fit_plain(const struct curve *curve, struct points points)
     return with_error(curve, points, exp(logs / (double)points.count), 0);
 }
 
-/* Least squares, with each point weighted by its time for the same reason. A rise that is slight
- * beside the constant shows no curve. */
+/* Least squares on relative errors, so that the largest size doesn't decide alone. The fit is
+ * refused if the curve's term is small beside the constant, since its shape can't then be told. */
 static struct growth fit_with_constant(const struct curve *curve, struct points points)
 {
     const double least_rise = 0.25;
@@ -147,7 +147,8 @@ static struct growth best_fit(struct growth (*fit)(const struct curve *, struct 
     return best;
 }
 
-/* A second term always fits somewhat better, and more so the fewer the points. */
+/* Adding a constant always improves the fit, and more so with few points. So that fit must be far
+ * better, after allowing for the degree of freedom that it uses. */
 struct growth tr_fit_growth(const double *sizes, const double *times, size_t count)
 {
     const double good_enough = 0.02, far_better = 2;

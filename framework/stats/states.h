@@ -6,8 +6,9 @@
 
 #include <tare/base.h>
 
-/* A state is so many positive numbers in a row: the ns that a multiply took, which tell the clock
- * rate; and the time of each other probe in multiplies, which rises as the core is disturbed. */
+/* A state is an array of TR_STATE_SIZE positive numbers. The first is the ns that a multiply took,
+ * which tells the clock rate. The rest are the other probes' times divided by the first, and rise
+ * as the core is disturbed. */
 enum { STATE_MULTIPLY, STATE_WIDE, STATE_BRANCH, STATE_MEMORY, TR_STATE_SIZE };
 
 /* Each probe's median, over those that have a time; NaN without any. */
@@ -19,8 +20,8 @@ double tr_state_distance(const double *a, const double *b);
 /* A number that orders states, from the least disturbed. */
 double tr_disturbance(const double *state);
 
-/* What `count` values, each measured in its own state, lead one to expect in another: the median of
- * the nearest few. Times are first brought to that state's clock rate. */
+/* The value to expect in `state`, given `count` values and the `states` that they were measured in:
+ * the median of the few nearest. Times are first scaled to the clock rate of `state`. */
 double tr_expected_in(const double *state, const double *values, const double *states, size_t count,
                       bool are_times);
 

@@ -9,11 +9,12 @@
 
 #include <math.h>
 
-/* A value costs at most this share of a step, so it takes three that agree to make one. */
+/* One value's loss is capped at this share of the penalty for a step. So a step needs at least
+ * three values at the new level. */
 static const double cap_per_penalty = 0.4;
 
-/* In variances: places within the first are as likely as the best, and within the second, possible.
- */
+/* Extra costs, in variances. A position for a step that costs less than `tie_margin` more than the
+ * best is as likely as the best, and one within `doubt_margin` is still possible. */
 static const double tie_margin = 0.5, doubt_margin = 5;
 
 enum { SHORTEST_DRIFT = 6, NORMAL = 100000 };
@@ -22,8 +23,8 @@ struct search {
     struct trend_rules rules;
     double *values; /* logarithms */
     size_t count;
-    double scale; /* 0; or if some value is 0 or less, that of the asinh which stands in for them */
-    double least; /* the threshold, as a difference of those */
+    double scale; /* 0 for logarithms; if a value is 0 or less, asinh(value / scale) is used */
+    double least; /* the threshold, as a difference between two of `values` */
     double variance;
     struct loss loss;
     struct level_segment *segments;
@@ -58,8 +59,8 @@ static double restore(const struct search *search, double value)
     return search->scale ? copysign(size, value) : size;
 }
 
-/* The penalty is what noise alone would gain from a step, at any place, only with the given chance.
- * No series is taken to be steadier than a fraction of the threshold. */
+/* The penalty for a step is set so that noise alone exceeds it, anywhere in the series, only with
+ * the rules' chance. The noise is taken to be at least a fifth of the threshold. */
 static void partition(struct search *search, double variance, double freedom)
 {
     double chance = search->rules.chance / (double)search->count, floor = pow(search->least / 5, 2);
@@ -174,7 +175,8 @@ static struct ramp fit_ramp(const struct search *search, const struct level_segm
     return ramp;
 }
 
-/* An end moves in from the edge only if that is clearly better. */
+/* The ramp first spans all the segments. Each end moves inwards only if that fits clearly
+ * better. */
 static struct ramp best_ramp(const struct search *search, const struct level_segment *first,
                              const struct level_segment *last)
 {
@@ -242,8 +244,9 @@ static size_t end_length(const struct search *search, size_t last, size_t beside
     return outlier_at(search, last) == 0 ? 0 : ratio > 0.5 && ratio < 2 ? 2 : 1;
 }
 
-/* An end that is too short for a step is marked if it is twice as far off as any run between. At
- * the start no later run can bear it out, so there it must also be beyond any fluke. */
+/* Outliers at either end are too few to form a segment, but count as a shift if they are twice as
+ * far off as any outlier between. Those at the start can never be confirmed by further runs, so
+ * they must also exceed the rules' `fluke`. */
 static void add_shifts(struct search *search)
 {
     const struct level_segment *first = search->segments, *last = first + search->segment_count - 1;

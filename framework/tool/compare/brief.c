@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* Such a test can only find a case unchanged, so it takes nothing of the rate of false alarms. */
+/* A brief test can only end a case as unchanged, so it adds nothing to the rate of false alarms. */
 static const double brief_alpha = 0.1;
 
 enum { FEWEST_BRIEF_PAIRS = 5 };
@@ -47,7 +47,8 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
     }
     if (the_case->pairs % TR_FIRST_TEST)
         return false;
-    /* In a large suite some seem to have moved by chance, so they must seem so twice. */
+    /* In a large suite some cases seem to have moved by chance, so the first test is not enough to
+     * have a case measured in full. */
     the_case->in_full = (suspect && the_case->pairs > TR_FIRST_TEST) || paired->options->time > 0 ||
                         tr_strings_has(&paired->rules->fail_on, "inconclusive");
     return false;

@@ -4,10 +4,11 @@
 
 #include "tool/compare/paired_case.h"
 
-/* Whether the case is still being measured that way. Such pairs don't wait for a quiet core. */
+/* Whether the case may still end after a few pairs. Such pairs don't wait for a quiet core. */
 bool tr_may_be_brief(const struct paired *paired, const struct paired_case *the_case);
 
-/* After a pair: whether that was enough. */
+/* Call this after each pair. True if the pairs so far show the case unchanged, so that it can
+ * end. */
 bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case);
 
 #endif

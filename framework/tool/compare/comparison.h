@@ -90,14 +90,15 @@ void tr_remark(struct change *change, const char *format, ...) TARE_PRINTF_(2, 3
 bool tr_has_moved(const struct change *change);    /* it regressed or improved */
 bool tr_was_compared(const struct change *change); /* it has a value on both sides */
 
-/* It is inconclusive, and can't rule out harm of so many times its threshold. */
+/* A row is in grave doubt if it gates, is inconclusive, and can't rule out harm of this many times
+ * its threshold. */
 enum { TR_GRAVE_DOUBT = 5 };
 bool tr_is_in_grave_doubt(const struct change *change);
 
 /* Whether any row was compared and has a direction, even if its threshold is off. */
 bool tr_any_can_gate(const struct change *changes, size_t count);
 
-/* For one that never began, as after a failed build: the cause. Otherwise NULL. */
+/* The cause, if the comparison never began, as after a failed build. Otherwise NULL. */
 const char *tr_why_not_compared(const struct comparison *comparison);
 
 enum outcome tr_comparison_outcome(const struct comparison *comparison);

@@ -12,9 +12,8 @@ static bool either_has_rare_cost(const struct metric *before, const struct metri
     return tr_has_rare_cost(before) || tr_has_rare_cost(after);
 }
 
-/* What disturbs one side's long run disturbs the other's, so their ratio is twice as sure as
- * either.
- */
+/* What disturbs one side's long run disturbs the other's too, and cancels in their ratio. So the
+ * ratio gets half the margin of a single long run. */
 static bool long_runs_disagree(const struct metric *before, const struct metric *after,
                                double typical)
 {
@@ -28,9 +27,9 @@ static double stretch(double ratio, double factor)
     return ratio > 1 ? 1 + (ratio - 1) * factor : 1 / (1 + (1 / ratio - 1) * factor);
 }
 
-/* Sharing the caches slows both sides, but not the end of the slower one, which runs alone. So the
- * difference is set against the faster side's time alone. That is less sure, and the interval holds
- * both readings. */
+/* Commands that take turns share the caches. That slows both, except for the end of the slower one,
+ * which runs alone, and so it dilutes their ratio. This takes their difference over the time that
+ * the faster side needs alone. That is less sure, so the interval holds both ratios. */
 static struct interval undilute(struct interval ratio, const struct metric *faster)
 {
     const double most = 1.5;
@@ -71,7 +70,7 @@ static double whole_of(const struct metric *metric)
                                 : tr_metric_cost(metric);
 }
 
-/* The fraction by which that may be off. */
+/* The fraction by which a metric's whole cost may be off. */
 static double error_of(const struct metric *metric, double alpha)
 {
     struct interval mean = tr_mean_interval(metric->wholes.values, metric->wholes.count, alpha);
@@ -79,8 +78,8 @@ static double error_of(const struct metric *metric, double alpha)
     return mean.high > 0 ? mean.high / mean.estimate - 1 : tr_whole_margin(metric->kind);
 }
 
-/* Each whole cost was set against its own run's typical one. So the change in the typical cost,
- * from which the machine has been taken out, is multiplied by the change in that factor. */
+/* Each side's whole cost is its typical cost times a factor. The estimated change in the typical
+ * cost is already free of the machine's state, so it is multiplied by the change in that factor. */
 static struct costs compare_wholes(const struct case_sides *sides, const struct metric *before,
                                    const struct metric *after, struct estimate estimate)
 {
@@ -113,8 +112,8 @@ static bool wholes_matter(const struct metric *before, const struct metric *afte
             fabs(log(gap)) > 2 * tr_whole_margin(after->kind));
 }
 
-/* A run with no long run may have had the other's whole cost, unseen. Then the interval holds both
- * readings. */
+/* A side that had no long run may have the same rare cost as the other, unseen. Then the interval
+ * is widened to hold the change both with and without that cost. */
 static struct costs compare_stored(const struct case_sides *sides, const struct metric *before,
                                    const struct metric *after)
 {

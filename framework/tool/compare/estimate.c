@@ -8,12 +8,12 @@
 
 #include <math.h>
 
-/* Where code falls moves a time by a few percent, and a short one by a cycle more. One link has the
- * luck of its physical pages still. */
+/* Where the linker puts the code moves a time by a few percent, and a short one by a cycle more.
+ * Two runs of the same link still differ a little, since they get different physical pages. */
 static const double link_luck = 0.03, page_luck = 0.005;
 
-/* Runs that met no state in common may differ by this factor through no fault of the code, or by
- * this power of what the probe shows. */
+/* Runs that met no state in common may differ through no fault of the code: by this factor, or by
+ * the ratio of their probes raised to this power, whichever is more. */
 static const double unlike_states = 1.5;
 
 static const struct interval absent = {NAN, NAN, NAN};

@@ -6,11 +6,12 @@
 
 struct estimate {
     struct interval ratio;      /* new over old; NaN if the old value is 0 */
-    struct interval difference; /* new less old, given only then */
+    struct interval difference; /* new less old; given only if the old value is 0 */
     bool matched;               /* two stored runs were compared in the same states */
 };
 
-/* From values taken side by side. `old_value` is the scale, where some have no logarithm. */
+/* From values taken side by side. If some are 0 or less, the ratio comes from the difference,
+ * divided by `old_value`. */
 struct estimate tr_estimate_paired(const struct series *before, const struct series *after,
                                    double old_value, size_t layouts, double alpha);
 
@@ -18,7 +19,7 @@ struct estimate tr_estimate_paired(const struct series *before, const struct ser
 struct estimate tr_estimate_stored(const struct case_sides *sides, const struct metric *before,
                                    const struct metric *after);
 
-/* Whether a case's two results rest on the same idle core. */
+/* Whether both of a case's results are quiet, and their runs found the same idle ratio. */
 bool tr_both_quiet(const struct result *before, const struct result *after);
 
 /* The logarithm of how much slower the probe was in the second run; NaN if that is unknown. */

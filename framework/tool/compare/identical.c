@@ -12,7 +12,8 @@
 
 enum { LARGEST_IMAGE = 1 << 29 };
 
-/* Each family's declaration holds its line once. */
+/* A family whose declaration is on another line on each side. Its line number occurs once in the
+ * executable, so it may excuse only one difference. */
 struct moved_line {
     uint32_t lines[2];
     bool found;
@@ -33,7 +34,8 @@ static void allow_paths(struct allowances *allowed, const char *before, const ch
     }
 }
 
-/* The folders that the sides were built in: their executables' paths, less what those end with. */
+/* Allows for the folders that the sides were built in, which are the executables' paths without
+ * their common ending. */
 static void allow_folders(struct allowances *allowed, const char *before, const char *after)
 {
     char *folders[] = {tr_parent(before), tr_parent(after)};
@@ -63,7 +65,7 @@ static void allow_declarations(struct allowances *allowed, const struct program_
     }
 }
 
-/* A line is a 32-bit number; or on arm64, the 16 bits from the sixth of an instruction. */
+/* A line number is stored as a 32-bit word, or on arm64 as bits 5 to 20 of a move instruction. */
 static bool is_moved_line(struct allowances *allowed, const char *before, const char *after)
 {
     uint32_t a, b;
@@ -105,7 +107,7 @@ static bool images_agree(struct allowances *allowed, struct text images[2])
     return true;
 }
 
-/* What a file puts in memory, without the digest that its debug information went into. */
+/* Reads what a file puts in memory, without its build id, which depends on debug information. */
 static bool read_image(const char *path, struct text *image)
 {
     char *copy = tr_temporary_file();

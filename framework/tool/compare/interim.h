@@ -9,8 +9,9 @@
 /* The interim tests come at this many pairs, and each time that has doubled. */
 enum { TR_FIRST_TEST = 16, TR_INTERIM_TESTS = 6 };
 
-/* For each of the two tests of long runs, for each interim test, and for the one when time has run
- * out. Doubtful cases end at that last one, so it has the most. */
+/* The shares of the error rate: for each of the two tests of long runs, for each interim test, and
+ * for the last test, when time has run out. Doubtful cases end at the last test, so it has the
+ * most. */
 #define TR_LONG_RUN_SHARE 0.07
 #define TR_INTERIM_SHARE 0.025
 #define TR_LAST_SHARE (1 - 2 * TR_LONG_RUN_SHARE - TR_INTERIM_TESTS * TR_INTERIM_SHARE)

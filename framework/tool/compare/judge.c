@@ -16,7 +16,7 @@ static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
 /* For a time of single iterations, which rests on far fewer of them than a mean does. */
 static const double single_time_threshold = 0.25;
 
-static const char tail[] = "latency.p99"; /* it gates unasked */
+static const char tail[] = "latency.p99"; /* gates by default, if the case has it */
 
 /* With too few processes for an interval, a change by this factor is still taken as real. */
 static const double plain_factor = 4;
@@ -165,7 +165,8 @@ static void judge_doubt(struct change *change, const struct metric *before,
     }
 }
 
-/* Like set against like gives a steadier ratio than two medians do, so the new value follows it. */
+/* A ratio from paired or matched processes is steadier than that of the two medians. So the new
+ * value that is shown is the old one times that ratio. */
 static double new_value_of(const struct costs *costs, bool paired)
 {
     const double rounding = 0.001;
@@ -177,7 +178,7 @@ static double new_value_of(const struct costs *costs, bool paired)
                : costs->after;
 }
 
-/* An imported case has only its rate. */
+/* The work in one iteration. An imported case declares none, so its rate and time give it. */
 static double work_of(const struct result *result, const struct metric *rate)
 {
     double declared = tr_same(rate->name, "bytes-per-second")   ? result->bytes
@@ -274,7 +275,7 @@ static bool follows_scope(const struct result *result, const struct metric *metr
     return !(time && time->clock) && !tr_same(metric->instrument, "user");
 }
 
-/* Measured or not. */
+/* Finds a metric by its full name, even if it has no value. */
 static const struct metric *find_metric(const struct result *result, const char *full_name)
 {
     char *name = tr_copy(full_name), *instrument = strsep(&name, ".");
@@ -400,8 +401,9 @@ static const struct change *try_advisory(struct comparison *comparison, const st
     return change;
 }
 
-/* Beside the rows from `first` on: a counter with a direction that moved, the case's or its
- * clock's; and a time that is clearly worse while nothing that gates is. */
+/* Adds rows that can't gate to a case whose rows begin at `first`. One is added for each counter
+ * with a direction that moved, whether the case or its clock's instrument reported it; and for the
+ * time, if it is clearly worse and no row that gates has regressed. */
 static void add_advisory_rows(struct comparison *comparison, size_t first,
                               const struct rules *rules, const struct case_sides *sides,
                               const struct strings *gating)

@@ -41,7 +41,7 @@ static bool has_stem(const char *path, const char *stem, size_t length)
     return length && stem_length(path) == length && strncmp(tr_base_name(path), stem, length) == 0;
 }
 
-/* A layout has copies of its own beside it. */
+/* Each layout has its own copies of the side's libraries, in its executable's folder. */
 static bool is_beside_executable(const struct side_program *side, const char *path)
 {
     char *folder = tr_parent(path);

@@ -4,7 +4,8 @@
 
 #include "tool/compare/paired.h"
 
-/* For struct program: LD_LIBRARY_PATH, with the side's own folders first; or NULL if it will do. */
+/* The `library_path` for struct program: LD_LIBRARY_PATH with the side's own folders first; or NULL
+ * if it needs no change. */
 char *tr_library_path(const struct side_program *side);
 
 /* False if its processes have loaded another copy of one of its own libraries. */

@@ -1,5 +1,6 @@
-/* The cases of a family share their code, its layouts and the machine's moods, so their errors need
- * not cancel. The mean of their bounds holds whenever their own intervals do. */
+/* Geometric means of ratios. A family's cases share code, layouts and the machine's state, so their
+ * errors need not cancel. So the bounds are the means of the cases' bounds, and hold whenever all
+ * of those do. */
 #include "tool/compare/means.h"
 
 #include "base/index.h"

@@ -8,14 +8,16 @@ struct mean {
     const char *family;    /* the rows' own; NULL for the whole suite */
     size_t compared, left; /* cases: those with a ratio of times, and the others */
     bool all_unchanged;
-    struct interval ratio; /* without bounds unless each of those has them */
+    struct interval ratio; /* has bounds only if every compared case has them */
 };
 
 struct mean tr_suite_mean(const struct comparison *comparison);
 
-/* Of the families with two such cases or more, in the suite's order. The caller frees the array. */
+/* The means of the families with at least two compared cases, in the suite's order. The caller
+ * frees the array. */
 struct mean *tr_family_means(const struct comparison *comparison, size_t *count);
-/* Of those, each whose bounds exclude no change, and that has a case which is not unchanged. */
+/* As tr_family_means, but only those whose interval excludes 1, and that have a case which is not
+ * unchanged. */
 struct mean *tr_moved_families(const struct comparison *comparison, size_t *count);
 
 #endif

@@ -19,20 +19,20 @@
 /* Without --budget, a doubtful case may take this many times its own time. */
 static const double most_budgets = 5;
 
-/* Its time grows by this factor before the cases are weighed again. */
+/* A case that is granted more time may grow its total by this factor, before the next is chosen. */
 static const double growth = 2;
 
-/* With it, so much is shared out at first; but a case gets no fewer seconds than this. */
+/* With --budget, this share is divided among the cases at first. Each gets `least_time` or more. */
 static const double planned_share = 0.7, least_time = 0.2;
 
-/* Processes differ more than one's samples do, so a pair is short. If their number was given, each
- * may take so many seconds. */
+/* Processes differ more than the samples within one do, so pairs are many and short. If --processes
+ * fixes their number, each pair may take this many seconds. */
 static const double given_pair_seconds = 0.02;
 
 /* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
 enum { FEWEST_PAIRS = 5 };
 
-/* A cost that falls on one process in five shows in all but one in a thousand runs of this many. */
+/* With this many pairs, a cost that hits one process in five is missed once in a thousand runs. */
 enum { PAIRS_FOR_UNCHANGED = 32 };
 
 static bool can_run(const struct paired_case *the_case)
@@ -125,7 +125,7 @@ static bool is_within(const struct paired_case *the_case, double seconds)
     return the_case->pairs < TR_MOST_PAIRS && the_case->spent + the_case->last_cost <= seconds;
 }
 
-/* What its pairs may take, beyond the fewest. */
+/* The seconds that a case's pairs may take in all. The first FEWEST_PAIRS run regardless. */
 static double allowance(const struct paired *paired, const struct paired_case *the_case)
 {
     struct budget budget = budget_of(the_case);
@@ -184,7 +184,7 @@ static double doubt_of(const struct paired *paired, const struct paired_case *th
     return doubt;
 }
 
-/* The time of links is no part of the budget. */
+/* Takes a case's next step. Its layout is linked first, since linking is no part of the budget. */
 static void step(struct paired *paired, struct paired_case *the_case, struct run_state *run)
 {
     struct round round = {run, budget_of(the_case), the_case->long_runs, .paired = true,
@@ -214,9 +214,10 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
     paired->spent += tr_now(paired->options) - start;
 }
 
-/* Who gets further pairs depends on the clock and on the widths of intervals, and never on where
- * they lie, as in Stein's two-stage sampling. So the last test keeps its error rate. They come from
- * what clear cases left over; but an interval that may prove nothing gets them anyway. */
+/* Chooses a case for further pairs by the time spent and the width of its intervals, never by where
+ * they lie. As in Stein's two-stage sampling, the last test then keeps its error rate. The time is
+ * what settled cases left over, but a case with a very wide interval gets more even if none is
+ * left. */
 static struct paired_case *grant_time(const struct paired *paired, double spare)
 {
     struct paired_case *chosen = NULL, *end = paired->cases + paired->case_count;
@@ -241,7 +242,7 @@ static struct paired_case *grant_time(const struct paired *paired, double spare)
     return chosen;
 }
 
-/* If it neither stops early nor is granted more. */
+/* The seconds that a case still needs, if it neither stops early nor is granted more. */
 static double seconds_left(const struct paired *paired, const struct paired_case *the_case)
 {
     if (the_case->finished || !can_run(the_case) || tr_may_be_brief(paired, the_case))
@@ -285,7 +286,7 @@ double tr_linking_seconds(const struct paired *paired, size_t layouts)
     return seconds;
 }
 
-/* Every layout is soon needed. */
+/* Reports progress. Nearly every run uses all the layouts, so the total counts all their links. */
 static void tell(const struct paired *paired, const struct paired_case *the_case, double left)
 {
     const struct run_options *options = paired->options;

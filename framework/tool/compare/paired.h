@@ -26,7 +26,7 @@ struct side_program {
     /* Given `owner`, it may put a better cause in the error of a failed survey. Or NULL. */
     void (*explain)(const void *owner, struct error *error);
     const void *owner;
-    /* Told if it has no cases, and the others go on. With NULL, that is a fault. */
+    /* Called if the program has no cases, which is then left out. If NULL, that is a fault. */
     void (*if_empty)(const char *format, ...) TARE_PRINTF_(1, 2);
 };
 
@@ -68,7 +68,7 @@ enum fault tr_side_open(struct program *program, const struct side_program *side
                         const struct strings *arguments, const struct run_options *options,
                         struct error *error);
 
-/* The picking alone. It returns how many cases all shards have together. */
+/* The part of tr_paired_open that picks the cases. Returns how many all shards have together. */
 size_t tr_paired_choose(struct paired *paired);
 
 /* Cuts the time of each case, unless that was given, until all fit the budget; and sets `planned`.

@@ -16,7 +16,7 @@ struct paired_case {
     double share;            /* of the error rate, for the test that its verdict comes from */
     double granted;          /* the seconds that it may spend, if more than its own */
     double doubt;            /* when it last finished: half its widest interval, in thresholds */
-    bool sampled, finished;  /* it has had its short processes; and all else */
+    bool sampled, finished;  /* it has had all its short processes; it has had all its passes */
     bool clear, reached;     /* an early test settled it; it has finished at least once */
     bool brief, in_full;     /* between identical builds: a few pairs settled it, or could not */
     char *output_change;

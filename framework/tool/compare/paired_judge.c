@@ -33,7 +33,8 @@ static void judge_pair(const struct paired *paired, const struct rules *rules,
         if (the_case->sides[i])
             tr_assess(the_case->sides[i]);
 
-    /* A case turns out to gate on two times if it uses a device. */
+    /* A case may turn out to have more intervals than were counted, as when it uses a device and so
+     * gates on two times. They then share the error rate that the case was given. */
     double alpha =
         paired->alpha *
         fmin((double)the_case->intervals / (double)tr_count_intervals(paired->rules, &sides), 1);
@@ -54,8 +55,9 @@ struct comparison tr_rows_so_far(const struct paired *paired, const struct paire
     return rows;
 }
 
-/* How many times its pairs a doubtful row needs. Its interval narrows by their root, and must come
- * inside the threshold or clear of no change. The estimate may yet move, so there is a margin. */
+/* The factor by which an inconclusive row's pairs must grow. Its interval narrows with the square
+ * root of their number, and must fit within the threshold or exclude a ratio of 1. The estimate may
+ * yet move, so there is a margin. */
 static double shortfall(const struct change *row)
 {
     const double margin = 1.5, least_room = 1 / 3.0;
@@ -69,7 +71,7 @@ static double shortfall(const struct change *row)
 struct advice {
     size_t doubtful, curable;
     double seconds, pairs; /* for the neediest of those that more time would settle */
-    bool countable;        /* instructions could stand in for one of the others */
+    bool countable;        /* counting instructions could settle a row that more time would not */
 };
 
 static void weigh(const struct paired_case *the_case, const struct change *row,

@@ -100,7 +100,8 @@ static void choose_executables(struct program_pair *pair)
     }
 }
 
-/* The case of that name on one side, if just one program has it and runs in all its layouts. */
+/* The case of that name on one side, if exactly one program has it, and that program's builds are
+ * not identical. Otherwise NULL. */
 static struct case_state *only_case(const struct paired *paired, size_t side, const char *name)
 {
     struct case_state *only = NULL;
@@ -133,7 +134,8 @@ static bool has_namesake(const struct paired *paired, size_t own, const char *na
     return false;
 }
 
-/* A filter keeps the long name in use between commits that don't need it, as a search requires. */
+/* A case gets a long name, NAME/bench=EXECUTABLE, if another executable has a case of its name. It
+ * also does if a filter uses the long name, so that a search can use one name across commits. */
 static void settle_names(struct paired *paired, size_t own, struct program *program)
 {
     for (size_t i = 0; i < program->results.case_count; i++) {
@@ -152,7 +154,8 @@ static void settle_names(struct paired *paired, size_t own, struct program *prog
     }
 }
 
-/* Any program may come to speak for its side, so one that is absent takes the facts of another. */
+/* The comparison may take a side's context from any program, so a program that is absent on that
+ * side copies the context of one that is there. */
 static void lend_context(struct paired *paired, size_t side)
 {
     json_t *context = NULL;
@@ -165,7 +168,8 @@ static void lend_context(struct paired *paired, size_t side)
             json_object_update(paired->programs[i].sides[side].results.context, context);
 }
 
-/* Its first runs tell how long the rest will take. Turns give a ratio of the time alone. */
+/* A command's first runs tell how long the rest will take. Turns compare only the time, so the
+ * sides run apart if the time doesn't gate. */
 static void try_command(struct paired *paired, struct paired_case *the_case)
 {
     const struct strings *gating = &paired->rules->metrics;
@@ -258,7 +262,7 @@ size_t tr_paired_choose(struct paired *paired)
         sides.counted = tr_counting_instrument(latest[i]->program, "callgrind");
         all[i].share = options->processes ? 1 - 2 * TR_LONG_RUN_SHARE : TR_LAST_SHARE;
         all[i].intervals = tr_count_intervals(paired->rules, &sides);
-        /* In whichever shard it falls. */
+        /* Cases of other shards count too, since the whole suite shares one error rate. */
         if (tr_is_selected(options, sides.name, &latest[i]->result->tags))
             intervals += all[i].intervals;
         if (all[i].sides[0])
@@ -280,7 +284,7 @@ void tr_paired_free(struct paired *paired)
         free(paired->cases[i].output_change);
     free(paired->cases);
     free(paired->shard.suite);
-    /* In reverse, so that each restores the state that it found. */
+    /* In reverse order, so that each program's instruments restore the settings that they found. */
     for (size_t i = 2 * paired->program_count; i-- > 0;) {
         tr_program_free(&paired->programs[i / 2].sides[i % 2]);
         tr_strings_free(&paired->programs[i / 2].built[i % 2]);

@@ -1,4 +1,5 @@
-/* A part's value is its share of its side, times the row's value. So the machine drops out. */
+/* Blames parts. A part's value is its share of its side's metric times the row's value for that
+ * side, so that a difference in the machine's speed cancels out. */
 #include "tool/compare/parts.h"
 
 #include "base/memory.h"
@@ -15,7 +16,8 @@ static double part_of(const struct metric *metric, const char *name, double whol
     return metric->summary.median == 0 ? 0 : part / metric->summary.median * whole;
 }
 
-/* Of the same instrument, such as a kernel's registers. */
+/* Remarks on each level of instrument `id` that changed for this part, such as a kernel's
+ * registers. */
 static void remark_on_levels(struct change *change, const struct case_sides *sides, const char *id,
                              const char *name)
 {
@@ -31,7 +33,7 @@ static void remark_on_levels(struct change *change, const struct case_sides *sid
     }
 }
 
-/* A value of 0 needs none. */
+/* A metric whose value is 0 needs no parts, since they would all be 0. */
 static bool has_its_parts(const struct metric *metric)
 {
     return metric->parts || metric->summary.median == 0;

@@ -4,7 +4,7 @@
 
 #include "tool/compare/judge.h"
 
-/* Adds those that account for a row that has moved, as its functions. */
+/* If the row has moved, adds the parts that account for the change to its `functions`. */
 void tr_blame_parts(struct change *change, const struct case_sides *sides,
                     const struct metric *before, const struct metric *after);
 

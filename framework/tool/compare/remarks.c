@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-/* Instruction counts within the first count as the same, and those beyond the second as changed. */
+/* Instruction counts are the same within `same_instructions`, and have changed beyond
+ * `other_instructions`. */
 static const double same_instructions = 0.002, other_instructions = 0.01;
 
 static void remark_on_instructions(struct change *change, const struct case_sides *sides)
@@ -38,7 +39,8 @@ static void remark_on_instructions(struct change *change, const struct case_side
     }
 }
 
-/* On a quiet core, that is the program's own doing, as with an unlucky hash seed. */
+/* On a quiet core, a few slow processes are the program's own doing, as with an unlucky hash
+ * seed. */
 static void remark_on_slow_processes(struct change *change, const struct result *result,
                                      const char *side)
 {

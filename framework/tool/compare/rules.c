@@ -106,7 +106,7 @@ bool tr_rules_add_allow(struct rules *rules, const char *list, struct error *err
     return add_list(&rules->allow, list, ", \t", check_allowance, error);
 }
 
-/* Only quotes around all of it go. */
+/* Quotes are removed only if one pair encloses the whole text. */
 char *tr_unquote(char *text)
 {
     size_t length = strlen(text = tr_trim(text));

@@ -23,9 +23,10 @@ bool tr_rules_add_metrics(struct rules *rules, const char *list, struct error *e
 bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *error);
 bool tr_rules_add_allow(struct rules *rules, const char *list, struct error *error);
 
-char *tr_unquote(char *text); /* in place, with the space around it */
+char *tr_unquote(char *text); /* strips outer space and quotes, in place */
 
-/* A pattern that names a case is no pattern: call this with each case's name before judging. */
+/* Makes a pattern that is this case's name match as plain text, and not as a glob. Call it with
+ * each case's name before judging. */
 void tr_rules_quote_name(struct rules *rules, const char *name);
 
 bool tr_rules_equal(const struct rules *a, const struct rules *b);

@@ -184,7 +184,7 @@ static void judge_rows(struct comparison *comparison)
                    "\n  to pass all the same: --allow undecided");
 }
 
-/* The time of the case that row `at` is of, if that can't gate and is clearly worse. */
+/* Whether the case of row `at` has a row for its time that can't gate and is clearly worse. */
 static bool has_worse_time(const struct comparison *comparison, size_t at)
 {
     for (const struct change *row = comparison->changes;
@@ -195,8 +195,8 @@ static bool has_worse_time(const struct comparison *comparison, size_t at)
     return false;
 }
 
-/* On an emulated CPU with fewer features, a case may have run other code than was timed. So its
- * count can't pass it against the time. */
+/* On an emulated CPU with fewer features, a case may have run other code than was timed. So if its
+ * time is clearly worse, a count that would pass becomes inconclusive. */
 static void doubt_emulated_counts(struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->change_count; i++) {
