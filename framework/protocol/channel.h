@@ -1,11 +1,12 @@
-/* The lines that a runner and a worker exchange: `verb key=value key=value`. docs/protocol.md has
- * the verbs. TR_PROTOCOL rises with any change to them, and both sides must have the same. */
+/* The lines that a runner and a worker exchange: `verb key=value key=value`. docs/architecture.md
+ * gives their order. TR_PROTOCOL rises with any change to them, and both sides must have the same.
+ */
 #ifndef TR_PROTOCOL_CHANNEL_H
 #define TR_PROTOCOL_CHANNEL_H
 
 #include "base/text.h"
 
-enum { TR_PROTOCOL = 5, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
+enum { TR_PROTOCOL = 6, TR_LONGEST_LINE = 1 << 20, TR_MOST_FIELDS = 32 };
 
 /* Set in a worker's environment, to the number of its socket. */
 #define TR_WORKER_VARIABLE "TARE_WORKER"

@@ -95,4 +95,5 @@ void tr_hold_devices(struct program *program)
     tr_connection_ask(holder, "before listing its cases");
     while (tr_connection_hear(holder, &message) && !tr_same(message.verb, "end"))
         continue;
+    tr_connection_check_input(holder);
 }

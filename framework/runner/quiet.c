@@ -11,10 +11,11 @@
 static const double steady_spread = 1.015;
 enum { PROBES_PER_STRAY = 8 };
 
-/* On an idle core a multiply takes as long as a whole number of adds, within this share; a busy
- * sibling thread spoils that. Some CPUs may never pass the test, so it is dropped once it has
- * refused MOST_DOUBTS steady ratios. */
-static const double whole_tolerance = 0.015;
+/* On an idle core a multiply takes as long as a whole number of adds, within this share, and a loop
+ * turns once a cycle. A busy sibling thread spoils the first, or takes every other cycle of the
+ * second. Some CPUs may never pass, so the test is dropped once it has refused MOST_DOUBTS steady
+ * ratios. */
+static const double whole_tolerance = 0.015, most_branch_cycles = 1.5;
 enum { MOST_DOUBTS = 100, MOST_LOWER = TR_RECENT_BURSTS / 32 };
 
 double tr_wide_ratio(struct probes probes)
@@ -63,7 +64,8 @@ void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t cou
 {
     struct probes medians = tr_median_probes(probes, count);
     double adds = medians.ns[PROBE_MULTIPLY] / medians.ns[PROBE_ADD];
-    bool whole = fabs(adds / round(adds) - 1) < whole_tolerance;
+    bool alone = fabs(adds / round(adds) - 1) < whole_tolerance &&
+                 !(medians.ns[PROBE_BRANCH] >= most_branch_cycles * medians.ns[PROBE_ADD]);
 
     tr_state_of(medians, state);
     quiet->recent[quiet->bursts++ % TR_RECENT_BURSTS] = state[STATE_WIDE];
@@ -71,8 +73,8 @@ void tr_learn_state(struct quiet *quiet, const struct probes *probes, size_t cou
         quiet->idle = 0;
     if (!(adds >= 1) || !is_steady(probes, count) || is_undercut(quiet, state[STATE_WIDE]))
         return;
-    quiet->doubts += !whole && quiet->idle == 0;
-    if ((whole || quiet->doubts > MOST_DOUBTS) &&
+    quiet->doubts += !alone && quiet->idle == 0;
+    if ((alone || quiet->doubts > MOST_DOUBTS) &&
         (quiet->idle == 0 || state[STATE_WIDE] < quiet->idle)) {
         quiet->idle = state[STATE_WIDE];
         quiet->latency = round(adds);

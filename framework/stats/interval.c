@@ -100,14 +100,14 @@ struct interval tr_median_interval(const double *values, size_t count, double al
  * side. */
 static size_t signed_rank(size_t count, double alpha)
 {
-    enum { MOST_EXACT = 48, NORMAL = 100000 };
+    enum { MOST_EXACT = 48 };
     double n = (double)count, ways[MOST_EXACT * (MOST_EXACT + 1) / 4 + 1] = {1}, tail = 0;
     size_t middle = count * (count + 1) / 4, rank = 0;
 
     if (count > MOST_EXACT) {
         double spread = sqrt(n * (n + 1) * (2 * n + 1) / 24);
 
-        return (size_t)fmax(n * (n + 1) / 4 - tr_student_t(NORMAL, alpha) * spread, 1);
+        return (size_t)fmax(n * (n + 1) / 4 - tr_student_t(TR_NORMAL, alpha) * spread, 1);
     }
     for (size_t value = 1; value <= count; value++)
         for (size_t sum = middle; sum >= value; sum--)

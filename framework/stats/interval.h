@@ -4,6 +4,8 @@
 
 #include <tare/base.h>
 
+enum { TR_NORMAL = 100000 }; /* with so many degrees of freedom, Student's t is normal */
+
 /* The bounds are NaN when one value is all there is. */
 struct interval {
     double estimate, low, high;

@@ -17,7 +17,7 @@ static const double cap_per_penalty = 0.4;
  * best is as likely as the best, and one within `doubt_margin` is still possible. */
 static const double tie_margin = 0.5, doubt_margin = 5;
 
-enum { SHORTEST_DRIFT = 6, NORMAL = 100000 };
+enum { SHORTEST_DRIFT = 6 };
 
 struct search {
     struct trend_rules rules;
@@ -65,7 +65,7 @@ static void partition(struct search *search, double variance, double freedom)
 {
     double chance = search->rules.chance / (double)search->count, floor = pow(search->least / 5, 2);
     double penalty = fmax(pow(tr_student_t(fmax(freedom, 1), chance), 2) * variance,
-                          pow(tr_student_t(NORMAL, chance), 2) * floor);
+                          pow(tr_student_t(TR_NORMAL, chance), 2) * floor);
 
     search->variance = fmax(variance, floor);
     search->loss =
@@ -84,7 +84,7 @@ static void fit(struct search *search)
 
     for (size_t i = 1; i < search->count; i++)
         gaps[i - 1] = fabs(search->values[i] - search->values[i - 1]);
-    partition(search, pow(tr_median(gaps, search->count - 1) / normal_median, 2), NORMAL);
+    partition(search, pow(tr_median(gaps, search->count - 1) / normal_median, 2), TR_NORMAL);
     for (size_t at = 0, i = 0; i < search->count; i++) {
         at += i == search->segments[at].end;
 

@@ -308,7 +308,7 @@ def test_a_named_metric_turns_its_event_on(bench):
 
 @pytest.mark.parametrize("lacking, time, flags, code", [
     ("sha", 300, [], 3), ("sha", 300, ["--allow", "undecided"], 0), ("sha", 100, [], 0),
-    (None, 300, [], 0)])
+    ("sha", 300, ["--allow", "undecided", "--fail-on", "inconclusive"], 1), (None, 300, [], 0)])
 def test_a_count_on_a_cpu_with_fewer_features_cannot_pass_a_longer_time(
         tmp_path, lacking, time, flags, code):
     context = {"callgrind_lacks": lacking} if lacking else {}

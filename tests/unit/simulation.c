@@ -166,8 +166,8 @@ static struct probes probe(struct simulation *simulation, size_t cpu)
     if (is_shared(simulation, cpu, simulation->clock))
         shared = steady ? 1.5 : 1.4 + 0.1 * uniform(&simulation->random);
     simulation->clock += probe_seconds;
-    return (struct probes){{multiply, SIMULATED_IDLE * multiply * shared, cycle * shared,
-                            multiply * shared,
+    return (struct probes){{multiply, SIMULATED_IDLE * multiply * shared,
+                            cycle * (steady ? 1 : shared), multiply * shared,
                             cycle * (1 + (steady ? simulation->slow_adds : (shared - 1) / 10))}};
 }
 

@@ -100,16 +100,20 @@ enum outcome tr_comparison_outcome(const struct comparison *comparison)
     return tr_outcome(evidence);
 }
 
+/* NaN without a ratio. */
+static double harm(const struct change *change)
+{
+    return (change->better == TARE_HIGHER ? -1 : 1) * log(change->ratio.estimate);
+}
+
 /* How far a row moved the wrong way; or for an improvement, the right way. */
 static double weight(const struct change *change)
 {
-    double size = log(change->ratio.estimate);
+    double size = harm(change);
 
     if (tr_has_moved(change))
         return isnan(size) ? INFINITY : fabs(size);
-    if (isnan(size))
-        return -INFINITY;
-    return change->better == TARE_HIGHER ? -size : size;
+    return isnan(size) ? -INFINITY : size;
 }
 
 static bool is_minor(const struct change *change)
@@ -141,12 +145,6 @@ const struct change **tr_comparison_ranked(const struct comparison *comparison)
         ranked[i] = &comparison->changes[i];
     qsort(ranked, comparison->change_count, sizeof(struct change *), worst_first);
     return ranked;
-}
-
-/* NaN without a ratio. */
-static double harm(const struct change *change)
-{
-    return (change->better == TARE_HIGHER ? -1 : 1) * log(change->ratio.estimate);
 }
 
 const struct change *tr_comparison_worst(const struct comparison *comparison)

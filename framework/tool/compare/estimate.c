@@ -44,8 +44,7 @@ struct estimate tr_estimate_paired(const struct series *before, const struct ser
 static struct estimate from_summaries(const struct summary *a, const struct summary *b,
                                       double alpha)
 {
-    enum { NORMAL = 100000 };
-    double stretch = tr_student_t(NORMAL, alpha) / tr_student_t(NORMAL, 0.05) / 2;
+    double stretch = tr_student_t(TR_NORMAL, alpha) / tr_student_t(TR_NORMAL, 0.05) / 2;
     double a_width = a->ci_high - a->ci_low, b_width = b->ci_high - b->ci_low;
 
     if (!(a->median > 0 && b->median > 0)) {

@@ -189,15 +189,17 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
 {
     struct round round = {run, budget_of(the_case), the_case->long_runs, .paired = true,
                           .long_run = true};
+    bool long_run = the_case->sampled && wants_long_run(paired, the_case);
+    size_t layout = long_run ? round.layout : the_case->sampled ? 0 : the_case->pairs;
 
     for (size_t i = 0; i < 2 && can_run(the_case); i++)
-        tr_program_prepare(the_case->sides[i]->program, the_case->sampled ? 0 : the_case->pairs);
+        tr_program_prepare(the_case->sides[i]->program, layout);
 
     double start = tr_now(paired->options);
 
     if (!the_case->sampled) {
         sample(paired, the_case, run);
-    } else if (wants_long_run(paired, the_case)) {
+    } else if (long_run) {
         tr_round_unless_clash(the_case->sides, 2, &round);
         the_case->long_runs++;
         if (the_case->programs)

@@ -126,9 +126,10 @@ void tr_rules_quote_name(struct rules *rules, const char *name)
 
 bool tr_rules_equal(const struct rules *a, const struct rules *b)
 {
-    bool equal = a->threshold_count == b->threshold_count &&
-                 tr_strings_same_set(&a->metrics, &b->metrics) &&
-                 tr_strings_same_set(&a->fail_on, &b->fail_on);
+    bool equal =
+        a->threshold_count == b->threshold_count && tr_strings_same_set(&a->metrics, &b->metrics) &&
+        tr_strings_same_set(&a->fail_on, &b->fail_on) &&
+        tr_strings_has(&a->allow, "output-changed") == tr_strings_has(&b->allow, "output-changed");
 
     for (size_t i = 0; equal && i < a->threshold_count; i++)
         equal = tr_same(a->thresholds[i].metric, b->thresholds[i].metric) &&

@@ -207,6 +207,7 @@ static void doubt_emulated_counts(struct comparison *comparison)
         if (lacking && !row->advisory && !row->fails && tr_was_compared(row) &&
             has_worse_time(comparison, i)) {
             row->verdict = VERDICT_INCONCLUSIVE;
+            row->fails = tr_strings_has(&comparison->fail_on, tr_verdict_names[row->verdict]);
             tr_remark(row,
                       "it was counted on an emulated CPU without %s, and so perhaps in other code "
                       "than was timed",

@@ -1,5 +1,5 @@
 /* How often a history of 30 commits is marked rightly and wrongly, on seeded machines. It prints
- * the table in docs/reports.md. */
+ * the table in docs/figures.md. */
 #include "../unit.h"
 
 #include "base/memory.h"

@@ -115,6 +115,19 @@ TEST(one_that_slows_the_adds_is_not_taken_for_idle_unless_nothing_else_ever_show
     }
 }
 
+/* These are an Ice Lake core's probes, alone and beside a steady sibling. */
+TEST(one_that_halves_the_branches_is_not_taken_for_idle)
+{
+    for (size_t shared = 0; shared < 2; shared++) {
+        struct quiet quiet = {0};
+        struct probes probes = {{3, shared ? 14.4 : 12.9, shared ? 2 : 1, shared ? 8.2 : 4.3, 1}};
+        double state[TR_STATE_SIZE];
+
+        tr_learn_state(&quiet, &probes, 1, state);
+        assert_int_equal(tr_is_quiet(&quiet, state), !shared);
+    }
+}
+
 TEST(the_choice_keeps_the_programs_own_slow_processes)
 {
     share_cores(0.5, 0.5);
@@ -194,6 +207,7 @@ int main(void)
         SIMULATED(one_that_stays_is_given_away_by_the_stored_ratio),
         SIMULATED(one_that_only_slackens_now_and_then_is_not_taken_for_idle),
         SIMULATED(one_that_slows_the_adds_is_not_taken_for_idle_unless_nothing_else_ever_shows),
+        SIMULATED(one_that_halves_the_branches_is_not_taken_for_idle),
         SIMULATED(the_choice_keeps_the_programs_own_slow_processes),
         SIMULATED(cycles_hold_still_while_the_clock_rate_moves),
         SIMULATED(variants_are_served),

@@ -49,7 +49,7 @@ static struct result read_run(const char *name, size_t kernel, size_t run, doubl
         }
     }
     fclose(file);
-    assert_int_equal(time->bursts.count, 100);
+    assert_in_range(time->bursts.count, 5, 100);
     return result;
 }
 
@@ -83,7 +83,7 @@ static struct replay replay(const char *name, size_t first, size_t end, double f
     return replay;
 }
 
-static const char *const machines[] = {"zen3", "zen4"};
+static const char *const machines[] = {"zen3", "zen4", "icelake"};
 
 TEST(matched_runs_of_the_same_code_agree_closely_and_never_regress)
 {

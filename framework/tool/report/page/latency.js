@@ -19,7 +19,7 @@ function latencyCard(item, corner, lines) {
 function latencySection(has, draw) {
   return {
     title: "Latency",
-    hint: "the time within which so many calls end",
+    hint: "that share of the calls takes no longer than this",
     ...cardsView(6, draw),
     pick: items => items.filter(has)
   };
