@@ -64,10 +64,24 @@ static bool read_earlier(const struct runs *runs, const char *commit, struct res
     return whole;
 }
 
+static bool has_instruments(const struct results *results, const struct strings *ids)
+{
+    struct strings own = {0};
+    bool all = true;
+
+    for (size_t i = 0; i < results->instrument_count; i++)
+        tr_strings_add(&own, results->instruments[i].id);
+    for (size_t i = 0; i < ids->count; i++)
+        all &= tr_strings_has(&own, ids->items[i]);
+    tr_strings_free(&own);
+    return all;
+}
+
 static bool is_done(const struct runs *runs, const char *commit)
 {
     struct results results = {0};
-    bool done = read_earlier(runs, commit, &results) && tr_has_selection(&results, runs->selection);
+    bool done = read_earlier(runs, commit, &results) && tr_has_selection(&results, runs->selection) &&
+                has_instruments(&results, &runs->flags.options.instruments);
 
     tr_results_free(&results);
     return done;
