@@ -56,14 +56,17 @@ static struct singles_plan plan_percentiles(struct worker *worker, double second
  * growing array's does, batches of several lengths show so in their spread. */
 static struct singles_plan plan_counts(struct worker *worker, double seconds)
 {
-    double wanted = count_share * seconds, iterations = 1;
-    struct batch batch = {0};
+    double wanted = count_share * seconds, iterations = 1, fitting = 1;
+    struct batch batch;
 
-    while (tr_worker_run(worker, (uint64_t)iterations, false, &batch) &&
-           batch.real * GROWTH * GROWTH < wanted)
-        iterations *= GROWTH;
-    iterations *= worker->live ? wanted / batch.real : 0;
-    return (struct singles_plan){(uint64_t)fmax(iterations, 1), 1, .varies = true};
+    /* A lost time slice can make one batch seem long, so two in a row must be. */
+    for (size_t long_ones = 0;
+         long_ones < 2 && tr_worker_run(worker, (uint64_t)iterations, false, &batch);) {
+        fitting = iterations * wanted / batch.real;
+        long_ones = batch.real * GROWTH > wanted ? long_ones + 1 : 0;
+        iterations = long_ones ? iterations : ceil(fmin(iterations * GROWTH, 2 * fitting / GROWTH));
+    }
+    return (struct singles_plan){(uint64_t)fmax(fitting, 1), 1, .varies = true};
 }
 
 static struct singles_plan plan_for(struct case_state *the_case, size_t instrument, double seconds)

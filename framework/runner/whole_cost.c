@@ -17,24 +17,47 @@ struct expectation {
     double least, most;
 };
 
+/* How disturbed the calmest bursts were that a segment can be set against. */
+static double calmest_of(const struct series *states)
+{
+    size_t count = states->count / TR_STATE_SIZE;
+    double *all = tr_alloc(count, sizeof *all);
+
+    for (size_t i = 0; i < count; i++)
+        all[i] = tr_disturbance(states->values + TR_STATE_SIZE * i);
+
+    double *sorted = tr_sorted(all, count);
+    double calmest = tr_median(sorted, count < TR_NEIGHBOURS ? count : TR_NEIGHBOURS);
+
+    free(sorted);
+    free(all);
+    return calmest;
+}
+
+/* A segment that was calmer than the bursts may cost less, by as much as its probes do. */
 static struct expectation expect(const struct result *result, const struct metric *metric,
                                  const double *costs, const struct long_run *run)
 {
     size_t count = metric->bursts.count;
-    double median = tr_median(costs, count), mean = tr_mean(costs, count), sum = 0, iterations = 0;
+    double median = tr_median(costs, count), mean = tr_mean(costs, count), iterations = 0;
+    double calmest = calmest_of(&result->states);
+    struct expectation sum = {0};
 
     for (size_t i = 0; tr_has_states(result, metric) && i < run->count; i++) {
         const struct segment *segment = &run->segments[i];
 
         if (tr_disturbance(segment->state) > 0) {
-            sum +=
+            double cost =
                 segment->iterations * tr_expected_in(segment->state, costs, result->states.values,
                                                      count, tr_clock_power(metric->kind) != 0);
+
+            sum.least += cost * fmin(tr_disturbance(segment->state) / calmest, 1);
+            sum.most += cost;
             iterations += segment->iterations;
         }
     }
     if (iterations > 0)
-        return (struct expectation){sum / iterations, sum / iterations};
+        return (struct expectation){sum.least / iterations, sum.most / iterations};
     return (struct expectation){fmin(median, mean), fmax(median, mean)};
 }
 

@@ -119,7 +119,7 @@ struct interval tr_matched_change(struct burst_series a, struct burst_series b, 
 {
     const double clearly_better = 0.7;
     struct matches matches = match(a, b);
-    size_t count = matches.count < FEWEST_PAIRS ? 0 : matches.count;
+    size_t count = matches.count;
     double in_time = tr_mad(matches.changes, count),
            clock = power * tr_median(matches.clocks, count);
     struct interval change = {NAN, NAN, NAN};
@@ -136,6 +136,8 @@ struct interval tr_matched_change(struct burst_series a, struct burst_series b, 
         change.low += fmin(clock, 0);
         change.high += fmax(clock, 0);
     }
+    if (count < FEWEST_PAIRS)
+        change.low = change.high = NAN;
     free(matches.changes);
     free(matches.clocks);
     return change;

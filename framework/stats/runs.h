@@ -11,8 +11,9 @@ struct burst_series {
     const struct series *values, *states;
 };
 
-/* The change from pairs of processes that met the same state, or NaN if there are too few. The
- * values vary as the clock's period to this `power`: 1 for a time, -1 for a rate, 0 for a count. */
+/* The change from pairs of processes that met the same state. It is NaN with none, and has no
+ * bounds with very few. The values vary as the clock's period to this `power`: 1 for a time, -1 for
+ * a rate, 0 for a count. */
 struct interval tr_matched_change(struct burst_series a, struct burst_series b, int power,
                                   double luck, double alpha);
 

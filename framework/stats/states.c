@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { NEIGHBOURS = 7 };
-
 struct probes tr_median_probes(const struct probes *probes, size_t count)
 {
     double *values = tr_alloc(count, sizeof *values);
@@ -45,7 +43,7 @@ double tr_disturbance(const double *state)
 double tr_expected_in(const double *state, const double *values, const double *states, size_t count,
                       bool are_times)
 {
-    double distances[NEIGHBOURS + 1], nearest[NEIGHBOURS + 1];
+    double distances[TR_NEIGHBOURS + 1], nearest[TR_NEIGHBOURS + 1];
     size_t found = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -59,7 +57,7 @@ double tr_expected_in(const double *state, const double *values, const double *s
         }
         distances[at] = distance;
         nearest[at] = values[i] * (are_times ? state[STATE_MULTIPLY] / own[STATE_MULTIPLY] : 1);
-        found += found < NEIGHBOURS;
+        found += found < TR_NEIGHBOURS;
     }
     return tr_median(nearest, found);
 }

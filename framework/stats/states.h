@@ -20,8 +20,10 @@ double tr_state_distance(const double *a, const double *b);
 /* A number that orders states, from the least disturbed. */
 double tr_disturbance(const double *state);
 
+enum { TR_NEIGHBOURS = 7 };
+
 /* The value to expect in `state`, given `count` values and the `states` that they were measured in:
- * the median of the few nearest. Times are first scaled to the clock rate of `state`. */
+ * the median of the TR_NEIGHBOURS nearest. Times are first scaled to the clock rate of `state`. */
 double tr_expected_in(const double *state, const double *values, const double *states, size_t count,
                       bool are_times);
 

@@ -135,6 +135,7 @@ static uint64_t end_span(tare_state *state, uint64_t longest)
     uint64_t next = plan(job, longest);
 
     job->span = next == LOOP_ENDS ? SPAN_NONE : next == EMPTY_SPAN ? SPAN_EMPTY : SPAN_WORK;
+    /* A single iteration begins before its input is prepared. */
     if (job->meter.single && job->span == SPAN_WORK && state->inputs)
         touch_meter(job);
     tr_team_announce(&job->team, next);

@@ -184,6 +184,14 @@ def test_processes_are_set_against_those_that_met_the_same_state(compare):
     assert row["ratio"] == pytest.approx(1.1, abs=0.002)
 
 
+def test_a_few_processes_in_common_give_the_estimate_but_no_narrow_interval(compare):
+    new = in_states(100, 1.4)
+    new["cases"][0]["states"][0] = [1000, 3, 1, 1]
+    new["cases"][0]["instruments"]["wall"]["time"]["bursts"][0] = [100 * TIGHT[0]]
+    [row] = compare(in_states(100, 1), new, code=3)["cases"]
+    assert row["verdict"] == "inconclusive" and row["ratio"] == pytest.approx(1, abs=0.002)
+
+
 def test_runs_with_no_state_in_common_say_so_and_still_show_a_doubling(compare):
     done = compare(in_states(100, 1), in_states(100, 1.4), code=3)
     assert verdicts(done) == ["inconclusive"] and "too few states" in done["text"]

@@ -152,9 +152,18 @@ struct estimate tr_estimate_stored(const struct case_sides *sides, const struct 
         change = tr_matched_change((struct burst_series){&before->bursts, &sides->before->states},
                                    (struct burst_series){&after->bursts, &sides->after->states},
                                    tr_clock_power(after->kind), luck_of(sides), sides->alpha);
-    if (isfinite(change.estimate))
-        return (struct estimate){tr_exp_interval(change), absent, .matched = true};
-    if (before->samples.count && after->samples.count)
-        return from_processes(sides, before, after);
-    return from_summaries(&before->summary, &after->summary, sides->alpha);
+    if (isfinite(change.low))
+        return (struct estimate){tr_exp_interval(change), absent, .matched = true, .steady = true};
+    if (!before->samples.count || !after->samples.count)
+        return from_summaries(&before->summary, &after->summary, sides->alpha);
+
+    struct estimate estimate = from_processes(sides, before, after);
+
+    /* Too few pairs for an interval are still far nearer the truth than unlike processes are. */
+    if (isfinite(change.estimate) && isfinite(estimate.ratio.low)) {
+        estimate.ratio = tr_widen_to(estimate.ratio, exp(change.estimate));
+        estimate.ratio.estimate = exp(change.estimate);
+        estimate.steady = true;
+    }
+    return estimate;
 }

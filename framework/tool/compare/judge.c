@@ -172,7 +172,7 @@ static double new_value_of(const struct costs *costs, bool paired)
     const double rounding = 0.001;
     double value = costs->before * costs->estimate.ratio.estimate;
 
-    return (paired || costs->estimate.matched) && costs->before > 0 &&
+    return (paired || costs->estimate.steady) && costs->before > 0 &&
                    fabs(value / costs->after - 1) > rounding
                ? value
                : costs->after;

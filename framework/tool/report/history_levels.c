@@ -26,7 +26,7 @@ static double match_references(const struct history_case *entry, struct burst_se
             tr_matched_change((struct burst_series){&reference->bursts, &reference->states}, run,
                               tr_clock_power(entry->kind), 0, 0.05);
 
-        if (isfinite(change.estimate))
+        if (isfinite(change.low))
             costs[count++] = reference->in_cycles * exp(change.estimate);
     }
     return tr_median(costs, count);

@@ -2,6 +2,7 @@
 #include "plain_run.h"
 
 #include "results/amortise.h"
+#include "runner/gather.h"
 
 static void disturb(uint64_t seed)
 {
@@ -54,6 +55,24 @@ TEST(interruptions_are_not_taken_for_the_programs_own)
     }
     assert_in_range(found[0] + found[1], 0, 2);
     assert_in_range(found[2], 0, 10); /* no probe says what its threads met */
+}
+
+/* The core is shared for all the short processes, and free for the long run. */
+TEST(a_long_run_on_a_calmer_core_is_not_taken_for_a_lower_cost)
+{
+    machine.steady_until = 100;
+    RUN({"a", .cost = 100});
+
+    struct measurements *measured = &program.cases[0].measured;
+    struct long_run *run = measured->long_runs;
+
+    for (size_t i = 0; i < run->count; i++)
+        for (size_t probe = STATE_WIDE; probe < TR_STATE_SIZE; probe++)
+            run->segments[i].state[probe] /= 1.5;
+    measured->all.metrics[0].wholes.values[0] = 100;
+    tr_gather(&program.cases[0]);
+    assert_near(time_of(0)->summary.median, 100 * SIMULATED_SLOWDOWN, 1);
+    assert_true(isnan(time_of(0)->amortised));
 }
 
 TEST(a_corpus_is_walked_to_its_end)
@@ -126,6 +145,7 @@ int main(void)
         SIMULATED(a_cost_by_count_is_spread_over_all_iterations),
         SIMULATED(each_kind_is_found_and_sized_beside_a_neighbour),
         SIMULATED(interruptions_are_not_taken_for_the_programs_own),
+        SIMULATED(a_long_run_on_a_calmer_core_is_not_taken_for_a_lower_cost),
         SIMULATED(a_corpus_is_walked_to_its_end),
         SIMULATED(a_case_without_a_rare_cost_gets_one_long_run_of_half_its_time),
         SIMULATED(more_time_sees_further_and_quick_sees_nothing),
