@@ -2,7 +2,7 @@
  * program to start CUDA, and in a worker never does so itself. */
 #include "cuda.h"
 
-#include "clock.h"
+#include "../clock.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The opencl instrument: the time that devices were busy, from the events of every command. */
 #include "opencl.h"
 
-#include "clock.h"
+#include "../clock.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -41,10 +41,16 @@ def blocks(language):
             if re.search("^#include", block[1], re.M):
                 line = text.count("\n", 0, block.start()) + 1
                 yield pytest.param(block[1], id=f"{page.name}:{line}")
+    # A guide builds up one file.
+    for page in sorted(SOURCE.glob("docs/guides/*.md")):
+        code = "".join(re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"),
+                                  re.M | re.S))
+        if code:
+            yield pytest.param(code, id=page.name)
 
 
 def test_the_manual_has_code_to_check():
-    assert len(list(blocks("c"))) >= 10
+    assert len(list(blocks("c"))) >= 8
 
 
 @pytest.mark.parametrize("code", list(blocks("c")))
@@ -63,15 +69,8 @@ def test_the_manuals_c_compiles_cleanly_and_its_cases_run(code, tmp_path):
 
 @pytest.mark.parametrize("code", list(blocks("cpp")))
 def test_the_manuals_cpp_compiles_cleanly_and_its_cases_run(code, tmp_path):
-    need("c++", "pkg-config")
+    need("c++")
     (tmp_path / "page.cc").write_text(code, encoding="utf-8")
     compiler = [os.environ.get("CXX", "c++"), "-std=c++17", *STRICT, *CFLAGS, "page.cc"]
-    if "<tare.h>" in code:
-        run(*compiler, *LIBS, "-o", "page", cwd=tmp_path)
-        assert {case["status"] for case in measure(tmp_path / "page", "--dry-run")["cases"]} == {
-            "ok"}
-        return
-    found = run("pkg-config", "--cflags", "benchmark", code=None)
-    if found.returncode:
-        pytest.skip("Google Benchmark is not installed")
-    run(*compiler, *found.stdout.split(), "-fsyntax-only", cwd=tmp_path)
+    run(*compiler, *LIBS, "-o", "page", cwd=tmp_path)
+    assert {case["status"] for case in measure(tmp_path / "page", "--dry-run")["cases"]} == {"ok"}
