@@ -168,7 +168,7 @@ def test_another_input_file_of_the_same_size_is_said_too(tmp_path):
 @pytest.mark.parametrize("before, after, warning", [
     (None, "threshold @work = off", "would fail work"),
     ("threshold 1%", "threshold 900%", "would fail work"),
-    ("threshold 500%", "threshold 900%", "would fail nothing more of what was measured"),
+    ("threshold 500%", "threshold 900%", "would fail no further case"),
     ("threshold 900%", "# generous\nthreshold 900%\n", None)])
 def test_rules_that_a_commit_changes_are_said_at_the_top(tmp_path, before, after, warning):
     project = Project(tmp_path).start({".tare-gate": before} if before else {})

@@ -109,7 +109,7 @@ static void advise(const struct paired *paired, struct advice advice, struct str
     size_t beyond = advice.doubtful - advice.curable;
 
     if (advice.curable)
-        tr_strings_addf(notes, "About --%s %g should settle %zu inconclusive row%s.",
+        tr_strings_addf(notes, "About --%s %g may settle %zu inconclusive row%s.",
                         by_pairs ? "processes" : "time",
                         round_up(by_pairs ? advice.pairs : advice.seconds), advice.curable,
                         advice.curable > 1 ? "s" : "");
@@ -136,7 +136,7 @@ static void warn_of_rules(const char *path, const struct strings *spared, struct
 
     tr_strings_addf(warnings,
                     "the rules in %s differ between the sides, and the old ones would fail %s",
-                    path, spared->count ? list : "nothing more of what was measured");
+                    path, spared->count ? list : "no further case");
     free(list);
 }
 

@@ -107,7 +107,7 @@ static void remark_on_whole_cost(struct change *change, const struct metric *bef
 
     if (!old_has && !new_has) {
         tr_remark(change,
-                  "long runs show another change than short processes, and the values are theirs");
+                  "its long runs and its short processes disagree, so the row uses the long runs");
         return;
     }
     tr_remark(change, "on %s a long run costs %s than the first iterations do, %s",
@@ -115,7 +115,7 @@ static void remark_on_whole_cost(struct change *change, const struct metric *bef
               : new_has          ? "the new side"
                                  : "the old side",
               tr_has_rare_cost(shown) ? "more" : "less",
-              change->amortised ? "and the values are the whole costs"
+              change->amortised ? "so the row uses the long runs"
                                 : "and the other side had no long run");
 }
 

@@ -251,6 +251,7 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
     tr_strings_free(&comparison->wanted);
     for (size_t i = 0; comparison->complete && i < rules->threshold_count; i++)
         if (rules->thresholds[i].glob && !any_case_matches(comparison, rules->thresholds[i].glob))
-            tr_strings_addf(&comparison->notes, "The threshold for '%s' matches no case here.",
+            tr_strings_addf(&comparison->notes,
+                            "The threshold for '%s' applies to no case of this comparison.",
                             rules->thresholds[i].glob);
 }
