@@ -264,7 +264,7 @@ def test_flags_go_on_top_of_the_checked_in_rules(compare, tmp_path):
     rows = by_name(compare(old, new, code=1))
     assert [rows[name]["verdict"] for name in names] == ["unchanged", "regressed", "regressed"]
     assert (
-        "matches no case"
+        "applies to no case"
         in compare(old, new, "--threshold", "wall.time@gemm=15%", "--threshold", "@typo=1%")["text"]
     )
 

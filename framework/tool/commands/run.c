@@ -80,7 +80,8 @@ static bool has_instruments(const struct results *results, const struct strings 
 static bool is_done(const struct runs *runs, const char *commit)
 {
     struct results results = {0};
-    bool done = read_earlier(runs, commit, &results) && tr_has_selection(&results, runs->selection) &&
+    bool done = read_earlier(runs, commit, &results) &&
+                tr_has_selection(&results, runs->selection) &&
                 has_instruments(&results, &runs->flags.options.instruments);
 
     tr_results_free(&results);

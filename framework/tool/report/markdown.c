@@ -301,6 +301,7 @@ static void write_case(FILE *stream, const struct result *result)
     owned_cell(stream, rate ? tr_describe_median(rate) : NULL);
 
     struct text others = {0};
+    char *notes = describe_case(result);
 
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
@@ -311,7 +312,7 @@ static void write_case(FILE *stream, const struct result *result)
         free(value);
     }
     owned_cell(stream, tr_text_take(&others));
-    owned_cell(stream, describe_case(result));
+    owned_cell(stream, notes);
     fputs("|\n", stream);
 }
 
