@@ -93,7 +93,7 @@ const struct flag tr_measuring_flags[] = {
     {"cpu", "LIST", tr_flag_text, AT(cpus), "run on these CPUs, such as 2 or 0-3"},
     {"cold", NULL, tr_flag_switch, AT(options.cold), "empty the caches before each iteration"},
     {"instruments", "LIST", tr_flag_list, AT(options.instruments),
-     "wall, perf, kperf, callgrind, rusage, alloc, or your own"},
+     "wall, perf, kperf, callgrind, rusage, alloc, latency, or your own"},
     {"events", "LIST", tr_flag_each, AT(event_lists), "counter events or presets, or @FILE"},
     {"scope", "SCOPE", set_scope, AT(options.thread_scope),
      "count the whole process (default), or one thread"},
