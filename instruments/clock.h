@@ -11,7 +11,8 @@
 #define TR_WALL_CLOCK CLOCK_MONOTONIC
 #endif
 
-static inline double tr_nanoseconds(clockid_t clock)
+/* In ns. */
+static inline double tr_read_clock(clockid_t clock)
 {
     struct timespec now;
 

@@ -36,7 +36,7 @@ static double clock_step(void)
     double step = INFINITY;
 
     for (int i = 0; i < 1000; i++) {
-        double before = tr_nanoseconds(TR_WALL_CLOCK), gap = tr_nanoseconds(TR_WALL_CLOCK) - before;
+        double before = tr_read_clock(TR_WALL_CLOCK), gap = tr_read_clock(TR_WALL_CLOCK) - before;
 
         step = gap > 0 ? fmin(step, gap) : step;
     }
@@ -56,8 +56,8 @@ static double delay_in(const struct latency *latency, double length, long *preem
 {
     double delay = 0;
 
-    for (double done = 0, last = tr_nanoseconds(TR_WALL_CLOCK); done < length;) {
-        double gap = tr_nanoseconds(TR_WALL_CLOCK) - last;
+    for (double done = 0, last = tr_read_clock(TR_WALL_CLOCK); done < length;) {
+        double gap = tr_read_clock(TR_WALL_CLOCK) - last;
         long before = *preempted;
 
         last += gap;
@@ -68,7 +68,7 @@ static double delay_in(const struct latency *latency, double length, long *preem
         *preempted = preemptions();
         delay += *preempted == before ? gap : 0;
         done += RESOLVED * latency->step;
-        last = tr_nanoseconds(TR_WALL_CLOCK);
+        last = tr_read_clock(TR_WALL_CLOCK);
     }
     return delay;
 }
@@ -127,7 +127,7 @@ static struct tare_measurement percentile(const struct latency *latency, double 
 
 static void end_batch(struct latency *latency)
 {
-    double cpu_time = tr_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - latency->cpu_time;
+    double cpu_time = tr_read_clock(CLOCK_THREAD_CPUTIME_ID) - latency->cpu_time;
     size_t cold = (latency->count + COLD_SHARE - 1) / COLD_SHARE;
 
     latency->step = clock_step();
@@ -151,7 +151,7 @@ static void latency_end_iteration(void *self, double nanoseconds)
     if (!latency->begun)
         latency->first = nanoseconds;
     if (!latency->in_batch)
-        latency->cpu_time = tr_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        latency->cpu_time = tr_read_clock(CLOCK_THREAD_CPUTIME_ID);
     if (latency->count < TR_MOST_SINGLES)
         latency->calls[latency->count++] = nanoseconds;
     latency->begun = latency->in_batch = true;

@@ -68,7 +68,7 @@ struct metric *tr_result_metric(const struct result *result, const char *instrum
     return NULL;
 }
 
-const struct metric *tr_result_measured(const struct result *result, const char *full_name)
+const struct metric *tr_result_named(const struct result *result, const char *full_name)
 {
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
@@ -76,9 +76,16 @@ const struct metric *tr_result_measured(const struct result *result, const char 
 
         if (tr_starts_with(full_name, metric->instrument) && full_name[length] == '.' &&
             tr_same(full_name + length + 1, metric->name))
-            return isfinite(metric->summary.median) ? metric : NULL;
+            return metric;
     }
     return NULL;
+}
+
+const struct metric *tr_result_measured(const struct result *result, const char *full_name)
+{
+    const struct metric *metric = tr_result_named(result, full_name);
+
+    return metric && isfinite(metric->summary.median) ? metric : NULL;
 }
 
 const struct metric *tr_result_time(const struct result *result)

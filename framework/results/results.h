@@ -154,9 +154,11 @@ void tr_context_put_commit(json_t *context, const char *commit, bool dirty); /* 
 void tr_result_warn(struct result *result, const char *id, const char *message, const char *cure);
 bool tr_result_warns(const struct result *result, const char *id);
 
-/* Finds a metric, measured or not, by its two names; or a measured one by "instrument.metric". */
+/* Finds a metric, measured or not, by its two names or by "instrument.metric". The last finds only
+ * one that was measured. */
 struct metric *tr_result_metric(const struct result *result, const char *instrument,
                                 const char *name);
+const struct metric *tr_result_named(const struct result *result, const char *full_name);
 const struct metric *tr_result_measured(const struct result *result, const char *full_name);
 
 /* Its measured clock, which is the wall clock only if it has no other; or NULL. */

@@ -116,9 +116,10 @@ struct tare_instrument {
     void (*evict)(void *self) TARE_ZERO_;
 
     /* Optional, for metrics that are `single`. The instrument also gets workers of its own, where
-     * this follows each iteration's last stop, with its wall time. An iteration's first start comes
-     * before its fresh input is prepared. There get_measurement comes only after a batch and covers
-     * all of it, and a time is reported as read. Of the other metrics, only the parts are taken. */
+     * this follows each iteration's last stop, with its wall time. In those workers an
+     * iteration's first start comes before its fresh input is prepared, get_measurement comes only
+     * after a batch and covers all of it, and a time is reported as read. Of the other metrics,
+     * only the parts are taken. */
     void (*end_iteration)(void *self, double nanoseconds) TARE_ZERO_;
 };
 

@@ -180,7 +180,7 @@ static void cuda_start(void *self)
     pthread_mutex_lock(&timeline->lock);
     tr_timeline_clear(timeline);
     pthread_mutex_unlock(&timeline->lock);
-    started = tr_nanoseconds(CLOCK_MONOTONIC);
+    started = tr_read_clock(CLOCK_MONOTONIC);
 }
 
 static void cuda_stop(void *self)
@@ -200,7 +200,7 @@ static void cuda_stop(void *self)
     else if (untraced)
         tr_timeline_fail(timeline, "%s", untraced);
     timeline->used = tried;
-    tr_timeline_close(timeline, tr_nanoseconds(CLOCK_MONOTONIC) - started);
+    tr_timeline_close(timeline, tr_read_clock(CLOCK_MONOTONIC) - started);
     pthread_mutex_unlock(&timeline->lock);
     if (timeline->used && !*devices)
         in_each_context(note_device);

@@ -124,7 +124,7 @@ static void opencl_start(void *self)
     pthread_mutex_lock(&timeline->lock);
     tr_timeline_clear(timeline);
     pthread_mutex_unlock(&timeline->lock);
-    started = tr_nanoseconds(CLOCK_MONOTONIC);
+    started = tr_read_clock(CLOCK_MONOTONIC);
 }
 
 static void opencl_stop(void *self)
@@ -138,7 +138,7 @@ static void opencl_stop(void *self)
     if (has_driver && !tr_layer_is_in_use())
         tr_timeline_fail(timeline, "%s", unlayered);
     timeline->used = *tr_layer_devices();
-    tr_timeline_close(timeline, tr_nanoseconds(CLOCK_MONOTONIC) - started);
+    tr_timeline_close(timeline, tr_read_clock(CLOCK_MONOTONIC) - started);
     pthread_mutex_unlock(&timeline->lock);
 }
 

@@ -153,7 +153,8 @@ struct estimate tr_estimate_stored(const struct case_sides *sides, const struct 
                                    (struct burst_series){&after->bursts, &sides->after->states},
                                    tr_clock_power(after->kind), luck_of(sides), sides->alpha);
     if (isfinite(change.low))
-        return (struct estimate){tr_exp_interval(change), absent, .matched = true, .steady = true};
+        return (struct estimate){tr_exp_interval(change), absent, .matched = true,
+                                 .from_pairs = true};
     if (!before->samples.count || !after->samples.count)
         return from_summaries(&before->summary, &after->summary, sides->alpha);
 
@@ -163,7 +164,7 @@ struct estimate tr_estimate_stored(const struct case_sides *sides, const struct 
     if (isfinite(change.estimate) && isfinite(estimate.ratio.low)) {
         estimate.ratio = tr_widen_to(estimate.ratio, exp(change.estimate));
         estimate.ratio.estimate = exp(change.estimate);
-        estimate.steady = true;
+        estimate.from_pairs = true;
     }
     return estimate;
 }

@@ -8,7 +8,7 @@ struct estimate {
     struct interval ratio;      /* new over old; NaN if the old value is 0 */
     struct interval difference; /* new less old; given only if the old value is 0 */
     bool matched;               /* two stored runs were compared in the same states */
-    bool steady; /* the estimate is from such states, even if too few gave no interval */
+    bool from_pairs; /* the estimate is from such pairs of processes, even if the interval is not */
 };
 
 /* From values taken side by side. If some are 0 or less, the ratio comes from the difference,

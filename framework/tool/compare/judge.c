@@ -86,7 +86,7 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
         tr_strings_merge(metrics, &sides->before->gates);
         if (sides->counted || both_have(sides, instructions))
             tr_strings_add(metrics, instructions);
-        if (tr_result_metric(sides->after, "latency", "p99"))
+        if (tr_result_named(sides->after, tail))
             tr_strings_add(metrics, tail);
     }
     tr_rules_metrics(rules, sides->name, metrics);
@@ -172,7 +172,7 @@ static double new_value_of(const struct costs *costs, bool paired)
     const double rounding = 0.001;
     double value = costs->before * costs->estimate.ratio.estimate;
 
-    return (paired || costs->estimate.steady) && costs->before > 0 &&
+    return (paired || costs->estimate.from_pairs) && costs->before > 0 &&
                    fabs(value / costs->after - 1) > rounding
                ? value
                : costs->after;
@@ -275,19 +275,9 @@ static bool follows_scope(const struct result *result, const struct metric *metr
     return !(time && time->clock) && !tr_same(metric->instrument, "user");
 }
 
-/* Finds a metric by its full name, even if it has no value. */
-static const struct metric *find_metric(const struct result *result, const char *full_name)
-{
-    char *name = tr_copy(full_name), *instrument = strsep(&name, ".");
-    const struct metric *metric = tr_result_metric(result, instrument, name);
-
-    free(instrument);
-    return metric;
-}
-
 static const char *why_unmeasured(const struct result *result, const char *full_name)
 {
-    const struct metric *metric = find_metric(result, full_name);
+    const struct metric *metric = tr_result_named(result, full_name);
 
     return metric && metric->reason ? metric->reason : "it was not measured";
 }
@@ -328,7 +318,7 @@ static void judge_metric(struct comparison *comparison, const struct rules *rule
 
     struct change *change = tr_comparison_add(comparison, sides->name, name, VERDICT_INCONCLUSIVE);
     const struct metric *lacking =
-        before && after ? NULL : find_metric(before ? sides->after : sides->before, name);
+        before && after ? NULL : tr_result_named(before ? sides->after : sides->before, name);
 
     change->unit = tr_copy((after ? after : before)->unit);
     change->kind = (after ? after : before)->kind;
