@@ -30,12 +30,13 @@ struct case_options {
 /* What a case's first process showed, and later rounds corrected. */
 struct batch_plan {
     uint64_t iterations;
-    size_t warm_ups;       /* batches */
-    double pace;           /* the fewest ns that an iteration has taken, with any untimed work */
-    double first_batch;    /* ns, if its batch was given; otherwise 0 */
-    double overhead_share; /* of the elapsed time, if it pauses; otherwise 0 */
-    double least_batch;    /* ns: in a shorter one, the clock itself would show */
-    bool awaited;          /* the body sees where each batch begins */
+    uint64_t most_iterations; /* to which a plain run's batch may grow; or 0 */
+    size_t warm_ups;          /* batches */
+    double pace;              /* the fewest ns that an iteration has taken, with any untimed work */
+    double first_batch;       /* ns, if its batch was given; otherwise 0 */
+    double overhead_share;    /* of the elapsed time, if it pauses; otherwise 0 */
+    double least_batch;       /* ns: in a shorter one, the clock itself would show */
+    bool awaited;             /* the body sees where each batch begins */
 };
 
 /* Some batches in a row, over which the core is taken to be in one state. */

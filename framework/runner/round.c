@@ -32,6 +32,9 @@ static const double warm_up_per_setup = 2, warm_up_share = 0.02;
 /* A branch predictor learns a loop in about so many iterations, which may take so many seconds. */
 static const double learning_iterations = 16, learning_seconds = 4e-3;
 
+/* For how long a worker begins again whenever it loses its CPU: a few of the scheduler's ticks. */
+static const double restart_seconds = 0.01;
+
 /* The clock is mixed in, since an order from --seed alone would favour the same side every time. */
 struct run_state tr_run_state(const struct run_options *options)
 {
@@ -39,15 +42,22 @@ struct run_state tr_run_state(const struct run_options *options)
         .order = tr_random_stream(options->seed, (uint64_t)(1e9 * tr_now(options)))};
 }
 
-static struct calibration calibration_for(const struct round *round, const struct worker *worker)
+/* In ns. */
+static double batch_target(const struct round *round)
 {
     double target = round->paired ? 0 : 1e9 * round->budget.all / batches_per_budget;
+
+    return fmin(fmax(target, shortest_batch), longest_batch);
+}
+
+static struct calibration calibration_for(const struct round *round, const struct worker *worker)
+{
     uint64_t fixed = tr_case_iterations(worker->the_case);
     bool once = tr_runs_once(worker->the_case);
 
     if (fixed)
         return (struct calibration){.iterations = fixed, .reusable = once, .warm_ups = !once};
-    return (struct calibration){.target = fmin(fmax(target, shortest_batch), longest_batch),
+    return (struct calibration){.target = batch_target(round),
                                 .overhead = worker->report.overhead,
                                 .tick = worker->report.tick,
                                 .shortest = worker->report.shortest,
@@ -81,6 +91,7 @@ static bool calibrate_one(const struct round_state *state, struct worker *worker
     }
     worker->the_case->plan = (struct batch_plan){
         .iterations = calibration.iterations,
+        .most_iterations = fixed || state->round->paired ? 0 : 2 * calibration.iterations,
         .warm_ups = calibration.warm_ups,
         .pace = tr_pace_of(&worker->batches[0]),
         .first_batch = fixed ? batch.elapsed : 0,
@@ -132,6 +143,17 @@ static void calibrate(struct round_state *state)
     lengthen_for_helpers(state);
 }
 
+/* A reading depends a little on the batch's size, and a busy core, at as little as half its speed,
+ * makes the first process choose a smaller one. So the size follows the best pace so far, on which
+ * two runs agree. */
+static void follow_pace(double target, struct batch_plan *plan)
+{
+    double fitting = fmin(round(target / plan->pace), (double)plan->most_iterations);
+
+    if (fitting > (double)plan->iterations)
+        plan->iterations = (uint64_t)fitting;
+}
+
 /* Every round warms up by the same rule, since a case's time may depend on how long it has run. */
 static void warm_up(struct round_state *state, bool calibrated)
 {
@@ -150,6 +172,27 @@ static void warm_up(struct round_state *state, bool calibrated)
     if (batches > 0 && !state->sampled)
         tr_warm_up(state, calibrated ? (size_t)batches : 0,
                    exact ? 0 : fmin(warm_up_per_setup * setups, most));
+}
+
+/* Another process that takes the CPU leaves the caches and the branch predictor cold, which no
+ * probe shows. So a worker on its own warms up again, and loses its samples. Workers that take
+ * turns are hit alike. Returns what tr_take_bursts does. */
+static double take_samples(struct round_state *state, bool calibrated)
+{
+    const struct case_state *first = state->workers->the_case;
+
+    if (state->count == 1 && calibrated && tr_follows_probes(first) && first->plan.warm_ups &&
+        !state->options->samples)
+        state->last_restart = tr_now(state->options) + restart_seconds;
+    for (;; state->displaced = false) {
+        warm_up(state, calibrated);
+
+        double spare = tr_take_bursts(state);
+
+        if (!state->displaced)
+            return spare;
+        tr_worker_forget(state->workers);
+    }
 }
 
 /* Gives each side its own copy of its code, except with rusage, whose peak memory would count
@@ -184,6 +227,8 @@ static void open_workers(struct round_state *state, bool calibrated)
     separate(state);
     if (!calibrated)
         calibrate(state);
+    for (size_t i = 0; calibrated && i < state->count; i++)
+        follow_pace(batch_target(state->round), &state->workers[i].the_case->plan);
     state->holding = state->count > 1 && tr_any_threaded(state);
     for (size_t i = 0; i < state->count; i++)
         tr_set_held(state, &state->workers[i], true);
@@ -256,11 +301,12 @@ static bool try_round(struct case_state *const *cases, size_t count, struct roun
         tr_take_runs(&state);
     } else if (state.count) {
         open_workers(&state, calibrated);
-        warm_up(&state, calibrated);
-        if (round->long_run)
+        if (round->long_run) {
+            warm_up(&state, calibrated);
             tr_take_long_run(&state);
-        else
-            spare = tr_take_bursts(&state);
+        } else {
+            spare = take_samples(&state, calibrated);
+        }
     }
 
     bool again = leave(&state);

@@ -23,6 +23,9 @@ static const double variance_ratio = 1, paired_variance_ratio = 10;
 /* A batch that runs only once is cut into parts of so many seconds, so that workers take turns. */
 static const double part_seconds = 2e-3;
 
+/* In ns. A shorter wait may be only the runner waking up. */
+static const double shortest_slice = 5e5;
+
 bool tr_any_threaded(const struct round_state *state)
 {
     bool threaded = false;
@@ -90,10 +93,15 @@ static uint64_t next_size(const struct round_state *state, const struct worker *
                           : total);
 }
 
+/* Whether the worker was off its CPU for a time slice, before the batch or in it. */
+static bool was_displaced(const struct batch *batch)
+{
+    return 1e9 * batch->real - fmax(batch->running, batch->elapsed - batch->lost) > shortest_slice;
+}
+
 /* `jitter` varies the length of the turn's warm-up. Otherwise a cost that recurs once a turn could
  * always fall in the warm-up, and never be measured. */
-static void take_turn(const struct round_state *state, struct worker *worker, bool keep,
-                      uint64_t jitter)
+static void take_turn(struct round_state *state, struct worker *worker, bool keep, uint64_t jitter)
 {
     struct batch_plan *plan = &worker->the_case->plan;
     uint64_t iterations = next_size(state, worker);
@@ -108,6 +116,8 @@ static void take_turn(const struct round_state *state, struct worker *worker, bo
     if (tr_worker_run(worker, iterations, keep, &batch) && iterations == plan->iterations)
         plan->pace = fmin(plan->pace, tr_pace_of(&batch));
     tr_set_held(state, worker, true);
+    if (worker->live && !state->sampled && was_displaced(&batch))
+        state->displaced = tr_now(state->options) < state->last_restart;
 }
 
 static bool take_turns(struct round_state *state, bool keep)
@@ -115,13 +125,13 @@ static bool take_turns(struct round_state *state, bool keep)
     uint64_t jitter = tr_random(&state->round->run->order);
 
     tr_shuffle(&state->round->run->order, state->turns, state->count);
-    for (size_t i = 0; i < state->count; i++) {
+    for (size_t i = 0; i < state->count && !state->displaced; i++) {
         struct worker *worker = &state->workers[state->turns[i]];
 
         if (keep || worker->the_case->plan.warm_ups)
             take_turn(state, worker, keep, jitter);
     }
-    return tr_can_go_on(state);
+    return tr_can_go_on(state) && !state->displaced;
 }
 
 void tr_warm_up(struct round_state *state, size_t batches, double seconds)

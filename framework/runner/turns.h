@@ -12,6 +12,8 @@ struct round_state {
     struct worker *workers;
     size_t *turns, count;
     double start;
+    double last_restart; /* until this time, losing the CPU ends a warm-up or a first burst */
+    bool displaced;      /* that has happened, and they are to begin again */
     bool pinned;
     bool holding; /* workers are stopped outside their turns, since their threads would go on */
     bool sampled; /* each worker has a sample */

@@ -18,7 +18,7 @@ struct simulated_worker {
     const struct simulated_case *in;
     double bias;
     bool held, crashes;
-    size_t cpu, batches;
+    size_t cpu, batches, warm; /* the last: its batches since it lost the CPU */
     uint64_t done;
     double waited;
     uint64_t random, left; /* every process draws the same gaps between rare costs */
@@ -180,7 +180,7 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
     double age = (double)own->batches++, count = (double)iterations;
     double later = in_later_half(in, own->done + iterations) - in_later_half(in, own->done);
     double work = in->cost * own->bias * slowness(simulation) * (count + later * (in->later - 1)) *
-                      (1 + in->cold * pow(0.7, age) + in->growth * age) +
+                      (1 + in->cold * pow(0.7, (double)own->warm) + in->growth * age) +
                   (own->done ? 0 : in->first_use);
     double rare = (double)rare_costs(own, iterations, simulation->clock, 1e-9 * work);
     double running = 1e9 * with_neighbour(simulation, own->cpu, 1e-9 * (work + rare * in->rare));
@@ -190,6 +190,7 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
     assert_true(worker->live && !own->held && iterations > 0);
     own->done += iterations;
     own->waited += waiting;
+    own->warm = waiting > 0 ? 0 : own->warm + 1;
     *batch = (struct batch){iterations,
                             running + waiting + worker->report.overhead,
                             waiting,

@@ -28,7 +28,7 @@ struct simulated_case {
     double first_use; /* ns in a process's first iteration */
 
     double unlucky; /* the share of its processes that are three times slower */
-    double cold;    /* the first batch is slower by this fraction, and each later one by less */
+    double cold;    /* a batch is slower by this fraction on a fresh CPU, and then by less */
     double growth;  /* each batch is slower than the first by this fraction more */
 };
 

@@ -35,6 +35,28 @@ TEST(a_long_time_gives_longer_batches_and_processes)
     assert_int_equal(time_of(0)->bursts.processes, 1000);
 }
 
+TEST(a_busy_start_gives_the_same_batch_size_as_a_quiet_one)
+{
+    for (int busy = 0; busy < 2; busy++) {
+        start_over(1);
+        machine.steady_until = busy ? 0.05 : 0;
+        RUN({"a", .cost = 45000}, {"b", .cost = 100});
+        assert_int_equal(result(0)->iterations, 2);
+        assert_near((double)result(1)->iterations, 1000, 1);
+    }
+}
+
+TEST(a_process_that_loses_its_cpu_warms_up_again)
+{
+    size_t warm = 0, all = 0;
+
+    machine.preemption = 0.2;
+    RUN({"a", .cost = 130000, .cold = 0.3});
+    for (; all < time_of(0)->bursts.count; all++)
+        warm += time_of(0)->bursts.values[all] < 1.003 * 130000;
+    assert_true(all > 40 && 10 * warm >= 9 * all);
+}
+
 TEST(a_slow_set_up_stretches_the_default_budget_to_six_processes)
 {
     RUN({"a", .cost = 100, .setup = 0.3}, {"b", .cost = 100, .setup = 1.2});
@@ -190,6 +212,8 @@ int main(void)
         SIMULATED(each_case_gets_many_processes_spread_over_the_run_with_the_long_runs_among_them),
         SIMULATED(a_case_takes_its_budget),
         SIMULATED(a_long_time_gives_longer_batches_and_processes),
+        SIMULATED(a_busy_start_gives_the_same_batch_size_as_a_quiet_one),
+        SIMULATED(a_process_that_loses_its_cpu_warms_up_again),
         SIMULATED(a_slow_set_up_stretches_the_default_budget_to_six_processes),
         SIMULATED(each_layout_gets_a_process_and_a_slow_case_gets_six),
         SIMULATED(a_time_that_was_given_is_never_stretched),
