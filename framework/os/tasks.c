@@ -141,3 +141,13 @@ int tr_nameless_file(void)
     return fd;
 #endif
 }
+
+bool tr_wrote_nothing(pid_t process)
+{
+    char *path = tr_format("/proc/%ld/io", (long)process), *counts = tr_read_setting(path);
+    bool nothing = counts && strstr(counts, "\nsyscw: 0\n") && strstr(counts, "\nwrite_bytes: 0\n");
+
+    free(counts);
+    free(path);
+    return nothing;
+}

@@ -8,12 +8,16 @@
 #include "os/cpus.h"
 #include "os/features.h"
 #include "os/interrupt.h"
+#include "os/tasks.h"
 #include "os/waits.h"
 #include "runner/devices.h"
 
 #include <math.h>
 
 enum { MOST_METRICS = 4096 };
+
+/* In seconds of CPU time. Shorter set-ups gain too little from running at the same time. */
+static const double slow_setup = 0.02;
 
 static bool lost(struct worker *worker)
 {
@@ -257,20 +261,25 @@ static void note_hidden_features(struct program *program, const struct instrumen
     free(key);
 }
 
-static void open_worker(struct worker *worker)
+static void start_worker(struct worker *worker)
 {
     struct connection *connection = worker->handle = tr_alloc(1, sizeof *connection);
-    struct program *program = worker->the_case->program;
     struct worker_start start = {worker->task.layout, worker->the_case->declared.call,
                                  launcher_of(worker), .devices = tr_may_use_device(worker)};
-    struct message message;
-    bool ready = tr_program_connect(program, start, connection) || lost(worker);
 
-    if (ready) {
+    if (tr_program_connect(worker->the_case->program, start, connection)) {
         put_open(worker, connection);
         tr_connection_ask(connection, "before its loop");
-        ready = await(worker, "ready", false, &message);
     }
+}
+
+static void open_worker(struct worker *worker)
+{
+    struct connection *connection = worker->handle;
+    struct program *program = worker->the_case->program;
+    struct message message;
+    bool ready = await(worker, "ready", false, &message);
+
     tr_identity_check(program, worker->task.layout);
     if (!ready)
         return;
@@ -280,6 +289,8 @@ static void open_worker(struct worker *worker)
         note_hidden_features(program, worker->task.alone, tr_got_text(&message, "features"));
     worker->report.overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->report.setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
+    worker->report.may_overlap =
+        worker->report.setup > slow_setup && tr_wrote_nothing(connection->process.pid);
     worker->report.tick = fmax(tr_got_number(&message, "tick"), 0);
     worker->report.passes = tr_got_count(&message, "passes");
     worker->report.shortest = fmax(tr_got_number(&message, "shortest"), 0);
@@ -411,7 +422,8 @@ static size_t cpus(struct machine *machine)
     return tr_cpus_count();
 }
 
-struct machine tr_real_machine = {.open = open_worker,
+struct machine tr_real_machine = {.start = start_worker,
+                                  .open = open_worker,
                                   .run = run_batch,
                                   .finish = finish_worker,
                                   .hold = hold_worker,

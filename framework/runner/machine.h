@@ -12,6 +12,7 @@ struct batch_order;
 /* runner/worker.h says what each call leaves in the worker. A call that takes no machine can find
  * it in the options of the worker's program. */
 struct machine {
+    void (*start)(struct worker *worker); /* once, before `open`; it doesn't wait for the set-up */
     void (*open)(struct worker *worker);
     void (*run)(struct worker *worker, struct batch_order order, struct batch *batch);
     void (*finish)(struct worker *worker); /* once, however it went */

@@ -212,18 +212,41 @@ static bool may_pin(const struct round_state *state)
     return !tr_any_threaded(state) && !state->options->in_process;
 }
 
+/* Slow set-ups run at the same time, if each has a CPU and the last ones wrote nothing that another
+ * could spoil. */
+static bool can_overlap(const struct round_state *state)
+{
+    bool can = state->count > 1;
+
+    for (size_t i = 0; i < state->count; i++)
+        can &= state->workers[i].the_case->overlaps;
+    return can && may_pin(state) && state->count <= state->machine->cpus(state->machine);
+}
+
 /* A set-up sees all the user's CPUs, but begins on the one that its loop will have, and so warms
- * the right caches. The first process shows whether its case has threads. */
+ * the right caches. */
+static void set_up(struct round_state *state)
+{
+    int cpu =
+        may_pin(state) ? state->machine->choose(state->machine, state->round->run->disturbed) : -1;
+    bool overlapping = can_overlap(state);
+
+    tr_shuffle(&state->round->run->order, state->turns, state->count);
+    for (size_t i = 0; i < state->count; i++) {
+        state->workers[state->turns[i]].task.place = cpu < 0 ? 0 : (size_t)cpu + 1;
+        if (overlapping)
+            tr_worker_start(&state->workers[state->turns[i]]);
+    }
+    for (size_t i = 0; i < state->count && !tr_interrupted(); i++)
+        state->collided |= !tr_worker_open(&state->workers[state->turns[i]]) && overlapping;
+}
+
+/* The first process shows whether its case has threads. */
 static void open_workers(struct round_state *state, bool calibrated)
 {
     struct machine *machine = state->machine;
-    int cpu = may_pin(state) ? machine->choose(machine, state->round->run->disturbed) : -1;
 
-    tr_shuffle(&state->round->run->order, state->turns, state->count);
-    for (size_t i = 0; i < state->count && !tr_interrupted(); i++) {
-        state->workers[state->turns[i]].task.place = cpu < 0 ? 0 : (size_t)cpu + 1;
-        tr_worker_open(&state->workers[state->turns[i]]);
-    }
+    set_up(state);
     separate(state);
     if (!calibrated)
         calibrate(state);
@@ -243,8 +266,8 @@ static bool was_disturbed(const struct machine *machine, const struct measuremen
            !tr_is_quiet(&machine->quiet, measured->bursts[measured->burst_count - 1].state);
 }
 
-/* Whether the round is to be run again: threads showed only after they had been kept to one CPU, or
- * a process failed that is forgiven. */
+/* Whether the round is to be run again: threads showed only after they had been kept to one CPU, a
+ * set-up failed beside another, or a process failed that is forgiven. */
 static bool leave(struct round_state *state)
 {
     bool cramped =
@@ -256,7 +279,7 @@ static bool leave(struct round_state *state)
         tr_worker_finish(&state->workers[i]);
     }
 
-    bool forgiven = false, other_failed = false;
+    bool forgiven = state->collided, other_failed = state->collided;
 
     for (const struct worker *worker = state->workers; worker < state->workers + state->count;
          worker++)
@@ -266,6 +289,9 @@ static bool leave(struct round_state *state)
     /* Recording only some of an interrupted round would put the pairs out of step. */
     for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++) {
         worker->the_case->threaded |= worker->report.threaded;
+        worker->the_case->collides |= state->collided;
+        worker->the_case->overlaps = worker->report.may_overlap && !worker->the_case->collides &&
+                                     !worker->the_case->uses_device;
         if (!tr_interrupted() && !forgiven && ((state->sampled && !cramped) || !worker->finished))
             tr_record(worker);
         if (state->pinned)

@@ -14,8 +14,15 @@ static struct machine *machine_of(const struct worker *worker)
     return worker->the_case->program->options->machine;
 }
 
+void tr_worker_start(struct worker *worker)
+{
+    if (!worker->handle)
+        machine_of(worker)->start(worker);
+}
+
 bool tr_worker_open(struct worker *worker)
 {
+    tr_worker_start(worker);
     machine_of(worker)->open(worker);
     worker->report.instrument_metrics = worker->report.metric_count;
     return worker->live;

@@ -35,6 +35,7 @@ struct worker_report {
     double overhead, tick;         /* of its clock, in ns; a tick of 0 was not seen */
     double shortest;               /* the ns that its instruments need of a batch */
     double setup;                  /* the seconds of CPU time before its loop */
+    bool may_overlap;              /* its set-up is slow, and wrote nothing */
     uint64_t passes;               /* how many times it runs each batch, or 0 for once */
     struct worker_metric *metrics; /* the wall clock, other instruments', then the case's own */
     size_t metric_count, instrument_metrics;
@@ -102,6 +103,9 @@ static inline bool tr_is_timed(const struct worker *worker)
 
 /* The ns that an iteration took, with any untimed work. */
 double tr_pace_of(const struct batch *batch);
+
+/* Lets its set-up begin, ahead of tr_worker_open. */
+void tr_worker_start(struct worker *worker);
 
 /* Each returns whether the worker is still live. A batch that isn't kept leaves no sample. */
 bool tr_worker_open(struct worker *worker); /* learns its metrics, its clock and its set-up */

@@ -22,7 +22,7 @@ struct simulated_worker {
     uint64_t done;
     double waited;
     uint64_t random, left; /* every process draws the same gaps between rare costs */
-    double due;
+    double started, due;
 };
 
 static struct simulation *simulation_of(const struct worker *worker)
@@ -87,10 +87,18 @@ static void end(struct worker *worker, enum status status, const char *reason)
     worker->reason = tr_copy(reason);
 }
 
+static void start_worker(struct worker *worker)
+{
+    struct simulated_worker *own = worker->handle = tr_alloc(1, sizeof *own);
+
+    own->started = simulation_of(worker)->clock;
+    simulation_of(worker)->starting++;
+}
+
 static void open_worker(struct worker *worker)
 {
     struct simulation *simulation = simulation_of(worker);
-    struct simulated_worker *own = worker->handle = tr_alloc(1, sizeof *own);
+    struct simulated_worker *own = worker->handle;
     size_t row = worker->the_case->declared.row;
     const struct simulated_case *in = own->in = &simulation->cases[row];
 
@@ -102,7 +110,8 @@ static void open_worker(struct worker *worker)
     own->due = simulation->clock + in->timer;
     own->crashes = ++simulation->processes[row] == in->crashes ||
                    (in->flaky && simulation->processes[row] % in->flaky == 0);
-    note(worker, (struct event_seen){.kind = OPENED}, spawn_seconds + in->setup);
+    note(worker, (struct event_seen){.kind = OPENED},
+         fmax(spawn_seconds + in->setup - (simulation->clock - own->started), 0));
     *TR_PUSH(worker->report.metrics, worker->report.metric_count) =
         (struct worker_metric){tr_copy("wall"),      tr_copy("time"),   tr_copy("ns"),
                                .better = TARE_LOWER, .kind = KIND_TIME, .clock = true};
@@ -113,7 +122,10 @@ static void open_worker(struct worker *worker)
     worker->report.overhead = worker->report.tick = 20;
     worker->report.setup = in->setup;
     worker->live = true;
+    worker->report.may_overlap = in->setup > 0.02 && !in->writes;
     simulation->running++;
+    if (--simulation->starting && in->collides && !in->skips)
+        end(worker, STATUS_FAILED, "it collides");
     if (in->skips)
         end(worker, STATUS_SKIPPED, "it skips");
 }
@@ -283,9 +295,10 @@ static double now(struct machine *machine)
 
 void simulation_init(struct simulation *simulation)
 {
-    *simulation = (struct simulation){{open_worker, run_batch, finish_worker, hold_worker, waited,
-                                       separate, choose, pin_workers, cpus, .now = now},
-                                      .options = {.seed = 1, .machine = &simulation->machine}};
+    *simulation =
+        (struct simulation){{start_worker, open_worker, run_batch, finish_worker, hold_worker,
+                             waited, separate, choose, pin_workers, cpus, .now = now},
+                            .options = {.seed = 1, .machine = &simulation->machine}};
     tr_strings_add(&simulation->executables, "bench");
     tr_catch_interrupts(false);
 }

@@ -251,7 +251,8 @@ static double seconds_left(const struct paired *paired, const struct paired_case
         return 0;
 
     struct budget budget = budget_of(the_case);
-    double given = (double)paired->options->processes, cost = the_case->last_cost;
+    double given = (double)paired->options->processes;
+    double cost = the_case->spent / fmax((double)the_case->pairs, 1);
     double wanted = fmax(fmax(budget.processes, the_case->granted), PAIRS_FOR_UNCHANGED * cost);
     double pairs = given > 0 ? given * cost
                              : fmax(FEWEST_PAIRS * cost, fmin(wanted, allowance(paired, the_case)));

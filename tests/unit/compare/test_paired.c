@@ -231,6 +231,28 @@ TEST(a_set_up_of_a_second_gets_its_verdict_within_twenty)
     assert_true(machine.clock < 20);
 }
 
+TEST(slow_set_ups_overlap_unless_they_write_or_collide)
+{
+    const struct {
+        size_t cpus;
+        bool writes, collides;
+        size_t pairs;
+    } trials[] = {{2, .pairs = 32},
+                  {1, .pairs = 18},
+                  {2, .writes = true, .pairs = 18},
+                  {2, .collides = true, .pairs = 17}};
+
+    for (size_t i = 0; i < TR_COUNT(trials); i++) {
+        start_over(1);
+        machine.cpus = trials[i].cpus;
+        OLD({"a", .cost = 100, .setup = 0.24});
+        NEW({"a", .cost = 101, .setup = 0.24, .writes = trials[i].writes,
+             .collides = trials[i].collides});
+        assert_int_equal(compare()->verdict, VERDICT_UNCHANGED);
+        assert_near((double)comparison.changes->pairs, (double)trials[i].pairs, 1);
+    }
+}
+
 TEST(a_change_in_one_process_of_five_is_never_unchanged)
 {
     for (uint64_t seed = 0; seed < 100; seed++) {
@@ -482,6 +504,7 @@ int main(void)
         SIMULATED(the_long_runs_take_turns_at_equal_iterations),
         SIMULATED(a_long_batch_that_runs_once_is_cut_into_turns_that_cancel_the_drift),
         SIMULATED(a_set_up_of_a_second_gets_its_verdict_within_twenty),
+        SIMULATED(slow_set_ups_overlap_unless_they_write_or_collide),
         SIMULATED(a_change_in_one_process_of_five_is_never_unchanged),
         SIMULATED(a_batch_that_one_side_asks_for_is_run_by_both),
         SIMULATED(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned),
