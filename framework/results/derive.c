@@ -100,6 +100,7 @@ static void fill(struct metric *made, const struct rule *rule, const struct metr
 
     made->samples = divide(rule, &top->samples, bottom ? &bottom->samples : NULL, amount);
     made->bursts = divide(rule, &top->bursts, bottom ? &bottom->bursts : NULL, amount);
+    made->turns = divide(rule, &top->turns, bottom ? &bottom->turns : NULL, amount);
     made->wholes = divide(rule, &top->wholes, bottom ? &bottom->wholes : NULL, amount);
     /* One ratio with no interval is then all that is known. */
     if (!made->samples.count)

@@ -184,6 +184,7 @@ void tr_metric_free(struct metric *metric)
     free(metric->reason);
     tr_series_free(&metric->samples);
     tr_series_free(&metric->bursts);
+    tr_series_free(&metric->turns);
     tr_series_free(&metric->wholes);
     json_decref(metric->parts);
 }

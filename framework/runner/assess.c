@@ -15,6 +15,7 @@ static void withdraw(struct metric *metric)
 {
     tr_series_free(&metric->samples);
     tr_series_free(&metric->bursts);
+    tr_series_free(&metric->turns);
     metric->summary = tr_summarise(&metric->samples);
     metric->amortised = NAN;
     tr_replace(&metric->reason, "the timed work is too short for the clock to see\n"
@@ -79,8 +80,8 @@ static void set_speedup(struct case_state *variant)
     const struct series *a = totals_of(variant, own), *b = totals_of(baseline, reference);
 
     if (!(tr_has_rare_cost(own) || tr_has_rare_cost(reference)) || !tr_are_paired(a, b)) {
-        a = &own->bursts;
-        b = &reference->bursts;
+        a = &own->turns;
+        b = &reference->turns;
     }
     if (tr_are_paired(a, b))
         variant->result->speedup = tr_paired_ratio(a, b, 1, 0.05);

@@ -222,7 +222,6 @@ static void copy_singles(const struct result *all, const struct metric *from, st
                 collect(&samples, from->samples.values[at]);
         end_process(&samples, false);
     }
-    tr_series_copy(&from->samples, &to->bursts);
     free(sorted);
 }
 
@@ -245,6 +244,10 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(all, &to->samples);
         tr_series_copy(all, &to->bursts);
     }
+    if (to->samples.count)
+        tr_series_copy(from == measured->all.metrics && measured->turns.count ? &measured->turns
+                                                                              : all,
+                       &to->turns);
     to->reason = to->samples.count ? NULL : tr_copy(from->reason);
     to->below = to->reason && from->below > 0
                     ? tr_shorten(fmax(from->below, tr_median(all->values, all->count)))
@@ -305,6 +308,7 @@ static void add_cycles(const struct case_state *the_case, const bool *chosen, st
             end_process(&bursts, false);
         }
     }
+    tr_series_copy(&cycles->bursts, &cycles->turns);
     cycles->summary = tr_summarise(&cycles->samples);
     for (size_t i = 0; i < time.wholes.count; i++)
         tr_series_add(&cycles->wholes,
@@ -335,10 +339,6 @@ void tr_gather(struct case_state *the_case)
         if (!tr_is_of_idle_device(the_case, &measured->all.metrics[i]))
             copy_metric(the_case, chosen, &measured->all.metrics[i]);
     tr_gate_on_devices(the_case);
-    if (result->metric_count && measured->turns.count) {
-        tr_series_free(&result->metrics->bursts);
-        tr_series_copy(&measured->turns, &result->metrics->bursts);
-    }
     if (result->metric_count && tr_has_states(result, result->metrics))
         add_cycles(the_case, chosen, result->metrics[0]);
     free(chosen);

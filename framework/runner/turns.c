@@ -17,8 +17,9 @@ static const double burst_seconds = 8e-4, long_batch = 0.02;
 enum { SHORTEST_BURST = 3, LONGEST_BURST = 8 };
 
 /* Roughly the variance among one process's samples, over that among processes. In a pair, what both
- * processes share cancels out of the second, so the ratio is higher. */
-static const double variance_ratio = 1, paired_variance_ratio = 10;
+ * processes share cancels out of the second, so the ratio is higher. A busy sibling thread raises
+ * it again, since it comes and goes between two turns. */
+static const double variance_ratio = 1, paired_variance_ratio = 10, busy_variance_ratio = 100;
 
 /* A batch that runs only once is cut into parts of so many seconds, so that workers take turns. */
 static const double part_seconds = 2e-3;
@@ -176,11 +177,28 @@ static bool take_burst(struct round_state *state, size_t done)
     return state->sampled = true;
 }
 
+/* The share of a worker's batches after which its core was not quiet. */
+static double busy_share(const struct round_state *state, const struct worker *worker)
+{
+    size_t busy = 0;
+
+    for (size_t i = 0; i < worker->batch_count; i++) {
+        double ratio = tr_wide_ratio(worker->batches[i].probes);
+
+        busy += ratio > 0 && !tr_same_idle(ratio, state->machine->quiet.idle);
+    }
+    return (double)busy / fmax((double)worker->batch_count, 1);
+}
+
 /* The optimum of two-stage sampling (Kalibera and Jones, 2013): the samples in a process grow with
  * the root of what it cost to start. */
 static double seconds_worth_sampling(const struct round_state *state, double start)
 {
-    double ratio = state->round->paired ? paired_variance_ratio : variance_ratio;
+    double ratio =
+        !state->round->paired ? variance_ratio
+        : tr_follows_probes(state->workers->the_case)
+            ? fmax(paired_variance_ratio, busy_variance_ratio * busy_share(state, state->workers))
+            : paired_variance_ratio;
 
     return sqrt(ratio * start * (double)state->count * shortest_batch(state));
 }
@@ -188,15 +206,17 @@ static double seconds_worth_sampling(const struct round_state *state, double sta
 double tr_take_bursts(struct round_state *state)
 {
     double begin = tr_now(state->options);
-    double end = fmax(state->start + state->round->seconds,
-                      begin + seconds_worth_sampling(state, begin - state->start));
     bool served = state->sampled,
          going = take_burst(state, served) && !served && !state->options->samples;
     double most = most_bursts * fmax(state->round->budget.all, 1);
     double needed = tr_now(state->options), now = needed;
 
-    for (size_t done = 1; going && (double)done < most && now + (now - begin) / (double)done < end;
-         done++) {
+    for (size_t done = 1; going && (double)done < most; done++) {
+        double end = fmax(state->start + state->round->seconds,
+                          begin + seconds_worth_sampling(state, begin - state->start));
+
+        if (now + (now - begin) / (double)done >= end)
+            break;
         going = take_burst(state, 0);
         now = tr_now(state->options);
     }

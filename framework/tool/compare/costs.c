@@ -33,7 +33,7 @@ static double stretch(double ratio, double factor)
 static struct interval undilute(struct interval ratio, const struct metric *faster)
 {
     const double most = 1.5;
-    double shared = tr_median(faster->bursts.values, faster->bursts.count);
+    double shared = tr_median(faster->turns.values, faster->turns.count);
     double factor = fmin(fmax(shared / faster->summary.median, 1), most);
 
     if (!(ratio.low > 0))
@@ -48,8 +48,8 @@ static struct costs compare_paired(const struct case_sides *sides, const struct 
 {
     struct costs costs = {before->summary.median, .after = after->summary.median};
 
-    costs.estimate = tr_are_paired(&before->bursts, &after->bursts)
-                         ? tr_estimate_paired(&before->bursts, &after->bursts, costs.before,
+    costs.estimate = tr_are_paired(&before->turns, &after->turns)
+                         ? tr_estimate_paired(&before->turns, &after->turns, costs.before,
                                               sides->layouts, sides->alpha)
                          : tr_estimate_stored(sides, before, after);
     if (sides->in_turns && after == tr_result_time(sides->after))

@@ -249,7 +249,7 @@ static void judge_values(struct change *change, const struct rules *rules,
     set_threshold(change, rules, sides, after);
     change->pairs = !sides->paired    ? 0
                     : costs.amortised ? after->wholes.processes
-                                      : after->bursts.processes;
+                                      : after->turns.processes;
     change->ratio = costs.estimate.ratio;
     if (change->ratio.low < 0 && extent_of(before).low >= 0 && extent_of(after).low >= 0)
         change->ratio =

@@ -13,7 +13,7 @@ struct case_sides {
     const char *name;
     const struct result *before, *after;
     bool paired;
-    bool in_turns;    /* its time's bursts are the CPU times of a command that took turns */
+    bool in_turns;    /* its time's turns are the CPU times of a command that took turns */
     bool counted;     /* before it is measured: Callgrind is going to count it */
     bool same_link;   /* two stored runs are of one build, or each across layouts */
     bool two_scopes;  /* one run counted a thread, and the other its whole process */

@@ -36,6 +36,7 @@ static void fill(struct result *result, size_t processes, bool with_states, uint
         tr_series_add(&metric->samples, values, 3);
         tr_series_add(&result->probe, values + 3, 1);
         tr_series_add(&metric->bursts, values, 1);
+        tr_series_add(&metric->turns, values, 1);
         if (with_states)
             tr_series_add(&result->states, (double[]){values[3] / 1000, 3 + values[2] / 1e5, 1, 1},
                           4);
@@ -85,7 +86,7 @@ TEST(a_change_in_turns_is_set_against_the_time_alone)
 
         for (size_t pair = 0; pair < 10; pair++) {
             tr_series_add(&time->samples, &(double){side ? 110 : 100}, 1);
-            tr_series_add(&time->bursts, &(double){side ? 130 : 120}, 1);
+            tr_series_add(&time->turns, &(double){side ? 130 : 120}, 1);
         }
         time->summary = tr_summarise(&time->samples);
         time->clock = true;

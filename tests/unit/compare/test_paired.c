@@ -231,6 +231,24 @@ TEST(a_set_up_of_a_second_gets_its_verdict_within_twenty)
     assert_true(machine.clock < 20);
 }
 
+TEST(a_pair_takes_more_turns_on_a_busy_core)
+{
+    double turns[2];
+
+    for (size_t busy = 0; busy < 2; busy++) {
+        start_over(1);
+        machine.busy[0] = busy ? 0.7 : 0;
+        OLD({"a", .cost = 100, .setup = 0.01});
+        NEW({"a", .cost = 101, .setup = 0.01});
+        assert_near(compare()->ratio.estimate, 1.01, 1e-4);
+
+        const struct series *all = &tr_result_time(paired.programs->sides[0].results.cases)->turns;
+
+        turns[busy] = (double)all->count / (double)all->processes;
+    }
+    assert_true(turns[1] > 1.5 * turns[0]);
+}
+
 TEST(slow_set_ups_overlap_unless_they_write_or_collide)
 {
     const struct {
@@ -504,6 +522,7 @@ int main(void)
         SIMULATED(the_long_runs_take_turns_at_equal_iterations),
         SIMULATED(a_long_batch_that_runs_once_is_cut_into_turns_that_cancel_the_drift),
         SIMULATED(a_set_up_of_a_second_gets_its_verdict_within_twenty),
+        SIMULATED(a_pair_takes_more_turns_on_a_busy_core),
         SIMULATED(slow_set_ups_overlap_unless_they_write_or_collide),
         SIMULATED(a_change_in_one_process_of_five_is_never_unchanged),
         SIMULATED(a_batch_that_one_side_asks_for_is_run_by_both),

@@ -60,7 +60,7 @@ static void measure(const char *instrument, const char *name, const char *unit, 
         metric->clock = tr_same(name, "time");
         for (size_t process = 0; process < 10; process++) {
             tr_series_add(&metric->samples, &value, 1);
-            tr_series_add(&metric->bursts, &value, 1);
+            tr_series_add(&metric->turns, &value, 1);
         }
         metric->summary = tr_summarise(&metric->samples);
     }

@@ -1,13 +1,16 @@
-/* CPU quotas and kinds of core, from a made-up /proc and /sys; and waits for a CPU. */
+/* CPU quotas and kinds of core, from a made-up /proc and /sys; waits for a CPU; and writes. */
 #include "../unit.h"
 #include "base/memory.h"
 #include "os/cpus.h"
 #include "os/quota.h"
+#include "os/tasks.h"
 #include "os/waits.h"
 #include "tool/sides/tree.h"
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
 static char *root;
 
@@ -127,6 +130,35 @@ TEST(only_time_slices_of_other_processes_are_taken_off)
     tr_waits_close(&waits);
 }
 
+TEST(a_process_has_written_once_it_writes_a_file_but_not_for_what_it_sends)
+{
+    int ends[2];
+    char byte = 0;
+
+    if (access("/proc/self/io", R_OK) != 0) {
+        print_message("# this system doesn't count what a process writes\n");
+        skip();
+    }
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+
+    pid_t child = fork();
+
+    for (int step = 0; child == 0; step++) {
+        if (step == 1)
+            put("file", "text");
+        if (send(ends[1], &byte, 1, 0) != 1 || read(ends[1], &byte, 1) != 1 || step == 1)
+            _exit(0);
+    }
+    for (int step = 0; step < 2; step++) {
+        assert_int_equal(read(ends[0], &byte, 1), 1);
+        assert_int_equal(tr_wrote_nothing(child), step == 0);
+        assert_int_equal(write(ends[0], &byte, 1), 1);
+    }
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 #define WITH_ROOT(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -136,6 +168,7 @@ int main(void)
         WITH_ROOT(the_least_quota_of_a_group_and_those_above_it_counts),
         WITH_ROOT(a_container_has_its_first_version_group_at_the_top),
         WITH_ROOT(only_time_slices_of_other_processes_are_taken_off),
+        WITH_ROOT(a_process_has_written_once_it_writes_a_file_but_not_for_what_it_sends),
         WITH_ROOT(a_thread_keeps_to_the_fastest_kind_of_core),
     };
 

@@ -4,6 +4,7 @@
 #include "protocol/channel.h"
 
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static struct channel sender, receiver;
@@ -11,7 +12,7 @@ static struct message message;
 
 static int set_up(__attribute__((unused)) void **unused)
 {
-    int ends[2] = {-1, -1}, failed = pipe(ends);
+    int ends[2] = {-1, -1}, failed = socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
 
     receiver.fd = ends[0];
     sender.fd = ends[1];
