@@ -142,12 +142,16 @@ int tr_nameless_file(void)
 #endif
 }
 
-bool tr_wrote_nothing(pid_t process)
+bool tr_kept_to_itself(size_t known)
 {
-    char *path = tr_format("/proc/%ld/io", (long)process), *counts = tr_read_setting(path);
-    bool nothing = counts && strstr(counts, "\nsyscw: 0\n") && strstr(counts, "\nwrite_bytes: 0\n");
+    char *counts = tr_read_setting("/proc/self/io"), *wanted = tr_format("\nwchar: %zu\n", known);
+    struct text maps = {0};
+    bool kept = counts && strstr(counts, wanted) && strstr(counts, "\nwrite_bytes: 0\n") &&
+                tr_read_bytes("/proc/self/maps", SIZE_MAX, &maps, &(struct error){{0}}) &&
+                !strstr(maps.data, " rw-s ");
 
+    tr_text_free(&maps);
+    free(wanted);
     free(counts);
-    free(path);
-    return nothing;
+    return kept;
 }

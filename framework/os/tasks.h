@@ -31,8 +31,8 @@ double tr_peak_bytes(const struct rusage *usage);
 /* An empty file with no name, in memory if possible, and closed at an exec; or -1. */
 int tr_nameless_file(void);
 
-/* Whether a process, with the children that it has waited for, is known to have written nothing to
- * any file or pipe so far. */
-bool tr_wrote_nothing(pid_t process);
+/* Whether this process is known to have written just `known` bytes so far, to any file or pipe, and
+ * to have no memory through which it could write to another process. */
+bool tr_kept_to_itself(size_t known);
 
 #endif

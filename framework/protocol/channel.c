@@ -10,7 +10,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static const char digits[] = "0123456789abcdef";
@@ -97,10 +96,10 @@ bool tr_channel_flush(struct channel *channel)
     size_t length = channel->out.length;
 
     channel->out.length = 0;
+    channel->sent += length;
     crossings++;
-    /* Unlike `write`, `send` doesn't count against tr_wrote_nothing. */
     for (size_t sent = 0; sent < length;) {
-        ssize_t wrote = send(channel->fd, channel->out.data + sent, length - sent, 0);
+        ssize_t wrote = write(channel->fd, channel->out.data + sent, length - sent);
 
         if (wrote < 0 && errno != EINTR)
             return false;

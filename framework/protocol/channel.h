@@ -34,6 +34,7 @@ struct channel {
     int fd;
     struct text out, in;
     size_t taken; /* how much of `in` has been handed out */
+    size_t sent;  /* bytes so far */
 };
 
 /* Begin a line, and add fields to it. NULL, NaN and a count of 0 are left out. */

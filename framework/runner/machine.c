@@ -8,16 +8,12 @@
 #include "os/cpus.h"
 #include "os/features.h"
 #include "os/interrupt.h"
-#include "os/tasks.h"
 #include "os/waits.h"
 #include "runner/devices.h"
 
 #include <math.h>
 
 enum { MOST_METRICS = 4096 };
-
-/* In seconds of CPU time. Shorter set-ups gain too little from running at the same time. */
-static const double slow_setup = 0.02;
 
 static bool lost(struct worker *worker)
 {
@@ -289,8 +285,7 @@ static void open_worker(struct worker *worker)
         note_hidden_features(program, worker->task.alone, tr_got_text(&message, "features"));
     worker->report.overhead = fmax(tr_got_number(&message, "overhead"), 0);
     worker->report.setup = 1e-9 * fmax(tr_got_number(&message, "setup"), 0);
-    worker->report.may_overlap =
-        worker->report.setup > slow_setup && tr_wrote_nothing(connection->process.pid);
+    worker->report.may_overlap = tr_got_count(&message, "overlaps");
     worker->report.tick = fmax(tr_got_number(&message, "tick"), 0);
     worker->report.passes = tr_got_count(&message, "passes");
     worker->report.shortest = fmax(tr_got_number(&message, "shortest"), 0);

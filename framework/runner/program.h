@@ -86,16 +86,16 @@ struct case_state {
     bool over; /* skipped or failed */
     bool threaded, checkable, checked;
     bool uses_device;
-    bool overlaps, collides; /* its set-up may run beside another; it has failed there */
-    bool runs_unknown_code;  /* on a device, in a child, or in a library that it has unloaded */
-    bool paired;             /* it is one side of a comparison */
-    bool forgiven;           /* it is the old side, so a process that fails may be left out */
-    size_t losses;           /* how many failed processes have been left out */
-    char *clash;             /* how it failed beside the others of its round, or NULL */
-    char *apart;             /* why a command can't take turns, or NULL */
-    bool output_varies;      /* a command's, from run to run */
-    bool changed;            /* since it was last assessed */
-    double idle;             /* the machine's idle ratio when it was last assessed */
+    bool overlaps;          /* its set-up may run beside another */
+    bool runs_unknown_code; /* on a device, in a child, or in a library that it has unloaded */
+    bool paired;            /* it is one side of a comparison */
+    bool forgiven;          /* it is the old side, so a process that fails may be left out */
+    size_t losses;          /* how many failed processes have been left out */
+    char *clash;            /* how it failed beside the others of its round, or NULL */
+    char *apart;            /* why a command can't take turns, or NULL */
+    bool output_varies;     /* a command's, from run to run */
+    bool changed;           /* since it was last assessed */
+    double idle;            /* the machine's idle ratio when it was last assessed */
 };
 
 /* Makes the executable of a layout when it is first needed. */

@@ -212,8 +212,7 @@ static bool may_pin(const struct round_state *state)
     return !tr_any_threaded(state) && !state->options->in_process;
 }
 
-/* Slow set-ups run at the same time, if each has a CPU and the last ones wrote nothing that another
- * could spoil. */
+/* Slow set-ups run at the same time, if each has a CPU and the last ones only computed. */
 static bool can_overlap(const struct round_state *state)
 {
     bool can = state->count > 1;
@@ -238,7 +237,7 @@ static void set_up(struct round_state *state)
             tr_worker_start(&state->workers[state->turns[i]]);
     }
     for (size_t i = 0; i < state->count && !tr_interrupted(); i++)
-        state->collided |= !tr_worker_open(&state->workers[state->turns[i]]) && overlapping;
+        tr_worker_open(&state->workers[state->turns[i]]);
 }
 
 /* The first process shows whether its case has threads. */
@@ -266,8 +265,8 @@ static bool was_disturbed(const struct machine *machine, const struct measuremen
            !tr_is_quiet(&machine->quiet, measured->bursts[measured->burst_count - 1].state);
 }
 
-/* Whether the round is to be run again: threads showed only after they had been kept to one CPU, a
- * set-up failed beside another, or a process failed that is forgiven. */
+/* Whether the round is to be run again: threads showed only after they had been kept to one CPU, or
+ * a process failed that is forgiven. */
 static bool leave(struct round_state *state)
 {
     bool cramped =
@@ -279,7 +278,7 @@ static bool leave(struct round_state *state)
         tr_worker_finish(&state->workers[i]);
     }
 
-    bool forgiven = state->collided, other_failed = state->collided;
+    bool forgiven = false, other_failed = false;
 
     for (const struct worker *worker = state->workers; worker < state->workers + state->count;
          worker++)
@@ -289,9 +288,7 @@ static bool leave(struct round_state *state)
     /* Recording only some of an interrupted round would put the pairs out of step. */
     for (struct worker *worker = state->workers; worker < state->workers + state->count; worker++) {
         worker->the_case->threaded |= worker->report.threaded;
-        worker->the_case->collides |= state->collided;
-        worker->the_case->overlaps = worker->report.may_overlap && !worker->the_case->collides &&
-                                     !worker->the_case->uses_device;
+        worker->the_case->overlaps = worker->report.may_overlap && !worker->the_case->uses_device;
         if (!tr_interrupted() && !forgiven && ((state->sampled && !cramped) || !worker->finished))
             tr_record(worker);
         if (state->pinned)

@@ -15,9 +15,8 @@ struct round_state {
     double last_restart; /* until this time, losing the CPU ends a warm-up or a first burst */
     bool displaced;      /* that has happened, and they are to begin again */
     bool pinned;
-    bool collided; /* set-ups ran at the same time, and one failed */
-    bool holding;  /* workers are stopped outside their turns, since their threads would go on */
-    bool sampled;  /* each worker has a sample */
+    bool holding; /* workers are stopped outside their turns, since their threads would go on */
+    bool sampled; /* each worker has a sample */
 };
 
 /* turns.c */

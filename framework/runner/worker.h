@@ -35,7 +35,7 @@ struct worker_report {
     double overhead, tick;         /* of its clock, in ns; a tick of 0 was not seen */
     double shortest;               /* the ns that its instruments need of a batch */
     double setup;                  /* the seconds of CPU time before its loop */
-    bool may_overlap;              /* its set-up is slow, and wrote nothing */
+    bool may_overlap;              /* its set-up is slow, and only computed */
     uint64_t passes;               /* how many times it runs each batch, or 0 for once */
     struct worker_metric *metrics; /* the wall clock, other instruments', then the case's own */
     size_t metric_count, instrument_metrics;

@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/features.h"
 #include "os/pages.h"
+#include "os/tasks.h"
 #include "worker/probes.h"
 #include "worker/samples.h"
 
@@ -45,6 +46,24 @@ static void put_helpers(struct job *job, struct usage_so_far usage)
     job->loads = loads;
 }
 
+long tr_sleeps_so_far(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* Whether the set-up is slow enough to gain from running beside another, and could not disturb it.
+ * One that has asked a server or a child for anything has slept until the answer came. */
+static bool may_overlap(const struct job *job, double seconds)
+{
+    const double slow = 0.02;
+
+    return seconds > slow && tr_sleeps_so_far() == job->sleeps_at_start &&
+           tr_kept_to_itself(job->channel->sent);
+}
+
 void tr_put_ready(struct job *job)
 {
     struct usage_so_far usage = tr_usage_so_far();
@@ -56,6 +75,7 @@ void tr_put_ready(struct job *job)
     tr_put_number(job->channel, "tick", tr_meter_tick(&job->meter));
     tr_put_number(job->channel, "shortest", job->meter.shortest);
     tr_put_number(job->channel, "setup", round(1e9 * (usage.process - job->at_start.process)));
+    tr_put_count(job->channel, "overlaps", may_overlap(job, usage.process - job->at_start.process));
     tr_put_count(job->channel, "passes", job->meter.last_pass ? job->meter.last_pass + 1 : 0);
     tr_put_text(job->channel, "features", features);
     free(features);

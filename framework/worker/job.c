@@ -153,6 +153,7 @@ static void start_job(struct job *job, size_t row)
         if (job->cells[i].threads)
             threads = (size_t)job->cells[i].number;
     job->at_start = tr_usage_so_far();
+    job->sleeps_at_start = tr_sleeps_so_far();
     job->cold |= job->family->cold != 0;
     job->has_untimed_work = job->cold;
     pthread_mutex_init(&job->lock, NULL);

@@ -95,6 +95,7 @@ struct job {
         double process, thread; /* seconds on a CPU */
         long children;          /* page faults of those that have ended */
     } at_start;
+    long sleeps_at_start;
     struct loads loads;    /* of libraries, by the last report */
     double thread_seconds; /* by the end of the last batch */
     struct waits waits;
@@ -116,6 +117,7 @@ struct job {
 
 /* batch.c: the first thread's exchange with the runner, between batches. */
 struct usage_so_far tr_usage_so_far(void);
+long tr_sleeps_so_far(void); /* how often this process has given up its CPU */
 void tr_put_ready(struct job *job);
 void tr_put_batch(struct job *job);
 struct batch_request tr_await_request(struct job *job); /* of 0 iterations, if the loop is over */

@@ -127,6 +127,32 @@ def test_sides_that_cannot_run_at_once_take_turns_as_processes(tmp_path, flags, 
     assert row["ratio"] == pytest.approx(3) and "can't run at once" in row["note"]
 
 
+@pytest.mark.parametrize("does", ['write(fd, "", 1)', "usleep(1000)",
+                                  "mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)"])
+def test_slow_set_ups_that_do_more_than_compute_never_run_at_once(tmp_path, does):
+    source = STATED + """
+        #include <sys/mman.h>
+        #include <time.h>
+        BENCHMARK(prepares)
+        {
+            int fd = open("lock", O_CREAT | O_RDWR, 0644);
+            if (flock(fd, LOCK_EX | LOCK_NB))
+                tare_fail(state, "another set-up is under way");
+            TARE_KEEP(DOES);
+            for (clock_t end = clock() + CLOCKS_PER_SEC / 30; clock() < end;)
+                continue;
+            close(fd);
+            body(state);
+        }"""
+    for name in "old", "new":
+        (tmp_path / name).mkdir()
+    old, new = (build(tmp_path / name, source, f"-DCOST={cost}", f"-DDOES={does}")
+                for name, cost in (("old", 100), ("new", 300)))
+    done = tare("compare", old, new, "--filter=prepares", "--processes=5", "--quick", "--explain=0",
+                cwd=tmp_path, code=1)
+    assert "regressed" in done.stdout
+
+
 def test_variants_that_cannot_run_at_once_do_too(tmp_path):
     bench = build(tmp_path, STATED + """
         BENCHMARK(rival, .baseline = "locks")

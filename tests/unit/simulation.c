@@ -92,7 +92,6 @@ static void start_worker(struct worker *worker)
     struct simulated_worker *own = worker->handle = tr_alloc(1, sizeof *own);
 
     own->started = simulation_of(worker)->clock;
-    simulation_of(worker)->starting++;
 }
 
 static void open_worker(struct worker *worker)
@@ -124,8 +123,6 @@ static void open_worker(struct worker *worker)
     worker->live = true;
     worker->report.may_overlap = in->setup > 0.02 && !in->writes;
     simulation->running++;
-    if (--simulation->starting && in->collides && !in->skips)
-        end(worker, STATUS_FAILED, "it collides");
     if (in->skips)
         end(worker, STATUS_SKIPPED, "it skips");
 }

@@ -15,8 +15,8 @@ struct simulated_case {
     size_t flaky;   /* or in one of every so many */
     int answer;     /* its declared output, or 0 for none */
     bool threaded, skips, sleeps, at_random, once;
-    bool writes, collides; /* its set-up writes a file; it fails while another is under way */
-    double time;           /* its own options */
+    bool writes; /* a file, in its set-up */
+    double time; /* its own options */
     uint64_t iterations;
 
     double rare;     /* ns, with an allocation, that it pays now and then: */
@@ -59,7 +59,7 @@ struct simulation {
     struct strings executables, arguments;
     double clock;
     bool pinned;
-    size_t cpu, starting, running;
+    size_t cpu, running;
     struct simulated_case cases[16];
     size_t case_count, processes[16];
     struct event_seen *events;

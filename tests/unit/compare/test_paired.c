@@ -249,25 +249,21 @@ TEST(a_pair_takes_more_turns_on_a_busy_core)
     assert_true(turns[1] > 1.5 * turns[0]);
 }
 
-TEST(slow_set_ups_overlap_unless_they_write_or_collide)
+TEST(slow_set_ups_overlap_if_each_has_a_cpu_and_only_computes)
 {
     const struct {
         size_t cpus;
-        bool writes, collides;
-        size_t pairs;
-    } trials[] = {{2, .pairs = 32},
-                  {1, .pairs = 18},
-                  {2, .writes = true, .pairs = 18},
-                  {2, .collides = true, .pairs = 17}};
+        bool writes;
+        double pairs;
+    } trials[] = {{2, false, 32}, {1, false, 18}, {2, true, 18}};
 
     for (size_t i = 0; i < TR_COUNT(trials); i++) {
         start_over(1);
         machine.cpus = trials[i].cpus;
         OLD({"a", .cost = 100, .setup = 0.24});
-        NEW({"a", .cost = 101, .setup = 0.24, .writes = trials[i].writes,
-             .collides = trials[i].collides});
+        NEW({"a", .cost = 101, .setup = 0.24, .writes = trials[i].writes});
         assert_int_equal(compare()->verdict, VERDICT_UNCHANGED);
-        assert_near((double)comparison.changes->pairs, (double)trials[i].pairs, 1);
+        assert_near((double)comparison.changes->pairs, trials[i].pairs, 1);
     }
 }
 
@@ -523,7 +519,7 @@ int main(void)
         SIMULATED(a_long_batch_that_runs_once_is_cut_into_turns_that_cancel_the_drift),
         SIMULATED(a_set_up_of_a_second_gets_its_verdict_within_twenty),
         SIMULATED(a_pair_takes_more_turns_on_a_busy_core),
-        SIMULATED(slow_set_ups_overlap_unless_they_write_or_collide),
+        SIMULATED(slow_set_ups_overlap_if_each_has_a_cpu_and_only_computes),
         SIMULATED(a_change_in_one_process_of_five_is_never_unchanged),
         SIMULATED(a_batch_that_one_side_asks_for_is_run_by_both),
         SIMULATED(a_threaded_side_is_held_outside_its_turns_and_nothing_is_pinned),

@@ -9,7 +9,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/socket.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 static char *root;
@@ -130,33 +130,35 @@ TEST(only_time_slices_of_other_processes_are_taken_off)
     tr_waits_close(&waits);
 }
 
-TEST(a_process_has_written_once_it_writes_a_file_but_not_for_what_it_sends)
+/* Exits with the number of the first check that fails. */
+static _Noreturn void check_own_writes(void)
 {
-    int ends[2];
-    char byte = 0;
+    int null = open("/dev/null", O_WRONLY);
+
+    if (!tr_kept_to_itself(0))
+        _exit(1);
+    if (write(null, "text", 4) != 4 || tr_kept_to_itself(0) || !tr_kept_to_itself(4))
+        _exit(2);
+    if (mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+        _exit(3);
+    _exit(tr_kept_to_itself(4) ? 4 : 0);
+}
+
+TEST(a_process_keeps_to_itself_until_it_writes_or_shares_memory)
+{
+    int status = -1;
 
     if (access("/proc/self/io", R_OK) != 0) {
         print_message("# this system doesn't count what a process writes\n");
         skip();
     }
-    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
 
     pid_t child = fork();
 
-    for (int step = 0; child == 0; step++) {
-        if (step == 1)
-            put("file", "text");
-        if (send(ends[1], &byte, 1, 0) != 1 || read(ends[1], &byte, 1) != 1 || step == 1)
-            _exit(0);
-    }
-    for (int step = 0; step < 2; step++) {
-        assert_int_equal(read(ends[0], &byte, 1), 1);
-        assert_int_equal(tr_wrote_nothing(child), step == 0);
-        assert_int_equal(write(ends[0], &byte, 1), 1);
-    }
-    assert_int_equal(waitpid(child, NULL, 0), child);
-    close(ends[0]);
-    close(ends[1]);
+    if (child == 0)
+        check_own_writes();
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }
 
 #define WITH_ROOT(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
@@ -168,7 +170,7 @@ int main(void)
         WITH_ROOT(the_least_quota_of_a_group_and_those_above_it_counts),
         WITH_ROOT(a_container_has_its_first_version_group_at_the_top),
         WITH_ROOT(only_time_slices_of_other_processes_are_taken_off),
-        WITH_ROOT(a_process_has_written_once_it_writes_a_file_but_not_for_what_it_sends),
+        cmocka_unit_test(a_process_keeps_to_itself_until_it_writes_or_shares_memory),
         WITH_ROOT(a_thread_keeps_to_the_fastest_kind_of_core),
     };
 

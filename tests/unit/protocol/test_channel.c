@@ -4,7 +4,6 @@
 #include "protocol/channel.h"
 
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static struct channel sender, receiver;
@@ -12,7 +11,7 @@ static struct message message;
 
 static int set_up(__attribute__((unused)) void **unused)
 {
-    int ends[2] = {-1, -1}, failed = socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    int ends[2] = {-1, -1}, failed = pipe(ends);
 
     receiver.fd = ends[0];
     sender.fd = ends[1];
