@@ -29,6 +29,13 @@ def test_a_history_with_no_benchmarks_takes_todays_in_one_command(tmp_path):
     assert "--suite PATH" in project.diff("HEAD~1", "HEAD", code=3).stderr
 
 
+def test_the_last_attempt_takes_todays_suite_too(tmp_path):
+    project = Project(tmp_path).start({})
+    project.write({"kernel.c": kernel(50)}).diff("main")
+    project.write({"bench.c": BENCH.replace("cost(),", "2 * cost(),")})
+    assert costs(project.diff("--last", "--suite", "bench.c")) == (100, 100)
+
+
 def test_a_folder_replaces_the_commits_own_even_if_git_ignores_it(tmp_path):
     project = Project(tmp_path).start({"bench.c": CORPUS_BENCH, "corpus/gone": "1",
                                        "corpus/kept": "1"})

@@ -34,9 +34,8 @@ static bool fill(struct builder *builder, const struct built_side *side, const c
     char *taken = tr_format("%s/%zu", builder->cache.scratch, builder->folders++);
     char *tree = tr_path(folder, "tree"), *last = tr_last_path(builder);
     bool ok = tr_make_folder(folder, error) &&
-              (side->is_last ? tr_snapshot_repeat(last, taken, &copy->snapshot, error)
-                             : tr_snapshot_take(side->repository, copy->commit, side->suite, taken,
-                                                &copy->snapshot, error)) &&
+              tr_snapshot_take(side->repository, copy->commit, side->is_last ? last : NULL,
+                               side->suite, taken, &copy->snapshot, error) &&
               (rename(taken, tree) == 0 ||
                TR_FAIL(error, "can't move %s to %s: %s", taken, tree, strerror(errno))) &&
               tr_own_git_write(&copy->snapshot, folder, error);

@@ -180,16 +180,7 @@ static void read_tree(const char *tree, struct snapshot *snapshot)
     tr_strings_free(&paths);
 }
 
-bool tr_snapshot_repeat(const char *earlier, const char *tree, struct snapshot *snapshot,
-                        struct error *error)
-{
-    if (!tr_copy_tree(earlier, tree))
-        return TR_FAIL(error, "can't copy %s to %s", earlier, tree);
-    read_tree(tree, snapshot);
-    return true;
-}
-
-bool tr_snapshot_take(const struct repository *repository, const char *commit,
+bool tr_snapshot_take(const struct repository *repository, const char *commit, const char *earlier,
                       const struct strings *suite, const char *tree, struct snapshot *snapshot,
                       struct error *error)
 {
@@ -201,8 +192,10 @@ bool tr_snapshot_take(const struct repository *repository, const char *commit,
                               .error = error};
     struct module top = {repository->root, tree, ""};
     char *git_dir = commit ? tr_git_dir(&copying, repository->root) : NULL;
-    bool ok = commit ? git_dir && tr_export_commit(&copying, &top, git_dir, commit)
-                     : copy_checkout(&copying, &top);
+    bool ok = commit    ? git_dir && tr_export_commit(&copying, &top, git_dir, commit)
+              : earlier ? tr_copy_tree(earlier, tree) ||
+                              TR_FAIL(error, "can't copy %s to %s", earlier, tree)
+                        : copy_checkout(&copying, &top);
 
     ok = ok && (!suite->count || copy_suite(&copying, &top, suite));
     if (ok)

@@ -26,14 +26,12 @@ struct snapshot {
     size_t checkout_count;
 };
 
-/* Fills the new folder `tree` from the commit, or from the working tree if that is NULL. The
- * paths of `suite` come from the working tree either way. It may leave files beside the folder. */
-bool tr_snapshot_take(const struct repository *repository, const char *commit,
+/* Fills the new folder `tree` from the commit; without one, from a folder that holds an `earlier`
+ * snapshot with its .git; or else from the working tree. The paths of `suite` always come from the
+ * working tree. It may leave files beside the folder. */
+bool tr_snapshot_take(const struct repository *repository, const char *commit, const char *earlier,
                       const struct strings *suite, const char *tree, struct snapshot *snapshot,
                       struct error *error);
-/* The same from a folder that holds an earlier snapshot, with its .git. */
-bool tr_snapshot_repeat(const char *earlier, const char *tree, struct snapshot *snapshot,
-                        struct error *error);
 bool tr_snapshot_has(const struct snapshot *snapshot, const char *path);
 void tr_snapshot_free(struct snapshot *snapshot);
 
