@@ -68,6 +68,7 @@ def test_a_file_of_some_cases_is_not_taken_for_all_and_loses_none(history):
     assert after("--filter", "work") == ({"work", "other"}, 0)
     assert after() == ({"work", "other"}, 1)
     assert after("--exclude", "work") == ({"work", "other"}, 0)
+    assert after("--filter", "work", "--instruments", "wall,rusage") == ({"work", "other"}, 1)
     assert after("--instruments", "wall,rusage") == ({"work", "other"}, 1)
     assert after("--instruments", "rusage") == ({"work", "other"}, 0)
 

@@ -221,10 +221,11 @@ static int run_commit(struct runs *runs, const char *commit, const struct string
     struct checkpoint file = {.path = path, .writer = tr_write_results, .data = &run.results};
     struct results earlier = {0};
     int code = EXIT_PASSED;
+    bool has_earlier = !fault && read_earlier(runs, commit, &earlier);
 
     if (!fault)
-        tr_add_selection(&run.results, runs->selection,
-                         read_earlier(runs, commit, &earlier) ? &earlier : NULL);
+        tr_add_selection(&run.results, runs->selection, has_earlier ? &earlier : NULL,
+                         !has_instruments(&earlier, &runs->flags.options.instruments));
     tr_results_free(&earlier);
     if (tr_interrupted() || (fault && runs->commits.count == 1) ||
         (fault == USAGE_FAULT && (tr_same(commit, runs->newest) || !strstr(error.text, commit)))) {

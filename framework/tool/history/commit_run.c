@@ -199,7 +199,8 @@ static void put_selections(struct results *results, const char *selection,
     tr_strings_free(&others);
 }
 
-void tr_add_selection(struct results *results, const char *selection, struct results *earlier)
+void tr_add_selection(struct results *results, const char *selection, struct results *earlier,
+                      bool outdated)
 {
     struct index cases = {0}, fits = {0};
     bool replaced = false;
@@ -216,7 +217,7 @@ void tr_add_selection(struct results *results, const char *selection, struct res
             replaced = true;
         }
     }
-    put_selections(results, selection, earlier, replaced);
+    put_selections(results, selection, outdated ? NULL : earlier, replaced);
     for (size_t i = 0; earlier && i < earlier->fit_count; i++) {
         if (tr_index_find(&fits, earlier->fits[i].name) == TR_ABSENT) {
             *TR_PUSH(results->fits, results->fit_count) = earlier->fits[i];

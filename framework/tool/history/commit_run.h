@@ -21,7 +21,9 @@ void tr_commit_run_free(struct commit_run *run);
  * stands for all cases, and a file that has them has every selection. */
 bool tr_has_selection(const struct results *results, const char *selection);
 
-/* Names it, and takes over what only the commit's `earlier` file has, unless that is NULL. */
-void tr_add_selection(struct results *results, const char *selection, struct results *earlier);
+/* Names it, and takes over what only the commit's `earlier` file has, unless that is NULL. If that
+ * is `outdated`, its cases are kept but its selections are not. */
+void tr_add_selection(struct results *results, const char *selection, struct results *earlier,
+                      bool outdated);
 
 #endif
