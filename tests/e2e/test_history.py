@@ -167,6 +167,13 @@ def test_a_step_of_the_clock_rate_is_not_marked_and_one_of_cycles_is(tmp_path):
     assert marks(report(tmp_path, runs)) == ["step +5.0% (slower) at c14"]
 
 
+def test_a_case_that_gains_another_clock_is_followed_on_the_first(tmp_path):
+    runs = history(lambda run: {"a": 10}, 12)
+    for document in runs[6:]:
+        document["cases"][0]["instruments"]["manual"] = {"time": metric([[500]])}
+    assert marks(report(tmp_path, runs)) == []
+
+
 def test_a_new_machine_in_imported_files_is_named(tmp_path):
     def imported(day):
         host, cpus, time = ("small", 4, 1000) if day <= 4 else ("large", 16, 400)

@@ -29,8 +29,6 @@ static double seconds_of(const char *date)
 
 static void add_point(struct history *history, const struct result *result)
 {
-    const struct metric *metric =
-        history->metric ? tr_result_measured(result, history->metric) : tr_result_time(result);
     size_t position = tr_index_find(&history->names, result->name);
 
     if (position == TR_ABSENT) {
@@ -41,6 +39,8 @@ static void add_point(struct history *history, const struct result *result)
 
     struct history_case *entry = &history->cases[position];
     struct history_point *point = TR_PUSH(entry->points, entry->point_count);
+    const char *name = history->metric ? history->metric : entry->metric;
+    const struct metric *metric = name ? tr_result_measured(result, name) : tr_result_time(result);
 
     *point = (struct history_point){history->run_count - 1,
                                     result->status,
@@ -48,6 +48,7 @@ static void add_point(struct history *history, const struct result *result)
                                     .idle = NAN,
                                     .label = tr_copy(result->label)};
     if (metric && !entry->unit) {
+        entry->metric = tr_format("%s.%s", metric->instrument, metric->name);
         entry->unit = tr_copy(metric->unit);
         entry->better = metric->better;
         entry->kind = metric->kind;
@@ -127,6 +128,7 @@ void tr_history_free(struct history *history)
         }
         free(history->cases[i].references);
         free(history->cases[i].name);
+        free(history->cases[i].metric);
         free(history->cases[i].unit);
         free(history->cases[i].points);
         free(history->cases[i].shifts);

@@ -38,7 +38,9 @@ struct reference_run {
 };
 
 struct history_case {
-    char *name, *unit; /* the unit is NULL until a run has measured it */
+    char *name;
+    char *metric,
+        *unit;         /* of the first run that measured it, so as not to mix two clocks; or NULL */
     const char *label; /* once finished: that of its last point with one, or NULL */
     enum tare_better better;
     enum metric_kind kind;
