@@ -53,6 +53,8 @@ def test_each_shard_keeps_its_context_and_the_whole_names_every_cpu(tmp_path):
     ([shard(1), shard(2, 3)], "different numbers of shards"),
     ([shard(1), shard(2, suite="t")], "different sets of cases"),
     ([shard(1, context={"commit": "a"}), shard(2, context={"commit": "b"})], "different commits"),
+    ([shard(1, 3), shard(2, 3, context={"commit": "a"}), shard(3, 3, context={"commit": "b"})],
+     "different commits"),
     ([shard(1), shard(2, dry_run=True)], "only one is a dry run"),
     ([shard(1), results(case("case1"), shard=part(2))], "both hold the case case1"),
     ([shard(1), results(case("whole"))], "not a shard"),

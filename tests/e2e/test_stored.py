@@ -74,6 +74,15 @@ def test_the_same_time_in_another_unit_is_unchanged(compare):
     assert verdicts(compare([case("a", 2000)], [case("a", 2, unit="us")])) == ["unchanged"]
 
 
+def test_parts_are_converted_with_their_metric(compare):
+    old, new = case("a", 2, unit="us"), case("a", 3, unit="us")
+    old["instruments"]["wall"]["time"]["parts"] = {"first": 1, "second": 1}
+    new["instruments"]["wall"]["time"]["parts"] = {"first": 1, "second": 2}
+    [blamed] = compare([old], [new], code=1)["cases"][0]["functions"]
+    assert [blamed[key] for key in ("name", "old", "new")] == [
+        "second", pytest.approx(1000), pytest.approx(2000)]
+
+
 @pytest.mark.parametrize("status, verdict, code", [
     ("crashed", "failed", 3), ("skipped", "skipped", 3)])
 def test_a_case_stored_with_time_zero_is_no_improvement(compare, status, verdict, code):

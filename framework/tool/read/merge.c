@@ -96,13 +96,16 @@ static bool check_parts(struct shard_file *parts, size_t count, struct error *er
                            "%s: this is not a shard\n  merge takes files written with --shard I/N",
                            parts[i].path);
 
-        const char *cause = mismatch(&parts[0], &parts[i]);
+        /* A shard that names no commit agrees with any, so each is set against all before it. */
+        for (size_t other = 0; other < i; other++) {
+            const char *cause = mismatch(&parts[other], &parts[i]);
 
-        if (cause)
-            return TR_FAIL(error,
-                           "%s and %s don't belong together: %s\n"
-                           "  run every shard from the same build, with the same flags",
-                           parts[0].path, parts[i].path, cause);
+            if (cause)
+                return TR_FAIL(error,
+                               "%s and %s don't belong together: %s\n"
+                               "  run every shard from the same build, with the same flags",
+                               parts[other].path, parts[i].path, cause);
+        }
     }
     qsort(parts, count, sizeof *parts, by_number);
     for (size_t i = 1; i < count; i++)

@@ -42,7 +42,13 @@ static struct metric *add_metric(struct reader *in, struct result *result, const
 static void convert_to_nanoseconds(struct reader *in, struct metric *metric, double factor)
 {
     bool overflow = false;
+    const char *name;
+    json_t *part;
 
+    json_object_foreach(metric->parts, name, part)
+        overflow |= json_is_number(part) &&
+                    json_object_set_new(metric->parts, name,
+                                        json_real(factor * json_number_value(part))) != 0;
     for (size_t i = 0; i < TR_STATISTICS; i++)
         overflow |= isinf(metric->summary.statistics[i] *= factor) != 0;
     overflow |= isinf(metric->amortised *= factor) != 0;
