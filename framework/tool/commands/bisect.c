@@ -119,7 +119,6 @@ static enum fault build_ends(struct bisect *bisect, char *const *revisions, stru
 /* As `tare diff` would, on the cases that changed. */
 static int compare_with_last_good(struct bisect *bisect, const struct suspect *suspect)
 {
-    char *labels[] = {tr_format("%.12s", suspect->good), tr_format("%.12s", suspect->changed)};
     struct strings names = {0};
     struct sides sides = {0};
     struct error error;
@@ -127,21 +126,20 @@ static int compare_with_last_good(struct bisect *bisect, const struct suspect *s
     for (size_t i = 0; i < bisect->pick.changed.count; i++)
         tr_strings_add_once(&names, bisect->pick.changed.rows[i].name);
     tr_choose_only(&bisect->gate.flags.options, &names);
-    tr_say("comparing %s with the last good commit, %s", labels[1], labels[0]);
+    tr_say("comparing %.12s with the last good commit, %.12s", suspect->changed, suspect->good);
 
     enum fault fault =
         tr_build_sides(&bisect->builder, suspect->good, suspect->changed, &sides, &error);
 
-    tr_replace(&sides.old_side.label, labels[0]);
-    tr_replace(&sides.new_side.label, labels[1]);
+    /* The layouts have borrowed the labels, so those are shortened in place. */
+    if (!fault)
+        sides.old_side.label[12] = sides.new_side.label[12] = '\0';
 
     int code =
         fault ? tr_gate_fail(&bisect->gate, fault, &error) : tr_gate_sides(&bisect->gate, &sides);
 
     tr_sides_free(&sides);
     tr_strings_free(&names);
-    free(labels[0]);
-    free(labels[1]);
     return code;
 }
 
