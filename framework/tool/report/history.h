@@ -39,8 +39,8 @@ struct reference_run {
 
 struct history_case {
     char *name;
-    char *metric,
-        *unit;         /* of the first run that measured it, so as not to mix two clocks; or NULL */
+    /* As in the first run that measured it, so that two clocks are never mixed; or NULL. */
+    char *metric, *unit;
     const char *label; /* once finished: that of its last point with one, or NULL */
     enum tare_better better;
     enum metric_kind kind;
