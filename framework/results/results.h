@@ -30,10 +30,9 @@ struct metric {
     struct series samples; /* of the least disturbed processes; empty in an import of aggregates */
     struct summary summary;
     struct series bursts; /* of all processes: the median of each burst */
-    struct series
-        turns;     /* of all processes: each sample, to pair with another case's; not stored */
-    json_t *parts; /* an object with the value of each part that was named; or NULL */
-    size_t parted; /* while it is being measured: the processes that named any */
+    struct series turns;  /* every sample, to pair with another case's; not stored */
+    json_t *parts;        /* an object with the value of each part that was named; or NULL */
+    size_t parted;        /* while it is being measured: the processes that named any */
     double time_enabled, time_running; /* ns over all samples, or 0; scaled if running is less */
     bool estimated;                    /* worked out from the time, and not counted */
 
