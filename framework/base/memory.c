@@ -47,6 +47,14 @@ _Noreturn void tr_out_of_memory(void)
     abort();
 }
 
+void tr_free_pointer(void *address)
+{
+    void *pointer;
+
+    memcpy(&pointer, address, sizeof pointer);
+    free(pointer);
+}
+
 void *tr_alloc(size_t count, size_t size)
 {
     void *items = calloc(count ? count : 1, size ? size : 1);

@@ -13,6 +13,14 @@
 #define TR_COUNT(array) (sizeof(array) / sizeof *(array))
 #define TR_NEVER_NULL __attribute__((returns_nonnull))
 
+/* A local variable that is released when its scope ends, however it ends, so it needs an initial
+ * value. TR_AUTOFREE is for a pointer from malloc. TR_AUTO(strings) is a struct strings, which
+ * tr_strings_free releases. */
+#define TR_AUTOFREE __attribute__((cleanup(tr_free_pointer), unused))
+#define TR_AUTO(type) __attribute__((cleanup(tr_##type##_free), unused)) struct type
+
+void tr_free_pointer(void *address);
+
 /* Appends a zeroed element to a heap array and gives its address. The count implies the capacity,
  * so the array must start as NULL and grow only through this. */
 /* NOLINTBEGIN(bugprone-sizeof-expression): the elements may be pointers */

@@ -28,10 +28,9 @@ void tr_text_addf(struct text *text, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *piece = tr_vformat(format, args);
+    TR_AUTOFREE char *piece = tr_vformat(format, args);
     va_end(args);
     tr_text_add(text, piece);
-    free(piece);
 }
 
 void tr_text_add_item(struct text *text, const char *separator, const char *format, ...)
@@ -39,10 +38,9 @@ void tr_text_add_item(struct text *text, const char *separator, const char *form
     va_list args;
 
     va_start(args, format);
-    char *item = tr_vformat(format, args);
+    TR_AUTOFREE char *item = tr_vformat(format, args);
     va_end(args);
     tr_text_addf(text, "%s%s", text->length ? separator : "", item);
-    free(item);
 }
 
 char *tr_text_take(struct text *text)
@@ -99,12 +97,11 @@ void tr_strings_split(struct strings *strings, const char *list, const char *sep
 {
     while (list && *list) {
         size_t length = strcspn(list, separators);
-        char *piece = tr_copy_bytes(list, length);
+        TR_AUTOFREE char *piece = tr_copy_bytes(list, length);
         const char *trimmed = tr_trim(piece);
 
         if (*trimmed)
             tr_strings_add(strings, trimmed);
-        free(piece);
         list += length + (list[length] != '\0');
     }
 }

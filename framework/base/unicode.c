@@ -128,7 +128,7 @@ size_t tr_columns(const char *text)
 char *tr_abridged(const char *text)
 {
     enum { MOST_CHARACTERS = 40 };
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     tr_strings_split(&words, text, " \t\r\n");
 
@@ -143,6 +143,5 @@ char *tr_abridged(const char *text)
     }
     if (*at)
         memcpy(cut, "...", sizeof "...");
-    tr_strings_free(&words);
     return line;
 }

@@ -1,6 +1,7 @@
 /* The public counters. The events run all the time; starting and stopping only take readings. */
 #include <tare/counters.h>
 
+#include "base/memory.h"
 #include "counters/system.h"
 
 #include <math.h>
@@ -42,12 +43,12 @@ tare_counters *tare_counters_open(const char *events, enum tare_scope scope, cha
                                   size_t why_size)
 {
     struct error error;
-    char *expanded = tr_choose_events(events ? events : TR_DEFAULT_EVENTS, NULL, &error);
+    TR_AUTOFREE char *expanded =
+        tr_choose_events(events ? events : TR_DEFAULT_EVENTS, NULL, &error);
     tare_counters *counters = expanded ? open_set(expanded, scope, &error) : NULL;
 
     if (why)
         snprintf(why, why_size, "%s", counters ? "" : error.text);
-    free(expanded);
     return counters;
 }
 

@@ -293,10 +293,9 @@ void *tr_gb_open_body(tare_state *state)
 
 void tr_gb_close_body(void *data)
 {
-    struct crew *crew = data;
+    TR_AUTOFREE struct crew *crew = data;
 
     tr_gb_clear_totals(&crew->totals);
     pthread_mutex_destroy(&crew->lock);
     pthread_cond_destroy(&crew->met);
-    free(crew);
 }

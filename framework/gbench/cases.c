@@ -184,7 +184,8 @@ int tr_gb_repetitions_of(const struct google_case *the_case)
 /* The settings are an axis too, so that only cases which share them form a sweep. */
 static const tare_axis *axes_of(const struct google_case *the_case)
 {
-    char *settings = tr_gb_join_name(the_case, ~(FUNCTION_PART | ARGS_PART | THREADS_PART));
+    TR_AUTOFREE char *settings =
+        tr_gb_join_name(the_case, ~(FUNCTION_PART | ARGS_PART | THREADS_PART));
     const tare_axis *axes[TR_MOST_AXES];
     size_t count = 0;
 
@@ -194,7 +195,6 @@ static const tare_axis *axes_of(const struct google_case *the_case)
         axes[count++] = TARE_STRINGS(NULL, settings);
     if (the_case->threads)
         axes[count++] = TARE_THREADS(the_case->threads);
-    free(settings);
     return count ? tare_axis_product(axes, count) : NULL;
 }
 

@@ -80,7 +80,7 @@ void tr_gb_add_fit(json_t *rows, const struct google_case *first, const struct p
     if (!isfinite(fit.error))
         return;
 
-    char *name = tr_gb_join_name(first, ~ARGS_PART);
+    TR_AUTOFREE char *name = tr_gb_join_name(first, ~ARGS_PART);
     json_t *row = tr_gb_add_row(rows, first, ~ARGS_PART, "BigO", false);
 
     tr_gb_put_number(row, "cpu_coefficient",
@@ -92,5 +92,4 @@ void tr_gb_add_fit(json_t *rows, const struct google_case *first, const struct p
     fprintf(table, "%s grows as O(%s): %.3g %s each, with an RMS error of %.0f%%\n", name,
             fit.curve == TARE_GBENCH_CONSTANT ? "1" : curves[fit.curve], fit.coefficient,
             tare_gbench_unit_name(tr_gb_unit_of(first)), 100 * fit.error);
-    free(name);
 }

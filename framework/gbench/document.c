@@ -29,7 +29,8 @@ void tare_gbench_add_context(const char *key, const char *value)
 
 void tr_gb_forget_rows(void)
 {
-    char *list = tr_copy(tare_gbench_flag("context")), *rest = *list ? list : NULL;
+    TR_AUTOFREE char *list = tr_copy(tare_gbench_flag("context"));
+    char *rest = *list ? list : NULL;
 
     for (char *value; (value = strsep(&rest, ","));) {
         const char *key = strsep(&value, "=");
@@ -38,7 +39,6 @@ void tr_gb_forget_rows(void)
             exit(TR_REPORT_ERROR(EXIT_USAGE, "--benchmark_context: '%s' is not KEY=VALUE", key));
         tare_gbench_add_context(key, value);
     }
-    free(list);
     json_decref(document);
     rows = json_array();
     document = json_pack("{s{} so}", "context", "benchmarks", rows);
@@ -70,8 +70,8 @@ static void fill_context(json_t *context, const json_t *given)
 void tr_gb_make_rows(const struct results *results, size_t first, const struct google_case *cases,
                      size_t count, FILE *table)
 {
-    struct point *points = tr_alloc(count, sizeof *points);
-    struct index names = {0};
+    TR_AUTOFREE struct point *points = tr_alloc(count, sizeof *points);
+    TR_AUTO(index) names = {0};
     size_t point_count = 0;
 
     fill_context(json_object_get(document, "context"), results->context);
@@ -89,8 +89,6 @@ void tr_gb_make_rows(const struct results *results, size_t first, const struct g
             point_count = 0;
         }
     }
-    tr_index_free(&names);
-    free(points);
 }
 
 json_t *tr_gb_document(void)
@@ -107,7 +105,8 @@ void tr_gb_use_document(json_t *other)
 
 char *tare_gbench_json(void)
 {
-    json_t *copy = json_deep_copy(document), *row;
+    json_auto_t *copy = json_deep_copy(document);
+    json_t *row;
     size_t index;
 
     json_array_foreach(json_object_get(copy, "benchmarks"), index, row)
@@ -115,7 +114,6 @@ char *tare_gbench_json(void)
 
     char *text = json_dumps(copy, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 
-    json_decref(copy);
     return text ? text : tr_copy("");
 }
 

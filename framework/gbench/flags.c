@@ -97,14 +97,13 @@ const char *tare_gbench_flag(const char *name)
     if (flag_named(name)->value)
         return flag_named(name)->value;
 
-    char *variable = tr_format("BENCHMARK_%s", name);
+    TR_AUTOFREE char *variable = tr_format("BENCHMARK_%s", name);
 
     for (char *at = variable; *at; at++)
         *at = (char)toupper((unsigned char)*at);
 
     const char *value = getenv(variable);
 
-    free(variable);
     return value ? value : "";
 }
 
@@ -123,12 +122,11 @@ static double number_in(const char *name, char suffix)
 {
     const char *text = tare_gbench_flag(name);
     size_t length = strlen(text);
-    char *digits = tr_copy_bytes(text, length - (length && text[length - 1] == suffix));
+    TR_AUTOFREE char *digits = tr_copy_bytes(text, length - (length && text[length - 1] == suffix));
     double value;
 
     if (!tr_parse_number(digits, &value))
         value = -1;
-    free(digits);
     return value;
 }
 
@@ -195,11 +193,10 @@ void tr_gb_check_flags(void)
     check("format", tr_same(format, "console") || tr_same(format, "json"), formats);
     check("out_format", tr_same(tare_gbench_flag("out_format"), "json"), formats);
     for (size_t i = 0; i < TR_COUNT(flags); i++) {
-        char *name = tr_format("%s%s", prefix_of(&flags[i]), flags[i].name);
+        TR_AUTOFREE char *name = tr_format("%s%s", prefix_of(&flags[i]), flags[i].name);
 
         if (flags[i].idle && tare_gbench_is_on(flags[i].name))
             tare_gbench_note(name, flags[i].help);
-        free(name);
     }
 }
 

@@ -59,9 +59,9 @@ static double value_of(const struct metric *metric, struct row_share share)
             *TR_PUSH(values, count) = samples[length];
     }
 
-    double *sorted = tr_sorted(values, count), middle = count ? sorted[(count - 1) / 2] : NAN;
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
+    double middle = count ? sorted[(count - 1) / 2] : NAN;
 
-    free(sorted);
     free(values);
     return isnan(metric->amortised)     ? middle
            : metric->summary.median > 0 ? middle * metric->amortised / metric->summary.median
@@ -76,7 +76,7 @@ static double own_value(const struct result *result, const char *name, struct ro
 /* The events of --benchmark_perf_counters, spelled as they were given. */
 static void put_events(json_t *values, const struct result *result, struct row_share share)
 {
-    struct strings events = {0};
+    TR_AUTO(strings) events = {0};
 
     tr_strings_split(&events, tare_gbench_flag("perf_counters"), ",");
     for (size_t i = 0; i < events.count; i++)
@@ -84,7 +84,6 @@ static void put_events(json_t *values, const struct result *result, struct row_s
             if (tr_same(result->metrics[j].instrument, "perf") &&
                 strcasecmp(result->metrics[j].name, events.items[i]) == 0)
                 tr_gb_put_number(values, events.items[i], value_of(&result->metrics[j], share));
-    tr_strings_free(&events);
 }
 
 /* The CPU's time is that of one thread's iteration. A time in a counter is in seconds. */
@@ -106,13 +105,13 @@ static json_t *values_of(const struct google_case *the_case, const struct result
     put_events(values, result, share);
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
-        char *key = tr_format("%s%s", tr_gb_is_row_key(metric->name) ? "user." : "", metric->name);
+        TR_AUTOFREE char *key =
+            tr_format("%s%s", tr_gb_is_row_key(metric->name) ? "user." : "", metric->name);
 
         if (tr_same(metric->instrument, "user") && !tr_same(key, ITERATIONS_COUNTER) &&
             !(the_case->family->curve && tr_same(key, SIZE_COUNTER)))
             tr_gb_put_number(values, key,
                              value_of(metric, share) / (metric->kind == KIND_TIME ? 1e9 : 1));
-        free(key);
     }
     return values;
 }
@@ -123,8 +122,9 @@ json_t *tr_gb_add_row(json_t *rows, const struct google_case *the_case, unsigned
     static const char *const part_keys[NAME_PARTS] = {
         "name.function",   "name.args",        "name.min_time",  "name.min_warmup_time",
         "name.iterations", "name.repetitions", "name.time_type", "name.threads"};
-    char *name = tr_gb_join_name(the_case, parts);
-    char *whole = tr_format("%s%s%s", name, aggregate ? "_" : "", aggregate ? aggregate : "");
+    TR_AUTOFREE char *name = tr_gb_join_name(the_case, parts);
+    TR_AUTOFREE char *whole =
+        tr_format("%s%s%s", name, aggregate ? "_" : "", aggregate ? aggregate : "");
     json_t *row = tr_json_put(rows, NULL, json_object());
 
     tr_json_put_text(row, "name", whole);
@@ -147,8 +147,6 @@ json_t *tr_gb_add_row(json_t *rows, const struct google_case *the_case, unsigned
         tr_json_put_text(hidden, part_keys[i], parts >> i & 1 ? the_case->parts[i] : NULL);
     tr_json_put_number(hidden, "min_time", tr_gb_seconds_of(the_case));
     tr_json_put_count(hidden, "fixed_iterations", (uint64_t)tr_gb_iterations_of(the_case));
-    free(whole);
-    free(name);
     return row;
 }
 
@@ -196,8 +194,9 @@ static void add_aggregate(json_t *rows, const struct google_case *the_case, size
     const struct tare_gbench_statistic *own =
         which < TR_COUNT(usual) ? NULL : &the_case->family->statistics[which - TR_COUNT(usual)];
     size_t count = json_array_size(repetitions);
-    double *numbers = tr_alloc(count, sizeof *numbers);
-    json_t *values = json_object(), *unused;
+    TR_AUTOFREE double *numbers = tr_alloc(count, sizeof *numbers);
+    json_auto_t *values = json_object();
+    json_t *unused;
     const char *key;
 
     json_object_foreach(json_array_get(repetitions, 0), key, unused) {
@@ -211,8 +210,6 @@ static void add_aggregate(json_t *rows, const struct google_case *the_case, size
     put_values(tr_gb_add_row(rows, the_case, ~0U, own ? own->name : usual[which].name,
                              own ? own->is_fraction : usual[which].compute == variation),
                values, result, (double)count);
-    json_decref(values);
-    free(numbers);
 }
 
 static void add_repetitions(json_t *rows, const struct google_case *the_case,
@@ -226,7 +223,7 @@ static void add_repetitions(json_t *rows, const struct google_case *the_case,
                  !(family->aggregates_only < 0 ? tare_gbench_is_on("report_aggregates_only")
                                                : family->aggregates_only);
     double batch = (double)result->iterations * fmax(the_case->threads, 1);
-    json_t *repetitions = json_array();
+    json_auto_t *repetitions = json_array();
 
     for (; share.index < share.count; share.index++) {
         json_t *values = tr_json_put(repetitions, NULL, values_of(the_case, result, share));
@@ -243,7 +240,6 @@ static void add_repetitions(json_t *rows, const struct google_case *the_case,
     }
     for (size_t i = 0; share.count > 1 && i < TR_COUNT(usual) + family->statistic_count; i++)
         add_aggregate(rows, the_case, i, result, repetitions);
-    json_decref(repetitions);
 }
 
 /* It has no time, where Google Benchmark would write 0. */
@@ -264,11 +260,10 @@ static void add_unmeasured(json_t *rows, const struct google_case *the_case,
 struct point tr_gb_add_rows(json_t *rows, const struct google_case *the_case,
                             const struct result *result)
 {
-    json_t *values = values_of(the_case, result, (struct row_share){0, 1});
+    json_auto_t *values = values_of(the_case, result, (struct row_share){0, 1});
     struct point point = {size_of(the_case, result), tr_json_number(values, "real_time"),
                           tr_json_number(values, "cpu_time")};
 
-    json_decref(values);
     (isnan(point.real) ? add_unmeasured : add_repetitions)(rows, the_case, result);
     return point;
 }

@@ -60,13 +60,12 @@ static void note_wishes(struct wishes wishes)
 static void add_wishes(struct wishes wishes, struct run_flags *flags)
 {
     struct run_options *options = &flags->options;
-    char *events = tr_copy(tare_gbench_flag("perf_counters"));
+    TR_AUTOFREE char *events = tr_copy(tare_gbench_flag("perf_counters"));
 
     for (char *at = events; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     if (*events)
         tr_strings_add(&flags->event_lists, events);
-    free(events);
     options->dry_run |= tare_gbench_is_on("dry_run");
     if (tr_gb_wants_rows && !options->instruments.count)
         tr_strings_add(&options->instruments, options->spare_instrument = "rusage");
@@ -82,11 +81,10 @@ static void add_wishes(struct wishes wishes, struct run_flags *flags)
 
 static void write_rows(FILE *stream, const void *unused)
 {
-    char *text = tare_gbench_json();
+    TR_AUTOFREE char *text = tare_gbench_json();
 
     (void)unused;
     fprintf(stream, "%s\n", text);
-    free(text);
 }
 
 /* `out` is the file for the rows, or NULL. */

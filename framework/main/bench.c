@@ -81,8 +81,8 @@ static int choose(struct bench *bench)
 {
     struct program *program = &bench->program;
     size_t count = program->results.case_count;
-    struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
-    bool *chosen = tr_alloc(count, sizeof *chosen);
+    TR_AUTOFREE struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
+    TR_AUTOFREE bool *chosen = tr_alloc(count, sizeof *chosen);
 
     tr_quote_filters(&bench->asked->flags.options, &program->results);
     tr_warn_of_filters(&bench->asked->flags);
@@ -92,8 +92,6 @@ static int choose(struct bench *bench)
         tr_select(program->options, cases, count, true, chosen, &program->results.shard);
 
     tr_program_keep(program, chosen);
-    free(chosen);
-    free(cases);
     if (!bench->asked->matches && !bench->asked->repeated)
         return TR_REPORT_ERROR(EXIT_UNPROVEN,
                                "no case matches, of %zu\n  --list alone shows their names", count);
@@ -103,10 +101,9 @@ static int choose(struct bench *bench)
 static int list(const struct results *results)
 {
     for (size_t i = 0; i < results->case_count; i++) {
-        char *name = tr_printable(results->cases[i].name);
+        TR_AUTOFREE char *name = tr_printable(results->cases[i].name);
 
         puts(name);
-        free(name);
     }
     return EXIT_PASSED;
 }
@@ -172,9 +169,9 @@ static void record_commit(struct bench *bench)
     const char *executable =
         bench->executable.count && !bench->asked->harness ? bench->executable.items[0] : NULL;
     const char *source = results->case_count ? results->cases[0].file : NULL;
-    char *folder = executable ? tr_parent(executable) : NULL;
+    TR_AUTOFREE char *folder = executable ? tr_parent(executable) : NULL;
     bool dirty;
-    char *commit = folder ? tr_git_head(folder, &dirty) : NULL;
+    TR_AUTOFREE char *commit = folder ? tr_git_head(folder, &dirty) : NULL;
 
     /* Only an absolute path ties an executable that lies elsewhere to its sources. */
     if (!commit && source && *source == '/' && tr_exists(source, "")) {
@@ -187,15 +184,13 @@ static void record_commit(struct bench *bench)
     else
         tr_context_put(results->context, "folder_commit",
                        commit ? tr_copy(commit) : tr_git_head(NULL, &dirty));
-    free(commit);
-    free(folder);
 }
 
 static void add_profiles(struct program *program, struct strings *remarks)
 {
     const struct run_options *options = program->options;
     size_t count = program->results.case_count;
-    struct binaries binaries = {0};
+    TR_AUTO(binaries) binaries = {0};
 
     for (size_t i = 0; i < count && !tr_interrupted(); i++) {
         tr_find_hot_functions(&program->cases[i], &binaries);
@@ -203,7 +198,6 @@ static void add_profiles(struct program *program, struct strings *remarks)
                             (double)(i + 1) / (double)count);
     }
     tr_strings_merge(remarks, &binaries.remarks);
-    tr_binaries_free(&binaries);
 }
 
 static int measure(struct bench *bench)
@@ -328,18 +322,14 @@ void tr_bench_serve(enum sequel sequel)
 
 static int run_command(void *request, const struct command_line *line)
 {
-    struct results results = {0};
+    TR_AUTO(results) results = {0};
 
     if (line->words.count)
         return TR_REPORT_ERROR(
             EXIT_USAGE,
             "unexpected argument '%s'\n  to pick cases, use --filter, and quote the pattern",
             line->words.items[0]);
-
-    int code = tr_bench_run(request, &results);
-
-    tr_results_free(&results);
-    return code;
+    return tr_bench_run(request, &results);
 }
 
 static int command(int argc, char **argv)
@@ -347,10 +337,10 @@ static int command(int argc, char **argv)
     struct bench_request request;
     struct flag_group groups[TR_BENCH_GROUPS];
     const char *name = argc > 0 ? argv[0] : "bench";
-    char *usage = tr_format(
+    TR_AUTOFREE char *usage = tr_format(
         "Usage: %s [FLAGS]\n\nRuns this program's benchmarks, each in many fresh processes.\n",
         name);
-    char *closing =
+    TR_AUTOFREE char *closing =
         tr_format("\nExamples:\n"
                   "  %s --filter 'sort/*' --quick\n"
                   "  %s --json new.json && tare compare old.json new.json\n"
@@ -368,8 +358,6 @@ static int command(int argc, char **argv)
                        &request, argc, argv);
 
     tr_run_flags_free(&request.flags);
-    free(closing);
-    free(usage);
     return code;
 }
 

@@ -34,14 +34,13 @@ void tr_checkpoint_changed(struct checkpoint *checkpoint)
 
 static void rescue(const struct checkpoint *checkpoint)
 {
-    char *path = tr_temporary_file();
+    TR_AUTOFREE char *path = tr_temporary_file();
     struct error error;
 
     if (path && tr_output_write(path, checkpoint->writer, checkpoint->data, &error))
         tr_say("it was saved as %s instead", path);
     else if (path)
         unlink(path);
-    free(path);
 }
 
 bool tr_checkpoint_finish(struct checkpoint *checkpoint)

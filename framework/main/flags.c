@@ -46,16 +46,14 @@ bool tr_parse_seconds(const char *value, double *seconds)
 {
     size_t digits = strcspn(value, "ms");
     const char *unit = value + digits;
-    char *number = tr_copy_bytes(value, digits);
+    TR_AUTOFREE char *number = tr_copy_bytes(value, digits);
     double scale = tr_same(unit, "ms")            ? 1e-3
                    : tr_same(unit, "m")           ? 60
                    : !*unit || tr_same(unit, "s") ? 1
                                                   : 0;
-    bool ok =
-        scale > 0 && tr_parse_number(number, seconds) && (*seconds *= scale) >= 0 && *seconds < 1e9;
 
-    free(number);
-    return ok;
+    return scale > 0 && tr_parse_number(number, seconds) && (*seconds *= scale) >= 0 &&
+           *seconds < 1e9;
 }
 
 bool tr_flag_seconds(void *field, const char *value, struct error *error)
@@ -66,9 +64,9 @@ bool tr_flag_seconds(void *field, const char *value, struct error *error)
 
 static bool unknown_flag(const struct flag_group *groups, const char *word, struct error *error)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     const char *bare = word + strspn(word, "-");
-    char *name = tr_copy_bytes(bare, strcspn(bare, "="));
+    TR_AUTOFREE char *name = tr_copy_bytes(bare, strcspn(bare, "="));
 
     for (; groups->title; groups++)
         for (const struct flag *flag = groups->flags; flag->name; flag++)
@@ -83,8 +81,6 @@ static bool unknown_flag(const struct flag_group *groups, const char *word, stru
         tr_error_set(error, "unknown flag '%s': did you mean --%s?", word, nearest);
     else
         tr_error_set(error, "unknown flag '%s': --help lists the flags", word);
-    free(name);
-    tr_strings_free(&names);
     return false;
 }
 

@@ -73,25 +73,23 @@ static void add_text_cell(struct grid *grid, enum alignment alignment, enum tone
 
 static void add_interval(struct grid *grid, const struct summary *time)
 {
-    char *range = tr_show_range(time->ci_low, ", ", time->ci_high, "ns");
+    TR_AUTOFREE char *range = tr_show_range(time->ci_low, ", ", time->ci_high, "ns");
 
     if (isfinite(time->ci_low))
         tr_grid_cell(grid, RIGHT, DIM, "[%s]", range);
     else
         tr_grid_cell(grid, RIGHT, DIM, "%s", "");
-    free(range);
 }
 
 static void add_case(struct grid *grid, const struct result *result)
 {
     const struct metric *time = tr_result_time(result), *other = tr_result_other_time(result);
-    char *label = tr_abridged(result->label);
+    TR_AUTOFREE char *label = tr_abridged(result->label);
     struct text text = {0};
 
     tr_grid_row(grid);
     tr_grid_cell(grid, LEFT, PLAIN, "%s", result->name);
     tr_grid_cell(grid, LEFT, PLAIN, "%s", label);
-    free(label);
     if (result->status != STATUS_OK) {
         const char *reason = result->status == STATUS_SKIPPED ? result->reason : NULL;
 
@@ -187,7 +185,7 @@ static void print_counter_table(FILE *stream, const struct results *results, con
 
 static void print_counters(FILE *stream, const struct results *results, const char *id)
 {
-    struct strings names = {0}, reasons = {0};
+    TR_AUTO(strings) names = {0}, reasons = {0};
 
     for (size_t i = 0; i < results->case_count; i++) {
         for (size_t j = 0; j < results->cases[i].metric_count; j++) {
@@ -206,8 +204,6 @@ static void print_counters(FILE *stream, const struct results *results, const ch
                                                                   : COUNTERS_PER_TABLE);
     for (size_t i = 0; i < reasons.count; i++)
         tr_print_toned(stream, DIM, "- not measured: %s\n", reasons.items[i]);
-    tr_strings_free(&reasons);
-    tr_strings_free(&names);
 }
 
 static void print_parts(FILE *stream, const struct result *result, const struct metric *metric)
@@ -264,34 +260,31 @@ static void print_fits(FILE *stream, const struct results *results)
 static void print_functions(FILE *stream, const struct result *result)
 {
     if (result->functions.count) {
-        char *name = tr_printable(result->name);
+        TR_AUTOFREE char *name = tr_printable(result->name);
 
         tr_print_toned(stream, BOLD, "\n%s\n", name);
-        free(name);
     }
     for (size_t i = 0; i < result->functions.count; i++) {
         const struct function *function = &result->functions.items[i];
-        char *place = tr_function_place(function);
-        char *safe_name = tr_printable(function->name), *safe_place = tr_printable(place);
+        TR_AUTOFREE char *place = tr_function_place(function);
+        TR_AUTOFREE char *safe_name = tr_printable(function->name);
+        TR_AUTOFREE char *safe_place = tr_printable(place);
 
         fprintf(stream, "  %5.1f%%  %s", 100 * function->share, safe_name);
         tr_print_toned(stream, DIM, "%s%s\n", *place ? "  " : "", safe_place);
-        free(safe_place);
-        free(safe_name);
-        free(place);
     }
 }
 
 /* The table names the warnings of each case, so each kind is explained once, by its first. */
 static void print_warnings(FILE *stream, const struct results *results)
 {
-    struct index explained = {0};
+    TR_AUTO(index) explained = {0};
     size_t kinds = 0;
 
     for (size_t i = 0; i < results->case_count; i++) {
         for (size_t j = 0; j < results->cases[i].warning_count; j++) {
             const struct warning *warning = &results->cases[i].warnings[j];
-            char *name = tr_printable(results->cases[i].name);
+            TR_AUTOFREE char *name = tr_printable(results->cases[i].name);
 
             if (tr_index_add(&explained, warning->id, i) == TR_ABSENT) {
                 tr_print_toned(stream, YELLOW, "%s%s", kinds++ ? "" : "\n", warning->id);
@@ -301,10 +294,8 @@ static void print_warnings(FILE *stream, const struct results *results)
                 tr_print_toned(stream, YELLOW, "%s", warning->id);
                 tr_print_toned(stream, PLAIN, " (%s): %s\n", name, warning->message);
             }
-            free(name);
         }
     }
-    tr_index_free(&explained);
 }
 
 static void print_failures(FILE *stream, const struct results *results)
@@ -317,7 +308,7 @@ static void print_failures(FILE *stream, const struct results *results)
         if (result->status <= STATUS_SKIPPED)
             continue;
 
-        char *name = tr_printable(result->name);
+        TR_AUTOFREE char *name = tr_printable(result->name);
 
         tr_print_toned(stream, RED, "%s%s %s", failures++ ? "" : "\n", name,
                        result->status == STATUS_TIMEOUT ? "timed out"
@@ -325,7 +316,6 @@ static void print_failures(FILE *stream, const struct results *results)
         if (result->file)
             tr_print_toned(stream, PLAIN, " (%s:%zu)", result->file, result->line);
         tr_print_toned(stream, PLAIN, ": %s\n", result->reason);
-        free(name);
     }
 }
 

@@ -40,12 +40,11 @@ void tr_show_status(const char *status)
     if (!status || now - last < (terminal ? 0.1 : fmax(5, (last - first) / 4)))
         return;
 
-    char *safe = tr_printable(status);
+    TR_AUTOFREE char *safe = tr_printable(status);
 
     if (terminal)
         cut_to_fit(safe);
     fprintf(stderr, terminal ? "\r%s\033[K" : "tare: %s\n", safe);
-    free(safe);
     last = now;
 }
 
@@ -62,13 +61,13 @@ static void after_step(void *given, const char *name, double fraction)
 {
     struct progress *progress = given;
     double left = (tr_seconds() - progress->start) * (1 - fraction) / fraction;
-    char *status = fraction > 0.1 && left > 2
-                       ? tr_format("%d%% done, about %s left, at %s", (int)(100 * fraction),
-                                   tr_show_duration(left).text, name)
-                       : tr_format("%d%% done, at %s", (int)(100 * fraction), name);
+    TR_AUTOFREE char *status =
+        fraction > 0.1 && left > 2
+            ? tr_format("%d%% done, about %s left, at %s", (int)(100 * fraction),
+                        tr_show_duration(left).text, name)
+            : tr_format("%d%% done, at %s", (int)(100 * fraction), name);
 
     tr_show_status(status);
-    free(status);
     tr_checkpoint_changed(progress->checkpoint);
 }
 

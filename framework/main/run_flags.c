@@ -49,12 +49,11 @@ static bool set_shard(void *field, const char *value, struct error *error)
 {
     struct shard_choice *shard = field;
     size_t length = strcspn(value, "/");
-    char *index = tr_copy_bytes(value, length);
+    TR_AUTOFREE char *index = tr_copy_bytes(value, length);
     bool ok = value[length] && tr_parse_count(index, &shard->index) &&
               tr_parse_count(value + length + 1, &shard->count) && shard->index >= 1 &&
               shard->index <= shard->count && shard->count <= 10000;
 
-    free(index);
     return ok || TR_FAIL(error, "'%s' is not I/N, with I from 1 to N and N at most 10000", value);
 }
 
@@ -104,22 +103,20 @@ const struct flag tr_measuring_flags[] = {
 
 static bool expand_events(struct run_flags *flags, struct error *error)
 {
-    struct text all = {0};
+    TR_AUTO(text) all = {0};
     bool ok = true;
 
     for (size_t i = 0; ok && i < flags->event_lists.count; i++) {
-        char *events =
+        TR_AUTOFREE char *events =
             tr_choose_events(flags->event_lists.items[i], &flags->options.wanted_events, error);
 
         if ((ok = events != NULL))
             tr_text_addf(&all, "%s\n", events);
-        free(events);
     }
     if (ok && all.length) {
         flags->options.events = tr_events_expand(all.data, NULL, error->text, sizeof error->text);
         ok = flags->options.events != NULL;
     }
-    tr_text_free(&all);
     return ok || TR_FAIL(error, "--events: %s", error->text);
 }
 

@@ -43,11 +43,9 @@ void tr_print_toned(FILE *stream, enum tone tone, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *text = tr_vformat(format, args), *safe = tr_printable_lines(text);
+    TR_AUTOFREE char *text = tr_vformat(format, args), *safe = tr_printable_lines(text);
     va_end(args);
     put(stream, tone != PLAIN && wants_colour(stream), tone, safe);
-    free(safe);
-    free(text);
 }
 
 void tr_grid_row(struct grid *grid)
@@ -62,10 +60,9 @@ void tr_grid_cell(struct grid *grid, enum alignment alignment, enum tone tone, c
     va_list args;
 
     va_start(args, format);
-    char *text = tr_vformat(format, args);
+    TR_AUTOFREE char *text = tr_vformat(format, args);
     va_end(args);
     *TR_PUSH(row->cells, row->count) = (struct grid_cell){tr_printable(text), alignment, tone};
-    free(text);
 }
 
 /* The header is measured last, and only over columns that have something in them. */
@@ -112,7 +109,7 @@ static void print_row(const struct grid_row *row, const size_t *widths, size_t c
 void tr_grid_print(struct grid *grid, FILE *stream)
 {
     size_t columns = grid->row_count ? grid->rows[0].count : 0;
-    size_t *widths = grid->row_count > 1 ? measure(grid) : NULL;
+    TR_AUTOFREE size_t *widths = grid->row_count > 1 ? measure(grid) : NULL;
     bool colour = wants_colour(stream);
 
     for (size_t i = 0; i < grid->row_count; i++) {
@@ -122,7 +119,6 @@ void tr_grid_print(struct grid *grid, FILE *stream)
             free(grid->rows[i].cells[column].text);
         free(grid->rows[i].cells);
     }
-    free(widths);
     free(grid->rows);
     *grid = (struct grid){0};
 }

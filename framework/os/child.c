@@ -48,7 +48,7 @@ static void add_variable(struct strings *variables, const char *variable, const 
 int tr_spawn(const struct command *command, int input, const int *outputs, bool new_session,
              pid_t *child)
 {
-    struct strings variables = {0};
+    TR_AUTO(strings) variables = {0};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t blocked;
@@ -83,7 +83,6 @@ int tr_spawn(const struct command *command, int input, const int *outputs, bool 
         kill(*child, SIGCONT);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    tr_strings_free(&variables);
     return cause;
 }
 
@@ -152,11 +151,9 @@ static int open_lifeline(void)
         fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     }
 
-    char *path = tr_format("/proc/self/fd/%d", ends[0]);
-    int own = open(path, O_RDONLY);
+    TR_AUTOFREE char *path = tr_format("/proc/self/fd/%d", ends[0]);
 
-    free(path);
-    return own;
+    return open(path, O_RDONLY);
 }
 
 /* A session of its own lets one signal reach all of a build, and makes a prompt for a password fail

@@ -31,14 +31,10 @@ static int add_object(struct dl_phdr_info *object, size_t size, void *bytes)
 
 char *tr_code_digest(void)
 {
-    struct text bytes = {0};
+    TR_AUTO(text) bytes = {0};
 
     dl_iterate_phdr(add_object, &bytes);
-
-    char *digest = tr_format("%016" PRIx64, tr_hash(TR_HASH_START, bytes.data, bytes.length));
-
-    tr_text_free(&bytes);
-    return digest;
+    return tr_format("%016" PRIx64, tr_hash(TR_HASH_START, bytes.data, bytes.length));
 }
 
 struct mappings {
@@ -57,11 +53,10 @@ static const char *path_of(const char *name)
         if (tr_same(names.items[i], name))
             return paths.items[i];
 
-    char *path = realpath(*name ? name : "/proc/self/exe", NULL);
+    TR_AUTOFREE char *path = realpath(*name ? name : "/proc/self/exe", NULL);
 
     tr_strings_add(&names, name);
     tr_strings_add(&paths, path ? path : name);
-    free(path);
     return paths.items[paths.count - 1];
 }
 
@@ -107,7 +102,7 @@ struct loads tr_code_loads(void)
 
 static struct strings read_map(pid_t process)
 {
-    char *path = tr_format("/proc/%ld/maps", (long)process);
+    TR_AUTOFREE char *path = tr_format("/proc/%ld/maps", (long)process);
     struct strings lines = {0};
     struct text map;
     struct error error;
@@ -116,21 +111,19 @@ static struct strings read_map(pid_t process)
         tr_strings_split(&lines, map.data, "\n");
         tr_text_free(&map);
     }
-    free(path);
     return lines;
 }
 
 /* A write to a private mapping makes the kernel copy the page, as for a debugger's breakpoint. */
 static void rewrite(int memory, off_t start, off_t end)
 {
-    char *chunk = tr_alloc(CHUNK, 1);
+    TR_AUTOFREE char *chunk = tr_alloc(CHUNK, 1);
 
     for (ssize_t size; start < end; start += size) {
         size = pread(memory, chunk, (size_t)(end - start < CHUNK ? end - start : CHUNK), start);
         if (size <= 0 || pwrite(memory, chunk, (size_t)size, start) != size)
             break;
     }
-    free(chunk);
 }
 
 /* A line of a map is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
@@ -143,10 +136,9 @@ static void find_code_files(const struct strings *map, struct strings *files)
 
 void tr_code_files(pid_t process, struct strings *files)
 {
-    struct strings map = read_map(process);
+    TR_AUTO(strings) map = read_map(process);
 
     find_code_files(&map, files);
-    tr_strings_free(&map);
 }
 
 /* What the file's linker added to the offsets of its code near that one. */
@@ -171,7 +163,7 @@ static uintptr_t linked_shift(const char *path, uintptr_t offset)
 
 struct mapping tr_code_mapping_at(pid_t process, uintptr_t address, struct strings *paths)
 {
-    struct strings map = read_map(process);
+    TR_AUTO(strings) map = read_map(process);
     struct mapping found = {0};
 
     for (size_t i = 0; !found.end && i < map.count; i++) {
@@ -188,15 +180,14 @@ struct mapping tr_code_mapping_at(pid_t process, uintptr_t address, struct strin
             found.bias = base - linked_shift(path, address - base);
         }
     }
-    tr_strings_free(&map);
     return found;
 }
 
 static void copy_unshared(pid_t process, const struct strings *map, const struct strings *other_map)
 {
-    char *path = tr_format("/proc/%ld/mem", (long)process);
+    TR_AUTOFREE char *path = tr_format("/proc/%ld/mem", (long)process);
     int memory = open(path, O_RDWR | O_CLOEXEC);
-    struct strings files = {0}, other_files = {0};
+    TR_AUTO(strings) files = {0}, other_files = {0};
     off_t left = MOST_COPIED;
 
     find_code_files(map, &files);
@@ -214,19 +205,14 @@ static void copy_unshared(pid_t process, const struct strings *map, const struct
     }
     if (memory >= 0)
         close(memory);
-    tr_strings_free(&files);
-    tr_strings_free(&other_files);
-    free(path);
 }
 
 void tr_code_separate(pid_t first, pid_t second)
 {
-    struct strings first_map = read_map(first), second_map = read_map(second);
+    TR_AUTO(strings) first_map = read_map(first), second_map = read_map(second);
 
     if (first_map.count && second_map.count) {
         copy_unshared(first, &first_map, &second_map);
         copy_unshared(second, &second_map, &first_map);
     }
-    tr_strings_free(&first_map);
-    tr_strings_free(&second_map);
 }

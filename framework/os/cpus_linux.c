@@ -42,21 +42,20 @@ static bool add_range(cpu_set_t *cpus, const cpu_set_t *allowed, char *range, st
 static bool parse_list(const char *list, const cpu_set_t *allowed, cpu_set_t *cpus,
                        struct error *error)
 {
-    struct strings ranges = {0};
+    TR_AUTO(strings) ranges = {0};
     bool ok = true;
 
     CPU_ZERO(cpus);
     tr_strings_split(&ranges, list, ",");
     for (size_t i = 0; ok && i < ranges.count; i++)
         ok = add_range(cpus, allowed, ranges.items[i], error);
-    tr_strings_free(&ranges);
     return ok;
 }
 
 /* musl's sysconf counts only those that this process may use, so it is the last resort. */
 static cpu_set_t machine_cpus(const char *path, int name)
 {
-    char *list = tr_read_setting(path);
+    TR_AUTOFREE char *list = tr_read_setting(path);
     cpu_set_t any, cpus;
     struct error error;
 
@@ -64,7 +63,6 @@ static cpu_set_t machine_cpus(const char *path, int name)
     parse_list(list, &any, &cpus, &error);
     for (long cpu = CPU_COUNT(&cpus) ? 0 : sysconf(name); cpu-- > 0;)
         CPU_SET(cpu, &cpus);
-    free(list);
     return cpus;
 }
 
@@ -124,7 +122,8 @@ void tr_cpus_unbind(void)
 /* Intel's hybrid CPUs list their fast cores, and Arm's give each a capacity. */
 void tr_cpus_read_kinds(const char *root)
 {
-    char *path = tr_format("%s/sys/devices/cpu_core/cpus", root), *list = tr_read_setting(path);
+    TR_AUTOFREE char *path = tr_format("%s/sys/devices/cpu_core/cpus", root);
+    TR_AUTOFREE char *list = tr_read_setting(path);
     long count = *root ? CPU_SETSIZE : (long)tr_cpus_limit();
     cpu_set_t any, fast;
     struct error error;
@@ -136,15 +135,12 @@ void tr_cpus_read_kinds(const char *root)
     bool listed = list && parse_list(list, &any, &fast, &error);
 
     for (long cpu = 0; cpu < count && cpu < CPU_SETSIZE; cpu++) {
-        char *file = tr_format("%s/sys/devices/system/cpu/cpu%ld/cpu_capacity", root, cpu);
-        char *capacity = listed ? NULL : tr_read_setting(file);
+        TR_AUTOFREE char *file =
+            tr_format("%s/sys/devices/system/cpu/cpu%ld/cpu_capacity", root, cpu);
+        TR_AUTOFREE char *capacity = listed ? NULL : tr_read_setting(file);
 
         speeds[cpu] = listed ? 1 + CPU_ISSET(cpu, &fast) : capacity ? strtod(capacity, NULL) : 0;
-        free(capacity);
-        free(file);
     }
-    free(list);
-    free(path);
 }
 
 static cpu_set_t allowed_cpus(void)

@@ -122,7 +122,7 @@ static const char *look_up(const char *name, bool *has)
 
 bool tr_features_known(const char *list, struct error *error)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     bool ok = true;
 
     tr_strings_split(&names, list, ", ");
@@ -133,13 +133,12 @@ bool tr_features_known(const char *list, struct error *error)
         for (size_t j = 0; j < TR_COUNT(features); j++)
             tr_error_set(error, "%s %s", error->text, features[j].name);
     }
-    tr_strings_free(&names);
     return ok;
 }
 
 const char *tr_feature_lacking(const char *list)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     const char *lacking = NULL;
 
     tr_strings_split(&names, list, ", ");
@@ -149,19 +148,17 @@ const char *tr_feature_lacking(const char *list)
 
         lacking = has ? NULL : spelling;
     }
-    tr_strings_free(&names);
     return lacking;
 }
 
 char *tr_features_beyond(const char *list)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     struct text others = {0};
 
     tr_strings_split(&names, list, ", ");
     for (size_t i = 0; i < TR_COUNT(features); i++)
         if (present(&features[i]) && !tr_strings_has(&names, features[i].name))
             tr_text_add_item(&others, ", ", "%s", features[i].name);
-    tr_strings_free(&names);
     return others.data;
 }

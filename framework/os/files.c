@@ -31,11 +31,9 @@ const char *tr_base_name(const char *path)
 
 bool tr_exists(const char *folder, const char *path)
 {
-    char *whole = tr_path(folder, path);
-    bool exists = access(whole, F_OK) == 0;
+    TR_AUTOFREE char *whole = tr_path(folder, path);
 
-    free(whole);
-    return exists;
+    return access(whole, F_OK) == 0;
 }
 
 bool tr_same_file(const char *a, const char *b)

@@ -31,10 +31,9 @@ static const char status_script[] = "store=$(mktemp -d)\n"
 char *tr_git_head(const char *folder, bool *dirty)
 {
     char *commit = tr_git(folder, TR_WORDS("git", "rev-parse", "--verify", "--quiet", "HEAD"));
-    char *changes = commit ? tr_git(folder, TR_WORDS(STATUS)) : NULL;
+    TR_AUTOFREE char *changes = commit ? tr_git(folder, TR_WORDS(STATUS)) : NULL;
 
     *dirty = !tr_same(changes, "");
-    free(changes);
     return commit;
 }
 
@@ -43,11 +42,10 @@ static struct strings list(const char *folder, const char *const *words)
     struct command command = {words, folder, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"),
                               NULL};
     struct strings entries = {0};
-    struct text out = {0};
+    TR_AUTO(text) out = {0};
 
     tr_child_run(&command, &out);
     tr_split_words(&out, &entries);
-    tr_text_free(&out);
     return entries;
 }
 
@@ -67,9 +65,10 @@ bool tr_git_may_have_made(const char *folder, const char *executable, const char
     if (!root)
         return false;
 
-    struct strings tracked = list(root, TR_WORDS("git", "ls-files", "-z", "--recurse-submodules"));
-    struct strings changes = list(root, TR_WORDS(STATUS, "-z", "--no-renames")), others = {0};
-    struct index changed = {0};
+    TR_AUTO(strings) tracked =
+        list(root, TR_WORDS("git", "ls-files", "-z", "--recurse-submodules"));
+    TR_AUTO(strings) changes = list(root, TR_WORDS(STATUS, "-z", "--no-renames")), others = {0};
+    TR_AUTO(index) changed = {0};
     double linked = tr_stamp(executable).written;
     bool made = has_namesake(&tracked, source);
 
@@ -80,16 +79,11 @@ bool tr_git_may_have_made(const char *folder, const char *executable, const char
     for (size_t i = 0; i < changes.count; i++)
         tr_index_add(&changed, changes.items[i] + sizeof "XY", i);
     for (size_t i = 0; made && i < tracked.count; i++) {
-        char *path = tr_path(root, tracked.items[i]);
+        TR_AUTOFREE char *path = tr_path(root, tracked.items[i]);
 
         made = tr_stamp(path).written <= linked ||
                tr_index_find(&changed, tracked.items[i]) != TR_ABSENT;
-        free(path);
     }
-    tr_index_free(&changed);
-    tr_strings_free(&others);
-    tr_strings_free(&changes);
-    tr_strings_free(&tracked);
     free(root);
     return made;
 }

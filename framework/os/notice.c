@@ -32,7 +32,7 @@ static void add_inner(const char *path, struct strings *folders)
 void tr_notice_folder(struct notice *notice, const char *folder, bool deep)
 {
     uint32_t events = notice->opens ? IN_OPEN : IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE;
-    struct strings found = {0};
+    TR_AUTO(strings) found = {0};
 
     tr_strings_add_once(&found, folder);
     for (size_t i = 0; deep && i < found.count; i++)
@@ -40,7 +40,6 @@ void tr_notice_folder(struct notice *notice, const char *folder, bool deep)
     for (size_t i = 0; i < found.count; i++)
         if (inotify_add_watch(notice->fd, found.items[i], events) > (int)notice->folders.count)
             tr_strings_add(&notice->folders, found.items[i]);
-    tr_strings_free(&found);
 }
 
 void tr_notice_close(struct notice *notice, struct strings *paths)
@@ -54,12 +53,12 @@ void tr_notice_close(struct notice *notice, struct strings *paths)
          waiting -= (int)size) {
         for (const char *at = block; at < block + size;) {
             const struct inotify_event *event = (const void *)at;
-            char *path = event->len && event->wd > 0 && (size_t)event->wd <= notice->folders.count
-                             ? tr_path(notice->folders.items[event->wd - 1], event->name)
-                             : NULL;
+            TR_AUTOFREE char *path =
+                event->len && event->wd > 0 && (size_t)event->wd <= notice->folders.count
+                    ? tr_path(notice->folders.items[event->wd - 1], event->name)
+                    : NULL;
 
             tr_strings_add_once(paths, path);
-            free(path);
             at += sizeof *event + event->len;
         }
     }

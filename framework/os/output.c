@@ -233,10 +233,8 @@ void tr_say(const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *message = tr_vformat(format, args), *safe = tr_printable_lines(message);
+    TR_AUTOFREE char *message = tr_vformat(format, args), *safe = tr_printable_lines(message);
     va_end(args);
     fflush(stdout);
     fprintf(stderr, "tare: %s\n", safe);
-    free(safe);
-    free(message);
 }

@@ -16,13 +16,12 @@ static const uint64_t large = 1 << 20, large_if_huge = 8 << 20, largest = UINT64
 static uint64_t mapped_bytes(uint64_t start, uint64_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), count = (size_t)(size / page);
-    unsigned char *flags = tr_alloc(count, 1);
+    TR_AUTOFREE unsigned char *flags = tr_alloc(count, 1);
     uint64_t mapped = 0;
 
     if (mincore((void *)(uintptr_t)start, (size_t)size, (void *)flags) == 0)
         for (size_t i = 0; i < count; i++)
             mapped += (flags[i] & 1) * page;
-    free(flags);
     return mapped;
 }
 

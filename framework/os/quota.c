@@ -9,17 +9,15 @@
 
 static void add_words(const char *folder, const char *name, struct strings *words)
 {
-    char *path = tr_format("%s/%s", folder, name), *line = tr_read_setting(path);
+    TR_AUTOFREE char *path = tr_format("%s/%s", folder, name), *line = tr_read_setting(path);
 
     tr_strings_split(words, line, " ");
-    free(line);
-    free(path);
 }
 
 /* A quota and its period. No limit is "max" in version 2, and -1 in version 1. */
 static double quota_of(const char *group)
 {
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     add_words(group, "cpu.max", &words);
     add_words(group, "cpu.cfs_quota_us", &words);
@@ -28,7 +26,6 @@ static double quota_of(const char *group)
     double quota =
         words.count == 2 ? strtod(words.items[0], NULL) / strtod(words.items[1], NULL) : 0;
 
-    tr_strings_free(&words);
     return quota > 0 ? quota : INFINITY;
 }
 
@@ -40,33 +37,28 @@ static double least_quota(const char *root, const char *hierarchy, char *group)
     for (char *slash = group + strlen(group); slash; slash = strrchr(group, '/')) {
         *slash = '\0';
 
-        char *folder = tr_format("%s/sys/fs/cgroup%s%s", root, hierarchy, group);
+        TR_AUTOFREE char *folder = tr_format("%s/sys/fs/cgroup%s%s", root, hierarchy, group);
 
         least = fmin(least, quota_of(folder));
-        free(folder);
     }
     return least;
 }
 
 double tr_cpu_quota(const char *root)
 {
-    char *path = tr_format("%s/proc/self/cgroup", root), *text = tr_read_setting(path);
-    struct strings lines = {0};
+    TR_AUTOFREE char *path = tr_format("%s/proc/self/cgroup", root), *text = tr_read_setting(path);
+    TR_AUTO(strings) lines = {0};
     double least = INFINITY;
 
     tr_strings_split(&lines, text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         char *group = lines.items[i]; /* "NUMBER:CONTROLLERS:GROUP" */
-        struct strings controllers = {0};
+        TR_AUTO(strings) controllers = {0};
 
         strsep(&group, ":");
         tr_strings_split(&controllers, strsep(&group, ":"), ",");
         if (group && (!controllers.count || tr_strings_has(&controllers, "cpu")))
             least = fmin(least, least_quota(root, controllers.count ? "/cpu" : "", group));
-        tr_strings_free(&controllers);
     }
-    tr_strings_free(&lines);
-    free(text);
-    free(path);
     return least;
 }

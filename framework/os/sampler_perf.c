@@ -92,12 +92,11 @@ static bool open_everywhere(bool kernel)
                                    .exclude_hv = true,
                                    .inherit = true,
                                    .disabled = true};
-    struct strings threads = {0};
+    TR_AUTO(strings) threads = {0};
     bool ok = tr_list_folder("/proc/self/task", &threads);
 
     for (int cpu = 0, limit = (int)tr_cpus_limit(); ok && cpu < limit; cpu++)
         ok = open_on_cpu(&attr, &threads, cpu);
-    tr_strings_free(&threads);
     ok = ok && clock_event.ring_count > 0;
     if (!ok)
         tr_clock_event_close();
@@ -107,10 +106,9 @@ static bool open_everywhere(bool kernel)
 /* The kernel drops samples that come faster than its limit, which it lowers by itself. */
 static uint32_t allowed_period(uint32_t period)
 {
-    char *setting = tr_read_setting("/proc/sys/kernel/perf_event_max_sample_rate");
+    TR_AUTOFREE char *setting = tr_read_setting("/proc/sys/kernel/perf_event_max_sample_rate");
     long rate = setting ? strtol(setting, NULL, 10) : 0;
 
-    free(setting);
     return rate > 0 && 2000000000 / rate > period ? (uint32_t)(2000000000 / rate) : period;
 }
 

@@ -30,42 +30,39 @@ void tr_adopt_orphans(void)
 
 char *tr_task_fact(struct task task, const char *name)
 {
-    char *path = tr_format("/proc/%ld/task/%ld/%s", (long)task.process, (long)task.id, name);
-    char *text = tr_read_setting(path);
+    TR_AUTOFREE char *path =
+        tr_format("/proc/%ld/task/%ld/%s", (long)task.process, (long)task.id, name);
 
-    free(path);
-    return text;
+    return tr_read_setting(path);
 }
 
 static void add_process(pid_t process, struct task **tasks, size_t *count);
 
 static void add_children(struct task parent, struct task **tasks, size_t *count)
 {
-    char *list = tr_task_fact(parent, "children"), *at = list;
+    TR_AUTOFREE char *list = tr_task_fact(parent, "children");
+    char *at = list;
 
     for (long child; at && (child = strtol(at, &at, 10)) > 0;)
         add_process((pid_t)child, tasks, count);
-    free(list);
 }
 
 /* The state follows the name, which is in brackets and may hold any character. */
 static void add_process(pid_t process, struct task **tasks, size_t *count)
 {
-    char *folder = tr_format("/proc/%ld/task", (long)process);
-    struct strings ids = {0};
+    TR_AUTOFREE char *folder = tr_format("/proc/%ld/task", (long)process);
+    TR_AUTO(strings) ids = {0};
 
     tr_list_folder(folder, &ids);
     for (size_t i = 0; i < ids.count; i++) {
         struct task task = {process, (pid_t)strtol(ids.items[i], NULL, 10), false};
-        char *status = tr_task_fact(task, "stat"), *end = status ? strrchr(status, ')') : NULL;
+        TR_AUTOFREE char *status = tr_task_fact(task, "stat");
+        char *end = status ? strrchr(status, ')') : NULL;
 
         task.runnable = end && tr_starts_with(end, ") R");
         *TR_PUSH(*tasks, *count) = task;
         add_children(task, tasks, count);
-        free(status);
     }
-    tr_strings_free(&ids);
-    free(folder);
 }
 
 struct task *tr_list_tasks(size_t *count)
@@ -100,22 +97,20 @@ uintptr_t tr_task_address(struct task task)
 /* Each descriptor is a link, whose mode tells how it was opened. */
 void tr_list_written(pid_t process, struct strings *paths)
 {
-    char *folder = tr_format("/proc/%ld/fd", (long)process);
-    struct strings names = {0};
+    TR_AUTOFREE char *folder = tr_format("/proc/%ld/fd", (long)process);
+    TR_AUTO(strings) names = {0};
 
     tr_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        char *link = tr_path(folder, names.items[i]), target[PATH_MAX] = "";
+        TR_AUTOFREE char *link = tr_path(folder, names.items[i]);
+        char target[PATH_MAX] = "";
         struct stat own, file;
 
         if (lstat(link, &own) == 0 && own.st_mode & S_IWUSR && stat(link, &file) == 0 &&
             (S_ISSOCK(file.st_mode) || (S_ISREG(file.st_mode) && file.st_nlink > 0)) &&
             readlink(link, target, sizeof target - 1) > 0)
             tr_strings_add_once(paths, target);
-        free(link);
     }
-    tr_strings_free(&names);
-    free(folder);
 }
 
 double tr_peak_bytes(const struct rusage *usage)
@@ -144,14 +139,11 @@ int tr_nameless_file(void)
 
 bool tr_kept_to_itself(size_t known)
 {
-    char *counts = tr_read_setting("/proc/self/io"), *wanted = tr_format("\nwchar: %zu\n", known);
-    struct text maps = {0};
-    bool kept = counts && strstr(counts, wanted) && strstr(counts, "\nwrite_bytes: 0\n") &&
-                tr_read_bytes("/proc/self/maps", SIZE_MAX, &maps, &(struct error){{0}}) &&
-                !strstr(maps.data, " rw-s ");
+    TR_AUTOFREE char *counts = tr_read_setting("/proc/self/io");
+    TR_AUTOFREE char *wanted = tr_format("\nwchar: %zu\n", known);
+    TR_AUTO(text) maps = {0};
 
-    tr_text_free(&maps);
-    free(wanted);
-    free(counts);
-    return kept;
+    return counts && strstr(counts, wanted) && strstr(counts, "\nwrite_bytes: 0\n") &&
+           tr_read_bytes("/proc/self/maps", SIZE_MAX, &maps, &(struct error){{0}}) &&
+           !strstr(maps.data, " rw-s ");
 }

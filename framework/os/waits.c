@@ -53,21 +53,18 @@ double tr_waits_check(struct waits *waits)
 
 double tr_waits_of(pid_t process)
 {
-    char *folder = tr_format("/proc/%ld/task", (long)process);
-    struct strings threads = {0};
+    TR_AUTOFREE char *folder = tr_format("/proc/%ld/task", (long)process);
+    TR_AUTO(strings) threads = {0};
     double waited = 0;
 
     tr_list_folder(folder, &threads);
     for (size_t i = 0; i < threads.count; i++) {
-        char *path = tr_format("%s/%s/schedstat", folder, threads.items[i]);
+        TR_AUTOFREE char *path = tr_format("%s/%s/schedstat", folder, threads.items[i]);
         struct waits waits = {.fd = open(path, O_RDONLY | O_CLOEXEC)};
 
         read_totals(&waits);
         waited += waits.waited;
         tr_waits_close(&waits);
-        free(path);
     }
-    tr_strings_free(&threads);
-    free(folder);
     return waited;
 }

@@ -73,7 +73,7 @@ static void line_up(struct alignment_table *table)
 {
     const struct listing none = {0}, *before = table->listings,
                          *after = table->sides > 1 ? before + 1 : &none;
-    struct likeness *a = likenesses_of(before), *b = likenesses_of(after);
+    TR_AUTOFREE struct likeness *a = likenesses_of(before), *b = likenesses_of(after);
     size_t width = after->count + 1;
     uint16_t *best = tr_alloc((before->count + 1) * width, sizeof *best);
 
@@ -98,8 +98,6 @@ static void line_up(struct alignment_table *table)
             add_row(table, TR_ABSENT, j++);
     }
     free(best);
-    free(a);
-    free(b);
 }
 
 static size_t hottest_hidden(const struct alignment_table *table)

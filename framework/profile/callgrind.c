@@ -42,14 +42,14 @@ static void add_costs(char *dump, double factor, struct samples *samples)
 /* Takes the files that have been written since last time, and gives the text of the last. */
 static size_t take_dumps(const char *folder, struct samples *samples, struct text *last)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     size_t count = 0;
     struct error error;
 
     tr_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(folder, names.items[i]);
-        struct text text = {0};
+        TR_AUTOFREE char *path = tr_path(folder, names.items[i]);
+        TR_AUTO(text) text = {0};
 
         if (tr_starts_with(names.items[i], "profile.") &&
             tr_read_bytes(path, LONGEST_DUMP, &text, &error)) {
@@ -62,10 +62,7 @@ static size_t take_dumps(const char *folder, struct samples *samples, struct tex
             unlink(path);
             count++;
         }
-        tr_text_free(&text);
-        free(path);
     }
-    tr_strings_free(&names);
     return count;
 }
 
@@ -75,7 +72,7 @@ static bool count_batch(struct worker *worker, const char *dumps, uint64_t *iter
                         bool is_given)
 {
     bool is_command = worker->the_case->declared.command;
-    struct text empty = {0};
+    TR_AUTO(text) empty = {0};
     struct batch batch = {0};
 
     tr_worker_open(worker);
@@ -91,7 +88,6 @@ static bool count_batch(struct worker *worker, const char *dumps, uint64_t *iter
     size_t spans = take_dumps(dumps, &worker->report.samples, NULL);
 
     add_costs(empty.data, -(double)spans, &worker->report.samples);
-    tr_text_free(&empty);
     return tr_worker_finish(worker) && spans > 0;
 }
 

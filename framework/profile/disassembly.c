@@ -67,12 +67,11 @@ static void take_labelled_address(struct instruction *instruction, const struct 
     if (start == end || !strrchr(end, '>'))
         return;
 
-    char *label = tr_copy_bytes(end + 2, (size_t)(strrchr(end, '>') - end - 2));
+    TR_AUTOFREE char *label = tr_copy_bytes(end + 2, (size_t)(strrchr(end, '>') - end - 2));
     char *comment = strstr(text, " # "), *relative = strstr(text, "(%rip)"), *offset = relative;
 
     if (!tr_starts_with(text, "adrp"))
         aim(instruction, owner, strtoull(start, NULL, 16), label, is_branch(text));
-    free(label);
     while (offset && offset > text && strchr("0123456789abcdefx-", offset[-1]))
         offset--;
     if (comment && relative) {
@@ -125,8 +124,9 @@ static void take_page_offset(struct instruction *instruction, uint32_t *pages)
 static void add_instruction(struct symbol *owner, uint64_t address, const char *line,
                             uint32_t *pages)
 {
-    char *copy = tr_copy(line), *remark = strstr(copy, "//");
-    struct strings words = {0};
+    TR_AUTOFREE char *copy = tr_copy(line);
+    char *remark = strstr(copy, "//");
+    TR_AUTO(strings) words = {0};
 
     if (remark)
         *remark = '\0';
@@ -140,14 +140,12 @@ static void add_instruction(struct symbol *owner, uint64_t address, const char *
     instruction.is_padding =
         strstr(instruction.text, "nop") || tr_same(instruction.text, "xchg %ax,%ax");
     *TR_PUSH(owner->code, owner->count) = instruction;
-    tr_strings_free(&words);
-    free(copy);
 }
 
 /* A jump into padding leads to the first instruction after it. */
 static void resolve_jumps(struct symbol *symbol)
 {
-    size_t *positions = tr_alloc(symbol->size, sizeof *positions);
+    TR_AUTOFREE size_t *positions = tr_alloc(symbol->size, sizeof *positions);
     size_t next = symbol->count - 1, at = symbol->count;
 
     for (uint64_t offset = symbol->size; offset-- > 0;) {
@@ -159,7 +157,6 @@ static void resolve_jumps(struct symbol *symbol)
     for (size_t i = 0; i < symbol->count; i++)
         if (symbol->code[i].jump != TR_ABSENT)
             symbol->code[i].jump = positions[symbol->code[i].jump];
-    free(positions);
 }
 
 static void finish(struct symbol *symbol)
@@ -196,7 +193,7 @@ bool tr_disassemble(struct symbol *symbol)
 {
     struct binary *binary = symbol->binary;
     const struct symbol *last = symbol;
-    struct strings words = {0}, lines = {0};
+    TR_AUTO(strings) words = {0}, lines = {0};
 
     if (symbol->disassembled)
         return symbol->count > 0;
@@ -211,14 +208,13 @@ bool tr_disassemble(struct symbol *symbol)
     tr_run_binutils(binary->owner, TR_WORDS_OF(words), &lines);
     tr_parse_disassembly(binary, &lines);
     symbol->disassembled = true;
-    tr_strings_free(&lines);
-    tr_strings_free(&words);
     return symbol->count > 0;
 }
 
 uint64_t tr_digest_of(const struct symbol *symbol)
 {
-    size_t *places = tr_alloc(symbol->count, sizeof *places), place = 0;
+    TR_AUTOFREE size_t *places = tr_alloc(symbol->count, sizeof *places);
+    size_t place = 0;
     uint64_t digest = TR_HASH_START;
 
     for (size_t i = 0; i < symbol->count; i++) {
@@ -234,7 +230,6 @@ uint64_t tr_digest_of(const struct symbol *symbol)
         else if (at->to_code && at->target)
             digest = tr_hash_text(digest, at->target);
     }
-    free(places);
     return digest;
 }
 

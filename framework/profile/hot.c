@@ -41,20 +41,20 @@ void tr_remark_on_unnamed(const struct profile *profile)
             function->weight < least_share_with_assembly * profile->weight)
             continue;
 
-        char *remark = tr_format("%s is stripped, so its functions have no names: build it without "
-                                 "-s or strip, or install its debug symbols.",
-                                 tr_base_name(binary->path));
+        TR_AUTOFREE char *remark =
+            tr_format("%s is stripped, so its functions have no names: build it without "
+                      "-s or strip, or install its debug symbols.",
+                      tr_base_name(binary->path));
 
         if (!binary->owner->lacks_tools)
             tr_strings_add_once(&binary->owner->remarks, remark);
-        free(remark);
     }
 }
 
 static void add_function(struct functions *functions, const struct profiled *profiled, double whole)
 {
     struct function *function = tr_functions_add(functions, profiled->name);
-    struct listing listing = {0};
+    TR_AUTO(listing) listing = {0};
 
     function->share = profiled->weight / whole;
     function->library = tr_copy(profiled->library);
@@ -62,7 +62,6 @@ static void add_function(struct functions *functions, const struct profiled *pro
     tr_listing_locate(&listing, NULL, function);
     if (function->share >= least_share_with_assembly && functions->count <= MOST_WITH_ASSEMBLY)
         tr_add_assembly(function, &listing, 1);
-    tr_listing_free(&listing);
 }
 
 static int largest_share_first(const void *first, const void *second)
@@ -86,7 +85,7 @@ static void list_parts(const struct metric *time, struct functions *functions)
 
 void tr_find_hot_functions(struct case_state *the_case, struct binaries *binaries)
 {
-    struct profile profile = {.binaries = binaries};
+    TR_AUTO(profile) profile = {.binaries = binaries};
     const char *label = "this program";
 
     if (the_case->over || the_case->measured.processes == 0)
@@ -104,12 +103,10 @@ void tr_find_hot_functions(struct case_state *the_case, struct binaries *binarie
                         fmax(sampling_seconds, tr_budget_of(&the_case, 1, false).processes),
                         PROCESSES, &profile);
 
-    const struct profiled **ranked = tr_profile_ranked(&profile);
+    TR_AUTOFREE const struct profiled **ranked = tr_profile_ranked(&profile);
 
     for (size_t i = 0; i < profile.count && i < MOST_FUNCTIONS; i++)
         if (profile.weight > 0 && ranked[i]->weight >= least_share * profile.weight)
             add_function(&the_case->result->functions, ranked[i], profile.weight);
     tr_remark_on_unnamed(&profile);
-    free(ranked);
-    tr_profile_free(&profile);
 }

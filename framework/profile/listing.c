@@ -33,13 +33,12 @@ static size_t hottest_stretch(const struct part *part, size_t length)
 
 static void find_origins(const struct symbol *symbol, size_t first, size_t length)
 {
-    uint64_t *addresses = tr_alloc(length + 1, sizeof *addresses);
+    TR_AUTOFREE uint64_t *addresses = tr_alloc(length + 1, sizeof *addresses);
 
     for (size_t i = 0; i < length; i++)
         addresses[i] = symbol->code[first + i].address;
     addresses[length] = symbol->start;
     tr_find_origins(symbol->binary, addresses, length + 1);
-    free(addresses);
 }
 
 static void add_part(struct listing *listing, const struct part *part, double whole)
@@ -47,7 +46,8 @@ static void add_part(struct listing *listing, const struct part *part, double wh
     const struct symbol *symbol = part->symbol;
     size_t room = LONGEST_LISTING - listing->count - 1;
     size_t length = symbol->count < room ? symbol->count : room;
-    size_t first = hottest_stretch(part, length), *lines = tr_alloc(length, sizeof *lines);
+    size_t first = hottest_stretch(part, length);
+    TR_AUTOFREE size_t *lines = tr_alloc(length, sizeof *lines);
 
     find_origins(symbol, first, length);
     if (listing->count == 0) {
@@ -78,7 +78,6 @@ static void add_part(struct listing *listing, const struct part *part, double wh
         line->jump = line->jump - first < length && lines[line->jump - first] < listing->count
                          ? lines[line->jump - first]
                          : TR_ABSENT;
-    free(lines);
 }
 
 static int heaviest_first(const void *first, const void *second)
@@ -123,7 +122,7 @@ void tr_listing_locate(const struct listing *listing, const char *folder, struct
     if (!listing->start)
         return;
 
-    char *found = realpath(listing->start->file, NULL), *here = realpath(".", NULL);
+    TR_AUTOFREE char *found = realpath(listing->start->file, NULL), *here = realpath(".", NULL);
     const char *file = found ? found : listing->start->file, *top = folder ? folder : here;
     size_t length = top ? strlen(top) : 0;
 
@@ -132,8 +131,6 @@ void tr_listing_locate(const struct listing *listing, const char *folder, struct
         file += 2;
     tr_replace(&function->file, file);
     function->line = listing->start->line;
-    free(found);
-    free(here);
 }
 
 void tr_listing_free(struct listing *listing)

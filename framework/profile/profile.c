@@ -47,13 +47,12 @@ static void add_to_part(struct profiled *function, struct symbol *symbol, struct
 static struct profiled *add_to_symbol(struct profile *profile, struct symbol *symbol,
                                       const struct hit *hit)
 {
-    char *key = tr_format("%s\n%s", symbol->name, symbol->unit ? symbol->unit : "");
+    TR_AUTOFREE char *key = tr_format("%s\n%s", symbol->name, symbol->unit ? symbol->unit : "");
     struct profiled *function = find_or_add(profile, key, symbol->name);
 
     add_to_part(function, symbol,
                 (struct part_hit){(uint32_t)(hit->address - symbol->start),
                                   (uint32_t)profile->processes, hit->weight});
-    free(key);
     return function;
 }
 
@@ -66,12 +65,12 @@ static bool is_library(const char *path)
 static struct profiled *add_to_file(struct profile *profile, const struct binary *binary)
 {
     const char *path = binary->path, *file = tr_base_name(path);
-    char *name = is_library(path) ? tr_format("[%.*s.so]", (int)(strstr(file, ".so") - file), file)
-                                  : tr_copy("[the executable]");
+    TR_AUTOFREE char *name = is_library(path)
+                                 ? tr_format("[%.*s.so]", (int)(strstr(file, ".so") - file), file)
+                                 : tr_copy("[the executable]");
     struct profiled *function = find_or_add(profile, name, name);
 
     function->unnamed_in = binary;
-    free(name);
     return function;
 }
 
@@ -101,7 +100,7 @@ void tr_profile_add(struct profile *profile, const struct samples *samples, doub
                     double time, double unsampled)
 {
     static const char elsewhere[] = "[kernel or waiting]";
-    struct binary **binaries = tr_alloc(samples->files.count, sizeof(struct binary *));
+    TR_AUTOFREE struct binary **binaries = tr_alloc(samples->files.count, sizeof(struct binary *));
 
     profile->sampled = samples->sampler;
     for (const struct hit *hit = samples->hits; hit && hit < samples->hits + samples->count;
@@ -121,7 +120,6 @@ void tr_profile_add(struct profile *profile, const struct samples *samples, doub
                    unsampled);
     profile->iterations[profile->processes] = iterations;
     profile->times[profile->processes++] = time;
-    free(binaries);
 }
 
 /* One run of addr2line for each file. */
@@ -153,14 +151,13 @@ static struct profiled *piece_of(struct profile *split, const struct profiled *h
                                  const char *inlined)
 {
     bool own = !inlined || tr_same(inlined, host->name);
-    char *key = own ? tr_copy(host->key) : tr_format("%s\n", inlined);
+    TR_AUTOFREE char *key = own ? tr_copy(host->key) : tr_format("%s\n", inlined);
     struct profiled *piece = find_or_add(split, key, own ? host->name : inlined);
 
     if (!piece->host) {
         piece->host = host;
         piece->library = tr_copy(host->library);
     }
-    free(key);
     return piece;
 }
 

@@ -64,7 +64,7 @@ static struct label key_of(uint64_t address)
  * whole of a distribution's debug information. */
 void tr_find_origins(struct binary *binary, const uint64_t *addresses, size_t count)
 {
-    struct strings words = {0}, lines = {0};
+    TR_AUTO(strings) words = {0}, lines = {0};
     size_t first = binary->origin_count;
 
     tr_strings_add_all(&words, TR_WORDS("addr2line", "--addresses", "--functions", "--inlines",
@@ -81,8 +81,6 @@ void tr_find_origins(struct binary *binary, const uint64_t *addresses, size_t co
         tr_run_binutils(binary->owner, TR_WORDS_OF(words), &lines);
     for (size_t i = first, at = 0; i < binary->origin_count; i++)
         at = read_origin(&lines, read_origin(&lines, at, NULL), binary->origins[i]);
-    tr_strings_free(&lines);
-    tr_strings_free(&words);
 }
 
 const struct origin *tr_origin_at(const struct binary *binary, uint64_t address)

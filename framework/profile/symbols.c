@@ -14,7 +14,7 @@
 void tr_run_binutils(struct binaries *binaries, const char *const *words, struct strings *lines)
 {
     struct command command = {words, .settings = TR_WORDS("LC_ALL=C", "DEBUGINFOD_URLS")};
-    struct text out = {0};
+    TR_AUTO(text) out = {0};
 
     if (!tr_child_run(&command, &out) && !tr_interrupted() &&
         !tr_child_run(&(struct command){.words = TR_WORDS(words[0], "--version")}, NULL)) {
@@ -23,7 +23,6 @@ void tr_run_binutils(struct binaries *binaries, const char *const *words, struct
                             "Names and assembly need nm, objdump and addr2line: install binutils.");
     }
     tr_strings_split(lines, out.data, "\n");
-    tr_text_free(&out);
 }
 
 /* The macro ends the name with its line, which an edit above it would change. */
@@ -129,8 +128,8 @@ static void put_in_order(struct binary *binary)
 
 static void keep_units_of_namesakes(struct binary *binary)
 {
-    struct index names = {0};
-    bool *namesake = tr_alloc(binary->count, sizeof *namesake);
+    TR_AUTO(index) names = {0};
+    TR_AUTOFREE bool *namesake = tr_alloc(binary->count, sizeof *namesake);
 
     for (size_t i = 0; i < binary->count; i++) {
         const struct symbol *symbol = &binary->symbols[i];
@@ -146,8 +145,6 @@ static void keep_units_of_namesakes(struct binary *binary)
         if (first == TR_ABSENT || !namesake[first])
             tr_replace(&binary->symbols[i].unit, NULL);
     }
-    free(namesake);
-    tr_index_free(&names);
 }
 
 enum { NAME, ADDRESS, CLASS, TYPE, SIZE, LINE, SECTION, FIELDS };
@@ -191,19 +188,18 @@ static void add_symbol(struct binary *binary, char *const fields[FIELDS], const 
  * those that the linker has hidden. */
 void tr_parse_symbols(struct binary *binary, const struct strings *lines)
 {
-    char *unit = NULL;
+    TR_AUTOFREE char *unit = NULL;
 
     for (size_t i = 0; i < lines->count; i++) {
-        char *line = tr_copy(lines->items[i]), *fields[FIELDS];
+        TR_AUTOFREE char *line = tr_copy(lines->items[i]);
+        char *fields[FIELDS];
         bool whole = split_fields(line, fields);
 
         if (whole && *fields[CLASS] == 'a')
             tr_replace(&unit, *fields[NAME] ? fields[NAME] : NULL);
         else if (whole)
             add_symbol(binary, fields, unit);
-        free(line);
     }
-    free(unit);
     if (binary->count) {
         put_in_order(binary);
         keep_units_of_namesakes(binary);
@@ -214,7 +210,7 @@ void tr_parse_symbols(struct binary *binary, const struct strings *lines)
 static char *debug_file(struct binaries *binaries, const char *path)
 {
     static const char label[] = "Build ID: ";
-    struct strings notes = {0};
+    TR_AUTO(strings) notes = {0};
     char *found = NULL;
 
     tr_run_binutils(binaries, TR_WORDS("readelf", "--notes", path), &notes);
@@ -224,7 +220,6 @@ static char *debug_file(struct binaries *binaries, const char *path)
         if (tr_starts_with(notes.items[i], label) && strlen(id) > 2)
             found = tr_format("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
     }
-    tr_strings_free(&notes);
     return found;
 }
 
@@ -247,12 +242,12 @@ static bool has_any_but_stubs(const struct strings *lines)
 
 static void read_symbols(struct binary *binary)
 {
-    struct strings lines = {0};
+    TR_AUTO(strings) lines = {0};
 
     list_symbols(binary->owner, binary->path, "--synthetic", &lines);
     binary->stripped = !has_any_but_stubs(&lines);
 
-    char *debug = binary->stripped ? debug_file(binary->owner, binary->path) : NULL;
+    TR_AUTOFREE char *debug = binary->stripped ? debug_file(binary->owner, binary->path) : NULL;
 
     if (debug && access(debug, R_OK) == 0)
         list_symbols(binary->owner, debug, NULL, &lines);
@@ -260,8 +255,6 @@ static void read_symbols(struct binary *binary)
     if (!binary->complete)
         list_symbols(binary->owner, binary->path, "--dynamic", &lines);
     tr_parse_symbols(binary, &lines);
-    tr_strings_free(&lines);
-    free(debug);
 }
 
 struct binary *tr_binary(struct binaries *binaries, const char *path)
@@ -299,7 +292,7 @@ struct symbol *tr_symbol_at(const struct binary *binary, uint64_t address)
 
 void tr_name_addresses(struct strings *names)
 {
-    struct binaries binaries = {0};
+    TR_AUTO(binaries) binaries = {0};
 
     for (char **name = names->items; name < names->items + names->count; name++) {
         char *path;
@@ -314,7 +307,6 @@ void tr_name_addresses(struct strings *names)
         free(*name);
         *name = plain;
     }
-    tr_binaries_free(&binaries);
 }
 
 void tr_binaries_free(struct binaries *binaries)

@@ -99,13 +99,12 @@ static void describe(struct result *result, struct region *region, const struct 
     const char *why_no_warm_up = tr_regions.settings.why_no_warm_up.text;
 
     if (stray || unended) {
-        char *message = tr_format("unbalanced: ends without a begin: %" PRIu64
-                                  "; begins without an end: %" PRIu64,
-                                  stray, unended);
+        TR_AUTOFREE char *message = tr_format("unbalanced: ends without a begin: %" PRIu64
+                                              "; begins without an end: %" PRIu64,
+                                              stray, unended);
 
         tr_result_warn(result, "unbalanced", message,
                        "end each region on the thread that began it, innermost first");
-        free(message);
     }
     if (*why_no_warm_up)
         tr_result_warn(result, "bad-setting", why_no_warm_up, "give a whole number, such as 100");

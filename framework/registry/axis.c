@@ -127,20 +127,18 @@ const tare_axis *tare_axis_files(const char *name, const char *folder)
     if (!folder)
         return faulty(axis, "the corpus folder is NULL");
 
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     struct stat info;
 
     if (!tr_list_folder(folder, &names))
         return faulty(axis, "can't read the corpus folder '%s': %s%s", folder, strerror(errno),
                       *folder == '/' ? "" : "\n  a relative path starts at the working directory");
     for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(folder, names.items[i]);
+        TR_AUTOFREE char *path = tr_path(folder, names.items[i]);
 
         if (names.items[i][0] != '.' && stat(path, &info) == 0 && S_ISREG(info.st_mode))
             tr_strings_add(&axis->texts, names.items[i]);
-        free(path);
     }
-    tr_strings_free(&names);
     if (axis->texts.count == 0)
         return faulty(axis, "the corpus folder '%s' has no files", folder);
     axis->folder = tr_copy(folder);

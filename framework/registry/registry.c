@@ -52,14 +52,13 @@ void tare_register(const struct tare_case *description)
 void tr_registry_clear(void)
 {
     while (family_count) {
-        struct family *family = families[--family_count];
+        TR_AUTOFREE struct family *family = families[--family_count];
         const struct tare_case *copy = &family->description;
         const char *texts[] = {copy->name,     copy->file,  copy->compiler, copy->flags,
                                copy->baseline, copy->needs, copy->tags,     copy->whole_name};
 
         for (size_t i = 0; i < TR_COUNT(texts); i++)
             free((char *)texts[i]);
-        free(family);
     }
     declaration_count = 0;
 }
@@ -109,10 +108,9 @@ static const struct tare_case *find_described(const char *name, size_t *row)
 
         for (size_t tried = 0; tried < rows; tried++) {
             size_t guess = (*row + tried) % rows;
-            char *candidate = row_name(family, guess);
+            TR_AUTOFREE char *candidate = row_name(family, guess);
             bool found = tr_same(candidate, name);
 
-            free(candidate);
             if (found) {
                 *row = guess;
                 return family;
@@ -197,12 +195,12 @@ static bool check_baseline(const struct listed_case *cases, size_t count, const 
                            size_t variant, struct error *error)
 {
     const char *wanted = cases[variant].family->baseline;
-    char *name = tr_listed_baseline(&cases[variant]);
+    TR_AUTOFREE char *name = tr_listed_baseline(&cases[variant]);
     size_t found = tr_index_find(names, name);
     bool ok = found != TR_ABSENT && !cases[found].family->baseline;
 
     if (found == TR_ABSENT) {
-        const char **known = tr_alloc(count + 1, sizeof *known);
+        TR_AUTOFREE const char **known = tr_alloc(count + 1, sizeof *known);
 
         for (size_t i = 0; i < count; i++)
             known[i] = cases[i].family->baseline ? "" : cases[i].family->name;
@@ -215,17 +213,15 @@ static bool check_baseline(const struct listed_case *cases, size_t count, const 
             tr_error_set(error, "unknown baseline '%s': did you mean '%s'?", wanted, nearest);
         else
             tr_error_set(error, "unknown baseline '%s'", wanted);
-        free(known);
     } else if (!ok) {
         tr_error_set(error, "its baseline '%s' is itself a variant\n  name the reference", wanted);
     }
-    free(name);
     return ok || blame(cases[variant].family, error);
 }
 
 static bool check_names(const struct listed_case *cases, size_t count, struct error *error)
 {
-    struct index names = {0};
+    TR_AUTO(index) names = {0};
     bool ok = true;
 
     for (size_t i = 0; ok && i < count; i++) {
@@ -242,7 +238,6 @@ static bool check_names(const struct listed_case *cases, size_t count, struct er
     }
     for (size_t i = 0; ok && i < count; i++)
         ok = !cases[i].family->baseline || check_baseline(cases, count, &names, i, error);
-    tr_index_free(&names);
     return ok;
 }
 

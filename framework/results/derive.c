@@ -83,13 +83,12 @@ static struct series divide(const struct rule *rule, const struct series *top,
     if (bottom && bottom->count != top->count)
         return ratios;
 
-    double *values = tr_alloc(top->count, sizeof *values);
+    TR_AUTOFREE double *values = tr_alloc(top->count, sizeof *values);
 
     for (size_t i = 0; i < top->count; i++)
         values[i] = tr_shorten(apply(rule, top->values[i], bottom ? bottom->values[i] : amount));
     for (size_t i = 0, start = 0; i < top->processes; start = top->ends[i++])
         tr_series_add(&ratios, values + start, top->ends[i] - start);
-    free(values);
     return ratios;
 }
 

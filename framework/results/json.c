@@ -10,21 +10,19 @@
 
 json_t *tr_json_put(json_t *parent, const char *key, json_t *value)
 {
-    char *valid = key ? tr_valid_utf8(key) : NULL;
+    TR_AUTOFREE char *valid = key ? tr_valid_utf8(key) : NULL;
 
     if (key ? json_object_set_new(parent, valid, value) : json_array_append_new(parent, value))
         tr_out_of_memory();
-    free(valid);
     return value;
 }
 
 void tr_json_put_text(json_t *parent, const char *key, const char *text)
 {
-    char *valid = text ? tr_valid_utf8(text) : NULL;
+    TR_AUTOFREE char *valid = text ? tr_valid_utf8(text) : NULL;
 
     if (valid)
         tr_json_put(parent, key, json_string(valid));
-    free(valid);
 }
 
 void tr_json_put_number(json_t *parent, const char *key, double number)
@@ -57,13 +55,12 @@ void tr_json_put_strings(json_t *parent, const char *key, const struct strings *
 
 void tr_json_append_number(json_t *object, const char *key, double number)
 {
-    char *valid = tr_valid_utf8(key);
+    TR_AUTOFREE char *valid = tr_valid_utf8(key);
     json_t *list = json_object_get(object, valid);
 
     if (isfinite(number))
         tr_json_put(list ? list : tr_json_put(object, valid, json_array()), NULL,
                     json_real(number));
-    free(valid);
 }
 
 const char *tr_json_text(const json_t *object, const char *key)
@@ -122,7 +119,7 @@ static const char *put_number(FILE *stream, const char *text)
 
 void tr_json_write(FILE *stream, json_t *value, size_t flags)
 {
-    struct text text = {0};
+    TR_AUTO(text) text = {0};
 
     if (json_dump_callback(value, collect, &text, flags | JSON_ENCODE_ANY) != 0)
         tr_out_of_memory();
@@ -138,7 +135,6 @@ void tr_json_write(FILE *stream, json_t *value, size_t flags)
             putc_unlocked(*at++, stream);
     }
     uselocale(before);
-    tr_text_free(&text);
     json_decref(value);
 }
 

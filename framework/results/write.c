@@ -146,13 +146,12 @@ static json_t *case_json(const struct result *result)
             tr_json_put(inner_object(measured, metric->instrument), metric->name,
                         metric_json(result, metric));
         } else {
-            char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
+            TR_AUTOFREE char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
 
             tr_json_put_text(inner_object(object, "unavailable"), full_name,
                              metric->reason ? metric->reason : "it gave no finite value");
             if (metric->below > 0)
                 tr_json_put_number(inner_object(object, "below"), full_name, metric->below);
-            free(full_name);
         }
     }
     put_series(object, "probe", &result->probe);

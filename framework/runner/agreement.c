@@ -16,13 +16,12 @@ static bool hear_data(struct declared *output, const char *hex)
         length / 2 > output->size - output->data.length)
         return false;
 
-    char *bytes = tr_alloc(length / 2, 1);
+    TR_AUTOFREE char *bytes = tr_alloc(length / 2, 1);
 
     for (size_t i = 0; i < length; i++)
         bytes[i / 2] = (char)((unsigned char)bytes[i / 2] << 4 |
                               (hex[i] <= '9' ? hex[i] - '0' : hex[i] - 'a' + 10));
     tr_text_add_bytes(&output->data, bytes, length / 2);
-    free(bytes);
     return true;
 }
 

@@ -93,7 +93,7 @@ struct sweep {
 static struct sweep *find_sweeps(struct program *program, bool by_threads, size_t *count)
 {
     struct sweep *sweeps = NULL;
-    struct index patterns = {0};
+    TR_AUTO(index) patterns = {0};
 
     *count = 0;
     for (size_t i = 0; i < program->results.case_count; i++) {
@@ -116,7 +116,6 @@ static struct sweep *find_sweeps(struct program *program, bool by_threads, size_
         sweep->times[sweep->count] = time->summary.median;
         *TR_PUSH(sweep->members, sweep->count) = the_case;
     }
-    tr_index_free(&patterns);
     return sweeps;
 }
 
@@ -155,7 +154,7 @@ static void add_fit(struct results *results, const struct sweep *sweep)
 static void relate(struct program *program, bool by_threads)
 {
     size_t count;
-    struct sweep *sweeps = find_sweeps(program, by_threads, &count);
+    TR_AUTOFREE struct sweep *sweeps = find_sweeps(program, by_threads, &count);
 
     for (size_t i = 0; i < count; i++) {
         if (by_threads)
@@ -167,7 +166,6 @@ static void relate(struct program *program, bool by_threads)
         free(sweeps[i].sizes);
         free(sweeps[i].times);
     }
-    free(sweeps);
 }
 
 void tr_assess_all(struct program *program)

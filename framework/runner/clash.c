@@ -15,7 +15,7 @@ struct case_ending {
 
 static void take_apart(struct case_state *const *cases, size_t count, struct round *round)
 {
-    size_t *order = tr_alloc(count, sizeof *order);
+    TR_AUTOFREE size_t *order = tr_alloc(count, sizeof *order);
 
     tr_shuffle(&round->run->order, order, count);
     round->least_cost = 0;
@@ -28,7 +28,6 @@ static void take_apart(struct case_state *const *cases, size_t count, struct rou
         tr_round(&cases[order[i]], 1, &alone);
         round->least_cost += alone.least_cost;
     }
-    free(order);
 }
 
 static size_t count_over(struct case_state *const *cases, size_t count)
@@ -79,7 +78,7 @@ static void find_cause(struct case_state *const *cases, size_t count, struct rou
 
 static void take_first_round(struct case_state *const *cases, size_t count, struct round *round)
 {
-    struct case_ending *endings = tr_alloc(count, sizeof *endings);
+    TR_AUTOFREE struct case_ending *endings = tr_alloc(count, sizeof *endings);
     size_t skipped = 0;
 
     tr_round(cases, count, round);
@@ -93,12 +92,11 @@ static void take_first_round(struct case_state *const *cases, size_t count, stru
         find_cause(cases, count, round, endings);
     for (size_t i = 0; i < count; i++)
         free(endings[i].reason);
-    free(endings);
 }
 
 void tr_round_unless_clash(struct case_state *const *cases, size_t count, struct round *round)
 {
-    struct case_state **running = tr_alloc(count, sizeof(struct case_state *));
+    TR_AUTOFREE struct case_state **running = tr_alloc(count, sizeof(struct case_state *));
     size_t left = 0;
 
     for (size_t i = 0; i < count; i++)
@@ -112,5 +110,4 @@ void tr_round_unless_clash(struct case_state *const *cases, size_t count, struct
         take_first_round(running, left, round);
     else if (left)
         tr_round(running, left, round);
-    free(running);
 }

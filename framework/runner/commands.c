@@ -29,11 +29,11 @@ static const double widest_gap = 0.15;
 void tr_note_output(const struct worker *worker)
 {
     struct case_state *the_case = worker->the_case;
-    char *digest = tr_outputs_digest(&worker->report.outputs), **kept = &the_case->result->output;
+    TR_AUTOFREE char *digest = tr_outputs_digest(&worker->report.outputs);
+    char **kept = &the_case->result->output;
 
     the_case->output_varies |= *kept && !tr_same(*kept, digest);
     tr_replace(kept, the_case->output_varies ? NULL : digest);
-    free(digest);
 }
 
 /* A first run may wait for files that are not in memory yet, so one that waits is tried again. */
@@ -166,11 +166,10 @@ static void take_turns(struct worker *workers, struct round *round, double *time
 /* What shows that the two got in each other's way, for the caller to free; or NULL. */
 static char *sign_of_clash(const struct worker *worker)
 {
-    char *digest = tr_outputs_digest(&worker->report.outputs);
+    TR_AUTOFREE char *digest = tr_outputs_digest(&worker->report.outputs);
     const char *usual = worker->the_case->result->output;
     bool same = !usual || tr_same(digest, usual);
 
-    free(digest);
     if (worker->status == STATUS_FAILED)
         return tr_format("it failed beside the other side (%.*s)",
                          (int)strcspn(worker->reason, "\n"), worker->reason);

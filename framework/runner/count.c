@@ -158,7 +158,7 @@ static void count_with(struct case_state *const *cases, size_t count, const char
                        double long_run)
 {
     const struct run_options *options = cases[0]->program->options;
-    double *firsts = tr_alloc(count, sizeof *firsts);
+    TR_AUTOFREE double *firsts = tr_alloc(count, sizeof *firsts);
     struct counting_plan plan = {.iterations = tr_case_iterations(cases[count - 1])};
     size_t wanted = FEWEST_PROCESSES;
     bool ok = true;
@@ -177,7 +177,6 @@ static void count_with(struct case_state *const *cases, size_t count, const char
     }
     if (ok && long_run > 0 && !plan.untimed)
         count_long_runs(cases, count, id, &plan, long_run);
-    free(firsts);
 }
 
 void tr_count(struct case_state *const *cases, size_t count, double long_run)

@@ -83,9 +83,9 @@ static struct ranked_burst *rank_bursts(const struct measurements *measured, boo
 static bool *choose(const struct case_state *the_case, bool probed)
 {
     const struct measurements *measured = &the_case->measured;
-    struct ranked_burst *ranked = rank_bursts(measured, probed);
+    TR_AUTOFREE struct ranked_burst *ranked = rank_bursts(measured, probed);
     bool *chosen = tr_alloc(measured->burst_count, sizeof *chosen);
-    size_t *samples = tr_alloc(measured->processes, sizeof *samples);
+    TR_AUTOFREE size_t *samples = tr_alloc(measured->processes, sizeof *samples);
     size_t room = the_case->program->options->processes || the_case->declared.command
                       ? measured->processes
                       : (size_t)fmax(FEWEST_PROCESSES, (double)measured->processes / CHOSEN_OF);
@@ -103,8 +103,6 @@ static bool *choose(const struct case_state *the_case, bool probed)
             chosen[ranked[i].index] = true;
         }
     }
-    free(samples);
-    free(ranked);
     return chosen;
 }
 
@@ -186,7 +184,7 @@ static void copy_parts(const struct metric *from, struct metric *to)
     json_t *list;
 
     json_object_foreach(from->parts, name, list) {
-        double *values = tr_alloc(count, sizeof *values);
+        TR_AUTOFREE double *values = tr_alloc(count, sizeof *values);
 
         for (size_t i = 0; i < count; i++)
             values[i] = json_number_value(json_array_get(list, i));
@@ -194,7 +192,6 @@ static void copy_parts(const struct metric *from, struct metric *to)
         tr_json_put_number(to->parts, name,
                            tr_shorten(tr_median(values, count) *
                                       (to->kind == KIND_LEVEL ? 1 : to->summary.median)));
-        free(values);
     }
 }
 
@@ -212,7 +209,7 @@ static void copy_singles(const struct result *all, const struct metric *from, st
         return;
 
     bool ranked = first->kind == KIND_TIME && first->samples.count == count && kept < count;
-    double *sorted = ranked ? tr_sorted(first->samples.values, count) : NULL;
+    TR_AUTOFREE double *sorted = ranked ? tr_sorted(first->samples.values, count) : NULL;
     struct collector samples = {.series = &to->samples};
 
     for (size_t process = 0, at = 0, size; process < from->samples.processes; process++) {
@@ -222,7 +219,6 @@ static void copy_singles(const struct result *all, const struct metric *from, st
                 collect(&samples, from->samples.values[at]);
         end_process(&samples, false);
     }
-    free(sorted);
 }
 
 /* A metric that was measured in separate processes, or that lacks some values, doesn't line up with
@@ -332,7 +328,7 @@ void tr_gather(struct case_state *the_case)
     result->idle = result->quiet ? tr_shorten(quiet_of(the_case)->idle) : 0;
     result->long_run = measured->long_run_count ? measured->long_runs->iterations : 0;
 
-    bool *chosen = choose(the_case, probed);
+    TR_AUTOFREE bool *chosen = choose(the_case, probed);
 
     add_probes(the_case, chosen, probed);
     for (size_t i = 0; i < measured->all.metric_count; i++)
@@ -341,5 +337,4 @@ void tr_gather(struct case_state *the_case)
     tr_gate_on_devices(the_case);
     if (result->metric_count && tr_has_states(result, result->metrics))
         add_cycles(the_case, chosen, result->metrics[0]);
-    free(chosen);
 }

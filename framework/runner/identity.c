@@ -23,7 +23,7 @@ void tr_identity_begin(struct program *program)
 void tr_identity_learn(struct program *program, pid_t process)
 {
     struct identity *identity = &program->identity;
-    struct strings files = {0};
+    TR_AUTO(strings) files = {0};
 
     if (process)
         tr_code_files(process, &files);
@@ -41,7 +41,6 @@ void tr_identity_learn(struct program *program, pid_t process)
                                                                                   : 0;
         tr_strings_add(&identity->loaded, files.items[i]);
     }
-    tr_strings_free(&files);
 }
 
 void tr_identity_add(struct program *program, const char *path)

@@ -100,7 +100,7 @@ static double length_of(const struct round_state *state)
 
 void tr_take_long_run(struct round_state *state)
 {
-    struct progress_in_run *progress = tr_alloc(state->count, sizeof *progress);
+    TR_AUTOFREE struct progress_in_run *progress = tr_alloc(state->count, sizeof *progress);
     double length = length_of(state), target = segment_seconds(state, length);
     bool paired = state->round->paired;
 
@@ -121,5 +121,4 @@ void tr_take_long_run(struct round_state *state)
     }
     count_waits(state);
     state->sampled = tr_can_go_on(state);
-    free(progress);
 }

@@ -251,10 +251,9 @@ static void put_open(const struct worker *worker, struct connection *connection)
 static void note_hidden_features(struct program *program, const struct instrument_info *launcher,
                                  const char *seen)
 {
-    char *key = tr_format("%s_lacks", launcher->id);
+    TR_AUTOFREE char *key = tr_format("%s_lacks", launcher->id);
 
     tr_context_put(program->results.context, key, tr_features_beyond(seen));
-    free(key);
 }
 
 static void start_worker(struct worker *worker)
@@ -356,7 +355,7 @@ static bool may_be_learned(const struct worker *worker)
 
 static void finish_worker(struct worker *worker)
 {
-    struct connection *connection = worker->handle;
+    TR_AUTOFREE struct connection *connection = worker->handle;
     struct message message;
     bool timed = worker->batch_count && tr_is_timed(worker);
 
@@ -371,7 +370,6 @@ static void finish_worker(struct worker *worker)
         await(worker, "done", false, &message);
     }
     tr_connection_abandon(connection);
-    free(connection);
     tr_hold_devices(worker->the_case->program);
 }
 

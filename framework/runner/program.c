@@ -48,7 +48,7 @@ bool tr_program_connect(const struct program *program, struct worker_start start
     size_t layout = start.layout, call = start.call;
     const struct strings *paths = program->executables;
     const char *path = paths->count ? paths->items[layout % paths->count] : NULL;
-    struct strings words = {0}, settings = {0};
+    TR_AUTO(strings) words = {0}, settings = {0};
     struct worker_input input = {-1, false};
 
     path = launcher && program->linker.as_built ? program->linker.as_built : path;
@@ -69,13 +69,12 @@ bool tr_program_connect(const struct program *program, struct worker_start start
         input = tr_open_worker_input(program->is_self && connection == &program->supervisor);
     }
     if (path && program->library_path) {
-        char *beside = tr_parent(path);
+        TR_AUTOFREE char *beside = tr_parent(path);
 
         tr_strings_addf(&settings, "LD_LIBRARY_PATH=%s:%s", beside, program->library_path);
-        free(beside);
     }
 
-    char *luck =
+    TR_AUTOFREE char *luck =
         program->linker.link ? tr_luck_setting(program->linker.seed, layout, paths->count) : NULL;
 
     if (luck) {
@@ -91,9 +90,6 @@ bool tr_program_connect(const struct program *program, struct worker_start start
         tr_connection_trust(connection);
     if (luck)
         tr_fix_addresses(false);
-    free(luck);
-    tr_strings_free(&words);
-    tr_strings_free(&settings);
     return ok;
 }
 
@@ -180,10 +176,9 @@ void tr_program_take_results(struct program *program, struct results *all)
 
 void tr_program_free(struct program *program)
 {
-    struct results unwanted = {0};
+    TR_AUTO(results) unwanted = {0};
 
     tr_program_take_results(program, &unwanted);
-    tr_results_free(&unwanted);
 }
 
 bool tr_forgives(struct case_state *the_case, enum status status)

@@ -25,18 +25,15 @@ double tr_wide_ratio(struct probes probes)
 
 static bool is_steady(const struct probes *probes, size_t count)
 {
-    double *ratios = tr_alloc(count, sizeof *ratios);
+    TR_AUTOFREE double *ratios = tr_alloc(count, sizeof *ratios);
 
     for (size_t i = 0; i < count; i++)
         ratios[i] = tr_wide_ratio(probes[i]);
 
-    double *sorted = tr_sorted(ratios, count);
+    TR_AUTOFREE double *sorted = tr_sorted(ratios, count);
     size_t strays = count / PROBES_PER_STRAY;
-    bool steady = sorted[count - 1 - strays] < steady_spread * sorted[strays];
 
-    free(sorted);
-    free(ratios);
-    return steady;
+    return sorted[count - 1 - strays] < steady_spread * sorted[strays];
 }
 
 void tr_state_of(struct probes medians, double *state)

@@ -19,7 +19,8 @@ static void sum_up_parts(struct worker_metric *metric)
 
     json_object_foreach(metric->parts, name, list) {
         size_t count = json_array_size(list), known = 0;
-        double *values = tr_alloc(count, sizeof *values), part = 0, whole = 0;
+        TR_AUTOFREE double *values = tr_alloc(count, sizeof *values);
+        double part = 0, whole = 0;
 
         for (size_t i = 0; i < count; i++)
             part += values[i] = json_number_value(json_array_get(list, i));
@@ -33,7 +34,6 @@ static void sum_up_parts(struct worker_metric *metric)
                                         : known                    ? tr_median(values, known)
                                         : whole > 0                ? part / whole
                                                                    : 0));
-        free(values);
     }
 }
 
@@ -193,7 +193,7 @@ static void add_burst(const struct worker *worker, size_t first, size_t count)
     struct case_state *the_case = worker->the_case;
     struct measurements *measured = &the_case->measured;
     struct burst *burst = TR_PUSH(measured->bursts, measured->burst_count);
-    struct probes *probes = tr_alloc(count, sizeof *probes);
+    TR_AUTOFREE struct probes *probes = tr_alloc(count, sizeof *probes);
     size_t asleep = 0;
 
     *burst = (struct burst){measured->processes, measured->batches,
@@ -212,7 +212,6 @@ static void add_burst(const struct worker *worker, size_t first, size_t count)
             fmax(tr_wide_ratio(probes[i ? i - 1 : 0]), tr_wide_ratio(probes[i]));
     if (2 * asleep > count || clock_of(&worker->report) != worker->report.metrics)
         measured->off_core += burst->count;
-    free(probes);
 }
 
 /* Adds the worker's signs of unwritten memory and learned branches to its case. Returns whether
@@ -335,12 +334,12 @@ void tr_record(struct worker *worker)
     } else if (worker->finished) {
         (alone ? add_metrics : worker->task.long_run ? add_long_run : add_process)(worker);
     } else if (alone) {
-        char *reason = tr_format("under %s the case %s: %s", alone->id,
-                                 worker->status == STATUS_SKIPPED ? "was skipped" : "didn't finish",
-                                 worker->reason ? worker->reason : "no reason was given");
+        TR_AUTOFREE char *reason =
+            tr_format("under %s the case %s: %s", alone->id,
+                      worker->status == STATUS_SKIPPED ? "was skipped" : "didn't finish",
+                      worker->reason ? worker->reason : "no reason was given");
 
         explain(worker, alone->id, reason);
-        free(reason);
     } else {
         tr_case_end(worker->the_case, worker->status, worker->reason);
     }

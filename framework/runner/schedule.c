@@ -61,7 +61,7 @@ static size_t running(const struct case_group *group)
 
 static void check_group(const struct case_group *group)
 {
-    struct outputs reference = {0};
+    TR_AUTO(outputs) reference = {0};
 
     if (group->members[0]->declared.command) {
         tr_try_commands(group->members, group->count, false);
@@ -69,13 +69,11 @@ static void check_group(const struct case_group *group)
     }
     tr_check(group->members[0], group->count > 1 ? &reference : NULL);
     for (size_t i = 1; i < group->count; i++) {
-        struct outputs outputs = {0};
+        TR_AUTO(outputs) outputs = {0};
 
         if (tr_check(group->members[i], &outputs))
             tr_check_variant(group->members[i], &outputs, group->members[0], &reference);
-        tr_outputs_free(&outputs);
     }
-    tr_outputs_free(&reference);
 }
 
 static void dry_run(const struct case_group *group)

@@ -2,6 +2,7 @@
 #include "runner/select.h"
 
 #include "base/glob.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 
@@ -35,14 +36,13 @@ bool tr_is_selected(const struct run_options *options, const char *name, const s
 
 static void bring_baselines(struct case_state *const *cases, size_t count, bool *chosen)
 {
-    struct index wanted = {0};
+    TR_AUTO(index) wanted = {0};
 
     for (size_t i = 0; i < count; i++)
         if (chosen[i] && cases[i]->result->baseline)
             tr_index_add(&wanted, cases[i]->result->baseline, i);
     for (size_t i = 0; i < count; i++)
         chosen[i] |= tr_index_find(&wanted, cases[i]->result->name) != TR_ABSENT;
-    tr_index_free(&wanted);
 }
 
 /* Cases that are set against each other must share a machine: variants with their baseline, and
@@ -60,18 +60,18 @@ static char *bundle_key(const struct case_state *the_case)
 static void keep_shard(struct shard_choice choice, struct case_state *const *cases, size_t count,
                        bool *chosen)
 {
-    struct index firsts = {0};
-    size_t *first = tr_alloc(count, sizeof *first), *sizes = tr_alloc(count, sizeof *sizes);
-    size_t *loads = tr_alloc((size_t)choice.count, sizeof *loads);
+    TR_AUTO(index) firsts = {0};
+    TR_AUTOFREE size_t *first = tr_alloc(count, sizeof *first);
+    TR_AUTOFREE size_t *sizes = tr_alloc(count, sizeof *sizes);
+    TR_AUTOFREE size_t *loads = tr_alloc((size_t)choice.count, sizeof *loads);
 
     for (size_t i = 0; i < count; i++) {
         if (!chosen[i])
             continue;
 
-        char *key = bundle_key(cases[i]);
+        TR_AUTOFREE char *key = bundle_key(cases[i]);
 
         first[i] = tr_index_add(&firsts, key, i);
-        free(key);
         first[i] = first[i] == TR_ABSENT ? i : first[i];
         sizes[first[i]]++;
     }
@@ -84,10 +84,6 @@ static void keep_shard(struct shard_choice choice, struct case_state *const *cas
         if (chosen[i])
             chosen[i] = sizes[i] ? lightest + 1 == choice.index : chosen[first[i]];
     }
-    free(loads);
-    free(sizes);
-    free(first);
-    tr_index_free(&firsts);
 }
 
 size_t tr_select(const struct run_options *options, struct case_state *const *cases, size_t count,

@@ -93,7 +93,7 @@ static struct singles_plan plan_for(struct case_state *the_case, size_t instrume
 static void name_parts(struct worker *worker)
 {
     struct worker_metric *metrics = worker->report.metrics;
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     const char *name;
     json_t *list;
 
@@ -115,7 +115,6 @@ static void name_parts(struct worker *worker)
         json_decref(metrics[i].parts);
         metrics[i].parts = named;
     }
-    tr_strings_free(&names);
 }
 
 /* Gives a digest of its values, or 0 if it didn't finish. Only the first process names parts. */
@@ -153,7 +152,7 @@ static uint64_t run_processes(struct case_state *const *cases, size_t count,
                               const size_t *instruments, size_t number, struct singles_plan plan)
 {
     struct machine *machine = cases[0]->program->options->machine;
-    struct worker *workers = tr_alloc(count, sizeof *workers);
+    TR_AUTOFREE struct worker *workers = tr_alloc(count, sizeof *workers);
     bool pinned = !cases[0]->program->options->in_process, finished = true;
     uint64_t digest = 0;
 
@@ -182,7 +181,6 @@ static uint64_t run_processes(struct case_state *const *cases, size_t count,
         digest += own;
         finished &= own != 0;
     }
-    free(workers);
     return finished ? digest : 0;
 }
 
@@ -240,7 +238,7 @@ static size_t find_instrument(const struct program *program, const char *id)
 void tr_measure_singles(struct case_state *const *cases, size_t count, double seconds)
 {
     const struct program *program = cases[0]->program;
-    size_t *instruments = tr_alloc(count, sizeof *instruments);
+    TR_AUTOFREE size_t *instruments = tr_alloc(count, sizeof *instruments);
 
     for (size_t at = 0; at < program->instrument_count; at++) {
         bool ready = !tr_interrupted();
@@ -252,5 +250,4 @@ void tr_measure_singles(struct case_state *const *cases, size_t count, double se
         if (ready)
             measure_with(cases, count, instruments, seconds);
     }
-    free(instruments);
 }

@@ -30,14 +30,11 @@ struct survey {
  * relative to the copy's root. The caller frees the name. */
 static char *source_name(const struct survey *survey, const char *file)
 {
-    char *path = file && survey->root ? tr_path(survey->program->folder, file) : NULL;
-    char *real = path ? realpath(path, NULL) : NULL;
+    TR_AUTOFREE char *path = file && survey->root ? tr_path(survey->program->folder, file) : NULL;
+    TR_AUTOFREE char *real = path ? realpath(path, NULL) : NULL;
     bool inside = real && tr_starts_with(real, survey->root) && real[strlen(survey->root)] == '/';
-    char *name = tr_copy(inside ? real + strlen(survey->root) + 1 : file);
 
-    free(real);
-    free(path);
-    return name;
+    return tr_copy(inside ? real + strlen(survey->root) + 1 : file);
 }
 
 static bool hear_case(struct survey *survey, const struct message *message)
@@ -179,10 +176,9 @@ static void hear_later_calls(struct survey *survey, const char *log)
 
 static void set_joined(json_t *context, const char *key, struct strings *values)
 {
-    char *joined = tr_strings_join(values, "; ");
+    TR_AUTOFREE char *joined = tr_strings_join(values, "; ");
 
     tr_context_put(context, key, tr_copy(tr_trim(joined)));
-    free(joined);
     tr_strings_free(values);
 }
 
@@ -284,12 +280,11 @@ static bool ask(struct program *program, const char *log, struct error *error)
  * benchmark may print without end, so the error shows only the end of the log. */
 static bool ask_with_care(struct program *program, struct error *error)
 {
-    char *log = program->is_self ? NULL : tr_temporary_file();
+    TR_AUTOFREE char *log = program->is_self ? NULL : tr_temporary_file();
     bool ok = ask(program, log, error);
 
     if (log)
         unlink(log);
-    free(log);
     return ok;
 }
 

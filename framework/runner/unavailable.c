@@ -1,6 +1,8 @@
 /* Sets what was asked for against what was measured. */
 #include "runner/unavailable.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 void tr_find_remarks(const struct program *program, struct strings *remarks)
@@ -60,7 +62,7 @@ static void find_missing_events(const struct program *program,
                                 const struct instrument_info *instrument, const char *list,
                                 struct strings *missing)
 {
-    struct strings events = {0}, lacking = {0};
+    TR_AUTO(strings) events = {0}, lacking = {0};
 
     tr_strings_split(&events, list, ",");
     for (size_t i = 0; i < events.count; i++) {
@@ -75,8 +77,6 @@ static void find_missing_events(const struct program *program,
     }
     if (lacking.count == events.count)
         tr_strings_merge(missing, &lacking);
-    tr_strings_free(&lacking);
-    tr_strings_free(&events);
 }
 
 void tr_find_unavailable(const struct program *program, struct strings *all)
@@ -85,7 +85,7 @@ void tr_find_unavailable(const struct program *program, struct strings *all)
 
     for (size_t at = 0; at < program->instrument_count; at++) {
         const struct instrument_info *instrument = &program->instruments[at];
-        struct strings missing = {0};
+        TR_AUTO(strings) missing = {0};
 
         /* A wall time that is too short to measure is reported with its case, and not here. */
         if (instrument->optional || (tr_same(instrument->id, "wall") && !instrument->reason))
@@ -97,6 +97,5 @@ void tr_find_unavailable(const struct program *program, struct strings *all)
         if (missing.count == 0)
             find_lack(program, instrument->id, NULL, &missing);
         tr_strings_merge(all, &missing); /* both sides of a comparison may lack the same */
-        tr_strings_free(&missing);
     }
 }

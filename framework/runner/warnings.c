@@ -174,13 +174,13 @@ static void warn_of_baseline(const struct case_state *the_case)
 
 static void warn_of_clash(const struct case_state *the_case)
 {
-    char *message = tr_format("it can't run beside what it is compared with (%.*s), so they took "
-                              "turns as whole processes, which cancels less noise",
-                              (int)strcspn(the_case->clash, "\n"), the_case->clash);
+    TR_AUTOFREE char *message =
+        tr_format("it can't run beside what it is compared with (%.*s), so they took "
+                  "turns as whole processes, which cancels less noise",
+                  (int)strcspn(the_case->clash, "\n"), the_case->clash);
 
     tr_result_warn(the_case->result, "clash", message,
                    "give each process a file or port of its own");
-    free(message);
 }
 
 /* Calibration makes batches long enough for the clock, so only given iterations can be too few. */

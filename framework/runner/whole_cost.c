@@ -21,17 +21,14 @@ struct expectation {
 static double calmest_of(const struct series *states)
 {
     size_t count = states->count / TR_STATE_SIZE;
-    double *all = tr_alloc(count, sizeof *all);
+    TR_AUTOFREE double *all = tr_alloc(count, sizeof *all);
 
     for (size_t i = 0; i < count; i++)
         all[i] = tr_disturbance(states->values + TR_STATE_SIZE * i);
 
-    double *sorted = tr_sorted(all, count);
-    double calmest = tr_median(sorted, count < TR_NEIGHBOURS ? count : TR_NEIGHBOURS);
+    TR_AUTOFREE double *sorted = tr_sorted(all, count);
 
-    free(sorted);
-    free(all);
-    return calmest;
+    return tr_median(sorted, count < TR_NEIGHBOURS ? count : TR_NEIGHBOURS);
 }
 
 /* A segment that was calmer than the bursts may cost less, by as much as its probes do. */
@@ -79,7 +76,7 @@ double tr_excess_of(const struct case_state *the_case, const struct metric *metr
         return NAN;
 
     const struct long_run *own = &the_case->measured.long_runs[run];
-    double *costs = tr_alloc(metric->bursts.count, sizeof *costs);
+    TR_AUTOFREE double *costs = tr_alloc(metric->bursts.count, sizeof *costs);
 
     for (size_t i = 0; i < metric->bursts.count; i++)
         costs[i] = tr_as_cost(metric, metric->bursts.values[i]);
@@ -88,7 +85,6 @@ double tr_excess_of(const struct case_state *the_case, const struct metric *metr
     double cost = tr_as_cost(metric, totals->values[run]);
     double sure = tr_clock_power(metric->kind) ? 1 - own->doubt : 1;
 
-    free(costs);
     return fmin(fmax(1, sure * cost / expected.most), cost / expected.least);
 }
 

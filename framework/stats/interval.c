@@ -78,7 +78,8 @@ static size_t median_rank(size_t count, double alpha)
 
 struct interval tr_median_interval(const double *values, size_t count, double alpha)
 {
-    double *sorted = tr_sorted(values, count), median = tr_quantile(sorted, count, 0.5);
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
+    double median = tr_quantile(sorted, count, 0.5);
     struct interval interval = {median, NAN, NAN};
     size_t rank = median_rank(count, alpha);
 
@@ -91,7 +92,6 @@ struct interval tr_median_interval(const double *values, size_t count, double al
         interval.low = fmin(student.low, sorted[0]);
         interval.high = fmax(student.high, sorted[count - 1]);
     }
-    free(sorted);
     return interval;
 }
 
@@ -130,22 +130,19 @@ struct interval tr_centre_interval(const double *values, size_t count, double al
     if (count > MOST_VALUES)
         return tr_median_interval(values, count, alpha);
 
-    double *ordered = tr_sorted(values, count), *averages = tr_alloc(count * cap, sizeof *averages);
+    TR_AUTOFREE double *ordered = tr_sorted(values, count);
+    TR_AUTOFREE double *averages = tr_alloc(count * cap, sizeof *averages);
 
     for (size_t i = 0; i < count; i++)
         for (size_t j = i; j < i + cap && j < count; j++)
             averages[total++] = (ordered[i] + ordered[j]) / 2;
 
-    double *sorted = tr_sorted(averages, total), centre = tr_quantile(sorted, total, 0.5);
+    TR_AUTOFREE double *sorted = tr_sorted(averages, total);
+    double centre = tr_quantile(sorted, total, 0.5);
     size_t rank = signed_rank(count, cap, alpha);
-    struct interval interval =
-        rank ? (struct interval){centre, sorted[rank - 1], sorted[total - rank]}
-             : tr_mean_interval(values, count, alpha);
 
-    free(sorted);
-    free(averages);
-    free(ordered);
-    return interval;
+    return rank ? (struct interval){centre, sorted[rank - 1], sorted[total - rank]}
+                : tr_mean_interval(values, count, alpha);
 }
 
 struct trimmed {
@@ -154,7 +151,7 @@ struct trimmed {
 
 static struct trimmed trim(const double *values, size_t count)
 {
-    double *sorted = tr_sorted(values, count);
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
     size_t cut = count / 5, kept = count - 2 * cut;
     struct trimmed trimmed = {tr_mean(sorted + cut, kept), NAN, (double)kept - 1};
 
@@ -165,7 +162,6 @@ static struct trimmed trim(const double *values, size_t count)
     if (kept > 1)
         trimmed.squared_error =
             tr_variance(sorted, count) * (double)(count - 1) / ((double)kept * trimmed.freedom);
-    free(sorted);
     return trimmed;
 }
 

@@ -38,23 +38,19 @@ double tr_quantile(const double *sorted, size_t count, double fraction)
 
 double tr_median(const double *values, size_t count)
 {
-    double *sorted = tr_sorted(values, count), median = tr_quantile(sorted, count, 0.5);
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
 
-    free(sorted);
-    return median;
+    return tr_quantile(sorted, count, 0.5);
 }
 
 double tr_mad(const double *values, size_t count)
 {
-    double *deviations = tr_alloc(count, sizeof *deviations), median = tr_median(values, count);
+    TR_AUTOFREE double *deviations = tr_alloc(count, sizeof *deviations);
+    double median = tr_median(values, count);
 
     for (size_t i = 0; i < count; i++)
         deviations[i] = fabs(values[i] - median);
-
-    double mad = tr_median(deviations, count);
-
-    free(deviations);
-    return mad;
+    return tr_median(deviations, count);
 }
 
 /* Summed about the first value, so that equal values give exactly that value and no spread. */

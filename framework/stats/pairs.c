@@ -29,19 +29,15 @@ static double pair_value(const struct series *a, const struct series *b, size_t 
 {
     size_t count, b_count;
     const double *x = tr_series_process(a, pair, &count), *y = tr_series_process(b, pair, &b_count);
-    double *contrasts = tr_alloc(count, sizeof *contrasts);
+    TR_AUTOFREE double *contrasts = tr_alloc(count, sizeof *contrasts);
     bool aligned = count == b_count;
 
     for (size_t i = 0; aligned && i < count; i++) {
         contrasts[i] = contrast(x[i], y[i]);
         aligned = isfinite(contrasts[i]);
     }
-
-    double value = aligned ? tr_median(contrasts, count)
-                           : contrast(tr_median(x, count), tr_median(y, b_count));
-
-    free(contrasts);
-    return value;
+    return aligned ? tr_median(contrasts, count)
+                   : contrast(tr_median(x, count), tr_median(y, b_count));
 }
 
 /* Heap addresses can split a layout's pairs into a fast group and a slow one. A median would land
@@ -49,10 +45,9 @@ static double pair_value(const struct series *a, const struct series *b, size_t 
 static double interquartile_mean(const double *values, size_t count)
 {
     size_t cut = (count + 1) / 4;
-    double *sorted = tr_sorted(values, count), mean = tr_mean(sorted + cut, count - 2 * cut);
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
 
-    free(sorted);
-    return mean;
+    return tr_mean(sorted + cut, count - 2 * cut);
 }
 
 /* Ranks pass over a change that falls on a few processes, which the user pays for all the same. So
@@ -61,7 +56,8 @@ static struct interval over_pairs(const struct series *a, const struct series *b
                                   double alpha, double (*contrast)(double, double))
 {
     size_t count = a->processes, units = layouts > 1 && layouts < count ? layouts : count;
-    double *values = tr_alloc(units, sizeof *values), *within = tr_alloc(count, sizeof *within);
+    TR_AUTOFREE double *values = tr_alloc(units, sizeof *values);
+    TR_AUTOFREE double *within = tr_alloc(count, sizeof *within);
     struct interval interval = {NAN, NAN, NAN};
     double mean = 0;
 
@@ -75,8 +71,6 @@ static struct interval over_pairs(const struct series *a, const struct series *b
     }
     if (isfinite(mean))
         interval = tr_widen_to(tr_centre_interval(values, units, alpha), mean);
-    free(within);
-    free(values);
     return interval;
 }
 

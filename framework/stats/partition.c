@@ -33,8 +33,8 @@ static double refine(const double *values, struct level_segment segment, struct 
 struct level_segment *tr_partition(const double *values, size_t count, struct loss loss,
                                    size_t *segment_count)
 {
-    struct ending *at_level = tr_alloc(count, sizeof *at_level),
-                  *best = tr_alloc(count, sizeof *best);
+    TR_AUTOFREE struct ending *at_level = tr_alloc(count, sizeof *at_level);
+    TR_AUTOFREE struct ending *best = tr_alloc(count, sizeof *best);
 
     for (size_t i = 0; i < count; i++) {
         double after_step = i ? best[i - 1].cost + loss.penalty : 0;
@@ -56,7 +56,5 @@ struct level_segment *tr_partition(const double *values, size_t count, struct lo
         segments[at] = (struct level_segment){best[end - 1].start, end, best[end - 1].level};
         segments[at].level = refine(values, segments[at], loss);
     }
-    free(best);
-    free(at_level);
     return segments;
 }

@@ -90,7 +90,7 @@ struct matches {
 static struct matches match(struct burst_series a, struct burst_series b)
 {
     size_t count, most = a.values->processes;
-    struct candidate *candidates = find_candidates(a, b, &count);
+    TR_AUTOFREE struct candidate *candidates = find_candidates(a, b, &count);
     bool *taken[] = {tr_alloc(most, sizeof(bool)), tr_alloc(b.values->processes, sizeof(bool))};
     struct matches matches = {tr_alloc(most, sizeof(double)), tr_alloc(most, sizeof(double)), 0};
 
@@ -107,7 +107,6 @@ static struct matches match(struct burst_series a, struct burst_series b)
     }
     free(taken[0]);
     free(taken[1]);
-    free(candidates);
     return matches;
 }
 

@@ -87,7 +87,8 @@ struct summary tr_summarise(const struct series *series)
     if (count == 0)
         return (struct summary){.statistics = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
 
-    double *medians = tr_series_medians(series), *sorted = tr_sorted(series->values, count);
+    TR_AUTOFREE double *medians = tr_series_medians(series);
+    TR_AUTOFREE double *sorted = tr_sorted(series->values, count);
     struct interval interval = tr_median_interval(medians, series->processes, 0.05);
     struct summary summary = {
         .median = interval.estimate,
@@ -104,7 +105,5 @@ struct summary tr_summarise(const struct series *series)
         .p95 = tr_quantile(sorted, count, 0.95),
     };
 
-    free(sorted);
-    free(medians);
     return summary;
 }

@@ -37,13 +37,12 @@ bool tr_two_modes(const double *values, size_t count, double modes[2])
     if (count < 30)
         return false;
 
-    double *sorted = tr_sorted(values, count);
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
     size_t cut = best_cut(sorted, count);
     double spread = tr_mad(sorted, cut) + tr_mad(sorted + cut, count - cut);
 
     modes[0] = tr_quantile(sorted, cut, 0.5);
     modes[1] = tr_quantile(sorted + cut, count - cut, 0.5);
-    free(sorted);
     return modes[1] > 1.2 * modes[0] && modes[1] - modes[0] > 4 * spread;
 }
 

@@ -8,7 +8,7 @@
 
 struct probes tr_median_probes(const struct probes *probes, size_t count)
 {
-    double *values = tr_alloc(count, sizeof *values);
+    TR_AUTOFREE double *values = tr_alloc(count, sizeof *values);
     struct probes medians;
 
     for (size_t kind = 0; kind < TR_PROBES; kind++) {
@@ -19,7 +19,6 @@ struct probes tr_median_probes(const struct probes *probes, size_t count)
                 values[known++] = probes[i].ns[kind];
         medians.ns[kind] = tr_median(values, known);
     }
-    free(values);
     return medians;
 }
 

@@ -80,7 +80,8 @@ static void partition(struct search *search, double variance, double freedom)
 static void fit(struct search *search)
 {
     const double normal_median = 0.6745 * M_SQRT2; /* of the size of such a difference */
-    double *gaps = tr_alloc(search->count, sizeof *gaps), squares = 0, kept = 0;
+    TR_AUTOFREE double *gaps = tr_alloc(search->count, sizeof *gaps);
+    double squares = 0, kept = 0;
 
     for (size_t i = 1; i < search->count; i++)
         gaps[i - 1] = fabs(search->values[i] - search->values[i - 1]);
@@ -95,7 +96,6 @@ static void fit(struct search *search)
     }
     kept = fmax(kept - (double)search->segment_count, 1);
     partition(search, squares / kept, kept);
-    free(gaps);
 }
 
 static struct shift *add_shift(struct search *search, enum shift_kind kind, size_t from, size_t to,

@@ -67,7 +67,7 @@ static bool may_overlap(const struct job *job, double seconds)
 void tr_put_ready(struct job *job)
 {
     struct usage_so_far usage = tr_usage_so_far();
-    char *features = job->tells_features ? tr_features_beyond(NULL) : NULL;
+    TR_AUTOFREE char *features = job->tells_features ? tr_features_beyond(NULL) : NULL;
 
     tr_meter_put_instruments(&job->meter, job->channel);
     tr_put(job->channel, "ready");
@@ -78,7 +78,6 @@ void tr_put_ready(struct job *job)
     tr_put_count(job->channel, "overlaps", may_overlap(job, usage.process - job->at_start.process));
     tr_put_count(job->channel, "passes", job->meter.last_pass ? job->meter.last_pass + 1 : 0);
     tr_put_text(job->channel, "features", features);
-    free(features);
     job->loads = tr_code_loads();
     job->thread_seconds = usage.thread;
     job->ready = true;

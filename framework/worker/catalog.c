@@ -61,12 +61,11 @@ bool tr_catalog_init(struct catalog *catalog, const struct tare_instrument *cons
 bool tr_catalog_load(struct catalog *catalog, const char *plugin_path, struct error *error)
 {
     /* Without a slash, dlopen would search the system's folders instead of this one. */
-    char *path = tr_format("%s%s", strchr(plugin_path, '/') ? "" : "./", plugin_path);
+    TR_AUTOFREE char *path = tr_format("%s%s", strchr(plugin_path, '/') ? "" : "./", plugin_path);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *symbol = library ? dlsym(library, "tare_plugin") : NULL;
     const struct tare_instrument *(*plugin)(size_t index);
 
-    free(path);
     if (!library)
         return TR_FAIL(error, "can't load the plugin: %s", dlerror());
     if (!symbol)
@@ -82,7 +81,7 @@ bool tr_catalog_load(struct catalog *catalog, const char *plugin_path, struct er
 const struct tare_instrument *tr_catalog_find(const struct catalog *catalog, const char *id,
                                               struct error *error)
 {
-    struct strings ids = {0};
+    TR_AUTO(strings) ids = {0};
 
     for (size_t i = 0; i < catalog->count; i++)
         if (tr_same(catalog->items[i].instrument.id, id))
@@ -90,12 +89,10 @@ const struct tare_instrument *tr_catalog_find(const struct catalog *catalog, con
     for (size_t i = 0; i < catalog->count; i++)
         tr_strings_add(&ids, catalog->items[i].instrument.id);
 
-    char *all = tr_strings_join(&ids, ", "), *otherwise = tr_format("there are %s", all);
+    TR_AUTOFREE char *all = tr_strings_join(&ids, ", ");
+    TR_AUTOFREE char *otherwise = tr_format("there are %s", all);
 
     tr_fail_unknown(error, "instrument", id, TR_WORDS_OF(ids), otherwise);
-    free(otherwise);
-    free(all);
-    tr_strings_free(&ids);
     return NULL;
 }
 

@@ -13,7 +13,7 @@ static void put_case(struct channel *channel, const struct listed_case *listed)
     const struct tare_case *family = listed->family;
     struct cell cells[TR_MOST_AXES];
     size_t count = tr_axis_row(family->args, listed->row, cells);
-    char *baseline = tr_listed_baseline(listed);
+    TR_AUTOFREE char *baseline = tr_listed_baseline(listed);
 
     tr_put(channel, "case");
     tr_put_text(channel, "name", listed->name);
@@ -28,7 +28,6 @@ static void put_case(struct channel *channel, const struct listed_case *listed)
     tr_put_number(channel, "time", family->time > 0 ? family->time : NAN);
     tr_put_count(channel, "iterations", family->iterations);
     tr_put_count(channel, "once", family->once != 0);
-    free(baseline);
     for (size_t i = 0; i < count; i++) {
         char number[24];
 

@@ -209,11 +209,9 @@ void tr_meter_withhold(struct meter *meter, enum tare_metric_kind kind, const ch
 /* A median would be off by up to half a tick of the clock, in every span. */
 static double middle_mean(const double *values, size_t count)
 {
-    double *sorted = tr_sorted(values, count);
-    double mean = tr_mean(sorted + count / 4, count - count / 4 * 2);
+    TR_AUTOFREE double *sorted = tr_sorted(values, count);
 
-    free(sorted);
-    return mean;
+    return tr_mean(sorted + count / 4, count - count / 4 * 2);
 }
 
 void tr_meter_add_empty_span(struct meter *meter)
@@ -321,23 +319,21 @@ static void put_parts(const struct meter *meter, size_t index, uint64_t iteratio
     const struct open_metric *metric = &meter->metrics[index];
     double divisor = metric->about.kind == TARE_LEVEL ? 1 : (double)iterations;
     size_t count = 0;
-    struct mapping *mappings =
+    TR_AUTOFREE struct mapping *mappings =
         meter->single && metric->part_count ? tr_code_mappings(&count) : NULL;
 
     for (size_t i = 0; i < metric->part_count; i++) {
         const char *name = metric->parts[i].name;
         uintptr_t address = tr_starts_with(name, "0x") ? strtoull(name, NULL, 16) : 0;
         const struct mapping *at = tr_mapping_of(mappings, count, address);
-        char *place =
+        TR_AUTOFREE char *place =
             at->path ? tr_format("0x%" PRIxPTR " %s", address - at->bias, at->path) : NULL;
 
         tr_put(channel, "part");
         tr_put_count(channel, "metric", index);
         tr_put_text(channel, "name", place ? place : name);
         tr_put_number(channel, "value", metric->parts[i].total / divisor);
-        free(place);
     }
-    free(mappings);
 }
 
 void tr_meter_put_values(struct meter *meter, uint64_t iterations, struct channel *channel)

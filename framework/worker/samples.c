@@ -18,13 +18,13 @@ static int by_weight_and_address(const void *first, const void *second)
 void tr_samples_put(struct channel *channel, const struct sample_batch *batch)
 {
     size_t count;
-    struct mapping *mappings = tr_code_mappings(&count);
+    TR_AUTOFREE struct mapping *mappings = tr_code_mappings(&count);
     const struct sample *end = batch->samples + batch->count;
 
     qsort(batch->samples, batch->count, sizeof *batch->samples, by_weight_and_address);
     for (const struct sample *first = batch->samples, *next = first; first < end; first = next) {
         const struct mapping *mapping = tr_mapping_of(mappings, count, first->address);
-        struct text list = {0};
+        TR_AUTO(text) list = {0};
 
         for (; next < end && next->weight == first->weight &&
                tr_mapping_of(mappings, count, next->address) == mapping;
@@ -34,7 +34,5 @@ void tr_samples_put(struct channel *channel, const struct sample_batch *batch)
         tr_put_text(channel, "path", mapping->path);
         tr_put_count(channel, "weight", first->weight);
         tr_put_text(channel, "at", list.data);
-        tr_text_free(&list);
     }
-    free(mappings);
 }

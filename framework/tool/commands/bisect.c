@@ -119,7 +119,7 @@ static enum fault build_ends(struct bisect *bisect, char *const *revisions, stru
 /* As `tare diff` would, on the cases that changed. */
 static int compare_with_last_good(struct bisect *bisect, const struct suspect *suspect)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     struct sides sides = {0};
     struct error error;
 
@@ -139,7 +139,6 @@ static int compare_with_last_good(struct bisect *bisect, const struct suspect *s
         fault ? tr_gate_fail(&bisect->gate, fault, &error) : tr_gate_sides(&bisect->gate, &sides);
 
     tr_sides_free(&sides);
-    tr_strings_free(&names);
     return code;
 }
 

@@ -36,26 +36,22 @@ static char *name_of(const struct trial_row *row)
 
 static char *list_rows(const struct trial *trial, size_t first)
 {
-    struct strings rows = {0};
+    TR_AUTO(strings) rows = {0};
 
     for (size_t i = first; i < trial->count; i++) {
-        char *name = name_of(&trial->rows[i]);
+        TR_AUTOFREE char *name = name_of(&trial->rows[i]);
 
         tr_strings_addf(&rows, "%s %s", name, show(trial->rows[i].effect).text);
-        free(name);
     }
-
-    char *list = tr_name_some(&rows);
-
-    tr_strings_free(&rows);
-    return list;
+    return tr_name_some(&rows);
 }
 
 void tr_say_pick(const struct pick *pick, char *const *revisions)
 {
     const struct trial *changed = &pick->changed;
-    char *others = changed->count ? list_rows(changed, 1) : list_rows(&pick->doubtful, 0);
-    char *name = changed->count ? name_of(changed->rows) : NULL;
+    TR_AUTOFREE char *others =
+        changed->count ? list_rows(changed, 1) : list_rows(&pick->doubtful, 0);
+    TR_AUTOFREE char *name = changed->count ? name_of(changed->rows) : NULL;
 
     if (pick->failure)
         tr_say("%s%s", pick->compared ? "left out: " : "", pick->failure);
@@ -72,13 +68,11 @@ void tr_say_pick(const struct pick *pick, char *const *revisions)
         tr_say("no case changed by more than its threshold from %s to %s\n"
                "  to look for a smaller change, lower --threshold",
                revisions[0], revisions[1]);
-    free(name);
-    free(others);
 }
 
 void tr_say_step(const struct repository *repository, const struct search_step *step)
 {
-    char *title = tr_commit_title(repository, step->commit);
+    TR_AUTOFREE char *title = tr_commit_title(repository, step->commit);
 
     if (step->likeness == LIKE_NEITHER) {
         const char *cause = step->failure;
@@ -91,22 +85,20 @@ void tr_say_step(const struct repository *repository, const struct search_step *
                step->likeness == LIKE_OLD ? "the old" : "the new", show(step->effect).text,
                step->reference, step->left);
     }
-    free(title);
 }
 
 static void add_title(struct text *text, const struct repository *repository, const char *before,
                       const char *commit)
 {
-    char *title = tr_commit_title(repository, commit);
+    TR_AUTOFREE char *title = tr_commit_title(repository, commit);
 
     tr_text_addf(text, "%s%s", before, title);
-    free(title);
 }
 
 void tr_say_parts(const struct repository *repository, const struct suspects *suspects)
 {
     struct effect rest = tr_unexplained(suspects->whole, suspects->items, suspects->count);
-    struct text text = {0};
+    TR_AUTO(text) text = {0};
 
     if (suspects->whole.weight == 0) {
         tr_say("the change did not hold when it was measured again, so no commit is to blame");
@@ -128,7 +120,6 @@ void tr_say_parts(const struct repository *repository, const struct suspects *su
         tr_say("the change of %s is spread over several commits:%s", show(suspects->whole).text,
                text.data);
     }
-    tr_text_free(&text);
 }
 
 static void add_candidates(struct text *text, const struct repository *repository,
@@ -150,8 +141,8 @@ static void add_candidates(struct text *text, const struct repository *repositor
 void tr_say_suspect(const struct repository *repository, const struct trial_row *row,
                     const struct suspect *suspect, bool borne_out)
 {
-    char *name = name_of(row);
-    struct text text = {0};
+    TR_AUTOFREE char *name = name_of(row);
+    TR_AUTO(text) text = {0};
 
     if (!borne_out)
         add_title(&text, repository, "the last comparison did not confirm ", suspect->changed);
@@ -169,6 +160,4 @@ void tr_say_suspect(const struct repository *repository, const struct trial_row 
     if (!borne_out)
         tr_text_add(&text, "\n  search again, on a quieter machine or with --processes 64");
     tr_say("%s", text.data);
-    tr_text_free(&text);
-    free(name);
 }

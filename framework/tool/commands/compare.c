@@ -16,8 +16,8 @@
 static void list_libraries(const char *executable, struct strings *paths)
 {
     struct command ldd = {TR_WORDS("ldd", executable), .settings = TR_WORDS("LD_LIBRARY_PATH=")};
-    struct strings lines = {0};
-    struct text out = {0};
+    TR_AUTO(strings) lines = {0};
+    TR_AUTO(text) out = {0};
 
     tr_child_run(&ldd, &out);
     tr_strings_split(&lines, out.data, "\n");
@@ -27,8 +27,6 @@ static void list_libraries(const char *executable, struct strings *paths)
         if (path && address > path)
             tr_strings_addf(paths, "%.*s", (int)(address - path) - 5, path + 4);
     }
-    tr_strings_free(&lines);
-    tr_text_free(&out);
 }
 
 /* LD_LIBRARY_PATH comes before an executable's own search path, and could give both sides one copy
@@ -98,13 +96,12 @@ static int compare_commands(struct gate *gate, const struct command_line *line,
     tr_catch_interrupts(false);
     for (size_t i = 0; i < 2; i++) {
         const char *given = line->words.items[i];
-        char *folder = realpath(".", NULL), *path = tr_path(folder ? folder : ".", given);
+        TR_AUTOFREE char *folder = realpath(".", NULL);
+        TR_AUTOFREE char *path = tr_path(folder ? folder : ".", given);
 
         tr_strings_add(&paths[i], path);
         sides[i] =
             (struct side_program){.label = given, .executables = &paths[i], .harness = harness};
-        free(path);
-        free(folder);
     }
 
     int code = tr_gate_run(gate, &sides, 1);

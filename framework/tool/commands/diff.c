@@ -1,4 +1,5 @@
 /* `tare diff`: builds two commits alike, links each in many layouts, and compares them. */
+#include "base/memory.h"
 #include "os/interrupt.h"
 #include "tool/commands/build_flags.h"
 #include "tool/commands/commands.h"
@@ -25,33 +26,29 @@ static void offer_lines(const struct builder *builder, const struct command_line
 {
     const struct flag_group building[] = {
         {"", tr_build_flags, NULL}, {"", tr_command_flags, NULL}, {0}};
-    char *arguments = tr_shell_words(TR_WORDS_OF(line->rest));
-    struct text lines = {0};
+    TR_AUTOFREE char *arguments = tr_shell_words(TR_WORDS_OF(line->rest));
+    TR_AUTO(text) lines = {0};
     bool has_some = false;
 
     for (size_t i = 0; i < line->saved.count; i++)
         has_some |= tr_flag_find(building, line->saved.items[i], NULL) ||
                     tr_starts_with(line->saved.items[i], "args=");
     for (size_t i = 0; i < line->flags.count; i++) {
-        char *own = tr_saved_line(line->flags.items[i]);
+        TR_AUTOFREE char *own = tr_saved_line(line->flags.items[i]);
 
         if (tr_flag_find(building, line->flags.items[i], NULL) &&
             !tr_flag_is_among(line->flags.items[i], TR_WORDS("cache", "no-cache", "suite")))
             tr_text_addf(&lines, "\n    %s", own);
-        free(own);
     }
     tr_text_addf(&lines, "%s%s", *arguments ? "\n    args " : "", arguments);
 
-    char *mark = tr_cache_path(&builder->cache, "offered", lines.data);
+    TR_AUTOFREE char *mark = tr_cache_path(&builder->cache, "offered", lines.data);
 
     if (lines.length && !has_some && !tr_exists(mark, "")) {
         tr_say("to need no flags next time, save these lines in %s:%s", tr_saved_path(line),
                lines.data);
         tr_write_file(mark, "", 0644, &(struct error){{0}});
     }
-    free(mark);
-    tr_text_free(&lines);
-    free(arguments);
 }
 
 static int run(void *given, const struct command_line *line)

@@ -27,14 +27,12 @@ static const struct flag flags[] = {
 
 static void print_reason(const char *reason)
 {
-    char *safe = tr_printable_lines(reason);
-    struct strings lines = {0};
+    TR_AUTOFREE char *safe = tr_printable_lines(reason);
+    TR_AUTO(strings) lines = {0};
 
     tr_strings_split(&lines, safe, "\n");
     for (size_t i = 0; i < lines.count; i++)
         printf("%s%s\n", i ? "      " : "    because ", lines.items[i]);
-    tr_strings_free(&lines);
-    free(safe);
 }
 
 /* Lists the metrics from `first` on that have the same reason as it, or like it none. */
@@ -47,14 +45,13 @@ static void print_alike(struct tare_metric *metrics, size_t first, size_t count)
         if (!metrics[i].name || !tr_same(metrics[i].unavailable, reason))
             continue;
 
-        char *name = tr_printable(metrics[i].name);
+        TR_AUTOFREE char *name = tr_printable(metrics[i].name);
 
         column += printf("%s", i > first ? "," : "");
         if (column + strlen(name) + 2 > WIDTH)
             column = printf("\n     ") - 1;
         column += printf(" %s", name);
         metrics[i].name = NULL;
-        free(name);
     }
     putchar('\n');
     if (reason)
@@ -64,7 +61,7 @@ static void print_alike(struct tare_metric *metrics, size_t first, size_t count)
 static void print_metrics(const struct tare_instrument *instrument, void *self)
 {
     const struct tare_metric *metric;
-    struct tare_metric *metrics = NULL;
+    TR_AUTOFREE struct tare_metric *metrics = NULL;
     size_t count = 0;
 
     while ((metric = instrument->get_metric(self, count)))
@@ -73,7 +70,6 @@ static void print_metrics(const struct tare_instrument *instrument, void *self)
         for (size_t i = 0; i < count; i++)
             if (metrics[i].name && (missing || !metrics[i].unavailable))
                 print_alike(metrics, i, count);
-    free(metrics);
 }
 
 static void examine(const struct tare_instrument *instrument, const char *events)

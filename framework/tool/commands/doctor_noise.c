@@ -92,12 +92,12 @@ static double show_quiet(const struct noise *noise)
 static void show_variation(const struct noise *noise)
 {
     size_t count = noise->count;
-    double *sorted = tr_sorted(noise->times, count), median = tr_quantile(sorted, count, 0.5);
+    TR_AUTOFREE double *sorted = tr_sorted(noise->times, count);
+    double median = tr_quantile(sorted, count, 0.5);
     double jitter = (tr_quantile(sorted, count, 0.95) - tr_quantile(sorted, count, 0.05)) / median;
     double drift = noise->slowest / noise->fastest - 1;
     double lost = fmax(0, 1 - median * (double)count / noise->busy);
 
-    free(sorted);
     printf("  jitter  %-7s from the 5th to the 95th percentile\n", tr_show_percent(jitter).text);
     printf("  drift   %-7s from the fastest tenth of the time to the slowest\n",
            tr_show_percent(drift).text);
@@ -137,11 +137,9 @@ static void show_noise(struct machine *machine, double seconds)
 /* Whether a file of the kernel's is there, and holds `value` or, if not `equal`, something else. */
 static bool setting_is(const char *path, bool equal, const char *value)
 {
-    char *setting = tr_read_setting(path);
-    bool is = setting && tr_same(setting, value) == equal;
+    TR_AUTOFREE char *setting = tr_read_setting(path);
 
-    free(setting);
-    return is;
+    return setting && tr_same(setting, value) == equal;
 }
 
 void tr_doctor_noise(double seconds)

@@ -22,7 +22,7 @@ void tr_read_former_gate(struct gate *gate, const struct side_program *sides)
     if (!sides[0].folder || !(tr_exists(sides[0].folder, name) || tr_exists(sides[1].folder, name)))
         return;
 
-    char *path = tr_path(sides[0].folder, name);
+    TR_AUTOFREE char *path = tr_path(sides[0].folder, name);
 
     gate->former = tr_alloc(1, sizeof *gate->former);
     tr_gate_init(gate->former, groups);
@@ -31,18 +31,16 @@ void tr_read_former_gate(struct gate *gate, const struct side_program *sides)
     tr_flags_apply(groups, gate->line, &ignored);
     if (!tr_rules_equal(&gate->former->rules, &gate->rules))
         gate->paired.old_rules = &gate->former->rules;
-    free(path);
 }
 
 static void add_apart(struct text *text, const char *verb, const struct strings *own,
                       const struct strings *other)
 {
     for (size_t i = 0; i < own->count; i++) {
-        char *line = tr_saved_line(own->items[i]);
+        TR_AUTOFREE char *line = tr_saved_line(own->items[i]);
 
         if (!tr_flag_is_among(own->items[i], unwatched) && !tr_strings_has(other, own->items[i]))
             tr_text_add_item(text, ", ", "%s '%s'", verb, line);
-        free(line);
     }
 }
 
@@ -61,8 +59,8 @@ static void find_dropped(struct gate *gate, const struct program *program, struc
 
 void tr_warn_of_changed_flags(struct gate *gate)
 {
-    struct strings dropped = {0};
-    struct text changes = {0};
+    TR_AUTO(strings) dropped = {0};
+    TR_AUTO(text) changes = {0};
 
     if (!gate->former)
         return;
@@ -71,13 +69,10 @@ void tr_warn_of_changed_flags(struct gate *gate)
     for (size_t i = 0; i < gate->paired.program_count; i++)
         find_dropped(gate, &gate->paired.programs[i].sides[0], &dropped);
 
-    char *names = tr_name_some(&dropped);
+    TR_AUTOFREE char *names = tr_name_some(&dropped);
 
     if (changes.length)
         tr_strings_addf(&gate->warnings, "%s differs between the sides: the new one %s%s%s",
                         tr_saved_path(gate->line), changes.data,
                         dropped.count ? ", which leaves out " : "", names);
-    free(names);
-    tr_strings_free(&dropped);
-    tr_text_free(&changes);
 }

@@ -102,7 +102,7 @@ void tr_gate_init(struct gate *gate, struct flag_group *groups)
 /* A counter's metric that gates brings its events, unless the default ones have them all. */
 static void imply_events(struct gate *gate)
 {
-    struct strings metrics = {0}, sources = {0}, events = {0}, usual = {0};
+    TR_AUTO(strings) metrics = {0}, sources = {0}, events = {0}, usual = {0};
     bool needed = gate->flags.event_lists.count > 0;
     char why[128];
 
@@ -120,10 +120,6 @@ static void imply_events(struct gate *gate)
         needed |= !tr_strings_has(&usual, events.items[i]);
     if (needed)
         tr_strings_merge(&gate->flags.event_lists, &events);
-    tr_strings_free(&usual);
-    tr_strings_free(&events);
-    tr_strings_free(&sources);
-    tr_strings_free(&metrics);
 }
 
 bool tr_gate_prepare(struct gate *gate, const struct command_line *line, struct error *error)
@@ -176,7 +172,7 @@ static void explain(struct gate *gate)
 
 int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *error)
 {
-    struct comparison failure = {.complete = true};
+    TR_AUTO(comparison) failure = {.complete = true};
     struct error unwritten;
 
     tr_strings_add(&failure.missing, error->text);
@@ -186,7 +182,6 @@ int tr_gate_fail(const struct gate *gate, enum fault fault, const struct error *
     if (gate->markdown &&
         !tr_output_write(gate->markdown, tr_write_comparison_markdown, &failure, &unwritten))
         tr_say("%s", unwritten.text);
-    tr_comparison_free(&failure);
     return tr_report_fault(fault, error);
 }
 
@@ -265,7 +260,7 @@ static char *command_for(const struct command_line *line, const struct sides *si
 {
     const struct built_side *old_side = &sides->old_side, *new_side = &sides->new_side;
     bool committed = old_side->is_commit && new_side->commit && !new_side->dirty;
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     if (committed && getenv("TARE_REQUEST_COMMIT") &&
         !tr_same(getenv("TARE_REQUEST_COMMIT"), new_side->commit))
@@ -278,7 +273,7 @@ static char *command_for(const struct command_line *line, const struct sides *si
     for (size_t i = 0; i < line->flags.count + line->rest.count; i++) {
         bool is_flag = i < line->flags.count;
         char *given = is_flag ? line->flags.items[i] : line->rest.items[i - line->flags.count];
-        char *quoted = tr_shell_words(TR_WORDS(given));
+        TR_AUTOFREE char *quoted = tr_shell_words(TR_WORDS(given));
 
         if (!is_flag)
             tr_strings_addf(&words, "%s%s", i == line->flags.count ? "-- " : "", quoted);
@@ -286,13 +281,8 @@ static char *command_for(const struct command_line *line, const struct sides *si
             tr_strings_addf(&words, *quoted == '\'' ? "--%.*s'%s" : "--%.*s%s",
                             (int)strcspn(given, "=") + 1, given,
                             strchr(quoted, '=') ? strchr(quoted, '=') + 1 : "");
-        free(quoted);
     }
-
-    char *command = tr_strings_join(&words, " ");
-
-    tr_strings_free(&words);
-    return command;
+    return tr_strings_join(&words, " ");
 }
 
 int tr_gate_sides(struct gate *gate, struct sides *sides)
@@ -335,7 +325,7 @@ static void quote_names(struct gate *gate, const struct results *results)
 int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
 {
     const struct run_options *options = &gate->flags.options;
-    struct results before = {0}, after = {0};
+    TR_AUTO(results) before = {0}, after = {0};
     struct error error;
     int code;
 
@@ -357,7 +347,5 @@ int tr_gate_files(struct gate *gate, const char *old_path, const char *new_path)
     } else {
         code = TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     }
-    tr_results_free(&before);
-    tr_results_free(&after);
     return code;
 }

@@ -67,10 +67,9 @@ int tr_harness_command(int argc, char **argv)
         {"", tr_command_flags, &harness.flags}, {"", side_flags, &harness}, {0}};
 
     if (tr_same(argv[1], TR_FEATURES_FLAG)) {
-        char *features = tr_features_beyond(NULL);
+        TR_AUTOFREE char *features = tr_features_beyond(NULL);
 
         puts(features ? features : "");
-        free(features);
         return EXIT_PASSED;
     }
 

@@ -27,11 +27,10 @@ static int finish(const char *path, const struct document *merged, size_t shards
             : !tr_output_write(path, tr_write_results, &merged->results, &error))
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 
-    char *headline = merged->is_comparison ? tr_comparison_headline(&merged->comparison)
-                                           : tr_results_headline(&merged->results);
+    TR_AUTOFREE char *headline = merged->is_comparison ? tr_comparison_headline(&merged->comparison)
+                                                       : tr_results_headline(&merged->results);
 
     tr_say("merged %zu shard%s. %s", shards, shards > 1 ? "s" : "", headline);
-    free(headline);
     tr_say_all(missing);
     return tr_exit_code(outcome_of(merged));
 }
@@ -40,7 +39,8 @@ static int run(void *given, const struct command_line *line)
 {
     const struct strings *files = &line->words;
     const struct merge_options *options = given;
-    struct document *shards = tr_alloc(files->count, sizeof *shards), merged = {0};
+    TR_AUTOFREE struct document *shards = tr_alloc(files->count, sizeof *shards);
+    TR_AUTO(document) merged = {0};
     struct error error;
     bool ok = tr_check_destination(options->json, files, &error);
 
@@ -53,8 +53,6 @@ static int run(void *given, const struct command_line *line)
 
     for (size_t i = 0; i < files->count; i++)
         tr_document_free(&shards[i]);
-    tr_document_free(&merged);
-    free(shards);
     return code;
 }
 

@@ -1,5 +1,6 @@
 /* `tare report`: writes the page for a run, a comparison or a history, and prints a history's
  * steps. */
+#include "base/memory.h"
 #include "os/files.h"
 #include "tool/commands/commands.h"
 #include "tool/read/document.h"
@@ -92,7 +93,7 @@ static bool is_json(const char *path)
 /* A folder stands for the JSON files in it. What is wrong with any other path, reading will say. */
 static bool add_files(struct strings *files, const char *path, struct error *error)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     size_t before = files->count;
 
     if (tr_same(path, "-") || !tr_list_folder(path, &names)) {
@@ -103,7 +104,6 @@ static bool add_files(struct strings *files, const char *path, struct error *err
         if (names.items[i][0] != '.' && is_json(names.items[i]))
             tr_strings_addf(files, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
                             names.items[i]);
-    tr_strings_free(&names);
     return files->count > before ||
            TR_FAIL(error, "%s: this folder has no .json files\n  name the results files", path);
 }
@@ -111,7 +111,7 @@ static bool add_files(struct strings *files, const char *path, struct error *err
 static int run(void *given, const struct command_line *line)
 {
     const struct report_options *options = given;
-    struct strings files = {0};
+    TR_AUTO(strings) files = {0};
     struct error error;
     bool ok = true;
 
@@ -126,7 +126,6 @@ static int run(void *given, const struct command_line *line)
     ok = ok && (!options->html || tr_check_destination(options->html, &files, &error)) &&
          (files.count == 1 ? report_one(options, files.items[0], &error)
                            : report_history(options, &files, &error));
-    tr_strings_free(&files);
     return ok ? EXIT_PASSED : TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 }
 

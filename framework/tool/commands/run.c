@@ -47,45 +47,38 @@ static const struct flag own_flags[] = {
 
 static char *file_of(const struct runs *runs, const char *commit)
 {
-    char *name = tr_format("%s.json", commit), *path = tr_path(runs->output, name);
+    TR_AUTOFREE char *name = tr_format("%s.json", commit);
 
-    free(name);
-    return path;
+    return tr_path(runs->output, name);
 }
 
 static bool read_earlier(const struct runs *runs, const char *commit, struct results *results)
 {
-    char *path = file_of(runs, commit);
+    TR_AUTOFREE char *path = file_of(runs, commit);
     struct error error;
-    bool whole = tr_is_regular(path) && tr_read_results(path, results, &error) &&
-                 results->complete && !results->dry_run && !results->missing.count;
 
-    free(path);
-    return whole;
+    return tr_is_regular(path) && tr_read_results(path, results, &error) && results->complete &&
+           !results->dry_run && !results->missing.count;
 }
 
 static bool has_instruments(const struct results *results, const struct strings *ids)
 {
-    struct strings own = {0};
+    TR_AUTO(strings) own = {0};
     bool all = true;
 
     for (size_t i = 0; i < results->instrument_count; i++)
         tr_strings_add(&own, results->instruments[i].id);
     for (size_t i = 0; i < ids->count; i++)
         all &= tr_strings_has(&own, ids->items[i]);
-    tr_strings_free(&own);
     return all;
 }
 
 static bool is_done(const struct runs *runs, const char *commit)
 {
-    struct results results = {0};
-    bool done = read_earlier(runs, commit, &results) &&
-                tr_has_selection(&results, runs->selection) &&
-                has_instruments(&results, &runs->flags.options.instruments);
+    TR_AUTO(results) results = {0};
 
-    tr_results_free(&results);
-    return done;
+    return read_earlier(runs, commit, &results) && tr_has_selection(&results, runs->selection) &&
+           has_instruments(&results, &runs->flags.options.instruments);
 }
 
 /* The flags that leave cases out or make commands cases, as text; or NULL if there are none. */
@@ -103,10 +96,9 @@ static char *selection_of(const struct runs *runs)
         for (size_t at = 0; at < lists[i]->count; at++)
             tr_text_add_item(&text, " ", "--%s %s", names[i], lists[i]->items[at]);
     for (size_t i = 2; i < harness->count; i++) {
-        char *word = tr_printable(harness->items[i]);
+        TR_AUTOFREE char *word = tr_printable(harness->items[i]);
 
         tr_text_add_item(&text, " ", "%s", word);
-        free(word);
     }
     return text.data;
 }
@@ -121,7 +113,7 @@ static int by_hash(const void *a, const void *b)
 static void plan(struct runs *runs, const struct strings *listed)
 {
     struct shard_choice shard = runs->flags.options.shard;
-    struct index seen = {0};
+    TR_AUTO(index) seen = {0};
 
     runs->flags.options.shard = (struct shard_choice){0};
     runs->selection = selection_of(runs);
@@ -130,7 +122,6 @@ static void plan(struct runs *runs, const struct strings *listed)
         if (tr_index_add(&seen, listed->items[i], i) == TR_ABSENT &&
             (!shard.count || place++ % shard.count + 1 == shard.index))
             tr_strings_add(&runs->commits, listed->items[i]);
-    tr_index_free(&seen);
     for (size_t i = runs->commits.count; i-- > 0;)
         if (!is_done(runs, runs->commits.items[i]))
             tr_strings_add(&runs->pending, runs->commits.items[i]);
@@ -141,7 +132,7 @@ static void plan(struct runs *runs, const struct strings *listed)
 static bool prepare(struct runs *runs, const struct strings *ranges, struct error *error)
 {
     struct run_options *options = &runs->flags.options;
-    struct strings listed = {0};
+    TR_AUTO(strings) listed = {0};
     bool has_merges = false;
     bool ok = tr_check_build_flags(&runs->builder, &runs->commands, options, error) &&
               tr_run_flags_apply(&runs->flags, error) &&
@@ -152,15 +143,13 @@ static bool prepare(struct runs *runs, const struct strings *ranges, struct erro
                              &listed, &has_merges, error);
     if (ok && (ok = tr_make_folder(runs->output, error)))
         plan(runs, &listed);
-    tr_strings_free(&listed);
     if (ok && has_merges && !runs->first_parent)
         tr_say("there are merges, and a branch lacks what the main line gained meanwhile\n"
                "  for a history of the main line alone, add --first-parent");
     if (ok && runs->pending.count) {
-        char *path = file_of(runs, runs->pending.items[0]);
+        TR_AUTOFREE char *path = file_of(runs, runs->pending.items[0]);
 
         ok = tr_output_check(path, ROOM, error);
-        free(path);
     }
     if (!options->patience.given)
         options->patience = (struct patience){true, default_patience};
@@ -172,7 +161,7 @@ static bool prepare(struct runs *runs, const struct strings *ranges, struct erro
 
 static void describe(struct runs *runs, const struct commit_run *run, const char *path)
 {
-    char *headline = tr_results_headline(&run->results);
+    TR_AUTOFREE char *headline = tr_results_headline(&run->results);
 
     for (size_t i = 0; i < run->remarks.count; i++)
         if (!tr_strings_has(&runs->remarks, run->remarks.items[i]))
@@ -186,7 +175,6 @@ static void describe(struct runs *runs, const struct commit_run *run, const char
         tr_say("the machine was busy: %zu of %zu cases found no quiet core, so their times include "
                "other load\n  to measure it again, delete that file; and raise --patience",
                run->disturbed, run->results.case_count);
-    free(headline);
 }
 
 /* There are no drafts: a file is whole, or not there. */
@@ -217,9 +205,9 @@ static int run_commit(struct runs *runs, const char *commit, const struct string
     struct commit_run run = {0};
     struct error error;
     enum fault fault = build_and_measure(runs, commit, arguments, &run, &error);
-    char *path = file_of(runs, commit);
+    TR_AUTOFREE char *path = file_of(runs, commit);
     struct checkpoint file = {.path = path, .writer = tr_write_results, .data = &run.results};
-    struct results earlier = {0};
+    TR_AUTO(results) earlier = {0};
     int code = EXIT_PASSED;
     bool has_earlier = !fault && read_earlier(runs, commit, &earlier);
 
@@ -229,7 +217,6 @@ static int run_commit(struct runs *runs, const char *commit, const struct string
         fault = TR_FAULT(USAGE_FAULT, &error,
                          "%s is left as it was: %s\n  choose another --output, or delete that file",
                          path, error.text);
-    tr_results_free(&earlier);
     if (tr_interrupted() || (fault && runs->commits.count == 1) ||
         (fault == USAGE_FAULT && (tr_same(commit, runs->newest) || !strstr(error.text, commit)))) {
         code = tr_report_fault(fault, &error);
@@ -244,15 +231,14 @@ static int run_commit(struct runs *runs, const char *commit, const struct string
         code = EXIT_USAGE;
     }
     tr_commit_run_free(&run);
-    free(path);
     return code;
 }
 
 static void sum_up(const struct runs *runs)
 {
     size_t count = runs->commits.count, skipped = count - runs->pending.count;
-    char *list = tr_strings_join(&runs->passed_over, " ");
-    struct text text = {0};
+    TR_AUTOFREE char *list = tr_strings_join(&runs->passed_over, " ");
+    TR_AUTO(text) text = {0};
 
     tr_text_addf(&text, "%zu commit%s: %zu measured", count, count == 1 ? "" : "s", runs->written);
     if (runs->faulty)
@@ -265,8 +251,6 @@ static void sum_up(const struct runs *runs)
         tr_text_add(&text, "\n  the same command goes on from here");
     if (count != 1 || skipped)
         tr_say("%s", text.data);
-    tr_text_free(&text);
-    free(list);
 }
 
 static int run(void *given, const struct command_line *line)
@@ -282,10 +266,10 @@ static int run(void *given, const struct command_line *line)
     if (!prepare(runs, &line->words, &error))
         return tr_report_fault(USAGE_FAULT, &error);
     for (size_t i = 0; code == EXIT_PASSED && i < runs->pending.count; i++) {
-        char *title = tr_commit_title(&runs->builder.repository, runs->pending.items[i]);
+        TR_AUTOFREE char *title =
+            tr_commit_title(&runs->builder.repository, runs->pending.items[i]);
 
         tr_say("commit %zu of %zu: %s", i + 1, runs->pending.count, title);
-        free(title);
         code = run_commit(runs, runs->pending.items[i], &line->rest);
     }
     if (code != EXIT_USAGE)

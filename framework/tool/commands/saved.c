@@ -30,11 +30,9 @@ static const char *const others[] = {"args", "output", "first-parent", NULL};
 
 bool tr_flag_is_among(const char *given, const char *const *names)
 {
-    char *name = tr_copy_bytes(given, strcspn(given, "="));
-    bool found = tr_is_among(name, names);
+    TR_AUTOFREE char *name = tr_copy_bytes(given, strcspn(given, "="));
 
-    free(name);
-    return found;
+    return tr_is_among(name, names);
 }
 
 const char *tr_saved_path(const struct command_line *line)
@@ -60,14 +58,13 @@ static void cut_comment(char *line)
 
 static bool fail_unknown(const char *name, struct error *error)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
 
     tr_strings_add_all(&names, others);
     for (const struct flag_group *table = tables; table->title; table++)
         for (const struct flag *flag = table->flags; flag->name; flag++)
             tr_strings_add(&names, flag->name);
     tr_fail_unknown(error, "flag", name, TR_WORDS_OF(names), "`tare diff --help` lists them");
-    tr_strings_free(&names);
     return false;
 }
 
@@ -94,11 +91,10 @@ bool tr_saved_parse(const char *text, struct strings *saved, struct error *error
 {
     while (*text) {
         size_t length = strcspn(text, "\r\n");
-        char *typed = tr_copy_bytes(text, length), *line = tr_replaced(typed, no_break_space, " ");
+        TR_AUTOFREE char *typed = tr_copy_bytes(text, length);
+        TR_AUTOFREE char *line = tr_replaced(typed, no_break_space, " ");
         bool ok = parse_line(line, saved, error);
 
-        free(line);
-        free(typed);
         if (!ok)
             return TR_FAIL(error, "line %zu: %s", saved->count, error->text);
         text += length;
@@ -109,15 +105,13 @@ bool tr_saved_parse(const char *text, struct strings *saved, struct error *error
 
 bool tr_saved_read(const char *path, struct strings *saved, struct error *error)
 {
-    struct text text = {0};
-    bool ok =
-        tr_read_text(path, FILE_LIMIT, &text, error) &&
-        (strlen(text.data) == text.length ||
-         TR_FAIL(error, "%s: it has a zero byte, so it is not text\n  save it as UTF-8", path)) &&
-        (tr_saved_parse(text.data, saved, error) || TR_FAIL(error, "%s: %s", path, error->text));
+    TR_AUTO(text) text = {0};
 
-    tr_text_free(&text);
-    return ok;
+    return tr_read_text(path, FILE_LIMIT, &text, error) &&
+           (strlen(text.data) == text.length ||
+            TR_FAIL(error, "%s: it has a zero byte, so it is not text\n  save it as UTF-8",
+                    path)) &&
+           (tr_saved_parse(text.data, saved, error) || TR_FAIL(error, "%s: %s", path, error->text));
 }
 
 bool tr_saved_apply(const struct flag_group *groups, const struct strings *saved,
@@ -200,7 +194,7 @@ char *tr_saved_line(const char *given)
     char *line = tr_copy(given);
 
     for (const char *const *quote = TR_WORDS("", "\"", "'"); given[length] && *quote; quote++) {
-        struct strings read = {0};
+        TR_AUTO(strings) read = {0};
 
         free(line);
         line = tr_format("%.*s %s%s%s", length, given, *quote, given + length + 1, *quote);
@@ -208,7 +202,6 @@ char *tr_saved_line(const char *given)
         bool same = tr_saved_parse(line, &read, &(struct error){{0}}) && read.count == 1 &&
                     tr_same(read.items[0], given);
 
-        tr_strings_free(&read);
         if (same)
             return line;
     }

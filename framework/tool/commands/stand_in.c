@@ -1,6 +1,7 @@
 /* What the script of a stand-in compiler calls. */
 #include "tool/sides/stand_in.h"
 
+#include "base/memory.h"
 #include "os/interrupt.h"
 #include "tool/commands/commands.h"
 #include "tool/sides/compilers.h"
@@ -11,11 +12,10 @@ static bool adopt(char *const *given, struct error *error)
 {
     const char *path = given[STAND_IN_WORDS], *words = path ? given[STAND_IN_WORDS + 1] : NULL;
     struct installation installation = {given[STAND_IN_SITE], given[STAND_IN_CASES], NULL};
-    char *stand_in = words ? tr_compilers_adopt(&installation, path, words, error) : NULL;
-    bool ok = stand_in && fputs(stand_in, stdout) >= 0;
+    TR_AUTOFREE char *stand_in =
+        words ? tr_compilers_adopt(&installation, path, words, error) : NULL;
 
-    free(stand_in);
-    return ok;
+    return stand_in && fputs(stand_in, stdout) >= 0;
 }
 
 int tr_stand_in_command(int argc, char **argv)

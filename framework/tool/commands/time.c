@@ -22,9 +22,9 @@ static const struct flag own_flags[] = {
 static int run(void *given, const struct command_line *line)
 {
     struct timing *timing = given;
-    char *after_dashes = tr_shell_words(TR_WORDS_OF(line->rest));
+    TR_AUTOFREE char *after_dashes = tr_shell_words(TR_WORDS_OF(line->rest));
     struct local_harness harness = {0};
-    struct results results = {0};
+    TR_AUTO(results) results = {0};
     struct error error;
     bool ok = true;
 
@@ -43,9 +43,7 @@ static int run(void *given, const struct command_line *line)
     int code = ok ? tr_bench_run(&timing->request, &results)
                   : TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
 
-    tr_results_free(&results);
     tr_local_harness_close(&harness);
-    free(after_dashes);
     return code;
 }
 

@@ -1,6 +1,7 @@
 /* Decides when a case of identical builds has shown that nothing moved. */
 #include "tool/compare/brief.h"
 
+#include "base/memory.h"
 #include "runner/count.h"
 #include "tool/compare/identical.h"
 #include "tool/compare/interim.h"
@@ -30,7 +31,7 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
     if (!tr_may_be_brief(paired, the_case) || the_case->pairs < FEWEST_BRIEF_PAIRS)
         return false;
 
-    struct comparison rows = tr_rows_so_far(paired, the_case, brief_alpha / paired->alpha);
+    TR_AUTO(comparison) rows = tr_rows_so_far(paired, the_case, brief_alpha / paired->alpha);
     bool unchanged = true, suspect = false;
 
     for (const struct change *row = rows.changes; row < rows.changes + rows.change_count; row++) {
@@ -38,7 +39,6 @@ bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
         unchanged &= row->verdict == VERDICT_UNCHANGED || (row->advisory && !tr_has_moved(row));
         suspect |= seems_to_have_moved(row);
     }
-    tr_comparison_free(&rows);
     if (the_case->in_full)
         return false;
     if (unchanged) {

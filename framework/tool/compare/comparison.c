@@ -38,14 +38,13 @@ void tr_remark(struct change *change, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *text = tr_vformat(format, args);
+    TR_AUTOFREE char *text = tr_vformat(format, args);
     va_end(args);
 
     char *joined =
         tr_format("%s%s%s", change->note ? change->note : "", change->note ? "; " : "", text);
 
     free(change->note);
-    free(text);
     change->note = joined;
 }
 

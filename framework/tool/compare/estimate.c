@@ -126,7 +126,8 @@ static struct estimate from_processes(const struct case_sides *sides, const stru
                                       const struct metric *after)
 {
     size_t a_count = before->samples.processes, b_count = after->samples.processes;
-    double *a = tr_series_medians(&before->samples), *b = tr_series_medians(&after->samples);
+    TR_AUTOFREE double *a = tr_series_medians(&before->samples);
+    TR_AUTOFREE double *b = tr_series_medians(&after->samples);
     struct estimate estimate = {absent, .difference = absent};
 
     if (!take_logs(a, a_count, b, b_count))
@@ -139,8 +140,6 @@ static struct estimate from_processes(const struct case_sides *sides, const stru
     else
         estimate.ratio =
             tr_exp_interval(tr_difference_interval(a, a_count, b, b_count, sides->alpha));
-    free(a);
-    free(b);
     return estimate;
 }
 

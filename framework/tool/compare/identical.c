@@ -110,7 +110,7 @@ static bool images_agree(struct allowances *allowed, struct text images[2])
 /* Reads what a file puts in memory, without its build id, which depends on debug information. */
 static bool read_image(const char *path, struct text *image)
 {
-    char *copy = tr_temporary_file();
+    TR_AUTOFREE char *copy = tr_temporary_file();
     struct error error;
     bool ok =
         copy &&
@@ -122,7 +122,6 @@ static bool read_image(const char *path, struct text *image)
 
     if (copy)
         unlink(copy);
-    free(copy);
     return ok;
 }
 
@@ -148,14 +147,13 @@ static bool files_agree(struct allowances *allowed, const char *before, const ch
 static void list_own_files(const struct program *program, const struct program *other,
                            struct strings *files)
 {
-    char *executable = realpath(program->executables->items[0], NULL);
+    TR_AUTOFREE char *executable = realpath(program->executables->items[0], NULL);
     const struct strings *loaded = &program->identity.loaded;
 
     tr_strings_add(files, executable ? executable : "");
     for (size_t i = 0; i < loaded->count; i++)
         if (!tr_strings_has(&other->identity.loaded, loaded->items[i]))
             tr_strings_add_once(files, loaded->items[i]);
-    free(executable);
 }
 
 bool tr_builds_are_identical(const struct program_pair *pair)

@@ -68,10 +68,9 @@ static bool both_have(const struct case_sides *sides, const char *metric)
 static void add_clock(const struct case_sides *sides, struct strings *metrics)
 {
     const struct metric *time = tr_result_time(sides->after);
-    char *name = time ? tr_format("%s.%s", time->instrument, time->name) : NULL;
+    TR_AUTOFREE char *name = time ? tr_format("%s.%s", time->instrument, time->name) : NULL;
 
     tr_strings_add(metrics, name && both_have(sides, name) ? name : "wall.time");
-    free(name);
 }
 
 static void add_gating_metrics(const struct rules *rules, const struct case_sides *sides,
@@ -94,14 +93,13 @@ static void add_gating_metrics(const struct rules *rules, const struct case_side
 
 size_t tr_count_intervals(const struct rules *rules, const struct case_sides *sides)
 {
-    struct strings metrics = {0};
+    TR_AUTO(strings) metrics = {0};
     size_t count = 0;
 
     if (sides->before && sides->after)
         add_gating_metrics(rules, sides, &metrics);
     for (size_t i = 0; i < metrics.count; i++)
         count += sides->paired || both_have(sides, metrics.items[i]);
-    tr_strings_free(&metrics);
     return count;
 }
 
@@ -121,12 +119,12 @@ static void judge_from_zero(struct change *change, struct interval difference)
 /* From the least of its processes' medians to the greatest. */
 static struct interval extent_of(const struct metric *metric)
 {
-    double *medians = tr_series_medians(&metric->samples), middle = metric->summary.median;
+    TR_AUTOFREE double *medians = tr_series_medians(&metric->samples);
+    double middle = metric->summary.median;
     struct interval extent = {middle, middle, middle};
 
     for (size_t i = 0; i < metric->samples.processes; i++)
         extent = tr_widen_to(extent, medians[i]);
-    free(medians);
     return extent;
 }
 
@@ -379,7 +377,7 @@ static const struct change *try_advisory(struct comparison *comparison, const st
                                          const struct case_sides *sides,
                                          const struct metric *metric, const struct strings *gating)
 {
-    char *name = tr_format("%s.%s", metric->instrument, metric->name);
+    TR_AUTOFREE char *name = tr_format("%s.%s", metric->instrument, metric->name);
     struct change *change = NULL;
 
     if (!tr_strings_has(gating, name) && both_have(sides, name)) {
@@ -387,7 +385,6 @@ static const struct change *try_advisory(struct comparison *comparison, const st
         change = &comparison->changes[comparison->change_count - 1];
         change->advisory = true;
     }
-    free(name);
     return change;
 }
 
@@ -424,7 +421,7 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
                      const struct case_sides *sides)
 {
     const struct result *before = sides->before, *after = sides->after;
-    struct strings metrics = {0};
+    TR_AUTO(strings) metrics = {0};
     size_t first = comparison->change_count;
 
     if (after && after->status > STATUS_SKIPPED) {
@@ -451,7 +448,6 @@ static void add_rows(struct comparison *comparison, const struct rules *rules,
         if (tr_any_can_gate(comparison->changes + first, comparison->change_count - first))
             add_advisory_rows(comparison, first, rules, sides, &metrics);
     }
-    tr_strings_free(&metrics);
 }
 
 static bool differ(double a, double b)

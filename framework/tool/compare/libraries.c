@@ -10,22 +10,17 @@
 char *tr_library_path(const struct side_program *side)
 {
     const char *given = getenv("LD_LIBRARY_PATH");
-    struct strings folders = {0};
+    TR_AUTO(strings) folders = {0};
 
     if (!given || !*given || !side->libraries)
         return NULL;
     for (const char *const *library = side->libraries; *library; library++) {
-        char *folder = tr_parent(*library);
+        TR_AUTOFREE char *folder = tr_parent(*library);
 
         tr_strings_add_once(&folders, folder);
-        free(folder);
     }
     tr_strings_add(&folders, given);
-
-    char *path = tr_strings_join(&folders, ":");
-
-    tr_strings_free(&folders);
-    return path;
+    return tr_strings_join(&folders, ":");
 }
 
 /* The length of "libz" in "/lib/libz.so.1"; or 0 if it is no library. */
@@ -44,16 +39,14 @@ static bool has_stem(const char *path, const char *stem, size_t length)
 /* Each layout has its own copies of the side's libraries, in its executable's folder. */
 static bool is_beside_executable(const struct side_program *side, const char *path)
 {
-    char *folder = tr_parent(path);
+    TR_AUTOFREE char *folder = tr_parent(path);
     bool beside = false;
 
     for (size_t i = 0; !beside && i < side->executables->count; i++) {
-        char *own = tr_parent(side->executables->items[i]);
+        TR_AUTOFREE char *own = tr_parent(side->executables->items[i]);
 
         beside = tr_same_file(own, folder);
-        free(own);
     }
-    free(folder);
     return beside;
 }
 
@@ -105,7 +98,7 @@ void tr_find_shared_libraries(const struct program_pair *pair, struct strings *w
 {
     const struct strings *loaded = &pair->sides[1].identity.loaded;
     const struct side_program *given = pair->given;
-    struct strings shared = {0};
+    TR_AUTO(strings) shared = {0};
 
     /* Where tare did the builds, it knows which libraries are the project's. */
     for (size_t i = 0; !given[0].commit && i < loaded->count; i++)
@@ -113,11 +106,9 @@ void tr_find_shared_libraries(const struct program_pair *pair, struct strings *w
             tr_strings_has(&pair->sides[0].identity.loaded, loaded->items[i]))
             tr_strings_add(&shared, loaded->items[i]);
 
-    char *list = tr_name_some(&shared);
+    TR_AUTOFREE char *list = tr_name_some(&shared);
 
     if (shared.count)
         tr_strings_addf(warnings, "both sides loaded the very same %s, so no change there can show",
                         list);
-    free(list);
-    tr_strings_free(&shared);
 }

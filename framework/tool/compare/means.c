@@ -12,7 +12,7 @@
 static const struct change **row_of_each_case(const struct comparison *comparison, size_t *count)
 {
     const struct change **rows = tr_alloc(comparison->change_count, sizeof(struct change *));
-    struct index cases = {0};
+    TR_AUTO(index) cases = {0};
 
     *count = 0;
     for (size_t i = 0; i < comparison->change_count; i++) {
@@ -24,7 +24,6 @@ static const struct change **row_of_each_case(const struct comparison *compariso
         else if (row->clock && (!rows[at]->clock || tr_same(rows[at]->metric, "wall.time")))
             rows[at] = row;
     }
-    tr_index_free(&cases);
     return rows;
 }
 
@@ -56,21 +55,20 @@ static struct mean finished(struct mean mean)
 struct mean tr_suite_mean(const struct comparison *comparison)
 {
     size_t count;
-    const struct change **rows = row_of_each_case(comparison, &count);
+    TR_AUTOFREE const struct change **rows = row_of_each_case(comparison, &count);
     struct mean mean = {0};
 
     for (size_t i = 0; i < count; i++)
         add_case(&mean, rows[i]);
-    free(rows);
     return finished(mean);
 }
 
 struct mean *tr_family_means(const struct comparison *comparison, size_t *count)
 {
     size_t cases, found = 0;
-    const struct change **rows = row_of_each_case(comparison, &cases);
+    TR_AUTOFREE const struct change **rows = row_of_each_case(comparison, &cases);
     struct mean *means = tr_alloc(cases, sizeof *means);
-    struct index families = {0};
+    TR_AUTO(index) families = {0};
 
     for (size_t i = 0; i < cases; i++) {
         if (!rows[i]->family)
@@ -86,8 +84,6 @@ struct mean *tr_family_means(const struct comparison *comparison, size_t *count)
     for (size_t i = 0; i < found; i++)
         if (means[i].compared > 1)
             means[(*count)++] = finished(means[i]);
-    tr_index_free(&families);
-    free(rows);
     return means;
 }
 

@@ -47,7 +47,7 @@ static void check(struct paired_case *the_case)
 {
     struct case_state *before = the_case->sides[0], *after = the_case->sides[1];
     struct case_state *baseline = tr_program_find(after->program, after->result->baseline);
-    struct outputs old_outputs = {0}, new_outputs = {0}, reference = {0};
+    TR_AUTO(outputs) old_outputs = {0}, new_outputs = {0}, reference = {0};
     struct error error;
 
     if (tr_check(after, &new_outputs) && baseline &&
@@ -57,9 +57,6 @@ static void check(struct paired_case *the_case)
         old_outputs.count && new_outputs.count &&
         !tr_outputs_agree(&old_outputs, &new_outputs, &error))
         the_case->output_change = tr_format("its output changed %s", error.text);
-    tr_outputs_free(&old_outputs);
-    tr_outputs_free(&new_outputs);
-    tr_outputs_free(&reference);
 }
 
 /* A command's output may yet turn out to differ from run to run, and then has no digest. */
@@ -84,14 +81,13 @@ static bool passes_interim_test(const struct paired *paired, struct paired_case 
     if (share == 0)
         return false;
 
-    struct comparison rows = tr_rows_so_far(paired, the_case, share);
+    TR_AUTO(comparison) rows = tr_rows_so_far(paired, the_case, share);
     bool clear = true, moved = false;
 
     for (size_t i = 0; i < rows.change_count; i++) {
         clear &= tr_is_settled(&rows.changes[i]);
         moved |= !rows.changes[i].advisory && rows.changes[i].verdict != VERDICT_UNCHANGED;
     }
-    tr_comparison_free(&rows);
     clear &= moved || the_case->pairs >= PAIRS_FOR_UNCHANGED;
     the_case->share = clear ? share : the_case->share;
     return clear;
@@ -163,25 +159,23 @@ static bool wants_long_run(const struct paired *paired, const struct paired_case
     if (the_case->long_runs == 0)
         return true;
 
-    struct comparison rows = tr_rows_so_far(paired, the_case, the_case->share);
+    TR_AUTO(comparison) rows = tr_rows_so_far(paired, the_case, the_case->share);
     bool wanted = false;
 
     for (size_t i = 0; i < rows.change_count; i++)
         wanted |= rows.changes[i].amortised && !rows.changes[i].advisory &&
                   (the_case->long_runs != TR_ENOUGH_LONG_RUNS || !tr_is_settled(&rows.changes[i]));
-    tr_comparison_free(&rows);
     return wanted;
 }
 
 static double doubt_of(const struct paired *paired, const struct paired_case *the_case)
 {
-    struct comparison rows = tr_rows_so_far(paired, the_case, the_case->share);
+    TR_AUTO(comparison) rows = tr_rows_so_far(paired, the_case, the_case->share);
     double doubt = 0;
 
     for (const struct change *row = rows.changes; row < rows.changes + rows.change_count; row++)
         if (!row->advisory && !row->amortised && row->ratio.high > row->ratio.low)
             doubt = fmax(doubt, (row->ratio.high - row->ratio.low) / 2 / row->threshold);
-    tr_comparison_free(&rows);
     return doubt;
 }
 

@@ -132,23 +132,22 @@ static bool has_failure(const struct change *rows, size_t count)
 
 static void warn_of_rules(const char *path, const struct strings *spared, struct strings *warnings)
 {
-    char *list = tr_name_some(spared);
+    TR_AUTOFREE char *list = tr_name_some(spared);
 
     tr_strings_addf(warnings,
                     "the rules in %s differ between the sides, and the old ones would fail %s",
                     path, spared->count ? list : "no further case");
-    free(list);
 }
 
 static void add_cases(const struct paired *paired, struct comparison *comparison)
 {
     struct advice advice = {0};
-    struct strings spared = {0};
+    TR_AUTO(strings) spared = {0};
 
     for (const struct paired_case *the_case = paired->cases;
          the_case < paired->cases + paired->case_count; the_case++) {
         size_t first = comparison->change_count;
-        struct comparison former = {0};
+        TR_AUTO(comparison) former = {0};
 
         judge_pair(paired, paired->rules, the_case, the_case->share, comparison);
         for (struct change *row = comparison->changes + first;
@@ -172,13 +171,11 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
             judge_pair(paired, paired->old_rules, the_case, the_case->share, &former);
         if (has_failure(former.changes, former.change_count))
             tr_strings_add(&spared, tr_sides_of(the_case).name);
-        tr_comparison_free(&former);
     }
     if (paired->complete)
         advise(paired, advice, &comparison->notes);
     if (paired->old_rules)
         warn_of_rules(paired->rules_path, &spared, &comparison->warnings);
-    tr_strings_free(&spared);
 }
 
 static void note_identical(const struct paired *paired, struct strings *notes)
@@ -205,13 +202,13 @@ static void note_identical(const struct paired *paired, struct strings *notes)
 
 static void note_budget(const struct paired *paired, struct comparison *comparison)
 {
-    struct strings unreached = {0};
+    TR_AUTO(strings) unreached = {0};
 
     for (size_t i = 0; paired->complete && i < paired->case_count; i++)
         if (!paired->cases[i].reached)
             tr_strings_add(&unreached, tr_sides_of(&paired->cases[i]).name);
 
-    char *names = tr_name_some(&unreached);
+    TR_AUTOFREE char *names = tr_name_some(&unreached);
 
     if (unreached.count)
         tr_strings_addf(&comparison->missing,
@@ -223,8 +220,6 @@ static void note_budget(const struct paired *paired, struct comparison *comparis
                         "The budget left each case %.2g s, so a cost that comes later than a "
                         "quarter of that is not seen.",
                         paired->options->time);
-    free(names);
-    tr_strings_free(&unreached);
 }
 
 static void check_programs(const struct program_pair *pair, const struct rules *rules,

@@ -15,7 +15,7 @@
 /* A metric that gates brings its instrument. */
 static void imply_instruments(const struct rules *rules, struct strings *instruments)
 {
-    struct strings metrics = {0};
+    TR_AUTO(strings) metrics = {0};
 
     tr_rules_metrics(rules, NULL, &metrics);
     for (size_t i = 0; i < metrics.count; i++) {
@@ -25,7 +25,6 @@ static void imply_instruments(const struct rules *rules, struct strings *instrum
         if (!tr_same(id, "user"))
             tr_strings_add_once(instruments, id);
     }
-    tr_strings_free(&metrics);
 }
 
 static bool listed_nothing(const struct program *program)
@@ -242,14 +241,14 @@ static void match(const struct paired *paired, struct program_pair *pair,
 size_t tr_paired_choose(struct paired *paired)
 {
     const struct run_options *options = paired->options;
-    struct paired_case *all = NULL;
+    TR_AUTOFREE struct paired_case *all = NULL;
     size_t count = 0, intervals = 0;
 
     for (size_t i = 0; i < paired->program_count; i++)
         match(paired, &paired->programs[i], &all, &count);
 
-    struct case_state **latest = tr_alloc(count, sizeof(struct case_state *));
-    bool *chosen = tr_alloc(count, sizeof *chosen);
+    TR_AUTOFREE struct case_state **latest = tr_alloc(count, sizeof(struct case_state *));
+    TR_AUTOFREE bool *chosen = tr_alloc(count, sizeof *chosen);
 
     for (size_t i = 0; i < count; i++)
         latest[i] = all[i].latest;
@@ -272,9 +271,6 @@ size_t tr_paired_choose(struct paired *paired)
     }
     paired->in_common = intervals > 0;
     paired->alpha = TR_SUITE_ALPHA / fmax((double)intervals, 1);
-    free(chosen);
-    free(latest);
-    free(all);
     return total;
 }
 

@@ -45,7 +45,8 @@ void tr_blame_parts(struct change *change, const struct case_sides *sides,
     if (!tr_has_moved(change) || !has_its_parts(before) || !has_its_parts(after))
         return;
 
-    json_t *names = json_object(), *unused;
+    json_auto_t *names = json_object();
+    json_t *unused;
     double sign = change->new_value > change->old_value ? 1 : -1, least = 0;
     const char *name;
 
@@ -74,5 +75,4 @@ void tr_blame_parts(struct change *change, const struct case_sides *sides,
         json_object_del(names, function->name);
     }
     change->functions.in_row_unit = change->functions.count > 0;
-    json_decref(names);
 }

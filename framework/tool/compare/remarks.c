@@ -46,7 +46,7 @@ static void remark_on_slow_processes(struct change *change, const struct result 
 {
     const double far = 1.5;
     const struct metric *time = tr_result_time(result);
-    double *medians = time ? tr_series_medians(&time->samples) : NULL;
+    TR_AUTOFREE double *medians = time ? tr_series_medians(&time->samples) : NULL;
     size_t slow = 0;
 
     for (size_t i = 0; time && i < time->samples.processes; i++)
@@ -54,7 +54,6 @@ static void remark_on_slow_processes(struct change *change, const struct result 
     if (slow > 1)
         tr_remark(change, "%zu of the %s side's %zu processes took over %g times its median", slow,
                   side, time->samples.processes, far);
-    free(medians);
 }
 
 /* Why two stored runs could not be compared like with like. */

@@ -2,6 +2,7 @@
 #include "tool/compare/rules.h"
 
 #include "base/glob.h"
+#include "base/memory.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -20,10 +21,9 @@ static bool parse_limit(const char *text, double *limit, struct error *error)
 {
     size_t length = strlen(text);
     bool percent = length > 0 && text[length - 1] == '%';
-    char *number = tr_copy_bytes(text, length - percent);
+    TR_AUTOFREE char *number = tr_copy_bytes(text, length - percent);
     bool ok = tr_parse_number(tr_trim(number), limit) && *limit >= 0 && (percent || *limit == 0);
 
-    free(number);
     *limit = ok ? *limit / 100 : INFINITY;
     return ok || strcasecmp(text, "off") == 0 ||
            TR_FAIL(error, "'%s' is not a percentage, such as 2%% or 0.5%%, or 'off'", text);
@@ -31,7 +31,8 @@ static bool parse_limit(const char *text, double *limit, struct error *error)
 
 bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error)
 {
-    char *copy = tr_copy(text), *limit = strrchr(copy, '='), *glob = NULL;
+    TR_AUTOFREE char *copy = tr_copy(text);
+    char *limit = strrchr(copy, '='), *glob = NULL;
     const char *metric = "";
     double fraction;
 
@@ -51,7 +52,6 @@ bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error 
     if (ok)
         *TR_PUSH(rules->thresholds, rules->threshold_count) =
             (struct threshold){*metric ? tr_copy(metric) : NULL, tr_copy(glob), fraction};
-    free(copy);
     return ok;
 }
 
@@ -69,7 +69,7 @@ static bool check_verdict(const char *word, struct error *error)
 static bool add_list(struct strings *to, const char *list, const char *separators,
                      bool (*check)(const char *, struct error *), struct error *error)
 {
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     tr_strings_split(&words, list, separators);
 
@@ -78,7 +78,6 @@ static bool add_list(struct strings *to, const char *list, const char *separator
     for (size_t i = 0; ok && i < words.count; i++)
         if ((ok = check(words.items[i], error)))
             tr_strings_add_once(to, words.items[i]);
-    tr_strings_free(&words);
     return ok;
 }
 

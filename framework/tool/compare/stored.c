@@ -14,8 +14,8 @@ static struct case_sides *match(const struct run_options *options, const struct 
                                 const struct results *after, size_t *count)
 {
     struct case_sides *cases = NULL;
-    struct index old_names = {0};
-    bool *matched = tr_alloc(before->case_count, sizeof *matched);
+    TR_AUTO(index) old_names = {0};
+    TR_AUTOFREE bool *matched = tr_alloc(before->case_count, sizeof *matched);
 
     *count = 0;
     for (size_t i = 0; i < before->case_count; i++)
@@ -35,8 +35,6 @@ static struct case_sides *match(const struct run_options *options, const struct 
         if (!matched[i] && tr_is_selected(options, before->cases[i].name, &before->cases[i].tags))
             *TR_PUSH(cases, *count) =
                 (struct case_sides){before->cases[i].name, .before = &before->cases[i]};
-    free(matched);
-    tr_index_free(&old_names);
     return cases;
 }
 
@@ -133,7 +131,7 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
                        const struct results *after)
 {
     size_t count, intervals = 0;
-    struct case_sides *cases = match(options, before, after, &count);
+    TR_AUTOFREE struct case_sides *cases = match(options, before, after, &count);
     double old_seed = tr_json_number(before->context, "seed"),
            new_seed = tr_json_number(after->context, "seed");
     const char *old_scope = tr_json_text(before->context, "scope"),
@@ -154,7 +152,6 @@ void tr_compare_stored(struct comparison *comparison, const struct rules *rules,
             cases[i].output_change = "its output changed";
         tr_judge_case(comparison, rules, &cases[i]);
     }
-    free(cases);
     comparison->method = tr_copy("stored");
     comparison->complete = true;
     tr_judge_whole(comparison, rules, before, after);

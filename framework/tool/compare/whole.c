@@ -2,6 +2,7 @@
 #include "tool/compare/whole.h"
 
 #include "base/glob.h"
+#include "base/memory.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -29,34 +30,29 @@ static void name_differences(struct comparison *comparison)
                  {"build_type", false}, {"opencl", false},    {"cuda", false}};
 
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
-        char *before = fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);
-        char *after = fact(comparison->new_side.context, facts[i].key, facts[i].is_flag);
+        TR_AUTOFREE char *before =
+            fact(comparison->old_side.context, facts[i].key, facts[i].is_flag);
+        TR_AUTOFREE char *after =
+            fact(comparison->new_side.context, facts[i].key, facts[i].is_flag);
 
         if (before && after && !tr_same(before, after))
             tr_comparison_add_difference(comparison, facts[i].key, before, after);
-        free(before);
-        free(after);
     }
 }
 
 static char *measured_metrics(const struct results *results)
 {
-    struct strings known = {0};
+    TR_AUTO(strings) known = {0};
 
     for (size_t i = 0; i < results->case_count && known.count < 200; i++) {
         for (size_t j = 0; j < results->cases[i].metric_count; j++) {
             const struct metric *own = &results->cases[i].metrics[j];
-            char *name = tr_format("%s.%s", own->instrument, own->name);
+            TR_AUTOFREE char *name = tr_format("%s.%s", own->instrument, own->name);
 
             tr_strings_add_once(&known, isfinite(own->summary.median) ? name : NULL);
-            free(name);
         }
     }
-
-    char *list = known.count ? tr_strings_join(&known, ", ") : tr_copy("nothing");
-
-    tr_strings_free(&known);
-    return list;
+    return known.count ? tr_strings_join(&known, ", ") : tr_copy("nothing");
 }
 
 static void find_missing_metric(struct comparison *comparison, const char *metric,
@@ -73,14 +69,13 @@ static void find_missing_metric(struct comparison *comparison, const char *metri
             cause = change->note;
     }
 
-    char *known = after ? measured_metrics(after) : NULL;
+    TR_AUTOFREE char *known = after ? measured_metrics(after) : NULL;
 
     if (cause)
         tr_strings_addf(&comparison->missing, "%s can't be compared: %s", metric, cause);
     else
         tr_strings_addf(&comparison->missing, "no case has %s on both sides%s%s", metric,
                         known ? "\n  the new side has: " : "", known ? known : "");
-    free(known);
 }
 
 void tr_find_missing(struct comparison *comparison, const struct strings *wanted,
@@ -130,18 +125,16 @@ char *tr_name_some(const struct strings *names)
 static void name_cases(const struct comparison *comparison, bool (*fits)(const struct change *),
                        struct strings *messages, const char *what, const char *cure)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
 
     for (size_t i = 0; i < comparison->change_count; i++)
         if (fits(&comparison->changes[i]))
             tr_strings_add_once(&names, comparison->changes[i].name);
 
-    char *list = tr_name_some(&names);
+    TR_AUTOFREE char *list = tr_name_some(&names);
 
     if (names.count)
         tr_strings_addf(messages, "%s: %s%s", what, list, cure);
-    free(list);
-    tr_strings_free(&names);
 }
 
 static bool has_other_input(const struct change *change)
@@ -201,7 +194,8 @@ static void doubt_emulated_counts(struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->change_count; i++) {
         struct change *row = &comparison->changes[i];
-        char *key = tr_format("%.*s_lacks", (int)strcspn(row->metric, "."), row->metric);
+        TR_AUTOFREE char *key =
+            tr_format("%.*s_lacks", (int)strcspn(row->metric, "."), row->metric);
         const char *lacking = tr_json_text(comparison->new_side.context, key);
 
         if (lacking && !row->advisory && !row->fails && tr_was_compared(row) &&
@@ -218,7 +212,6 @@ static void doubt_emulated_counts(struct comparison *comparison)
                                 "--allow undecided",
                                 row->name, row->metric);
         }
-        free(key);
     }
 }
 

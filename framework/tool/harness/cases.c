@@ -29,14 +29,14 @@ static char *split_parameter(const char *given, struct strings *values)
 
 static bool add_parameter(void *field, const char *value, struct error *error)
 {
-    struct strings values = {0}, *all = field;
+    TR_AUTO(strings) values = {0};
+    struct strings *all = field;
     size_t length = strspn(value, TR_PLAIN_LETTERS "-");
 
     free(split_parameter(value, &values));
 
     bool ok = length && value[length] == '=' && values.count;
 
-    tr_strings_free(&values);
     if (!ok)
         return TR_FAIL(error, "'%s' is not NAME=LIST, such as level=1,6,9", value);
     for (size_t i = 0; i < all->count; i++)
@@ -106,14 +106,12 @@ static bool check_parameters(const struct command_flags *flags, struct error *er
     bool ok = true;
 
     for (size_t i = 0; ok && i < flags->parameters.count; i++) {
-        struct strings values = {0};
-        char *place = split_parameter(flags->parameters.items[i], &values);
+        TR_AUTO(strings) values = {0};
+        TR_AUTOFREE char *place = split_parameter(flags->parameters.items[i], &values);
 
         ok = any_holds(&flags->commands, place) || tr_steps_hold(flags, place) ||
              TR_FAIL(error, "no command has %s, which --parameter or .tare-gate names", place);
         cases *= (double)values.count;
-        tr_strings_free(&values);
-        free(place);
     }
     return ok && (cases <= MOST_CASES ||
                   TR_FAIL(error, "--parameter: that makes over %d cases", MOST_CASES));
@@ -130,7 +128,7 @@ bool tr_harness_words(const struct command_flags *flags, const struct run_option
 {
     const struct strings lists[] = {flags->setups, flags->prepares};
     size_t count = flags->commands.count;
-    struct strings unwanted = {0};
+    TR_AUTO(strings) unwanted = {0};
 
     if (!count)
         return !(flags->setups.count || flags->prepares.count || flags->patterns.count ||
@@ -148,7 +146,6 @@ bool tr_harness_words(const struct command_flags *flags, const struct run_option
                            i ? "prepare" : "setup", lists[i].count, count, count > 1 ? "s" : "");
     if (!check_parameters(flags, error) || !tr_own_command(words, &unwanted, error))
         return false;
-    tr_strings_free(&unwanted);
     tr_strings_add(words, TR_HARNESS_FLAG);
     add_each(words, "command", &flags->commands);
     add_each(words, "setup", &flags->setups);
@@ -192,12 +189,12 @@ static bool fill(char **text, const char *place, const char *value)
 static bool fill_case(struct command_case *the_case, const struct strings *parameters, size_t row,
                       size_t rows)
 {
-    struct text unnamed = {0};
+    TR_AUTO(text) unnamed = {0};
     bool is_new = true;
 
     for (size_t i = 0; i < parameters->count; i++) {
-        struct strings values = {0};
-        char *place = split_parameter(parameters->items[i], &values);
+        TR_AUTO(strings) values = {0};
+        TR_AUTOFREE char *place = split_parameter(parameters->items[i], &values);
         size_t at = row / (rows /= values.count) % values.count;
         const char *value = values.items[at];
         int length = (int)strlen(place) - 2;
@@ -213,11 +210,8 @@ static bool fill_case(struct command_case *the_case, const struct strings *param
         if (used && !named)
             tr_text_addf(&unnamed, " (%.*s=%s)", length, place + 1, value);
         is_new &= used || at == 0;
-        tr_strings_free(&values);
-        free(place);
     }
     the_case->name = tr_format("%s%s", the_case->command, unnamed.data ? unnamed.data : "");
-    tr_text_free(&unnamed);
     return is_new;
 }
 
@@ -236,11 +230,10 @@ static size_t count_rows(const struct strings *parameters)
     size_t rows = 1;
 
     for (size_t i = 0; i < parameters->count; i++) {
-        struct strings values = {0};
+        TR_AUTO(strings) values = {0};
 
         free(split_parameter(parameters->items[i], &values));
         rows *= values.count;
-        tr_strings_free(&values);
     }
     return rows;
 }
@@ -248,20 +241,19 @@ static size_t count_rows(const struct strings *parameters)
 /* A second case of one name is "NAME #2". */
 static void make_unique(struct index *names, struct command_case *the_case)
 {
-    char *name = the_case->name;
+    TR_AUTOFREE char *name = the_case->name;
 
     the_case->name = tr_copy(name);
     for (size_t copy = 2; tr_index_add(names, the_case->name, 0) != TR_ABSENT; copy++) {
         free(the_case->name);
         the_case->name = tr_format("%s #%zu", name, copy);
     }
-    free(name);
 }
 
 struct command_case *tr_command_cases(const struct command_flags *flags, size_t *count)
 {
     struct command_case *cases = NULL;
-    struct index names = {0};
+    TR_AUTO(index) names = {0};
     size_t rows = count_rows(&flags->parameters);
 
     *count = 0;
@@ -281,7 +273,6 @@ struct command_case *tr_command_cases(const struct command_flags *flags, size_t 
             }
         }
     }
-    tr_index_free(&names);
     return cases;
 }
 

@@ -95,7 +95,7 @@ void tr_parsed_read(struct parsed *parsed, struct command_run *run)
 {
     for (size_t i = 0; i < parsed->count && !run->failed; i++) {
         const struct pattern *pattern = &parsed->patterns[i];
-        char *found = NULL;
+        TR_AUTOFREE char *found = NULL;
 
         for (size_t stream = 0, size; !found && stream < 2; stream++) {
             const char *text = tr_run_output(run, stream, &size);
@@ -108,7 +108,6 @@ void tr_parsed_read(struct parsed *parsed, struct command_run *run)
         else if (!tr_parse_number(tr_trim(found), &parsed->values[i]))
             tr_run_fail(run, "printed '%.40s' for %s, which is not a number such as 1234.5", found,
                         pattern->name);
-        free(found);
     }
 }
 

@@ -62,13 +62,12 @@ char *tr_pattern_find(const struct pattern *pattern, const char *text, size_t si
         while (start > 0 && !strchr("\r\n", text[start - 1]))
             start--;
 
-        char *line = tr_copy_bytes(text + start, end - start);
+        TR_AUTOFREE char *line = tr_copy_bytes(text + start, end - start);
         regmatch_t groups[2];
 
         if (regexec(&pattern->compiled, line, 2, groups, 0) == 0 && groups[1].rm_so >= 0)
             found =
                 tr_copy_bytes(line + groups[1].rm_so, (size_t)(groups[1].rm_eo - groups[1].rm_so));
-        free(line);
     }
     return found;
 }

@@ -72,20 +72,18 @@ const char *tr_run_output(struct command_run *run, size_t stream, size_t *size)
 void tr_run_fail(struct command_run *run, const char *format, ...)
 {
     int fd = run->outputs[size_of(run->outputs[1]) > 0];
-    char *path = tr_format("/dev/fd/%d", fd);
+    TR_AUTOFREE char *path = tr_format("/dev/fd/%d", fd);
     va_list args;
 
     va_start(args, format);
 
-    char *cause = tr_vformat(format, args);
+    TR_AUTOFREE char *cause = tr_vformat(format, args);
 
     va_end(args);
     lseek(fd, 0, SEEK_SET);
     if (!run->failed)
         TR_FAIL_WITH_LOG(&run->error, path, "%s", cause);
     run->failed = run->over = true;
-    free(cause);
-    free(path);
 }
 
 static void charge(struct command_run *run, const struct rusage *usage, double sign)
@@ -171,13 +169,11 @@ static bool reap(struct command_run *run)
 static void fail_for_orphan(struct command_run *run)
 {
     size_t count;
-    struct task *tasks = tr_list_tasks(&count);
-    char *name = count ? tr_task_fact(tasks[0], "comm") : NULL;
+    TR_AUTOFREE struct task *tasks = tr_list_tasks(&count);
+    TR_AUTOFREE char *name = count ? tr_task_fact(tasks[0], "comm") : NULL;
 
     tr_run_fail(run, "left %s running\n  have it wait for what it starts, or end that",
                 name ? name : "a process");
-    free(name);
-    free(tasks);
 }
 
 static void check(struct command_run *run)
@@ -236,12 +232,11 @@ void tr_run_end(struct command_run *run)
 
     for (double deadline = tr_seconds() + longest_death; left && tr_seconds() < deadline;) {
         size_t count;
-        struct task *tasks = tr_list_tasks(&count);
+        TR_AUTOFREE struct task *tasks = tr_list_tasks(&count);
 
         kill(-run->child, SIGKILL);
         for (size_t i = 0; i < count; i++)
             kill(tasks[i].process, SIGKILL);
-        free(tasks);
         nap(-1, check_period);
         left =
             reap(&(struct command_run){.child = run->child, .outputs = {-1, -1}, .failed = true});

@@ -50,7 +50,7 @@ static bool describe(struct channel *channel, struct error *error)
 {
     size_t count;
     struct command_case *cases = tr_command_cases(&harness->flags, &count);
-    struct text gates = {0};
+    TR_AUTO(text) gates = {0};
     struct parsed parsed;
 
     (void)error;
@@ -82,7 +82,6 @@ static bool describe(struct channel *channel, struct error *error)
         }
     }
     tr_parsed_close(&parsed);
-    tr_text_free(&gates);
     tr_command_cases_free(cases, count);
     return true;
 }
@@ -140,7 +139,7 @@ static bool run_step(struct command_job *job, const char *subject, const char *t
 /* Cases alternate, so a set-up runs again if another has run in its folder since. */
 static bool set_up(struct command_job *job)
 {
-    struct text last = {0};
+    TR_AUTO(text) last = {0};
     struct error error;
 
     if (job->setup && (!tr_read_bytes(harness->state, SIZE_MAX, &last, &error) ||
@@ -149,13 +148,12 @@ static bool set_up(struct command_job *job)
         if (run_step(job, "its --setup", job->setup))
             tr_write_file(harness->state, job->setup, 0600, &error);
     }
-    tr_text_free(&last);
     return !run.failed;
 }
 
 static void time_empty_span(struct command_job *job, bool has_shell)
 {
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     memset(run.used, 0, sizeof run.used);
     if (has_shell) {
@@ -172,7 +170,6 @@ static void time_empty_span(struct command_job *job, bool has_shell)
         tr_meter_add_empty_span(job->meter);
     if (has_shell)
         tr_run_end(&run);
-    tr_strings_free(&words);
 }
 
 /* What the shell costs, or else the instruments alone, is taken off each run. */
@@ -193,7 +190,7 @@ static bool is_timed(const struct command_job *job)
 
 static bool begin_run(struct command_job *job)
 {
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     if (set_up(job) && run_step(job, "its --prepare", job->prepare)) {
         bool has_shell = add_command(job->text, &words);
@@ -205,12 +202,10 @@ static bool begin_run(struct command_job *job)
             tr_run_begin(&run, TR_WORDS_OF(words), job->input);
     }
     if (job->checking && !run.failed) {
-        char *program = realpath(words.items[0], NULL);
+        TR_AUTOFREE char *program = realpath(words.items[0], NULL);
 
         tr_strings_add_once(&job->watch.files, program);
-        free(program);
     }
-    tr_strings_free(&words);
     return !run.failed;
 }
 
@@ -240,14 +235,13 @@ static void read_output(struct command_job *job)
 static struct notice notice_shared_folders(void)
 {
     struct notice notice = tr_notice_open(false);
-    char *here = harness->copy ? NULL : realpath(".", NULL);
+    TR_AUTOFREE char *here = harness->copy ? NULL : realpath(".", NULL);
 
     tr_notice_folder(&notice, here, true);
     for (const char *const *folder = TR_WORDS("/tmp", "/var/tmp", "/dev/shm"); *folder; folder++)
         tr_notice_folder(&notice, *folder, false);
     tr_notice_folder(&notice, getenv("TMPDIR"), false);
     tr_notice_folder(&notice, getenv("HOME"), false);
-    free(here);
     return notice;
 }
 
@@ -380,27 +374,24 @@ static bool await_request(struct command_job *job, struct message *request)
 /* A launcher emulates a CPU, which may have fewer features than this one. */
 static void put_features(struct channel *channel)
 {
-    struct strings words = {0};
-    struct text out = {0};
+    TR_AUTO(strings) words = {0};
+    TR_AUTO(text) out = {0};
 
     tr_strings_add_all(&words, TR_WORDS_OF(harness->launcher));
     tr_strings_add_all(&words, TR_WORDS(harness->self, TR_FEATURES_FLAG));
     if (tr_child_run(&(struct command){.words = TR_WORDS_OF(words)}, &out))
         tr_put_text(channel, "features", tr_trim(out.data));
-    tr_text_free(&out);
-    tr_strings_free(&words);
 }
 
 static void put_ready(struct command_job *job)
 {
-    char *seen = job->period > 0 ? tr_read_setting("/proc/self/syscall") : NULL;
+    TR_AUTOFREE char *seen = job->period > 0 ? tr_read_setting("/proc/self/syscall") : NULL;
 
     if (job->period > 0) {
         tr_put(job->channel, "sampler");
         tr_put_text(job->channel, seen ? "kind" : "reason",
                     seen ? "stops" : "this system doesn't show where a process is");
     }
-    free(seen);
     tr_meter_put_instruments(job->meter, job->channel);
     tr_put(job->channel, "ready");
     if (harness->launcher.count)
@@ -409,7 +400,7 @@ static void put_ready(struct command_job *job)
 
 static void put_done(const struct command_job *job)
 {
-    char *reason = run.failed ? tr_format("%s %s", job->subject, run.error.text) : NULL;
+    TR_AUTOFREE char *reason = run.failed ? tr_format("%s %s", job->subject, run.error.text) : NULL;
 
     tr_meter_put_facts(job->meter, job->channel);
     if (!run.failed && !job->parsed.count) {
@@ -428,7 +419,6 @@ static void put_done(const struct command_job *job)
                                 : "failed");
     tr_put_text(job->channel, "reason", reason);
     tr_channel_flush(job->channel);
-    free(reason);
 }
 
 static void place_layout(struct command_job *job)

@@ -9,7 +9,7 @@
 /* False if the text has more than words and quotes. wordexp misreads a word that starts with ''. */
 static bool split_words(const char *text, struct strings *words)
 {
-    struct text word = {0};
+    TR_AUTO(text) word = {0};
     char quote = '\0';
 
     for (; *text; text++) {
@@ -26,30 +26,28 @@ static bool split_words(const char *text, struct strings *words)
         }
     }
     tr_strings_add_all(words, TR_WORDS(word.data));
-    tr_text_free(&word);
     return !*text && !quote && words->count;
 }
 
 /* A first word that is no program may be one of the shell's own, such as cd, or set a variable. */
 bool tr_split_command(const char *text, struct strings *words)
 {
-    struct strings split = {0};
-    char *program = split_words(text, &split) ? tr_find_program(split.items[0]) : NULL;
+    TR_AUTO(strings) split = {0};
+    TR_AUTOFREE char *program = split_words(text, &split) ? tr_find_program(split.items[0]) : NULL;
     bool found = program;
 
     if (found) {
         tr_strings_add(words, strchr(split.items[0], '/') ? split.items[0] : program);
         tr_strings_add_all(words, TR_WORDS_OF(split) + 1);
     }
-    free(program);
-    tr_strings_free(&split);
     return found;
 }
 
 /* Quotes around the place are closed before the word, and opened again after it. */
 char *tr_put_word(const char *text, const char *place, const char *word)
 {
-    char *quoted = tr_shell_words(TR_WORDS(word)), open[2] = "";
+    TR_AUTOFREE char *quoted = tr_shell_words(TR_WORDS(word));
+    char open[2] = "";
     struct text filled = {0};
 
     while (*text) {
@@ -65,6 +63,5 @@ char *tr_put_word(const char *text, const char *place, const char *word)
         tr_text_add_bytes(&filled, text, length);
         text += length;
     }
-    free(quoted);
     return tr_text_take(&filled);
 }

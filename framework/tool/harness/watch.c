@@ -39,11 +39,10 @@ static const struct mapping *mapping_at(struct watch *watch, pid_t process, uint
 /* The CPU time since its last sample; or, if the kernel keeps none, the period. */
 static double weight_of(struct watch *watch, struct task task, double period)
 {
-    char *text = tr_task_fact(task, "schedstat");
+    TR_AUTOFREE char *text = tr_task_fact(task, "schedstat");
     double ran = text ? (double)strtoull(text, NULL, 10) : 0;
     size_t at = watch->task_count;
 
-    free(text);
     while (at > 0 && watch->tasks[at - 1].id != task.id)
         at--;
 
@@ -65,7 +64,7 @@ static void sample(struct watch *watch, struct task task, double period)
 
     double weight = weight_of(watch, task, period);
     const char *path = mapping->path;
-    char *at = tr_format("%" PRIxPTR, address - mapping->bias);
+    TR_AUTOFREE char *at = tr_format("%" PRIxPTR, address - mapping->bias);
 
     for (size_t i = 0; i + 1 < watch->placed->count; i += 2)
         if (tr_same(mapping->path, watch->placed->items[i]))
@@ -74,14 +73,13 @@ static void sample(struct watch *watch, struct task task, double period)
     tr_put_text(watch->channel, "path", path);
     tr_put_count(watch->channel, "weight", weight > 0 ? (uint64_t)weight : 0);
     tr_put_text(watch->channel, "at", at);
-    free(at);
 }
 
 /* Gives how many threads are runnable; or 1 if none is left. */
 static size_t look(struct watch *watch, double period)
 {
     size_t count, runnable = 0;
-    struct task *tasks = tr_list_tasks(&count);
+    TR_AUTOFREE struct task *tasks = tr_list_tasks(&count);
 
     for (const struct task *task = tasks; count && task < tasks + count; task++) {
         runnable += task->runnable;
@@ -92,7 +90,6 @@ static size_t look(struct watch *watch, double period)
             tr_list_written(task->process, &watch->written);
         }
     }
-    free(tasks);
     return count ? runnable : 1;
 }
 
@@ -122,7 +119,7 @@ bool tr_watch_spreads(const struct watch *watch)
 /* It inherits what this process has open. Any two sockets may want one port. */
 void tr_watch_put_files(const struct watch *watch)
 {
-    struct strings inherited = {0};
+    TR_AUTO(strings) inherited = {0};
 
     tr_list_written(getpid(), &inherited);
     for (size_t i = 0; i < watch->files.count; i++) {
@@ -137,7 +134,6 @@ void tr_watch_put_files(const struct watch *watch)
             tr_put_text(watch->channel, "what", *path == '/' ? path : "a socket");
         }
     }
-    tr_strings_free(&inherited);
 }
 
 void tr_watch_free(struct watch *watch)

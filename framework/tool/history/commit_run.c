@@ -43,8 +43,8 @@ static void settle_names(const struct executables *all)
 static size_t choose(struct program *program)
 {
     size_t count = program->results.case_count;
-    struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
-    bool *chosen = tr_alloc(count, sizeof *chosen);
+    TR_AUTOFREE struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
+    TR_AUTOFREE bool *chosen = tr_alloc(count, sizeof *chosen);
 
     for (size_t i = 0; i < count; i++)
         cases[i] = &program->cases[i];
@@ -56,8 +56,6 @@ static size_t choose(struct program *program)
         if (!chosen[i])
             tr_replace(&program->cases[i].long_name, NULL);
     tr_program_keep(program, chosen);
-    free(chosen);
-    free(cases);
     return matches;
 }
 
@@ -89,7 +87,7 @@ static void move_results(struct program *program, struct results *to)
 static void measure(struct commit_run *run, struct program *program,
                     const struct side_program *given)
 {
-    struct strings missing = {0};
+    TR_AUTO(strings) missing = {0};
     struct error error;
 
     tr_run_suite(program);
@@ -99,7 +97,6 @@ static void measure(struct commit_run *run, struct program *program,
     if (!tr_loads_its_own(program, given, &error))
         tr_strings_add(&missing, error.text);
     tr_strings_merge(&run->results.missing, &missing);
-    tr_strings_free(&missing);
     for (size_t i = 0; i < program->results.case_count; i++)
         run->disturbed += tr_is_disturbed(&program->cases[i]);
     move_results(program, &run->results);
@@ -175,19 +172,17 @@ static struct strings selections_of(const struct results *results)
 
 bool tr_has_selection(const struct results *results, const char *selection)
 {
-    struct strings own = selections_of(results);
-    bool has = (selection && tr_strings_has(&own, selection)) ||
-               (!has_commands(selection) && tr_strings_has(&own, whole_suite));
+    TR_AUTO(strings) own = selections_of(results);
 
-    tr_strings_free(&own);
-    return has;
+    return (selection && tr_strings_has(&own, selection)) ||
+           (!has_commands(selection) && tr_strings_has(&own, whole_suite));
 }
 
 /* A command that is `replaced` may have had other flags. */
 static void put_selections(struct results *results, const char *selection,
                            const struct results *earlier, bool replaced)
 {
-    struct strings others = earlier ? selections_of(earlier) : (struct strings){0};
+    TR_AUTO(strings) others = earlier ? selections_of(earlier) : (struct strings){0};
     struct text lines = {0};
 
     for (size_t i = 0; i < others.count; i++)
@@ -196,7 +191,6 @@ static void put_selections(struct results *results, const char *selection,
     if (selection || lines.length)
         tr_text_add(&lines, selection ? selection : whole_suite);
     tr_context_put(results->context, "selection", tr_text_take(&lines));
-    tr_strings_free(&others);
 }
 
 /* A file has one context, which must be true of all its cases. */
@@ -217,7 +211,7 @@ static bool may_join(const struct results *results, const struct results *earlie
 bool tr_add_selection(struct results *results, const char *selection, struct results *earlier,
                       bool outdated, struct error *error)
 {
-    struct index cases = {0}, fits = {0};
+    TR_AUTO(index) cases = {0}, fits = {0};
     size_t own = results->case_count;
     bool replaced = false;
 
@@ -240,7 +234,5 @@ bool tr_add_selection(struct results *results, const char *selection, struct res
             earlier->fits[i] = (struct fit){0};
         }
     }
-    tr_index_free(&fits);
-    tr_index_free(&cases);
     return results->case_count == own || may_join(results, earlier, error);
 }

@@ -12,20 +12,17 @@
 static void add_output(const struct repository *repository, const char *const *words,
                        const char *separators, struct strings *pieces)
 {
-    char *output = tr_git(repository->root, words);
+    TR_AUTOFREE char *output = tr_git(repository->root, words);
 
     tr_strings_split(pieces, output, separators);
-    free(output);
 }
 
 static bool git_says(const struct repository *repository, const char *const *words,
                      const char *answer)
 {
-    char *output = tr_git(repository->root, words);
-    bool same = tr_same(output, answer);
+    TR_AUTOFREE char *output = tr_git(repository->root, words);
 
-    free(output);
-    return same;
+    return tr_same(output, answer);
 }
 
 static bool is_shallow(const struct repository *repository)
@@ -57,13 +54,13 @@ static bool list_range(const struct repository *repository, const char *from, co
                        bool first_parent, struct strings *commits, bool *has_merges,
                        struct error *error)
 {
-    struct strings ends = {0};
+    TR_AUTO(strings) ends = {0};
     size_t known = commits->count;
     bool ok =
         add_resolved(repository, from, &ends, error) && add_resolved(repository, to, &ends, error);
 
     if (ok) {
-        char *range = tr_format("%s..%s", ends.items[0], ends.items[1]);
+        TR_AUTOFREE char *range = tr_format("%s..%s", ends.items[0], ends.items[1]);
 
         add_output(repository,
                    TR_WORDS("git", "rev-list", "--reverse",
@@ -71,7 +68,6 @@ static bool list_range(const struct repository *repository, const char *from, co
                    "\n", commits);
         *has_merges |=
             !git_says(repository, TR_WORDS("git", "rev-list", "--merges", "-1", range, "--"), "");
-        free(range);
     }
     if (ok && commits->count == known)
         ok = tr_same(ends.items[0], ends.items[1])
@@ -83,7 +79,6 @@ static bool list_range(const struct repository *repository, const char *from, co
                            "%s..%s has no commits, as %s is the older\n"
                            "  put it first: tare run %.12s..%.12s",
                            from, to, to, ends.items[1], ends.items[0]);
-    tr_strings_free(&ends);
     return ok;
 }
 
@@ -100,18 +95,17 @@ bool tr_list_commits(const struct repository *repository, const char *range, boo
                        "  write A..B, with two dots, for the commits that B has and A lacks",
                        range);
 
-    char *from = tr_copy_bytes(range, (size_t)(dots - range));
-    bool ok = list_range(repository, *from ? from : "HEAD", dots[2] ? dots + 2 : "HEAD",
-                         first_parent, commits, has_merges, error);
+    TR_AUTOFREE char *from = tr_copy_bytes(range, (size_t)(dots - range));
 
-    free(from);
-    return ok;
+    return list_range(repository, *from ? from : "HEAD", dots[2] ? dots + 2 : "HEAD", first_parent,
+                      commits, has_merges, error);
 }
 
 static bool not_an_ancestor(const struct repository *repository, char *const *revisions,
                             char *const *ends, struct error *error)
 {
-    char *base = tr_git(repository->root, TR_WORDS("git", "merge-base", ends[0], ends[1]));
+    TR_AUTOFREE char *base =
+        tr_git(repository->root, TR_WORDS("git", "merge-base", ends[0], ends[1]));
 
     tr_error_set(error, "%s is not an ancestor of %s", revisions[0], revisions[1]);
     if (tr_same(base, ends[1]))
@@ -128,7 +122,6 @@ static bool not_an_ancestor(const struct repository *repository, char *const *re
         tr_error_set(error,
                      "%s, and they share no history\n  to compare the two: tare diff %.12s %.12s",
                      error->text, ends[0], ends[1]);
-    free(base);
     return false;
 }
 
@@ -150,9 +143,9 @@ bool tr_resolve_ends(const struct repository *repository, char *const *revisions
 void tr_commit_line(const struct repository *repository, const char *first, const char *last,
                     struct strings *commits)
 {
-    char *range = tr_format("%s..%s", first, last);
-    struct strings rows = {0}, backwards = {0};
-    struct index descendants = {0};
+    TR_AUTOFREE char *range = tr_format("%s..%s", first, last);
+    TR_AUTO(strings) rows = {0}, backwards = {0};
+    TR_AUTO(index) descendants = {0};
 
     /* Each row is a commit and then its parents, and `last` has the first. */
     add_output(
@@ -160,13 +153,12 @@ void tr_commit_line(const struct repository *repository, const char *first, cons
         TR_WORDS("git", "rev-list", "--ancestry-path", "--topo-order", "--parents", range, "--"),
         "\n", &rows);
     for (size_t i = 0; i < rows.count; i++) {
-        char *commit = tr_copy_bytes(rows.items[i], strcspn(rows.items[i], " "));
+        TR_AUTOFREE char *commit = tr_copy_bytes(rows.items[i], strcspn(rows.items[i], " "));
 
         tr_index_add(&descendants, commit, i);
-        free(commit);
     }
     for (size_t at = 0; at < rows.count;) {
-        struct strings family = {0};
+        TR_AUTO(strings) family = {0};
 
         tr_strings_split(&family, rows.items[at], " ");
         tr_strings_add(&backwards, family.items[0]);
@@ -174,75 +166,67 @@ void tr_commit_line(const struct repository *repository, const char *first, cons
         for (size_t i = 1; at == TR_ABSENT && i < family.count; i++)
             at = tr_same(family.items[i], first) ? rows.count
                                                  : tr_index_find(&descendants, family.items[i]);
-        tr_strings_free(&family);
     }
     tr_strings_add(commits, first);
     for (size_t i = backwards.count; i-- > 0;)
         tr_strings_add(commits, backwards.items[i]);
-    tr_index_free(&descendants);
-    tr_strings_free(&backwards);
-    tr_strings_free(&rows);
-    free(range);
 }
 
 void tr_commit_branches(const struct repository *repository, const char *commit, const char *parent,
                         struct strings *ends)
 {
-    struct strings family = {0};
+    TR_AUTO(strings) family = {0};
 
     add_output(repository, TR_WORDS("git", "rev-list", "--parents", "-1", commit, "--"), " ",
                &family);
     for (size_t i = 1; i < family.count; i++) {
         const char *tip = family.items[i];
-        char *base = tr_git(repository->root, TR_WORDS("git", "merge-base", parent, tip));
+        TR_AUTOFREE char *base =
+            tr_git(repository->root, TR_WORDS("git", "merge-base", parent, tip));
 
         if (base && !tr_same(base, tip))
             tr_strings_add_all(ends, TR_WORDS(base, tip));
-        free(base);
     }
-    tr_strings_free(&family);
 }
 
 /* rev-list puts a line with the hash before the format's. */
 static char *formatted(const struct repository *repository, const char *commit, const char *format)
 {
-    char *output = tr_git(repository->root, TR_WORDS("git", "rev-list", "-1", "--encoding=UTF-8",
-                                                     format, commit, "--"));
+    TR_AUTOFREE char *output =
+        tr_git(repository->root,
+               TR_WORDS("git", "rev-list", "-1", "--encoding=UTF-8", format, commit, "--"));
     const char *end = output ? strchr(output, '\n') : NULL;
-    char *text = tr_copy(end ? end + 1 : "");
 
-    free(output);
-    return text;
+    return tr_copy(end ? end + 1 : "");
 }
 
 char *tr_commit_title(const struct repository *repository, const char *commit)
 {
-    char *subject = formatted(repository, commit, "--format=%s");
-    char *title = *subject ? tr_format("%.12s (%s)", commit, subject) : tr_format("%.12s", commit);
+    TR_AUTOFREE char *subject = formatted(repository, commit, "--format=%s");
 
-    free(subject);
-    return title;
+    return *subject ? tr_format("%.12s (%s)", commit, subject) : tr_format("%.12s", commit);
 }
 
 /* The commit's own text has them even where a shallow clone ends. */
 static void put_parents(const struct repository *repository, const char *commit, json_t *context)
 {
-    char *text = tr_git(repository->root, TR_WORDS("git", "cat-file", "commit", commit)),
-         *rest = text;
-    struct strings parents = {0};
+    TR_AUTOFREE char *text =
+        tr_git(repository->root, TR_WORDS("git", "cat-file", "commit", commit));
+    char *rest = text;
+    TR_AUTO(strings) parents = {0};
 
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         if (tr_starts_with(line, "parent "))
             tr_strings_add(&parents, line + strlen("parent "));
     tr_json_put_strings(context, "commit_parents", &parents);
-    tr_strings_free(&parents);
-    free(text);
 }
 
 void tr_put_commit_facts(const struct repository *repository, const char *commit, json_t *context)
 {
-    char *time = formatted(repository, commit, "--format=%ct"), stamp[32];
-    char *count = tr_git(repository->root, TR_WORDS("git", "rev-list", "--count", commit, "--"));
+    TR_AUTOFREE char *time = formatted(repository, commit, "--format=%ct");
+    char stamp[32];
+    TR_AUTOFREE char *count =
+        tr_git(repository->root, TR_WORDS("git", "rev-list", "--count", commit, "--"));
     uint64_t number;
     struct tm date;
 
@@ -254,6 +238,4 @@ void tr_put_commit_facts(const struct repository *repository, const char *commit
         tr_json_put_count(context, "commit_count", number);
     put_parents(repository, commit, context);
     tr_context_put(context, "commit_subject", formatted(repository, commit, "--format=%s"));
-    free(count);
-    free(time);
 }

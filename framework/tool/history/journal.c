@@ -21,26 +21,22 @@ static uint64_t fold_all(uint64_t hash, const struct strings *strings)
  */
 static uint64_t fold_side(uint64_t hash, const struct built_side *side)
 {
-    char *tree = tr_path(side->copy->site.folder, "tree");
-    struct strings paths = {0};
+    TR_AUTOFREE char *tree = tr_path(side->copy->site.folder, "tree");
+    TR_AUTO(strings) paths = {0};
 
     for (size_t i = 0; i < side->program_count; i++) {
-        char *facts = json_dumps(side->programs[i].facts, JSON_SORT_KEYS);
+        TR_AUTOFREE char *facts = json_dumps(side->programs[i].facts, JSON_SORT_KEYS);
 
         hash = tr_hash_text(hash, facts);
-        free(facts);
     }
     for (size_t i = 0; i < side->suite->count; i++)
         tr_list_tree(tree, side->suite->items[i], &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        char *path = tr_path(tree, paths.items[i]);
+        TR_AUTOFREE char *path = tr_path(tree, paths.items[i]);
 
         hash = tr_snapshot_has(&side->copy->snapshot, paths.items[i]) ? tr_hash_file(hash, path)
                                                                       : hash;
-        free(path);
     }
-    tr_strings_free(&paths);
-    free(tree);
     return tr_hash_text(hash, side->commit);
 }
 

@@ -42,8 +42,8 @@ static void sort_out(struct pick *pick, const struct trial_row *row, bool last)
 static bool try_again(const struct past *past, const char *before, const char *after,
                       struct pick *pick, bool last)
 {
-    struct trial earlier = pick->doubtful, trial = {0};
-    struct strings names = {0};
+    TR_AUTO(trial) earlier = pick->doubtful, trial = {0};
+    TR_AUTO(strings) names = {0};
 
     pick->doubtful = (struct trial){0};
     for (size_t i = 0; i < earlier.count; i++)
@@ -58,22 +58,18 @@ static bool try_again(const struct past *past, const char *before, const char *a
             row->effect = tr_effect_pool(row->effect, more->effect);
         sort_out(pick, row, last);
     }
-    tr_strings_free(&names);
-    tr_trial_free(&trial);
-    tr_trial_free(&earlier);
     return ok;
 }
 
 bool tr_pick(const struct past *past, const char *before, const char *after, struct pick *pick)
 {
-    struct trial first = {0};
+    TR_AUTO(trial) first = {0};
     bool ok = past->measure(past->owner, before, after, &(struct strings){0}, &first);
 
     pick->compared = first.count;
     pick->failure = tr_copy(first.failure);
     for (size_t i = 0; i < first.count; i++)
         sort_out(pick, &first.rows[i], false);
-    tr_trial_free(&first);
     for (size_t trials = 2;
          ok && trials <= MOST_TRIALS && pick->doubtful.count && !pick->changed.count; trials++)
         ok = try_again(past, before, after, pick, trials == MOST_TRIALS);

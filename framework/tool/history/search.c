@@ -36,7 +36,7 @@ static bool add_trial(struct searcher *searcher, const char *before, const char 
                       struct effect *effect)
 {
     const struct past *past = searcher->past;
-    struct trial trial = {0};
+    TR_AUTO(trial) trial = {0};
 
     searcher->ended =
         searcher->ended || !past->measure(past->owner, before, after, &searcher->names, &trial);
@@ -47,7 +47,6 @@ static bool add_trial(struct searcher *searcher, const char *before, const char 
     if (ok)
         *effect = tr_effect_pool(*effect, row->effect);
     tr_replace(&searcher->failure, trial.failure ? trial.failure : "the case was not measured");
-    tr_trial_free(&trial);
     return ok;
 }
 
@@ -161,7 +160,7 @@ static bool search_branch(struct searcher *searcher, struct suspect *suspect, co
                           char *const *ends)
 {
     size_t known = searcher->suspects->count;
-    struct strings line = {0};
+    TR_AUTO(strings) line = {0};
 
     searcher->past->line(searcher->past->owner, ends[0], ends[1], &line);
 
@@ -181,7 +180,6 @@ static bool search_branch(struct searcher *searcher, struct suspect *suspect, co
     for (size_t i = 1; i < line.count; i++)
         if (has_it || i <= part.first || i > part.last)
             tr_strings_add(&suspect->candidates, line.items[i]);
-    tr_strings_free(&line);
     return searcher->suspects->count > known;
 }
 
@@ -191,7 +189,7 @@ static void blame(struct searcher *searcher, struct commit_span gap, struct susp
     bool found = false;
 
     for (size_t at = gap.first + 1; !found && at <= gap.last; at++) {
-        struct strings ends = {0};
+        TR_AUTO(strings) ends = {0};
 
         searcher->past->branches(searcher->past->owner, gap.line[at], gap.line[at - 1], &ends);
         for (size_t i = 0; !found && i < ends.count; i += 2)
@@ -199,7 +197,6 @@ static void blame(struct searcher *searcher, struct commit_span gap, struct susp
         if (at < gap.last)
             tr_strings_add(&suspect.candidates, gap.line[at]);
         suspect.by_merging = ends.count && !suspect.candidates.count;
-        tr_strings_free(&ends);
     }
     if (found)
         tr_suspect_free(&suspect);
@@ -243,7 +240,7 @@ bool tr_search(const struct past *past, const char *before, const char *after,
                const struct trial_row *row, struct suspects *suspects)
 {
     struct searcher searcher = {past, row, .suspects = suspects};
-    struct strings line = {0};
+    TR_AUTO(strings) line = {0};
 
     tr_strings_add(&searcher.names, row->name);
     past->line(past->owner, before, after, &line);
@@ -255,7 +252,6 @@ bool tr_search(const struct past *past, const char *before, const char *after,
         suspects->whole = whole;
         locate(&searcher, (struct commit_span){line.items, 0, line.count - 1, NULL}, whole);
     }
-    tr_strings_free(&line);
     tr_strings_free(&searcher.names);
     tr_strings_free(&searcher.unmeasurable);
     free(searcher.failure);

@@ -86,7 +86,7 @@ static enum fault compare(const struct trial_setting *setting, struct sides *sid
     size_t count = tr_side_program_count(&sides->new_side);
     struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
     struct paired paired = {.rules = setting->rules};
-    struct comparison comparison = {0};
+    TR_AUTO(comparison) comparison = {0};
 
     for (size_t i = 0; i < count; i++) {
         pairs[i][0] = tr_side_program(&sides->old_side, i);
@@ -103,7 +103,6 @@ static enum fault compare(const struct trial_setting *setting, struct sides *sid
         tr_paired_judge(&paired, &comparison);
         take_rows(&comparison, trial);
     }
-    tr_comparison_free(&comparison);
     tr_paired_free(&paired);
     free(pairs);
     return fault;

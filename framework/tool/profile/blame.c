@@ -265,11 +265,10 @@ bool tr_blame(const struct profile profiles[2], const double *costs,
     if (find_deltas(&blaming)) {
         tr_group_deltas(&blaming.deltas);
 
-        struct group_sum *sums = sum_groups(&blaming.deltas);
+        TR_AUTOFREE struct group_sum *sums = sum_groups(&blaming.deltas);
 
         for (size_t i = 0, count = choose(&blaming, sums); i < count; i++)
             add_function(&blaming, &sums[i], functions);
-        free(sums);
     }
     free(blaming.deltas.items);
     tr_profile_free(&split[0]);
@@ -326,7 +325,7 @@ void tr_list_hottest(const struct profile profiles[2], const double *costs,
     if (!find_deltas(&blaming))
         return;
 
-    struct group_sum *sums = sum_groups(&blaming.deltas);
+    TR_AUTOFREE struct group_sum *sums = sum_groups(&blaming.deltas);
     double least = counted_share * profiles[0].weight * blaming.scales[0];
 
     functions->unsure = true;
@@ -339,6 +338,5 @@ void tr_list_hottest(const struct profile profiles[2], const double *costs,
         if (i < MOST_BLAMED || changed)
             add_function(&blaming, &sums[i], functions)->code_changed = changed;
     }
-    free(sums);
     free(blaming.deltas.items);
 }

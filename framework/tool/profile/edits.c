@@ -25,12 +25,11 @@ static void close_sources(struct source_pair *pair)
 
 static struct text read_source(const struct side_program *side, const char *path)
 {
-    char *real = tr_format("%s%s", side->copy, path);
+    TR_AUTOFREE char *real = tr_format("%s%s", side->copy, path);
     struct text text = {0};
 
     if (tr_starts_with(path, side->sources))
         tr_read_bytes(real, LONGEST_SOURCE, &text, &(struct error){{0}});
-    free(real);
     return text;
 }
 
@@ -38,14 +37,13 @@ static bool is_one_sides(struct source_pair *pair, const struct place *place,
                          const struct side_program sides[2], size_t side)
 {
     if (place->file && !tr_same(pair->path, place->file)) {
-        struct text own = read_source(&sides[side], place->file);
+        TR_AUTO(text) own = read_source(&sides[side], place->file);
 
         close_sources(pair);
         *pair = (struct source_pair){tr_copy(place->file),
                                      .other = read_source(&sides[!side], place->file)};
         for (char *rest = own.data, *line; (line = strsep(&rest, "\n"));)
             tr_strings_add(&pair->lines, tr_trim(line));
-        tr_text_free(&own);
     }
     return place->file && place->line - 1 < pair->lines.count &&
            !(pair->other.data && strstr(pair->other.data, pair->lines.items[place->line - 1]));

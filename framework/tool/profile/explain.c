@@ -143,10 +143,10 @@ static void tell(const struct paired *paired, const struct case_rows *rows)
 void tr_explain(struct paired *paired, size_t most, struct comparison *comparison)
 {
     struct explaining explaining = {.paired = paired};
-    size_t *owners = tr_alloc(comparison->change_count, sizeof *owners);
-    struct case_rows *all = find_rows(paired, comparison, owners);
-    const struct change **ranked = tr_comparison_ranked(comparison);
-    bool *taken = tr_alloc(paired->case_count, sizeof *taken);
+    TR_AUTOFREE size_t *owners = tr_alloc(comparison->change_count, sizeof *owners);
+    TR_AUTOFREE struct case_rows *all = find_rows(paired, comparison, owners);
+    TR_AUTOFREE const struct change **ranked = tr_comparison_ranked(comparison);
+    TR_AUTOFREE bool *taken = tr_alloc(paired->case_count, sizeof *taken);
 
     for (size_t i = 0, done = 0; i < comparison->change_count && done < most && !tr_interrupted();
          i++) {
@@ -167,8 +167,4 @@ void tr_explain(struct paired *paired, size_t most, struct comparison *compariso
     }
     tr_strings_merge(&comparison->notes, &explaining.binaries.remarks);
     tr_binaries_free(&explaining.binaries);
-    free(taken);
-    free(ranked);
-    free(all);
-    free(owners);
 }

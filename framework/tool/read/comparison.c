@@ -58,7 +58,7 @@ static void read_row(struct reader *in, const json_t *row, bool passed, struct c
 static void read_rows(struct reader *in, const json_t *file, struct comparison *comparison)
 {
     bool passed = tr_read_flag(in, file, "passed", false);
-    struct index rows = {0};
+    TR_AUTO(index) rows = {0};
     json_t *row;
 
     TR_READ_EACH(row, in, file, "cases", JSON_OBJECT) {
@@ -70,15 +70,13 @@ static void read_rows(struct reader *in, const json_t *file, struct comparison *
         in->kind = NULL;
 
         const char *metric = change->metric ? change->metric : "";
-        char *key = tr_format("%zu %s%s", strlen(metric), metric, change->name);
+        TR_AUTOFREE char *key = tr_format("%zu %s%s", strlen(metric), metric, change->name);
         size_t first = tr_index_add(&rows, key, index);
 
         if (first != TR_ABSENT)
             tr_read_fail(in, "rows %zu and %zu are both for %s %s", first + 1, index + 1,
                          change->name, metric);
-        free(key);
     }
-    tr_index_free(&rows);
 }
 
 static struct side read_side(struct reader *in, const json_t *file, const char *key)

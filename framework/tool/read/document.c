@@ -154,7 +154,7 @@ bool tr_parse_document(const char *path, const struct text *text, struct documen
 {
     struct reader in = {.path = path, .error = error};
     struct found found = find(text->data, text->data + text->length);
-    json_t *file = found.loaded.tree;
+    json_auto_t *file = found.loaded.tree;
 
     *document = (struct document){.is_comparison = found.format == COMPARISON};
     check_found(&in, text, &found);
@@ -168,7 +168,6 @@ bool tr_parse_document(const char *path, const struct text *text, struct documen
         tr_read_comparison_json(&in, file, &document->comparison);
     else
         tr_read_gbench_json(&in, file, &document->results);
-    json_decref(file);
     if (in.failed)
         tr_document_free(document);
     return !in.failed;

@@ -88,7 +88,7 @@ static void add_argument(struct result *result, const char *part)
 /* "BM_copy/size:1024/2/real_time" is of the family BM_copy, with two arguments. */
 static void split_name(struct result *result, const char *name)
 {
-    struct strings parts = {0};
+    TR_AUTO(strings) parts = {0};
 
     tr_strings_split(&parts, name, "/");
     for (size_t i = 0; i < parts.count; i++) {
@@ -97,7 +97,6 @@ static void split_name(struct result *result, const char *name)
         else if (!is_setting(parts.items[i]))
             add_argument(result, parts.items[i]);
     }
-    tr_strings_free(&parts);
 }
 
 struct gathering {
@@ -125,7 +124,8 @@ static char *unique_name(struct gathering *gathering, const char *wanted)
 
 static size_t case_for(struct gathering *gathering, const struct gbench_row *row)
 {
-    char *key = tr_format("%" PRIu64 " %" PRIu64 " %s", row->family, row->instance, row->name);
+    TR_AUTOFREE char *key =
+        tr_format("%" PRIu64 " %" PRIu64 " %s", row->family, row->instance, row->name);
     size_t position = tr_index_find(&gathering->by_key, key);
 
     if (position >= gathering->case_count) {
@@ -138,7 +138,6 @@ static size_t case_for(struct gathering *gathering, const struct gbench_row *row
         tr_index_add(&gathering->by_key, key, position);
         tr_index_add(&gathering->by_name, result->name, position);
     }
-    free(key);
     return position;
 }
 

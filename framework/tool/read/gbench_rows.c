@@ -94,11 +94,9 @@ static void read_row(struct reader *in, const json_t *own, struct gbench_row *ro
 
 static bool has_row(const struct index *names, const char *name, int length, const char *suffix)
 {
-    char *wanted = tr_format("%.*s%s", length, name, suffix);
-    bool found = tr_index_find(names, wanted) != TR_ABSENT;
+    TR_AUTOFREE char *wanted = tr_format("%.*s%s", length, name, suffix);
 
-    free(wanted);
-    return found;
+    return tr_index_find(names, wanted) != TR_ABSENT;
 }
 
 /* Without run_type only the name tells. A mean always comes with a stddev, which sets it apart
@@ -106,8 +104,8 @@ static bool has_row(const struct index *names, const char *name, int length, con
 static void find_old_aggregates(struct gbench_row *rows, size_t count)
 {
     static const char *const kinds[] = {"mean", "median", "stddev", "cv"};
-    bool *has_pair = tr_alloc(count, sizeof *has_pair);
-    struct index names = {0};
+    TR_AUTOFREE bool *has_pair = tr_alloc(count, sizeof *has_pair);
+    TR_AUTO(index) names = {0};
 
     for (size_t i = 0; i < count; i++)
         if (!rows[i].typed && !rows[i].aggregate)
@@ -119,11 +117,9 @@ static void find_old_aggregates(struct gbench_row *rows, size_t count)
         has_pair[i] = last && has_row(&names, row->name, (int)(last - row->name), "_mean") &&
                       has_row(&names, row->name, (int)(last - row->name), "_stddev");
     }
-    tr_index_free(&names);
     for (size_t i = 0; i < count; i++)
         for (size_t kind = 0; has_pair[i] && kind < TR_COUNT(kinds); kind++)
             has_pair[i] = !cut_suffix(&rows[i], kinds[kind]);
-    free(has_pair);
 }
 
 static void rename_fact(json_t *context, const char *from, const char *to)
@@ -156,7 +152,7 @@ static void translate_context(json_t *context)
 
 void tr_read_gbench_json(struct reader *in, const json_t *file, struct results *results)
 {
-    struct gbench_row *rows = NULL;
+    TR_AUTOFREE struct gbench_row *rows = NULL;
     size_t count = 0;
     json_t *item;
 
@@ -167,13 +163,12 @@ void tr_read_gbench_json(struct reader *in, const json_t *file, struct results *
     translate_context(results->context);
     TR_READ_EACH(item, in, file, "benchmarks", JSON_OBJECT) {
         struct gbench_row *row = TR_PUSH(rows, count);
-        json_t *own = json_object();
+        json_auto_t *own = json_object();
 
         split_members(item, own, row->values = json_object());
         if ((row->name = tr_copy(tr_read_enter(in, own, "row", index))))
             read_row(in, own, row);
         in->kind = NULL;
-        json_decref(own);
     }
     if (!in->failed) {
         find_old_aggregates(rows, count);
@@ -185,5 +180,4 @@ void tr_read_gbench_json(struct reader *in, const json_t *file, struct results *
         free(rows[i].name);
         json_decref(rows[i].values);
     }
-    free(rows);
 }

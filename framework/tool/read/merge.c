@@ -69,7 +69,7 @@ static int by_number(const void *first, const void *second)
 static bool report_missing(const struct shard_file *parts, size_t count, struct error *error)
 {
     size_t total = parts[0].shard->count, missing = total - count, named = 0;
-    struct text list = {0};
+    TR_AUTO(text) list = {0};
 
     for (size_t number = 1, at = 0; named < missing && named < 10; number++) {
         if (at < count && parts[at].shard->index == number)
@@ -80,7 +80,6 @@ static bool report_missing(const struct shard_file *parts, size_t count, struct 
     tr_error_set(error, "shard%s %s%s of %zu %s missing\n  give the file of every shard",
                  missing > 1 ? "s" : "", list.data, named < missing ? " and more" : "", total,
                  missing > 1 ? "are" : "is");
-    tr_text_free(&list);
     return false;
 }
 
@@ -118,7 +117,7 @@ static bool check_parts(struct shard_file *parts, size_t count, struct error *er
 
 static bool check_cases(const struct shard_file *parts, size_t count, struct error *error)
 {
-    struct index owners = {0};
+    TR_AUTO(index) owners = {0};
     bool ok = true;
 
     for (size_t i = 0; ok && i < count; i++) {
@@ -135,7 +134,6 @@ static bool check_cases(const struct shard_file *parts, size_t count, struct err
                              parts[i].path, name);
         }
     }
-    tr_index_free(&owners);
     return ok;
 }
 
@@ -144,7 +142,7 @@ static void join_fact(json_t *joined, const char *key, const json_t *contexts)
 {
     json_t *first = json_object_get(json_array_get(contexts, 0), key);
     const char *earliest = NULL;
-    struct strings texts = {0};
+    TR_AUTO(strings) texts = {0};
     bool shared = true, raised = false;
 
     for (size_t i = 0; i < json_array_size(contexts); i++) {
@@ -162,7 +160,6 @@ static void join_fact(json_t *joined, const char *key, const json_t *contexts)
     else
         tr_context_put(joined, key,
                        tr_same(key, "date") ? tr_copy(earliest) : tr_strings_join(&texts, " | "));
-    tr_strings_free(&texts);
 }
 
 static json_t *contexts_of(const struct shard_file *parts, size_t count,
@@ -178,13 +175,13 @@ static json_t *contexts_of(const struct shard_file *parts, size_t count,
 
 static json_t *join_contexts(const json_t *contexts)
 {
-    json_t *joined = json_object(), *keys = json_object();
+    json_t *joined = json_object();
+    json_auto_t *keys = json_object();
 
     for (size_t i = 0; i < json_array_size(contexts); i++)
         json_object_update(keys, json_array_get(contexts, i));
     for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at))
         join_fact(joined, json_object_iter_key(at), contexts);
-    json_decref(keys);
     return joined;
 }
 
@@ -204,7 +201,7 @@ static void add_instrument(struct results *merged, struct index *known,
 
 static void join_results(const struct shard_file *parts, size_t count, struct results *merged)
 {
-    struct index instruments = {0};
+    TR_AUTO(index) instruments = {0};
 
     merged->complete = true;
     merged->dry_run = parts[0].document->results.dry_run;
@@ -226,7 +223,6 @@ static void join_results(const struct shard_file *parts, size_t count, struct re
             *TR_PUSH(merged->fits, merged->fit_count) = part->fits[j];
         part->case_count = part->fit_count = 0;
     }
-    tr_index_free(&instruments);
 }
 
 static void add_difference(struct comparison *merged, json_t *fact)
@@ -242,8 +238,8 @@ static void join_comparisons(const struct shard_file *parts, size_t count,
                              struct comparison *merged)
 {
     const struct comparison *first = &parts[0].document->comparison;
-    json_t *old_contexts = contexts_of(parts, count, old_context);
-    struct strings wanted = {0};
+    json_auto_t *old_contexts = contexts_of(parts, count, old_context);
+    TR_AUTO(strings) wanted = {0};
 
     merged->complete = true;
     merged->confidence = NAN;
@@ -276,14 +272,12 @@ static void join_comparisons(const struct shard_file *parts, size_t count,
     }
     /* No shard can tell that the others lack a thing too. */
     tr_find_missing(merged, &wanted, NULL);
-    tr_strings_free(&wanted);
-    json_decref(old_contexts);
 }
 
 bool tr_merge(struct document *documents, char *const *paths, size_t count, struct document *merged,
               struct error *error)
 {
-    struct shard_file *parts = tr_alloc(count, sizeof *parts);
+    TR_AUTOFREE struct shard_file *parts = tr_alloc(count, sizeof *parts);
 
     for (size_t i = 0; i < count; i++) {
         struct document *document = &documents[i];
@@ -301,6 +295,5 @@ bool tr_merge(struct document *documents, char *const *paths, size_t count, stru
         join_comparisons(parts, count, &merged->comparison);
     else if (ok)
         join_results(parts, count, &merged->results);
-    free(parts);
     return ok;
 }

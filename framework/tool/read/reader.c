@@ -9,7 +9,7 @@
 
 void tr_read_fail(struct reader *in, const char *format, ...)
 {
-    struct text place = {0};
+    TR_AUTO(text) place = {0};
     va_list args;
 
     if (in->failed)
@@ -22,12 +22,10 @@ void tr_read_fail(struct reader *in, const char *format, ...)
     if (in->within)
         tr_text_addf(&place, ": in \"%.200s\"", in->within);
     va_start(args, format);
-    char *cause = tr_vformat(format, args);
+    TR_AUTOFREE char *cause = tr_vformat(format, args);
     va_end(args);
     tr_error_set(in->error, "%s: %s", place.data, cause);
     in->failed = true;
-    tr_text_free(&place);
-    free(cause);
 }
 
 const char *tr_read_enter(struct reader *in, const json_t *item, const char *kind, size_t index)
@@ -168,7 +166,7 @@ size_t tr_read_choice(struct reader *in, const json_t *object, const char *key,
                       const char *const *names, size_t count, size_t otherwise)
 {
     const char *word = tr_read_string(in, object, key);
-    struct text known = {0};
+    TR_AUTO(text) known = {0};
 
     for (size_t i = 0; word && i < count; i++)
         if (tr_same(names[i], word))
@@ -178,7 +176,6 @@ size_t tr_read_choice(struct reader *in, const json_t *object, const char *key,
             tr_text_add_item(&known, ", ", "%s", names[i]);
     if (word)
         tr_read_fail(in, "\"%s\" is \"%.60s\", which is not one of %s", key, word, known.data);
-    tr_text_free(&known);
     return otherwise;
 }
 

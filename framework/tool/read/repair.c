@@ -77,12 +77,11 @@ static const char *add_string(struct text *out, const char *at)
 static void mark_if_repeated(struct repair *repair)
 {
     json_t *keys = json_array_get(repair->keys, json_array_size(repair->keys) - 1);
-    char *key = tr_text_take(&repair->mended);
+    TR_AUTOFREE char *key = tr_text_take(&repair->mended);
 
     tr_text_add(&repair->mended, json_object_get(keys, key) ? "\"" TR_REPEATED : "\"");
     tr_text_add(&repair->mended, key + 1);
     tr_json_put(keys, key, json_null());
-    free(key);
 }
 
 /* The space at the end keeps jansson from looking ahead into the next token. */

@@ -75,7 +75,7 @@ static void read_parts(struct reader *in, const json_t *object, struct metric *m
 
 static void read_metric(struct reader *in, const json_t *object, struct metric *metric)
 {
-    char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
+    TR_AUTOFREE char *full_name = tr_format("%s.%s", metric->instrument, metric->name);
     bool is_time = tr_is_known_clock(full_name);
 
     in->within = full_name;
@@ -113,7 +113,6 @@ static void read_metric(struct reader *in, const json_t *object, struct metric *
     if (!isfinite(metric->summary.median))
         metric->reason = tr_copy("the file gives neither its median nor samples");
     in->within = NULL;
-    free(full_name);
 }
 
 static void read_metrics(struct reader *in, const json_t *object, struct result *result)
@@ -132,7 +131,8 @@ static void read_metrics(struct reader *in, const json_t *object, struct result 
                             add_metric(in, result, tr_plain_key(id), tr_plain_key(name)));
     }
     json_object_foreach(unavailable, name, value) {
-        char *rest = tr_copy(tr_plain_key(name)), *instrument = strsep(&rest, ".");
+        char *rest = tr_copy(tr_plain_key(name));
+        TR_AUTOFREE char *instrument = strsep(&rest, ".");
         const char *reason = json_string_value(tr_read_as(in, value, JSON_STRING, name));
 
         if (reason && rest) {
@@ -143,7 +143,6 @@ static void read_metrics(struct reader *in, const json_t *object, struct result 
         } else if (reason) {
             tr_read_fail(in, "\"%.60s\" is not of the form instrument.metric", instrument);
         }
-        free(instrument);
     }
 }
 
@@ -225,7 +224,7 @@ static void read_case(struct reader *in, const json_t *object, struct result *re
 
 void tr_read_results_json(struct reader *in, const json_t *file, struct results *results)
 {
-    struct index names = {0};
+    TR_AUTO(index) names = {0};
     json_t *item;
 
     tr_read_require(in, file, TR_WORDS("cases"));
@@ -268,5 +267,4 @@ void tr_read_results_json(struct reader *in, const json_t *file, struct results 
         if (first != TR_ABSENT)
             tr_read_fail(in, "cases %zu and %zu are both named %s", first + 1, index + 1, name);
     }
-    tr_index_free(&names);
 }

@@ -1,6 +1,7 @@
 /* Writes comparisons, with a line for each row. */
 #include "tool/report/formats.h"
 
+#include "base/memory.h"
 #include "results/write.h"
 #include "tool/compare/means.h"
 
@@ -53,7 +54,7 @@ json_t *tr_change_json(const struct change *change)
 static void put_families(json_t *summary, const struct comparison *comparison)
 {
     size_t count;
-    struct mean *means = tr_family_means(comparison, &count);
+    TR_AUTOFREE struct mean *means = tr_family_means(comparison, &count);
     json_t *families = count ? tr_json_put(summary, "families", json_array()) : NULL;
 
     for (size_t i = 0; i < count; i++) {
@@ -64,7 +65,6 @@ static void put_families(json_t *summary, const struct comparison *comparison)
         tr_json_put_count(family, "left_out", means[i].left);
         tr_put_ratio(family, means[i].ratio);
     }
-    free(means);
 }
 
 static void fill_summary(json_t *summary, const struct comparison *comparison)

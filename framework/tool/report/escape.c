@@ -1,6 +1,7 @@
 /* Escaping for Markdown, XML and CSV. */
 #include "tool/report/escape.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -12,7 +13,7 @@
 /* A cure, which is indented under its cause, goes beside it instead. */
 static char *one_line(const char *text)
 {
-    struct text joined = {0};
+    TR_AUTO(text) joined = {0};
 
     text = text ? text : "";
     for (const char *cure; (cure = strstr(text, "\n  ")); text = cure + strspn(cure, "\n ")) {
@@ -20,11 +21,7 @@ static char *one_line(const char *text)
         tr_text_add(&joined, "; ");
     }
     tr_text_add(&joined, text);
-
-    char *line = tr_visible(joined.data);
-
-    tr_text_free(&joined);
-    return line;
+    return tr_visible(joined.data);
 }
 
 /* Forges turn these into mentions, references, links and emoji after reading the Markdown, so a
@@ -42,7 +39,7 @@ static bool starts_link(const char *line, const char *at)
 
 void tr_put_markdown(FILE *stream, const char *text)
 {
-    char *line = one_line(text);
+    TR_AUTOFREE char *line = one_line(text);
     size_t first = strspn(line, " 0123456789"); /* where a list or a heading would be marked */
 
     for (size_t i = 0; line[i]; i++) {
@@ -59,12 +56,11 @@ void tr_put_markdown(FILE *stream, const char *text)
         if (starts_link(line, line + i))
             fputs("&#8288;", stream);
     }
-    free(line);
 }
 
 void tr_put_xml(FILE *stream, const char *text)
 {
-    char *line = one_line(text);
+    TR_AUTOFREE char *line = one_line(text);
 
     for (const char *at = line; *at; at++) {
         if (strchr("<>&\"'", *at) || tr_starts_with(at, "##"))
@@ -72,14 +68,13 @@ void tr_put_xml(FILE *stream, const char *text)
         else
             fputc(*at, stream);
     }
-    free(line);
 }
 
 /* A spreadsheet runs a field that starts like a formula, quoted or not; an apostrophe stops it.
  * Quotes keep a line from starting with "::", which is a command in a CI log. */
 void tr_put_csv(FILE *stream, const char *text)
 {
-    char *line = one_line(text);
+    TR_AUTOFREE char *line = one_line(text);
     char first = line[strspn(line, " ")];
     bool quoted = strpbrk(line, ",;\" ") || strstr(line, "::");
 
@@ -94,5 +89,4 @@ void tr_put_csv(FILE *stream, const char *text)
     }
     if (quoted)
         fputc('"', stream);
-    free(line);
 }

@@ -31,14 +31,13 @@ const char *tr_interval_basis(const struct results *results, const struct metric
 static char *notes_of(const struct result *result, const struct metric *metric)
 {
     const char *reason = metric->reason ? metric->reason : result->reason;
-    char *marks = tr_describe_marks(metric);
+    TR_AUTOFREE char *marks = tr_describe_marks(metric);
     struct text text = {0};
 
     if (reason)
         tr_text_add(&text, reason);
     if (*marks)
         tr_text_add_item(&text, "; ", "%s", marks);
-    free(marks);
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "%s", result->warnings[i].id);
     return tr_text_take(&text);
@@ -50,8 +49,9 @@ static void write_metric(FILE *stream, const struct results *results, const stru
     const struct series *samples = &metric->samples;
     const double counts[] = {samples->count ? (double)samples->processes : NAN,
                              samples->count ? (double)samples->count : NAN};
-    char *name = metric->name ? tr_format("%s.%s", metric->instrument, metric->name) : NULL;
-    char *notes = notes_of(result, metric);
+    TR_AUTOFREE char *name =
+        metric->name ? tr_format("%s.%s", metric->instrument, metric->name) : NULL;
+    TR_AUTOFREE char *notes = notes_of(result, metric);
 
     tr_put_csv(stream, result->name);
     text_field(stream, tr_status_names[result->status]);
@@ -63,8 +63,6 @@ static void write_metric(FILE *stream, const struct results *results, const stru
     text_field(stream, notes);
     text_field(stream, result->label);
     fputc('\n', stream);
-    free(notes);
-    free(name);
 }
 
 void tr_write_results_csv(FILE *stream, const void *data)
@@ -95,7 +93,7 @@ void tr_write_comparison_csv(FILE *stream, const void *data)
         const struct change *change = &comparison->changes[i];
         const double numbers[] = {change->old_value, change->new_value,  change->ratio.estimate,
                                   change->ratio.low, change->ratio.high, change->threshold};
-        char *remarks = tr_describe_remarks(change);
+        TR_AUTOFREE char *remarks = tr_describe_remarks(change);
 
         tr_put_csv(stream, change->name);
         text_field(stream, change->metric);
@@ -106,6 +104,5 @@ void tr_write_comparison_csv(FILE *stream, const void *data)
         text_field(stream, remarks);
         text_field(stream, change->label);
         fputc('\n', stream);
-        free(remarks);
     }
 }

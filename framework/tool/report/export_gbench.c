@@ -97,7 +97,7 @@ static json_t *repetition_row(const struct exported_case *exported, size_t index
 
 static json_t *aggregate_row(const struct exported_case *exported, size_t kind)
 {
-    char *name = tr_format("%s_%s", exported->result->name, aggregate_names[kind]);
+    TR_AUTOFREE char *name = tr_format("%s_%s", exported->result->name, aggregate_names[kind]);
     json_t *row = begin_row(exported, name, "aggregate");
 
     tr_json_put_text(row, "aggregate_name", aggregate_names[kind]);
@@ -105,7 +105,6 @@ static json_t *aggregate_row(const struct exported_case *exported, size_t kind)
     tr_json_put_count(row, "iterations", exported->repetitions);
     for (size_t i = 0; i < exported->count; i++)
         tr_json_put_number(row, exported->metrics[i].key, exported->metrics[i].aggregates[kind]);
-    free(name);
     return row;
 }
 

@@ -94,14 +94,13 @@ static char *describe_case(const struct result *result)
         if (!isfinite(summary->median))
             continue;
 
-        char *value = tr_describe_median(metric);
-        char *range = tr_show_range(summary->ci_low, ", ", summary->ci_high, metric->unit);
+        TR_AUTOFREE char *value = tr_describe_median(metric);
+        TR_AUTOFREE char *range =
+            tr_show_range(summary->ci_low, ", ", summary->ci_high, metric->unit);
 
         tr_text_add_item(&text, "; ", "%s.%s %s", metric->instrument, metric->name, value);
         if (isfinite(summary->ci_low + summary->ci_high))
             tr_text_addf(&text, " [%s]", range);
-        free(range);
-        free(value);
     }
     for (size_t i = 0; i < result->warning_count; i++)
         tr_text_add_item(&text, "; ", "warning: %s", result->warnings[i].message);
@@ -149,7 +148,8 @@ void tr_write_results_junit(FILE *stream, const void *data)
 
 static struct test test_of(const struct change *change)
 {
-    char *ratio = tr_describe_ratio(change->ratio), *remarks = tr_describe_remarks(change);
+    TR_AUTOFREE char *ratio = tr_describe_ratio(change->ratio);
+    TR_AUTOFREE char *remarks = tr_describe_remarks(change);
     bool decided = change->verdict == VERDICT_UNCHANGED || change->verdict == VERDICT_IMPROVED ||
                    change->verdict == VERDICT_REGRESSED;
     struct test test = {change->metric ? change->metric : "tare", change->name,
@@ -164,15 +164,13 @@ static struct test test_of(const struct change *change)
     if (*remarks)
         tr_text_addf(&text, ": %s", remarks);
     test.text = with_label(tr_text_take(&text), change->label);
-    free(ratio);
-    free(remarks);
     return test;
 }
 
 void tr_write_comparison_junit(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
-    struct strings remarks = {0};
+    TR_AUTO(strings) remarks = {0};
     struct suite suite = {0};
 
     for (size_t i = 0; i < comparison->change_count; i++)
@@ -184,9 +182,7 @@ void tr_write_comparison_junit(FILE *stream, const void *data)
     tr_strings_merge(&remarks, &comparison->warnings);
     tr_strings_merge(&remarks, &comparison->notes);
 
-    char *notes = tr_strings_join(&remarks, "; ");
+    TR_AUTOFREE char *notes = tr_strings_join(&remarks, "; ");
 
     write_suite(stream, &suite, notes);
-    tr_strings_free(&remarks);
-    free(notes);
 }

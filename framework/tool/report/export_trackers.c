@@ -14,14 +14,13 @@ static void write_times(FILE *stream, const struct results *results, json_t *who
     for (size_t i = 0; i < results->case_count; i++) {
         const struct result *result = &results->cases[i];
         const struct metric *time = tr_result_time(result), *other = tr_result_other_time(result);
-        char *name =
+        TR_AUTOFREE char *name =
             other ? tr_format("%s %s.%s", result->name, other->instrument, other->name) : NULL;
 
         if (time)
             put(whole, results, result->name, time);
         if (other)
             put(whole, results, name, other);
-        free(name);
     }
     tr_json_write(stream, whole, JSON_INDENT(1));
     fputc('\n', stream);

@@ -48,7 +48,7 @@ char *tr_describe_doubt(const struct change *change, bool briefly)
 
 char *tr_describe_remarks(const struct change *change)
 {
-    char *doubt = tr_describe_doubt(change, false);
+    TR_AUTOFREE char *doubt = tr_describe_doubt(change, false);
     struct text text = {0};
 
     if (change->note)
@@ -59,7 +59,6 @@ char *tr_describe_remarks(const struct change *change)
         tr_text_add_item(&text, "; ", "same code");
     if (*doubt)
         tr_text_add_item(&text, "; ", "%s", doubt);
-    free(doubt);
     return tr_text_take(&text);
 }
 
@@ -94,7 +93,7 @@ static void add_worst(struct text *text, const struct change *worst)
 {
     bool compared = worst->verdict == VERDICT_REGRESSED || worst->verdict == VERDICT_IMPROVED ||
                     worst->verdict == VERDICT_UNCHANGED || worst->verdict == VERDICT_INCONCLUSIVE;
-    char *ratio = tr_describe_ratio(worst->ratio);
+    TR_AUTOFREE char *ratio = tr_describe_ratio(worst->ratio);
 
     tr_text_addf(text, "; worst is %s", worst->name);
     if (compared && worst->metric && !tr_same(worst->metric, "wall.time"))
@@ -110,7 +109,6 @@ static void add_worst(struct text *text, const struct change *worst)
         tr_text_add(text, " (slower)");
     if (worst->output_changed)
         tr_text_add(text, ", whose output changed");
-    free(ratio);
 }
 
 const char *tr_comparison_standing(const struct comparison *comparison)
@@ -131,7 +129,7 @@ const char *tr_comparison_standing(const struct comparison *comparison)
 /* Its flags have a part for each way in which something was compiled. NULL if all was optimised. */
 static const char *lack_of_optimising(const struct side *side)
 {
-    struct strings parts = {0};
+    TR_AUTO(strings) parts = {0};
     size_t count = 0;
 
     tr_strings_split(&parts, tr_json_text(side->context, "flags"), ";");
@@ -140,7 +138,6 @@ static const char *lack_of_optimising(const struct side *side)
 
     bool partly = count < parts.count;
 
-    tr_strings_free(&parts);
     return !count ? NULL : partly ? "partly unoptimised" : "unoptimised";
 }
 
@@ -255,29 +252,25 @@ char *tr_describe_marks(const struct metric *metric)
 
 char *tr_describe_median(const struct metric *metric)
 {
-    char *marks = tr_describe_marks(metric);
-    char *text = tr_format("%s%s%s%s", tr_show_value(metric->summary.median, metric->unit).text,
-                           *marks ? " (" : "", marks, *marks ? ")" : "");
+    TR_AUTOFREE char *marks = tr_describe_marks(metric);
 
-    free(marks);
-    return text;
+    return tr_format("%s%s%s%s", tr_show_value(metric->summary.median, metric->unit).text,
+                     *marks ? " (" : "", marks, *marks ? ")" : "");
 }
 
 static void add_words_apart(struct text *text, const char *verb, const struct strings *own,
                             const struct strings *other)
 {
-    struct strings apart = {0};
+    TR_AUTO(strings) apart = {0};
 
     for (size_t i = 0; i < own->count; i++)
         if (!tr_strings_has(other, own->items[i]))
             tr_strings_add_once(&apart, own->items[i]);
 
-    char *joined = tr_strings_join(&apart, " ");
+    TR_AUTOFREE char *joined = tr_strings_join(&apart, " ");
 
     if (apart.count)
         tr_text_add_item(text, " and ", "%s '%s'", verb, joined);
-    free(joined);
-    tr_strings_free(&apart);
 }
 
 /* A whole build's flags are many, so only those that one side lacks are named. */
@@ -286,7 +279,7 @@ char *tr_describe_difference(const json_t *fact)
     const char *key = tr_json_text(fact, "key");
     const char *before = tr_json_text(fact, "old"), *after = tr_json_text(fact, "new");
     struct strings words[2] = {{0}};
-    struct text apart = {0};
+    TR_AUTO(text) apart = {0};
 
     if (before && after && strlen(before) > LONGEST_WHOLE_FLAGS &&
         tr_is_among(key, TR_WORDS("flags", "link_flags"))) {
@@ -301,7 +294,6 @@ char *tr_describe_difference(const json_t *fact)
                           : tr_format("%s: '%s' became '%s'", key, before ? before : "unknown",
                                       after ? after : "unknown");
 
-    tr_text_free(&apart);
     tr_strings_free(&words[0]);
     tr_strings_free(&words[1]);
     return described;

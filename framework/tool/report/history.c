@@ -81,7 +81,7 @@ void tr_history_add(struct history *history, const char *path, const struct resu
 static void find_parts(struct history *history)
 {
     for (size_t i = 0; i < history->case_count; i++) {
-        char *name = tr_copy(history->cases[i].name);
+        TR_AUTOFREE char *name = tr_copy(history->cases[i].name);
 
         for (char *slash; (slash = strrchr(name, '/'));) {
             *slash = '\0';
@@ -91,7 +91,6 @@ static void find_parts(struct history *history)
             if (whole != TR_ABSENT)
                 history->cases[whole].has_parts = true;
         }
-        free(name);
     }
 }
 

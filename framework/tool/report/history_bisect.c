@@ -14,7 +14,7 @@ enum { FULL_HASH = 40, ENOUGH_OF_A_HASH = 12 };
 static void add_word(struct text *command, const char *word)
 {
     static const char plain[] = ALPHANUMERIC "_-+./,:@%=";
-    char *shown = tr_printable(word);
+    TR_AUTOFREE char *shown = tr_printable(word);
 
     if (*word && *word != '=' && !word[strspn(word, plain)]) {
         tr_text_add(command, word);
@@ -29,7 +29,6 @@ static void add_word(struct text *command, const char *word)
             tr_text_addf(command, strchr(plain, *at) ? "%c" : "\\%03o", (unsigned char)*at);
         tr_text_add(command, "'");
     }
-    free(shown);
 }
 
 static void add_flag(struct text *command, const char *flag, const char *value)
@@ -41,7 +40,7 @@ static void add_flag(struct text *command, const char *flag, const char *value)
 /* A filter also takes the cases whose names go on from it with a '/'. */
 static void add_filter(struct text *command, const struct history_case *entry)
 {
-    struct text glob = {0};
+    TR_AUTO(text) glob = {0};
 
     tr_text_add(&glob, "");
     for (const char *at = entry->name; *at; at++)
@@ -50,21 +49,19 @@ static void add_filter(struct text *command, const struct history_case *entry)
     tr_text_add(&glob, "/*");
     if (entry->has_parts)
         add_flag(command, "exclude", glob.data);
-    tr_text_free(&glob);
 }
 
 /* Another preset would build other code than was measured. */
 static void add_building(struct text *command, const json_t *context)
 {
     const char *preset = tr_json_text(context, "preset");
-    struct strings targets = {0};
+    TR_AUTO(strings) targets = {0};
 
     if (preset && *preset)
         add_flag(command, "preset", preset);
     tr_strings_split(&targets, tr_json_text(context, "targets"), ",");
     for (size_t i = 0; i < targets.count; i++)
         add_flag(command, "target", targets.items[i]);
-    tr_strings_free(&targets);
 }
 
 /* A hash or a tag. A file may have any text there, which must not pass for a flag. */

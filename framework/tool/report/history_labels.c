@@ -89,9 +89,10 @@ static char *file_label(const struct history *history, const struct history_run 
 
 void tr_history_label_runs(struct history *history)
 {
-    size_t *numbers = tr_alloc(history->run_count, sizeof *numbers);
-    size_t *counts = tr_alloc(history->run_count, sizeof *counts); /* at each label's first run */
-    struct index firsts = {0};
+    TR_AUTOFREE size_t *numbers = tr_alloc(history->run_count, sizeof *numbers);
+    TR_AUTOFREE size_t *counts =
+        tr_alloc(history->run_count, sizeof *counts); /* at each label's first run */
+    TR_AUTO(index) firsts = {0};
 
     for (size_t i = 0; i < history->run_count; i++) {
         struct history_run *run = &history->runs[i];
@@ -110,7 +111,4 @@ void tr_history_label_runs(struct history *history)
             free(label);
         }
     }
-    tr_index_free(&firsts);
-    free(counts);
-    free(numbers);
 }

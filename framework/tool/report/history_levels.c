@@ -89,7 +89,7 @@ static const char *cpu_of(const struct history *history, const struct history_po
 static void find_false_quiet(const struct history *history, struct history_case *entry)
 {
     struct history_point *last = entry->points + entry->point_count, *end;
-    double *idles = tr_alloc(entry->point_count, sizeof *idles);
+    TR_AUTOFREE double *idles = tr_alloc(entry->point_count, sizeof *idles);
 
     for (struct history_point *point = entry->points; point < last;) {
         size_t count = 0;
@@ -101,7 +101,6 @@ static void find_false_quiet(const struct history *history, struct history_case 
         for (double usual = tr_median(idles, count); point < end; point++)
             point->disturbed |= point->idle > usual && !tr_same_idle(point->idle, usual);
     }
-    free(idles);
 }
 
 /* A disturbed point that is too far from the last fine one for that to explain, counts. */
@@ -124,7 +123,8 @@ static void mark_rough(struct history_case *entry)
  * cycles if those move less from run to run than its time does. */
 void tr_history_set_levels(const struct history *history, struct history_case *entry)
 {
-    double *clocks = tr_alloc(entry->point_count, sizeof *clocks), in_time = 0, in_cycles = 0;
+    TR_AUTOFREE double *clocks = tr_alloc(entry->point_count, sizeof *clocks);
+    double in_time = 0, in_cycles = 0;
     const struct history_point *last = NULL;
     size_t count = 0;
 
@@ -148,5 +148,4 @@ void tr_history_set_levels(const struct history *history, struct history_case *e
          point++)
         point->level = entry->by_cycles && point->in_cycles > 0 ? point->in_cycles * usual
                                                                 : point->value.estimate;
-    free(clocks);
 }

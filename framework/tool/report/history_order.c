@@ -97,7 +97,7 @@ static void judge_order(struct history *history)
 
 static void renumber_points(struct history *history)
 {
-    size_t *places = tr_alloc(history->run_count, sizeof *places);
+    TR_AUTOFREE size_t *places = tr_alloc(history->run_count, sizeof *places);
 
     for (size_t i = 0; i < history->run_count; i++)
         places[history->runs[i].given] = i;
@@ -108,7 +108,6 @@ static void renumber_points(struct history *history)
             entry->points[j].run = places[entry->points[j].run];
         qsort(entry->points, entry->point_count, sizeof *entry->points, by_run);
     }
-    free(places);
 }
 
 void tr_history_sort(struct history *history)

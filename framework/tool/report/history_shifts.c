@@ -28,8 +28,8 @@ static bool machine_explains(const struct history_case *entry, const struct hist
 /* Returns the case's largest fluke. */
 static double find_shifts(const struct history *history, struct history_case *entry, double chance)
 {
-    double *levels = tr_alloc(entry->point_count, sizeof *levels);
-    const struct history_point **points =
+    TR_AUTOFREE double *levels = tr_alloc(entry->point_count, sizeof *levels);
+    TR_AUTOFREE const struct history_point **points =
         tr_alloc(entry->point_count, sizeof(struct history_point *));
     size_t count = 0;
 
@@ -60,8 +60,6 @@ static double find_shifts(const struct history *history, struct history_case *en
                                shift->before,
                                shift->after};
     free(trend.shifts);
-    free(points);
-    free(levels);
     return trend.fluke;
 }
 

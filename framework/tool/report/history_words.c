@@ -92,7 +92,7 @@ static void add_tally(struct text *text, size_t count, const char *what)
 char *tr_history_headline(const struct history *history)
 {
     size_t kinds[3] = {0}, statuses[TR_COUNT(tr_status_names)] = {0}, lost = 0;
-    struct text found = {0};
+    TR_AUTO(text) found = {0};
 
     for (size_t i = 0; i < history->case_count; i++) {
         const struct history_case *entry = &history->cases[i];
@@ -115,12 +115,8 @@ char *tr_history_headline(const struct history *history)
         tr_text_add_item(&found, ", ", "too few runs to find steps");
     else if (!kinds[SHIFT_STEP] && !kinds[SHIFT_DRIFT] && !kinds[SHIFT_LAST_RUN])
         tr_text_add_item(&found, ", ", "no steps or drift");
-
-    char *headline = tr_format("%zu case%s over %zu runs: %s", history->case_count,
-                               history->case_count == 1 ? "" : "s", history->run_count, found.data);
-
-    tr_text_free(&found);
-    return headline;
+    return tr_format("%zu case%s over %zu runs: %s", history->case_count,
+                     history->case_count == 1 ? "" : "s", history->run_count, found.data);
 }
 
 char *tr_describe_doubtful_order(const struct history *history)
@@ -171,7 +167,7 @@ static int by_weight(const void *first, const void *second)
 
 const struct history_case **tr_history_ranked(const struct history *history)
 {
-    struct ranking *rankings = tr_alloc(history->case_count, sizeof *rankings);
+    TR_AUTOFREE struct ranking *rankings = tr_alloc(history->case_count, sizeof *rankings);
     const struct history_case **ranked =
         tr_alloc(history->case_count, sizeof(struct history_case *));
 
@@ -180,7 +176,6 @@ const struct history_case **tr_history_ranked(const struct history *history)
     qsort(rankings, history->case_count, sizeof *rankings, by_weight);
     for (size_t i = 0; i < history->case_count; i++)
         ranked[i] = rankings[i].entry;
-    free(rankings);
     return ranked;
 }
 
@@ -207,7 +202,7 @@ char *tr_describe_shift(const struct history *history, const struct history_case
 {
     static const char *const openings[] = {
         [SHIFT_STEP] = "step ", [SHIFT_LAST_RUN] = "", [SHIFT_DRIFT] = "drift "};
-    char *move = tr_describe_move(shift->before, shift->after, entry->unit);
+    TR_AUTOFREE char *move = tr_describe_move(shift->before, shift->after, entry->unit);
     struct text text = {0};
 
     tr_text_addf(&text, "%s%s (%s) ", openings[shift->kind], move,
@@ -220,7 +215,6 @@ char *tr_describe_shift(const struct history *history, const struct history_case
         add_place(&text, history, shift->from, shift->to);
         tr_text_add(&text, shift->kind == SHIFT_LAST_RUN ? ", not yet confirmed" : "");
     }
-    free(move);
     return tr_text_take(&text);
 }
 
@@ -248,7 +242,7 @@ static void add_machine_change(struct strings *lines, const struct history_run *
     const char *host = tr_json_text(after->context, "host");
     double cpus = tr_json_number(after->context, "cpus"),
            mhz = tr_json_number(after->context, "mhz_per_cpu");
-    struct text text = {0};
+    TR_AUTO(text) text = {0};
 
     if (!differs(before, after, "cpus") &&
         (tr_json_text(after->context, "cpu") || !differs(before, after, "host")))
@@ -261,7 +255,6 @@ static void add_machine_change(struct strings *lines, const struct history_run *
         tr_text_add_item(&text, ", ", "%.0f MHz", mhz);
     tr_strings_addf(lines, "the machine changed too%s%s", text.length ? ", to " : "",
                     text.length ? text.data : "");
-    tr_text_free(&text);
 }
 
 static void add_other_changes(struct strings *lines, const struct history_run *before,
@@ -280,8 +273,8 @@ char *tr_explain_shift(const struct history *history, const struct history_case 
                        const struct shift *shift, struct strings *lines)
 {
     const struct history_run *from = &history->runs[shift->from], *to = &history->runs[shift->to];
-    char *levels = describe_levels(shift->before, shift->after, entry->unit);
-    struct text text = {0};
+    TR_AUTOFREE char *levels = describe_levels(shift->before, shift->after, entry->unit);
+    TR_AUTO(text) text = {0};
 
     tr_text_addf(&text, "from %s%s", levels, entry->by_cycles ? " at the usual clock rate" : "");
     if (shift->kind != SHIFT_STEP || shift->earliest < shift->from || shift->latest > shift->to) {
@@ -297,8 +290,6 @@ char *tr_explain_shift(const struct history *history, const struct history_case 
     }
     add_machine_change(lines, from, to);
     add_other_changes(lines, from, to);
-    tr_text_free(&text);
-    free(levels);
 
     const char *why_not;
     char *command = tr_bisect_command_for(history, entry, shift, &why_not);

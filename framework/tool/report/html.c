@@ -51,10 +51,9 @@ static void put_rounded(json_t *parent, const char *key, double value)
 /* The scripts show this text as it is, so that every format words a change in one way. */
 static void put_wording(json_t *change, struct interval ratio)
 {
-    char *text = tr_describe_ratio(ratio);
+    TR_AUTOFREE char *text = tr_describe_ratio(ratio);
 
     tr_json_put_text(change, "text", text);
-    free(text);
 }
 
 static void fill_change(json_t *change, double ratio)
@@ -68,7 +67,7 @@ static void fill_processes(json_t *processes, const struct series *samples, size
     for (size_t i = 0; i < samples->processes; i++) {
         size_t count;
         const double *values = tr_series_process(samples, i, &count);
-        double *sorted = tr_sorted(values, count);
+        TR_AUTOFREE double *sorted = tr_sorted(values, count);
         size_t shown = count < most ? count : most;
         json_t *process = tr_json_put(processes, NULL, json_object());
         json_t *dots = tr_json_put(process, "dots", json_array());
@@ -76,7 +75,6 @@ static void fill_processes(json_t *processes, const struct series *samples, size
         put_rounded(process, "median", tr_quantile(sorted, count, 0.5));
         for (size_t dot = 0; dot < shown; dot++)
             put_rounded(dots, NULL, sorted[dot ? dot * (count - 1) / (shown - 1) : 0]);
-        free(sorted);
     }
 }
 
@@ -151,26 +149,24 @@ void tr_write_results_html(FILE *stream, const void *data)
 static void put_families(json_t *heading, const struct comparison *comparison)
 {
     size_t count;
-    struct mean *means = tr_family_means(comparison, &count);
+    TR_AUTOFREE struct mean *means = tr_family_means(comparison, &count);
     json_t *families = tr_json_put(heading, "families", json_array());
 
     for (size_t i = 0; i < count; i++) {
         json_t *family = tr_json_put(families, NULL, json_object());
-        char *cases = tr_describe_coverage(&means[i]);
+        TR_AUTOFREE char *cases = tr_describe_coverage(&means[i]);
 
         tr_json_put_text(family, "name", means[i].family);
         tr_json_put_text(family, "cases", cases);
         tr_put_ratio(family, means[i].ratio);
         put_wording(family, means[i].ratio);
-        free(cases);
     }
-    free(means);
 }
 
 void tr_write_comparison_html(FILE *stream, const void *data)
 {
     const struct comparison *comparison = data;
-    const struct change **ranked = tr_comparison_ranked(comparison);
+    TR_AUTOFREE const struct change **ranked = tr_comparison_ranked(comparison);
     json_t *heading = tr_comparison_heading(comparison);
 
     put_families(heading, comparison);
@@ -180,15 +176,13 @@ void tr_write_comparison_html(FILE *stream, const void *data)
 
     for (size_t i = 0; i < comparison->change_count; i++) {
         json_t *row = tr_change_json(ranked[i]);
-        char *remarks = tr_describe_remarks(ranked[i]);
+        TR_AUTOFREE char *remarks = tr_describe_remarks(ranked[i]);
 
         put_wording(row, ranked[i]->ratio);
         tr_json_put_text(row, "remarks", remarks);
         tr_json_write_item(&cases, row);
-        free(remarks);
     }
     close_page(&cases);
-    free(ranked);
 }
 
 /* A point is [run, value, low, high], without the bounds if it has none; or [run, why not]. */
@@ -239,7 +233,7 @@ static void fill_shift(json_t *object, const struct history *history,
 {
     static const char *const kinds[] = {
         [SHIFT_STEP] = "step", [SHIFT_LAST_RUN] = "last run", [SHIFT_DRIFT] = "drift"};
-    struct strings lines = {0};
+    TR_AUTO(strings) lines = {0};
 
     tr_json_put_text(object, "kind", kinds[shift->kind]);
     tr_json_put_number(object, "from", (double)shift->from);
@@ -248,7 +242,6 @@ static void fill_shift(json_t *object, const struct history *history,
     tr_context_put(object, "text", tr_describe_shift(history, entry, shift));
     tr_context_put(object, "command", tr_explain_shift(history, entry, shift, &lines));
     tr_json_put_strings(object, "lines", &lines);
-    tr_strings_free(&lines);
 }
 
 static json_t *trend_json(const struct history *history, const struct history_case *entry)
@@ -297,10 +290,9 @@ void tr_write_history_html(FILE *stream, const void *data)
     }
 
     struct json_list cases = open_page(stream, heading, "history", tr_history_headline(history));
-    const struct history_case **ranked = tr_history_ranked(history);
+    TR_AUTOFREE const struct history_case **ranked = tr_history_ranked(history);
 
     for (size_t i = 0; i < history->case_count; i++)
         tr_json_write_item(&cases, trend_json(history, ranked[i]));
     close_page(&cases);
-    free(ranked);
 }

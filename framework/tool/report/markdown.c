@@ -62,13 +62,12 @@ static void write_change(FILE *stream, const struct change *row, bool with_throu
 {
     const struct change shown = tr_without_noise(row), *change = &shown;
     const char *bold = change->fails ? "**" : "";
-    char *ratio = tr_describe_ratio(change->ratio);
+    TR_AUTOFREE char *ratio = tr_describe_ratio(change->ratio);
 
     case_cell(stream, change->name, change->label);
     cell(stream, change->metric);
     fprintf(stream, "| %s%s%s%s | %s ", bold, tr_verdict_names[change->verdict], bold,
             change->advisory ? " (not gated)" : "", ratio);
-    free(ratio);
     cell(stream, tr_show_value(change->old_value, change->unit).text);
     cell(stream, tr_show_value(change->new_value, change->unit).text);
     if (with_throughput)
@@ -129,19 +128,17 @@ static void write_changes(FILE *stream, const struct change **ranked, size_t cou
 static void write_families(FILE *stream, const struct comparison *comparison)
 {
     size_t count;
-    struct mean *means = tr_moved_families(comparison, &count);
+    TR_AUTOFREE struct mean *means = tr_moved_families(comparison, &count);
 
     if (count)
         fputs("\n| Family | Cases | Geometric mean of times |\n|:--|--:|--:|\n", stream);
     for (size_t i = 0; i < count && i < MOST_ROWS; i++) {
-        char *ratio = tr_describe_ratio(means[i].ratio);
+        TR_AUTOFREE char *ratio = tr_describe_ratio(means[i].ratio);
 
         cell(stream, means[i].family);
         owned_cell(stream, tr_describe_coverage(&means[i]));
         fprintf(stream, "| %s |\n", ratio);
-        free(ratio);
     }
-    free(means);
 }
 
 static const char *or_unknown(const char *text)
@@ -170,8 +167,8 @@ static void write_sides(FILE *stream, const struct comparison *comparison)
     const char *heading = "\n| | Old | New |\n|:--|:--|:--|\n";
 
     for (size_t i = 0; i < TR_COUNT(facts); i++) {
-        char *before = describe_fact(comparison->old_side.context, facts[i].key);
-        char *after = describe_fact(comparison->new_side.context, facts[i].key);
+        TR_AUTOFREE char *before = describe_fact(comparison->old_side.context, facts[i].key);
+        TR_AUTOFREE char *after = describe_fact(comparison->new_side.context, facts[i].key);
 
         if (before || after) {
             fputs(heading, stream);
@@ -181,8 +178,6 @@ static void write_sides(FILE *stream, const struct comparison *comparison)
             cell(stream, or_unknown(after));
             fputs("|\n", stream);
         }
-        free(before);
-        free(after);
     }
 }
 
@@ -204,16 +199,15 @@ static void write_method(FILE *stream, const struct comparison *comparison)
 /* Indented, it is shown as it is. */
 static void write_command(FILE *stream, const char *command)
 {
-    char *printable = tr_printable(command);
+    TR_AUTOFREE char *printable = tr_printable(command);
 
     fprintf(stream, "\nTo repeat it:\n\n    %s\n", printable);
-    free(printable);
 }
 
 /* Indented, the cause is shown as it is, whatever a compiler printed. */
 static void write_cause(FILE *stream, const char *cause)
 {
-    char *printable = tr_printable_lines(cause);
+    TR_AUTOFREE char *printable = tr_printable_lines(cause);
 
     fputs("**tare could not compare.**\n\n    ", stream);
     for (const char *at = printable; *at; at++) {
@@ -222,7 +216,6 @@ static void write_cause(FILE *stream, const char *cause)
             fputs("    ", stream);
     }
     fputc('\n', stream);
-    free(printable);
 }
 
 void tr_write_comparison_markdown(FILE *stream, const void *data)
@@ -234,7 +227,7 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
         return;
     }
 
-    const struct change **ranked = tr_comparison_ranked(comparison);
+    TR_AUTOFREE const struct change **ranked = tr_comparison_ranked(comparison);
 
     wrap(stream, "### ", tr_comparison_headline(comparison), "\n");
     if (comparison->warnings.count || comparison->missing.count || comparison->differences)
@@ -258,7 +251,6 @@ void tr_write_comparison_markdown(FILE *stream, const void *data)
         wrap(stream, i ? "- " : "\n- ", tr_copy(comparison->notes.items[i]), "\n");
     if (comparison->command)
         write_command(stream, comparison->command);
-    free(ranked);
 }
 
 static char *describe_case(const struct result *result)
@@ -305,11 +297,10 @@ static void write_case(FILE *stream, const struct result *result)
 
     for (size_t i = 0; i < result->metric_count; i++) {
         const struct metric *metric = &result->metrics[i];
-        char *value = tr_describe_median(metric);
+        TR_AUTOFREE char *value = tr_describe_median(metric);
 
         if (metric != time && metric != rate && isfinite(metric->summary.median))
             tr_text_add_item(&others, ", ", "%s.%s %s", metric->instrument, metric->name, value);
-        free(value);
     }
     owned_cell(stream, tr_text_take(&others));
     owned_cell(stream, notes);

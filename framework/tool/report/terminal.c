@@ -27,7 +27,7 @@ static void add_function(struct grid *grid, const struct change *change,
     enum { LONGEST_NAME = 36 };
     struct shown_function shown = tr_show_function(change, function);
     bool apart = strlen(function->name) > LONGEST_NAME;
-    char *place = tr_function_place(function);
+    TR_AUTOFREE char *place = tr_function_place(function);
 
     if (apart) {
         tr_grid_row(grid);
@@ -41,15 +41,15 @@ static void add_function(struct grid *grid, const struct change *change,
     tr_grid_cell(grid, RIGHT, PLAIN, "%s", shown.after.text);
     tr_grid_cell(grid, RIGHT, PLAIN, "%s", shown.change.text);
     tr_grid_cell(grid, SPILL, DIM, "%s", place);
-    free(place);
 }
 
 static void add_change(struct grid *grid, const struct change *row, bool with_metric)
 {
     const struct change shown = tr_without_noise(row), *change = &shown;
     struct shown_ratio ratio = tr_show_ratio(change->ratio);
-    char *doubt = tr_describe_doubt(row, true), *throughput = tr_describe_throughput(change);
-    char *label = tr_abridged(change->label);
+    TR_AUTOFREE char *doubt = tr_describe_doubt(row, true);
+    TR_AUTOFREE char *throughput = tr_describe_throughput(change);
+    TR_AUTOFREE char *label = tr_abridged(change->label);
 
     tr_grid_row(grid);
     tr_grid_cell(grid, LEFT, PLAIN, "%s", change->name);
@@ -66,34 +66,27 @@ static void add_change(struct grid *grid, const struct change *row, bool with_me
                  change->same_code ? ", same code" : "", change->advisory ? " (not gating)" : "");
     for (size_t i = 0; i < change->functions.count; i++)
         add_function(grid, change, &change->functions.items[i]);
-    free(label);
-    free(throughput);
-    free(doubt);
 }
 
 /* A case's metrics often have the same note, which is then printed once. */
 static void print_notes(FILE *stream, const struct change **ranked, size_t count)
 {
-    struct strings lines = {0};
-    struct index seen = {0};
+    TR_AUTO(strings) lines = {0};
+    TR_AUTO(index) seen = {0};
 
     for (size_t i = 0; i < count; i++) {
         if (!ranked[i]->note)
             continue;
 
-        char *name = tr_printable(ranked[i]->name),
-             *line = tr_format("%s: %s", name, ranked[i]->note);
+        TR_AUTOFREE char *name = tr_printable(ranked[i]->name);
+        TR_AUTOFREE char *line = tr_format("%s: %s", name, ranked[i]->note);
 
         if (tr_index_find(&seen, line) == TR_ABSENT) {
             tr_print_toned(stream, PLAIN, "%s%s\n", lines.count ? "" : "\n", line);
             tr_strings_add(&lines, line);
             tr_index_add(&seen, lines.items[lines.count - 1], i);
         }
-        free(line);
-        free(name);
     }
-    tr_index_free(&seen);
-    tr_strings_free(&lines);
 }
 
 static bool is_news(const struct change *change)
@@ -106,7 +99,7 @@ static void print_rows(FILE *stream, const struct comparison *comparison, bool a
     static const char *const titles[] = {"case",      "label",  "metric",   "old",
                                          "new",       "change", "interval", "throughput",
                                          "threshold", "verdict"};
-    const struct change **ranked = tr_comparison_ranked(comparison);
+    TR_AUTOFREE const struct change **ranked = tr_comparison_ranked(comparison);
     struct grid grid = {0};
     bool with_metric = false;
     size_t shown = 0;
@@ -130,14 +123,14 @@ static void print_rows(FILE *stream, const struct comparison *comparison, bool a
                        comparison->change_count - shown,
                        comparison->change_count - shown > 1 ? "them" : "it");
     print_notes(stream, ranked, comparison->change_count);
-    free(ranked);
 }
 
 static void print_families(FILE *stream, const struct comparison *comparison, bool all)
 {
     static const char *const titles[] = {"family", "cases", "geometric mean", "interval"};
     size_t count;
-    struct mean *means = (all ? tr_family_means : tr_moved_families)(comparison, &count);
+    TR_AUTOFREE struct mean *means =
+        (all ? tr_family_means : tr_moved_families)(comparison, &count);
     struct grid grid = {0};
 
     tr_grid_row(&grid);
@@ -145,19 +138,17 @@ static void print_families(FILE *stream, const struct comparison *comparison, bo
         tr_grid_cell(&grid, i ? RIGHT : LEFT, BOLD, "%s", titles[i]);
     for (size_t i = 0; i < count; i++) {
         struct shown_ratio ratio = tr_show_ratio(means[i].ratio);
-        char *cases = tr_describe_coverage(&means[i]);
+        TR_AUTOFREE char *cases = tr_describe_coverage(&means[i]);
 
         tr_grid_row(&grid);
         tr_grid_cell(&grid, LEFT, PLAIN, "%s", means[i].family);
         tr_grid_cell(&grid, RIGHT, PLAIN, "%s", cases);
         tr_grid_cell(&grid, RIGHT, BOLD, "%s", ratio.estimate.text);
         tr_grid_cell(&grid, RIGHT, DIM, "%s", ratio.bounds.text);
-        free(cases);
     }
     if (count)
         fputc('\n', stream);
     tr_grid_print(&grid, stream);
-    free(means);
 }
 
 static void print_basis(FILE *stream, const struct comparison *comparison)
@@ -167,12 +158,11 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
                    comparison->new_side.label, comparison->old_side.label, comparison->method,
                    tr_show_percent(comparison->confidence).text);
     for (size_t i = 0; i < json_array_size(comparison->differences); i++) {
-        char *difference = tr_describe_difference(json_array_get(comparison->differences, i));
-        char *shown = tr_printable(difference);
+        TR_AUTOFREE char *difference =
+            tr_describe_difference(json_array_get(comparison->differences, i));
+        TR_AUTOFREE char *shown = tr_printable(difference);
 
         tr_print_toned(stream, YELLOW, "The sides differ in %s.\n", shown);
-        free(shown);
-        free(difference);
     }
     for (size_t i = 0; i < comparison->notes.count; i++)
         tr_print_toned(stream, PLAIN, "%s\n", comparison->notes.items[i]);
@@ -182,20 +172,17 @@ static void print_basis(FILE *stream, const struct comparison *comparison)
 
 void tr_write_comparison_terminal(FILE *stream, const struct comparison *comparison, bool all)
 {
-    char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
+    TR_AUTOFREE char *headline = tr_comparison_headline(comparison), *safe = tr_printable(headline);
     enum tone tone = tr_same(tr_comparison_standing(comparison), "Passed") ? GREEN : YELLOW;
 
     tr_print_toned(stream, tr_comparison_outcome(comparison) == OUTCOME_PASSED ? tone : RED, "%s\n",
                    safe);
     for (size_t i = 0; i < comparison->warnings.count; i++) {
-        char *warning = tr_printable(comparison->warnings.items[i]);
+        TR_AUTOFREE char *warning = tr_printable(comparison->warnings.items[i]);
 
         tr_print_toned(stream, YELLOW, "Warning: %s.\n", warning);
-        free(warning);
     }
     print_rows(stream, comparison, all);
     print_families(stream, comparison, all);
     print_basis(stream, comparison);
-    free(safe);
-    free(headline);
 }

@@ -23,18 +23,15 @@ static enum system system_in(const char *folder)
 
 bool tr_has_project(const char *root, const char *prefix)
 {
-    char *folder = tr_path(root, prefix), *above = tr_parent(prefix);
-    bool found = system_in(folder) || (*prefix && tr_has_project(root, above));
+    TR_AUTOFREE char *folder = tr_path(root, prefix), *above = tr_parent(prefix);
 
-    free(above);
-    free(folder);
-    return found;
+    return system_in(folder) || (*prefix && tr_has_project(root, above));
 }
 
 void tr_site_open(struct site *site, const struct recipe *recipe, const char *folder,
                   const char *prefix)
 {
-    char *tree = tr_path(folder, "tree");
+    TR_AUTOFREE char *tree = tr_path(folder, "tree");
 
     *site = (struct site){tr_copy(folder), recipe->command ? SYSTEM_COMMAND : SYSTEM_NONE,
                           tr_path(tree, prefix), .log = tr_path(folder, "build.log")};
@@ -52,7 +49,6 @@ void tr_site_open(struct site *site, const struct recipe *recipe, const char *fo
     if (recipe->command)
         site->project = tr_copy(site->here);
     site->output = recipe->command ? tr_copy(site->here) : tr_path(folder, "build");
-    free(tree);
 }
 
 void tr_site_free(struct site *site)
@@ -80,29 +76,28 @@ static bool user_sets(const struct recipe *recipe, const char *option)
 
 static json_t *meson_options(const struct site *site)
 {
-    char *path = tr_path(site->output, "meson-info/intro-buildoptions.json");
-    json_t *options = json_load_file(path, 0, NULL);
+    TR_AUTOFREE char *path = tr_path(site->output, "meson-info/intro-buildoptions.json");
 
-    free(path);
-    return options;
+    return json_load_file(path, 0, NULL);
 }
 
 static char *meson_build_type(const struct site *site)
 {
-    json_t *options = meson_options(site), *option;
+    json_auto_t *options = meson_options(site);
+    json_t *option;
     char *type = NULL;
     size_t at;
 
     json_array_foreach(options, at, option)
         if (!type && tr_same(json_string_value(json_object_get(option, "name")), "buildtype"))
             type = tr_copy(json_string_value(json_object_get(option, "value")));
-    json_decref(options);
     return type;
 }
 
 void tr_build_switches(const struct site *site, struct strings *arguments)
 {
-    json_t *options = meson_options(site), *option;
+    json_auto_t *options = meson_options(site);
+    json_t *option;
     size_t at;
 
     json_array_foreach(options, at, option) {
@@ -113,21 +108,17 @@ void tr_build_switches(const struct site *site, struct strings *arguments)
             (json_is_false(value) || tr_same(json_string_value(value), "disabled")))
             tr_strings_addf(arguments, "-D%s=%s", name, json_is_false(value) ? "true" : "enabled");
     }
-    json_decref(options);
     tr_cmake_switches(site->output, arguments);
 }
 
 static char *cmake_build_type(const struct site *site, const struct recipe *recipe)
 {
-    struct preset preset =
+    TR_AUTO(preset) preset =
         recipe->preset ? tr_preset_read(site->project, recipe->preset) : (struct preset){0};
-    char *type =
-        tr_cmake_build_type(site->output, preset.configuration,
-                            user_sets(recipe, "CMAKE_DEFAULT_BUILD_TYPE") ||
-                                (recipe->preset && !user_sets(recipe, "CMAKE_BUILD_TYPE")));
 
-    tr_preset_free(&preset);
-    return type;
+    return tr_cmake_build_type(site->output, preset.configuration,
+                               user_sets(recipe, "CMAKE_DEFAULT_BUILD_TYPE") ||
+                                   (recipe->preset && !user_sets(recipe, "CMAKE_BUILD_TYPE")));
 }
 
 char *tr_build_type(const struct site *site, const struct recipe *recipe)
@@ -148,10 +139,9 @@ static void add_cmake_words(const struct site *site, const struct recipe *recipe
     tr_strings_addf(words, "%s/" TR_CMAKE_SETTINGS, site->folder);
     tr_strings_add(words, "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON");
     if (recipe->preset) {
-        struct preset preset = tr_preset_read(site->project, recipe->preset);
+        TR_AUTO(preset) preset = tr_preset_read(site->project, recipe->preset);
 
         tr_strings_addf(words, "--preset=%s", preset.configure);
-        tr_preset_free(&preset);
     } else {
         tr_strings_add(words, "-DCMAKE_BUILD_TYPE=Release");
     }
@@ -172,7 +162,7 @@ static void add_configuring(const struct site *site, const struct recipe *recipe
 static void add_cmake_build(const struct site *site, const struct recipe *recipe,
                             const struct strings *goals, struct strings *words)
 {
-    char *type = cmake_build_type(site, recipe);
+    TR_AUTOFREE char *type = cmake_build_type(site, recipe);
 
     tr_strings_add_all(words, TR_WORDS("cmake", "--build", site->output, "--parallel"));
     tr_strings_addf(words, "%zu", tr_child_slots());
@@ -182,14 +172,13 @@ static void add_cmake_build(const struct site *site, const struct recipe *recipe
         tr_strings_add(words, "--target");
         tr_strings_add_all(words, TR_WORDS_OF(*goals));
     }
-    free(type);
 }
 
 /* A side that has none of the targets has nothing to build. */
 static void add_compiling(const struct site *site, const struct recipe *recipe,
                           struct strings *words)
 {
-    struct strings goals = {0};
+    TR_AUTO(strings) goals = {0};
 
     if (site->system != SYSTEM_COMMAND)
         tr_find_goals(site, recipe, &goals);
@@ -201,19 +190,17 @@ static void add_compiling(const struct site *site, const struct recipe *recipe,
     } else {
         add_cmake_build(site, recipe, &goals, words);
     }
-    tr_strings_free(&goals);
 }
 
 static void start_step(struct building *building, enum build_state state)
 {
     const struct site *site = building->site;
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     (state == BUILD_CONFIGURING ? add_configuring : add_compiling)(site, building->recipe, &words);
     building->state = state;
     building->child = tr_child_start(&(struct command){TR_WORDS_OF(words), site->project,
                                                        TR_WORDS_OF(building->settings), site->log});
-    tr_strings_free(&words);
 }
 
 bool tr_build_start(struct building *building, const struct compilers *compilers,

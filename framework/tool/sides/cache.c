@@ -19,12 +19,13 @@ static const char tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n";
 static char *open_top(const char *chosen, struct error *error)
 {
     const char *standard = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    char *top = chosen                           ? tr_copy(chosen)
-                : standard && standard[0] == '/' ? tr_path(standard, "tare")
-                : home && home[0]                ? tr_path(home, ".cache/tare")
-                                                 : NULL;
-    char *folder = top ? tr_path(top, "diff") : NULL;
-    char *marker = folder ? tr_path(folder, "CACHEDIR.TAG") : NULL, *cache = NULL;
+    TR_AUTOFREE char *top = chosen                           ? tr_copy(chosen)
+                            : standard && standard[0] == '/' ? tr_path(standard, "tare")
+                            : home && home[0]                ? tr_path(home, ".cache/tare")
+                                                             : NULL;
+    TR_AUTOFREE char *folder = top ? tr_path(top, "diff") : NULL;
+    TR_AUTOFREE char *marker = folder ? tr_path(folder, "CACHEDIR.TAG") : NULL;
+    char *cache = NULL;
 
     /* It holds copies of sources. A chosen folder may have other uses, and is left as it is. */
     if (!folder)
@@ -40,73 +41,64 @@ static char *open_top(const char *chosen, struct error *error)
     }
     if (!cache)
         tr_error_set(error, "%s\n  choose a folder for builds with --cache DIR", error->text);
-    free(marker);
-    free(folder);
-    free(top);
     return cache;
 }
 
 /* Returns the descriptor; or -1, with EWOULDBLOCK if another command has the folder. */
 static int try_lock(const char *folder, int flags)
 {
-    char *path = tr_path(folder, "lock");
+    TR_AUTOFREE char *path = tr_path(folder, "lock");
     int lock = open(path, O_RDWR | O_CLOEXEC | flags, 0666);
     bool held = lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0;
     int cause = errno;
 
     if (lock >= 0 && !held)
         close(lock);
-    free(path);
     errno = cause;
     return held ? lock : -1;
 }
 
 static void empty(const char *folder, const char *const *kept)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
 
     tr_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(folder, names.items[i]);
+        TR_AUTOFREE char *path = tr_path(folder, names.items[i]);
 
         if (!tr_same(names.items[i], "lock") && !tr_is_among(names.items[i], kept))
             tr_remove_tree(path);
-        free(path);
     }
-    tr_strings_free(&names);
 }
 
 /* Removes what the commands that have ended, or were killed, left behind. */
 static void sweep(const char *top)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
 
     tr_list_folder(top, &names);
     for (size_t i = 0; i < names.count; i++) {
-        char *folder = tr_path(top, names.items[i]);
+        TR_AUTOFREE char *folder = tr_path(top, names.items[i]);
         int lock = try_lock(folder, 0);
 
         if (lock >= 0) {
             empty(folder, NULL);
             close(lock);
         }
-        free(folder);
     }
-    tr_strings_free(&names);
 }
 
 bool tr_cache_open(struct build_cache *cache, const char *chosen, struct error *error)
 {
     cache->top = open_top(chosen, error);
     for (size_t number = 0; cache->top && !cache->work; number++) {
-        char *work = tr_format("%s/%zu", cache->top, number);
+        TR_AUTOFREE char *work = tr_format("%s/%zu", cache->top, number);
         bool ok = tr_make_folder(work, error) &&
                   ((cache->lock = try_lock(work, O_CREAT)) >= 0 || errno == EWOULDBLOCK ||
                    TR_FAIL(error, "can't lock %s: %s\n  choose another folder with --cache DIR",
                            work, strerror(errno)));
 
         cache->work = ok && cache->lock >= 0 ? tr_copy(work) : NULL;
-        free(work);
         if (!ok)
             return false;
     }

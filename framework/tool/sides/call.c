@@ -132,7 +132,8 @@ char *tr_code_flags(const struct strings *options, bool optimises)
 
 static void add_argument(const char *word, size_t depth, struct strings *words)
 {
-    struct text file = {0}, inner = {0};
+    TR_AUTO(text) file = {0};
+    struct text inner = {0};
     struct error ignored;
     char quote = 0;
 
@@ -152,7 +153,6 @@ static void add_argument(const char *word, size_t depth, struct strings *words)
             tr_text_free(&inner);
         }
     }
-    tr_text_free(&file);
 }
 
 void tr_add_argument(const char *word, struct strings *words)
@@ -162,16 +162,15 @@ void tr_add_argument(const char *word, struct strings *words)
 
 static void add_file(const char *folder, const char *word, struct strings *paths)
 {
-    char *path = tr_path(folder, word);
+    TR_AUTOFREE char *path = tr_path(folder, word);
 
     if (!tr_below("/dev", path) && tr_is_regular(path))
         tr_strings_add(paths, path);
-    free(path);
 }
 
 void tr_rule_files(const char *rule, const char *folder, struct strings *paths)
 {
-    struct text word = {0};
+    TR_AUTO(text) word = {0};
 
     for (const char *at = rule; *at; at++) {
         bool escape =
@@ -185,18 +184,17 @@ void tr_rule_files(const char *rule, const char *folder, struct strings *paths)
             tr_text_free(&word);
         }
     }
-    tr_text_free(&word);
 }
 
 struct calls tr_calls_read(const char *folder)
 {
-    char *records = tr_path(folder, "calls");
-    struct strings names = {0};
+    TR_AUTOFREE char *records = tr_path(folder, "calls");
+    TR_AUTO(strings) names = {0};
     struct calls calls = {0};
 
     tr_list_folder(records, &names);
     for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(records, names.items[i]);
+        TR_AUTOFREE char *path = tr_path(records, names.items[i]);
         struct strings record = {0};
 
         tr_read_words(path, &record);
@@ -204,10 +202,7 @@ struct calls tr_calls_read(const char *folder)
             *TR_PUSH(calls.items, calls.count) = record;
         else
             tr_strings_free(&record);
-        free(path);
     }
-    tr_strings_free(&names);
-    free(records);
     return calls;
 }
 

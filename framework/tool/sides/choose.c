@@ -10,12 +10,12 @@
 static enum fault no_program(const struct recipe *recipe, const struct built_side *side,
                              const char *bench, struct error *error)
 {
-    struct strings all = {0};
+    TR_AUTO(strings) all = {0};
 
     tr_find_benchmarks(&side->copy->site, NULL, &all);
 
-    char *names = tr_strings_join(&all, ", ");
-    struct strings switches = {0};
+    TR_AUTOFREE char *names = tr_strings_join(&all, ", ");
+    TR_AUTO(strings) switches = {0};
 
     tr_build_switches(&side->copy->site, &switches);
     if (bench)
@@ -35,49 +35,43 @@ static enum fault no_program(const struct recipe *recipe, const struct built_sid
     if (!bench && !switches.count && !recipe->command)
         tr_error_set(error, "%s\n  if an option turns benchmarks on, pass it with --configure",
                      error->text);
-    tr_strings_free(&switches);
     if (side->is_commit && !side->copy->snapshot.mentions_suite)
         tr_error_set(error,
                      "%s\n  if it is older than the benchmarks, give it today's with --suite PATH",
                      error->text);
-    free(names);
-    tr_strings_free(&all);
     return WORK_FAULT;
 }
 
 static enum fault too_many(const struct built_side *side, const char *bench,
                            const struct strings *found, struct error *error)
 {
-    char *choices = tr_strings_join(found, "\n    --bench ");
+    TR_AUTOFREE char *choices = tr_strings_join(found, "\n    --bench ");
 
     tr_error_set(error, "%s has %zu executables named '%s'\n  give the path:\n    --bench %s",
                  side->label, found->count, tr_base_name(bench), choices);
-    free(choices);
     return USAGE_FAULT;
 }
 
 static bool is_chosen(const struct built_side *side, const char *path)
 {
-    char *whole = tr_path(side->copy->site.output, path);
+    TR_AUTOFREE char *whole = tr_path(side->copy->site.output, path);
     bool chosen = false;
 
     for (size_t i = 0; !chosen && i < side->program_count; i++) {
         if (!side->programs[i].path)
             continue;
 
-        char *other = tr_path(side->copy->site.output, side->programs[i].path);
+        TR_AUTOFREE char *other = tr_path(side->copy->site.output, side->programs[i].path);
 
         chosen = tr_same_file(whole, other) && tr_same(tr_base_name(whole), tr_base_name(other));
-        free(other);
     }
-    free(whole);
     return chosen;
 }
 
 static enum fault choose(const struct recipe *recipe, struct built_side *side, const char *bench,
                          struct error *error)
 {
-    struct strings found = {0};
+    TR_AUTO(strings) found = {0};
     enum fault fault = NO_FAULT;
 
     tr_find_benchmarks(&side->copy->site, bench, &found);
@@ -88,7 +82,6 @@ static enum fault choose(const struct recipe *recipe, struct built_side *side, c
     for (size_t i = 0; !fault && i < found.count; i++)
         if (!is_chosen(side, found.items[i]))
             TR_PUSH(side->programs, side->program_count)->path = tr_copy(found.items[i]);
-    tr_strings_free(&found);
     return fault;
 }
 
@@ -117,11 +110,11 @@ static void give_names(struct built_side *new_side, struct built_side *old_side)
  * is to say of them, for the caller to free; or NULL. */
 static char *real_library_words(const struct built_side *side)
 {
-    struct strings found = {0};
+    TR_AUTO(strings) found = {0};
 
     tr_find_google_benchmarks(&side->copy->site, &found);
 
-    char *names = tr_name_some(&found);
+    TR_AUTOFREE char *names = tr_name_some(&found);
     char *words = tr_format(
         "can't be measured, as linked with the real Google Benchmark: %s\n  %s", names,
         tr_same(getenv(TR_GBENCH_VARIABLE), "0")
@@ -131,8 +124,6 @@ static char *real_library_words(const struct built_side *side)
 
     if (!found.count)
         tr_replace(&words, NULL);
-    free(names);
-    tr_strings_free(&found);
     return words;
 }
 
@@ -144,19 +135,18 @@ enum fault tr_choose_new(const struct recipe *recipe, struct built_side *side, s
     for (size_t i = 0; !fault && i < recipe->benches.count; i++)
         fault = choose(recipe, side, recipe->benches.items[i], error);
     for (size_t i = 0; recipe->benches.count && i < side->program_count; i++) {
-        char *path = tr_path(side->copy->site.output, side->programs[i].path);
+        TR_AUTOFREE char *path = tr_path(side->copy->site.output, side->programs[i].path);
 
         names_real = names_real || tr_is_google_benchmark(path);
-        free(path);
     }
 
-    char *words = !recipe->benches.count || names_real ? real_library_words(side) : NULL;
+    TR_AUTOFREE char *words =
+        !recipe->benches.count || names_real ? real_library_words(side) : NULL;
 
     if (words && (fault || names_real || !tr_same(getenv(TR_GBENCH_VARIABLE), "0")))
         fault = TR_FAULT(WORK_FAULT, error, "%s: %s", side->label, words);
     else if (words)
         side->tell("%s", words);
-    free(words);
     give_names(side, side);
     return fault;
 }
@@ -164,24 +154,21 @@ enum fault tr_choose_new(const struct recipe *recipe, struct built_side *side, s
 static enum fault match_named(const struct built_side *side, const struct built_side *new_side,
                               const char *path, char **matched, struct error *error)
 {
-    struct strings all = {0}, found = {0};
+    TR_AUTO(strings) all = {0}, found = {0};
     enum fault fault = NO_FAULT;
 
     tr_find_benchmarks(&side->copy->site, path, &all);
     /* A namesake that the new side still has is another program, and not this one moved. */
     for (size_t i = 0; i < all.count; i++) {
-        char *twin = tr_path(new_side->copy->site.output, all.items[i]);
+        TR_AUTOFREE char *twin = tr_path(new_side->copy->site.output, all.items[i]);
 
         if (tr_same(all.items[i], path) || !tr_is_benchmark(twin))
             tr_strings_add(&found, all.items[i]);
-        free(twin);
     }
     if (found.count > 1)
         fault = too_many(side, path, &found, error);
     else if (found.count)
         *matched = tr_copy(found.items[0]);
-    tr_strings_free(&found);
-    tr_strings_free(&all);
     return fault;
 }
 
@@ -220,7 +207,7 @@ static void match_kin(struct built_side *side, const struct built_side *new_side
 /* Those that only the old side has come last, so that their cases show as removed. */
 static void match_all(struct built_side *side, struct built_side *new_side)
 {
-    struct strings all = {0};
+    TR_AUTO(strings) all = {0};
 
     tr_find_benchmarks(&side->copy->site, NULL, &all);
     for (enum kinship kinship = SAME_PATH; kinship <= ONLY_ONE_LEFT; kinship++)
@@ -233,7 +220,6 @@ static void match_all(struct built_side *side, struct built_side *new_side)
         TR_PUSH(side->programs, side->program_count)->path = tr_copy(all.items[i]);
         TR_PUSH(new_side->programs, new_side->program_count)->path = NULL;
     }
-    tr_strings_free(&all);
 }
 
 enum fault tr_choose_old(const struct recipe *recipe, struct built_side *side, bool built,

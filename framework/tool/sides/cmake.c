@@ -53,22 +53,18 @@ static const char stand_ins_script[] =
 
 static bool write_in(const char *folder, const char *name, const char *text, struct error *error)
 {
-    char *path = tr_path(folder, name);
-    bool ok = tr_write_file(path, text, 0644, error);
+    TR_AUTOFREE char *path = tr_path(folder, name);
 
-    free(path);
-    return ok;
+    return tr_write_file(path, text, 0644, error);
 }
 
 bool tr_cmake_prepare(const char *site, const char *folder, struct error *error)
 {
-    char *queries = tr_path(folder, ".cmake/api/v1/query");
-    bool ok = tr_make_folder(queries, error) && write_in(queries, "codemodel-v2", "", error) &&
-              write_in(site, TR_CMAKE_SETTINGS, settings_script, error) &&
-              write_in(site, "stand_ins.cmake", stand_ins_script, error);
+    TR_AUTOFREE char *queries = tr_path(folder, ".cmake/api/v1/query");
 
-    free(queries);
-    return ok;
+    return tr_make_folder(queries, error) && write_in(queries, "codemodel-v2", "", error) &&
+           write_in(site, TR_CMAKE_SETTINGS, settings_script, error) &&
+           write_in(site, "stand_ins.cmake", stand_ins_script, error);
 }
 
 /* Each entry is NAME:TYPE=VALUE. */
@@ -93,22 +89,20 @@ static const char *among(const struct strings *types, const char *wanted)
 
 static struct strings read_cache(const char *folder)
 {
-    char *path = tr_path(folder, "CMakeCache.txt");
-    struct text text = {0};
+    TR_AUTOFREE char *path = tr_path(folder, "CMakeCache.txt");
+    TR_AUTO(text) text = {0};
     struct strings entries = {0};
     struct error ignored;
 
     if (tr_read_bytes(path, CACHE_LIMIT, &text, &ignored))
         tr_strings_split(&entries, text.data, "\n");
-    tr_text_free(&text);
-    free(path);
     return entries;
 }
 
 /* Those that start with BENCHMARK_ are Google Benchmark's own. */
 void tr_cmake_switches(const char *folder, struct strings *arguments)
 {
-    struct strings entries = read_cache(folder);
+    TR_AUTO(strings) entries = read_cache(folder);
 
     for (size_t i = 0; i < entries.count; i++) {
         char *value = entries.items[i], *name = strsep(&value, ":");
@@ -118,12 +112,11 @@ void tr_cmake_switches(const char *folder, struct strings *arguments)
             !tr_is_among(value + strlen("BOOL="), TR_WORDS("ON", "On", "on", "TRUE", "YES", "1")))
             tr_strings_addf(arguments, "-D%s=ON", name);
     }
-    tr_strings_free(&entries);
 }
 
 char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_default)
 {
-    struct strings entries = read_cache(folder), types = {0};
+    TR_AUTO(strings) entries = read_cache(folder), types = {0};
     const char *generator = value_of(&entries, "CMAKE_GENERATOR");
     const char *type = value_of(&entries, "CMAKE_BUILD_TYPE");
 
@@ -135,23 +128,18 @@ char *tr_cmake_build_type(const char *folder, const char *chosen, bool by_defaul
         type = by_default && usual ? usual : among(&types, *type ? type : "Release");
         type = chosen ? chosen : type ? type : usual ? usual : types.items[0];
     }
-
-    char *found = *type ? tr_copy(type) : NULL;
-
-    tr_strings_free(&types);
-    tr_strings_free(&entries);
-    return found;
+    return *type ? tr_copy(type) : NULL;
 }
 
 void tr_cmake_targets(const char *folder, struct strings *names, struct strings *files)
 {
-    char *place = tr_path(folder, ".cmake/api/v1/reply");
-    struct strings replies = {0};
+    TR_AUTOFREE char *place = tr_path(folder, ".cmake/api/v1/reply");
+    TR_AUTO(strings) replies = {0};
 
     tr_list_folder(place, &replies);
     for (size_t i = 0; i < replies.count; i++) {
-        char *path = tr_path(place, replies.items[i]);
-        json_t *reply =
+        TR_AUTOFREE char *path = tr_path(place, replies.items[i]);
+        json_auto_t *reply =
             tr_starts_with(replies.items[i], "target-") ? json_load_file(path, 0, NULL) : NULL;
         json_t *artifact = json_array_get(json_object_get(reply, "artifacts"), 0);
         const char *name = json_string_value(json_object_get(reply, "name"));
@@ -161,9 +149,5 @@ void tr_cmake_targets(const char *folder, struct strings *names, struct strings 
             tr_strings_add(names, name);
             tr_strings_add(files, file ? file : "");
         }
-        json_decref(reply);
-        free(path);
     }
-    tr_strings_free(&replies);
-    free(place);
 }

@@ -30,8 +30,8 @@ static bool open_harness(const struct builder *builder, struct built_side *side,
 
 static void explain_failure(const struct built_side *side, const char *command)
 {
-    struct strings words = {0};
-    char *cause = NULL;
+    TR_AUTO(strings) words = {0};
+    TR_AUTOFREE char *cause = NULL;
 
     tr_strings_split(&words, command, " <>|;&='\"");
     for (size_t i = 0; !cause && i < words.count; i++)
@@ -39,8 +39,6 @@ static void explain_failure(const struct built_side *side, const char *command)
             cause = tr_why_missing(side, words.items[i]);
     if (cause)
         side->tell("%s", cause);
-    free(cause);
-    tr_strings_free(&words);
 }
 
 /* A failure comes again when the command is measured, and is reported then. Gives whether all ran.
@@ -70,14 +68,13 @@ static bool try_commands(const struct built_side *side, struct run_options *opti
 
 static struct links links_of(const struct built_side *side, const char *path)
 {
-    char *records = tr_path(side->copy->site.folder, "links");
+    TR_AUTOFREE char *records = tr_path(side->copy->site.folder, "links");
     struct links links = {0};
 
     if (path)
         tr_links_read(records, path, &links);
     else
         tr_links_read_all(records, &links);
-    free(records);
     return links;
 }
 
@@ -119,23 +116,21 @@ static bool check_own(const struct built_side *side, const struct strings *files
 
     for (size_t i = 0; !stray && i < files->count; i++) {
         bool own = tr_below(side->copy->site.folder, files->items[i]);
-        struct links links = own ? links_of(side, files->items[i]) : (struct links){0};
+        TR_AUTO(links) links = own ? links_of(side, files->items[i]) : (struct links){0};
 
         stray = find_stray(side, &links, files);
         in_tree =
             !own && tr_below(side->repository->root, files->items[i]) ? files->items[i] : in_tree;
         any |= own;
-        tr_links_free(&links);
     }
 
-    struct links all = any ? (struct links){0} : links_of(side, NULL);
+    TR_AUTO(links) all = any ? (struct links){0} : links_of(side, NULL);
 
     stray = stray ? stray : find_stray(side, &all, files);
     if (all.count && !stray)
         stray = in_tree;
     if (all.count && !stray)
         side->tell("no command was seen to run anything that the build of %s linked", side->label);
-    tr_links_free(&all);
     return !stray || TR_FAIL(error,
                              "%s ran %s, and not a file of its own build\n"
                              "  name a program as ./NAME or {build}/NAME; for a library, put "
@@ -159,14 +154,12 @@ static bool is_covered(const struct built_side *side, const struct strings *path
     bool covered = false;
 
     for (size_t i = 0; !covered && i < paths->count; i++) {
-        char *other = own_file(side, paths->items[i]);
-        struct links links =
+        TR_AUTOFREE char *other = own_file(side, paths->items[i]);
+        TR_AUTO(links) links =
             other && !tr_same(other, file) ? links_of(side, other) : (struct links){0};
 
         for (size_t at = 0; at + 1 < links.count; at++)
             covered |= tr_same_file(links.items[at].output, file);
-        tr_links_free(&links);
-        free(other);
     }
     return covered;
 }
@@ -175,18 +168,14 @@ static bool is_covered(const struct built_side *side, const struct strings *path
 static bool needs_layouts(const struct built_side *side, const struct strings *paths,
                           const char *path, const char *other)
 {
-    char *file = own_file(side, path);
+    TR_AUTOFREE char *file = own_file(side, path);
     const char *source = tr_below("tree", path);
-    struct links links = file ? links_of(side, file) : (struct links){0};
-    bool needed = links.count
-                      ? !is_covered(side, paths, file)
-                      : file && other &&
-                            !(source && tr_snapshot_has(&side->copy->snapshot, source)) &&
-                            tr_hash_file(TR_HASH_START, file) != tr_hash_file(TR_HASH_START, other);
+    TR_AUTO(links) links = file ? links_of(side, file) : (struct links){0};
 
-    tr_links_free(&links);
-    free(file);
-    return needed;
+    return links.count
+               ? !is_covered(side, paths, file)
+               : file && other && !(source && tr_snapshot_has(&side->copy->snapshot, source)) &&
+                     tr_hash_file(TR_HASH_START, file) != tr_hash_file(TR_HASH_START, other);
 }
 
 static void add_programs(struct built_side *const *sides, const struct strings *paths)
@@ -224,9 +213,10 @@ static bool check_opened(struct built_side *const *sides, const struct strings *
     bool ok = true;
 
     for (size_t i = 0; ok && i < opened[0].count; i++) {
-        char *path = source_of(tr_below(sides[0]->repository->root, opened[0].items[i]));
-        char *before = tr_format("%s/tree/%s", sides[0]->copy->site.folder, path);
-        char *after = tr_format("%s/tree/%s", sides[1]->copy->site.folder, path);
+        TR_AUTOFREE char *path =
+            source_of(tr_below(sides[0]->repository->root, opened[0].items[i]));
+        TR_AUTOFREE char *before = tr_format("%s/tree/%s", sides[0]->copy->site.folder, path);
+        TR_AUTOFREE char *after = tr_format("%s/tree/%s", sides[1]->copy->site.folder, path);
 
         if (tr_strings_has(&opened[1], opened[0].items[i]) &&
             tr_snapshot_has(&sides[0]->copy->snapshot, path) &&
@@ -237,9 +227,6 @@ static bool check_opened(struct built_side *const *sides, const struct strings *
                 "both sides opened the working tree's %s, and not their own, which differ\n"
                 "  reach it by a relative path; or if both are to have yours, add --suite %s",
                 path, path);
-        free(after);
-        free(before);
-        free(path);
     }
     return ok;
 }
@@ -248,12 +235,13 @@ bool tr_find_files_run(const struct builder *builder, struct built_side *old_sid
                        struct built_side *new_side, const char *folder, struct error *error)
 {
     struct built_side *sides[] = {old_side, new_side};
-    struct strings paths = {0}, opened[2] = {{0}};
+    TR_AUTO(strings) paths = {0};
+    struct strings opened[2] = {{0}};
     bool ok = true;
 
     for (size_t i = 2; ok && i-- > 0 && sides[i]->copy;) {
         struct notice notice = tr_notice_open(true);
-        struct strings files = {0};
+        TR_AUTO(strings) files = {0};
 
         tr_notice_folder(&notice, sides[i]->repository->root, true);
         ok = open_harness(builder, sides[i], folder, error) &&
@@ -262,13 +250,11 @@ bool tr_find_files_run(const struct builder *builder, struct built_side *old_sid
         for (size_t at = 0; at < files.count; at++)
             tr_strings_add_once(&paths, tr_below(sides[i]->copy->site.folder, files.items[at]));
         tr_notice_close(&notice, &opened[i]);
-        tr_strings_free(&files);
     }
     ok = ok && (!old_side->copy || !new_side->copy || check_opened(sides, opened, error));
     add_programs(sides, &paths);
     tr_strings_free(&opened[0]);
     tr_strings_free(&opened[1]);
-    tr_strings_free(&paths);
     return ok;
 }
 
@@ -278,12 +264,11 @@ static void list_layout(const struct built_side *side, size_t layout, struct str
         const struct relinks *relinks = side->programs[i].relinks;
 
         for (size_t at = 0; relinks && at < relinks->links.count; at++) {
-            char *source = tr_relink_output(relinks, at, layout);
+            TR_AUTOFREE char *source = tr_relink_output(relinks, at, layout);
 
             tr_strings_add(list, at + 1 < relinks->links.count ? relinks->links.items[at].output
                                                                : side->programs[i].built);
             tr_strings_add(list, source);
-            free(source);
         }
     }
 }
@@ -291,14 +276,13 @@ static void list_layout(const struct built_side *side, size_t layout, struct str
 static bool link_layout(void *given, size_t layout, struct error *error)
 {
     struct built_side *side = given;
-    struct strings list = {0};
+    TR_AUTO(strings) list = {0};
     bool ok = true;
 
     for (size_t i = side->benchmark_count; ok && i < side->program_count; i++)
         ok = !side->programs[i].layouts || tr_layout_link(side->programs[i].layouts, layout, error);
     list_layout(side, layout, &list);
     ok = ok && tr_write_words(side->commands.lists.items[layout], &list, error);
-    tr_strings_free(&list);
     return ok;
 }
 
@@ -306,7 +290,7 @@ bool tr_commands_ready(struct built_side *side, const char *folder, size_t layou
                        struct error *error)
 {
     struct built_commands *commands = &side->commands;
-    struct strings list = {0};
+    TR_AUTO(strings) list = {0};
     bool ok = tr_make_folder(folder, error);
 
     if (layouts == 1 || side->benchmark_count == side->program_count)
@@ -318,15 +302,13 @@ bool tr_commands_ready(struct built_side *side, const char *folder, size_t layou
         commands->seconds += side->programs[i].layouts ? side->programs[i].layouts->seconds : 0;
     list_layout(side, 0, &list);
     for (size_t i = 0; ok && i < list.count; i += 2) {
-        char *kept = tr_format("%s/kept-%zu", folder, i);
+        TR_AUTOFREE char *kept = tr_format("%s/kept-%zu", folder, i);
 
         ok = link(list.items[i], kept) == 0 ||
              TR_FAIL(error, "can't make a hard link to %s: %s\n  --layouts 1 needs none",
                      list.items[i], strerror(errno));
         tr_strings_add_all(&commands->as_built, ok ? TR_WORDS(list.items[i], kept) : NULL);
-        free(kept);
     }
-    tr_strings_free(&list);
     commands->as_built_list = tr_path(folder, "as-built");
     return ok && tr_write_words(commands->as_built_list, &commands->as_built, error);
 }

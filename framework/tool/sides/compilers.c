@@ -37,9 +37,9 @@ static const char ccache_script[] = "#!/bin/sh\n"
 static void add(struct compilers *compilers, const char *name, const char *program,
                 const char *command)
 {
-    char *asking = tr_format("%s --version", command), *path = tr_find_program(program);
+    TR_AUTOFREE char *asking = tr_format("%s --version", command), *path = tr_find_program(program);
     double written = path ? tr_stamp(path).written : 0;
-    struct text version = {0};
+    TR_AUTO(text) version = {0};
 
     tr_child_run(&(struct command){.words = TR_WORDS("sh", "-c", asking)}, &version);
     /* clang would warn of the added flags when it only assembles, and -Werror make that fatal. */
@@ -47,9 +47,6 @@ static void add(struct compilers *compilers, const char *name, const char *progr
         tr_copy(name),
         tr_format("%s%s", command, strstr(version.data, "clang") ? " -Qunused-arguments" : ""),
         tr_hash(tr_hash_text(TR_HASH_START, version.data), &written, sizeof written)};
-    tr_text_free(&version);
-    free(path);
-    free(asking);
 }
 
 static const char *const usual_names[] = {"cc", "c++", "gcc", "g++", "clang", "clang++", NULL};
@@ -57,13 +54,12 @@ static const char *const usual_names[] = {"cc", "c++", "gcc", "g++", "clang", "c
 /* Such as gcc-12 or x86_64-linux-gnu-g++, and not ccache. */
 static bool is_compiler_name(const char *name)
 {
-    struct strings pieces = {0};
+    TR_AUTO(strings) pieces = {0};
     bool found = false;
 
     tr_strings_split(&pieces, name, "-");
     for (size_t i = 0; i < pieces.count; i++)
         found = found || tr_is_among(pieces.items[i], usual_names);
-    tr_strings_free(&pieces);
     return found;
 }
 
@@ -72,16 +68,14 @@ static void add_companions(struct compilers *compilers, const char *compiler)
 {
     static const char *const patterns[] = {"*gcc-ar*", "*gcc-ranlib*", "*llvm-ar*", "*llvm-ranlib*",
                                            "*clang-scan-deps*"};
-    char *folder = tr_parent(compiler);
-    struct strings names = {0};
+    TR_AUTOFREE char *folder = tr_parent(compiler);
+    TR_AUTO(strings) names = {0};
 
     tr_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++)
         for (size_t p = 0; p < TR_COUNT(patterns); p++)
             if (fnmatch(patterns[p], names.items[i], 0) == 0)
                 tr_strings_addf(&compilers->companions, "%s/%s", folder, names.items[i]);
-    tr_strings_free(&names);
-    free(folder);
 }
 
 /* Build systems read a cross prefix and a version from a compiler's name, so the stand-in takes
@@ -95,8 +89,9 @@ static void add_chosen(struct compilers *compilers, const char *variable, const 
         return;
 
     const char *flags = value + strcspn(value, " \t");
-    char *first = tr_copy_bytes(value, (size_t)(flags - value)), *path = tr_find_program(first);
-    char *real = path ? realpath(path, NULL) : NULL;
+    TR_AUTOFREE char *first = tr_copy_bytes(value, (size_t)(flags - value));
+    TR_AUTOFREE char *path = tr_find_program(first);
+    TR_AUTOFREE char *real = path ? realpath(path, NULL) : NULL;
 
     if (real && is_compiler_name(tr_base_name(first))) {
         add(compilers, tr_base_name(first), first, first);
@@ -107,21 +102,17 @@ static void add_chosen(struct compilers *compilers, const char *variable, const 
         add(compilers, other_name, first, value);
         tr_strings_addf(&compilers->settings, "%s=%s", variable, other_name);
     }
-    free(real);
-    free(path);
-    free(first);
 }
 
 void tr_compilers_find(struct compilers *compilers)
 {
     for (const char *const *name = usual_names; *name; name++) {
-        char *path = tr_find_program(*name);
+        TR_AUTOFREE char *path = tr_find_program(*name);
 
         if (path)
             add(compilers, *name, *name, *name);
         if (path && tr_is_among(*name, TR_WORDS("cc", "c++")))
             tr_strings_add(&compilers->settings, tr_same(*name, "cc") ? "CC=cc" : "CXX=c++");
-        free(path);
     }
     /* Later stand-ins and settings win, so the user's own choice of compiler does. */
     add_chosen(compilers, "CC", "tare_cc");
@@ -148,11 +139,9 @@ static const char *search_path(void)
 static bool write_script(const char *folder, const char *kind, const char *name, char *text,
                          struct error *error)
 {
-    char *path = tr_format("%s/%s/%s", folder, kind, name), *parent = tr_parent(path);
+    TR_AUTOFREE char *path = tr_format("%s/%s/%s", folder, kind, name), *parent = tr_parent(path);
     bool ok = tr_make_folder(parent, error) && tr_write_file(path, text, 0755, error);
 
-    free(parent);
-    free(path);
     free(text);
     return ok;
 }
@@ -160,83 +149,65 @@ static bool write_script(const char *folder, const char *kind, const char *name,
 /* Writes the script that has tare do the work of `name`, with the user's own PATH. */
 static bool write_call(const struct installation *to, const char *name, struct error *error)
 {
-    struct strings tare = {0}, arguments = {0};
+    TR_AUTO(strings) tare = {0}, arguments = {0};
     bool ok = tr_own_command(&tare, &arguments, error);
 
     if (ok) {
-        char *search = tr_shell_words(TR_WORDS(search_path()));
-        char *call =
+        TR_AUTOFREE char *search = tr_shell_words(TR_WORDS(search_path()));
+        TR_AUTOFREE char *call =
             tr_shell_words(TR_WORDS(tare.items[0], TR_STAND_IN_FLAG, to->folder, name, to->cases));
 
         ok = write_script(to->folder, "bin", name,
                           tr_format("#!/bin/sh\nexport PATH=%s\nexec %s \"$@\"\n", search, call),
                           error);
-        free(call);
-        free(search);
     }
-    tr_strings_free(&arguments);
-    tr_strings_free(&tare);
     return ok;
 }
 
 static bool write_stand_in(const struct compiler *compiler, const struct installation *to,
                            struct error *error)
 {
-    char *search = tr_shell_words(TR_WORDS(search_path()));
-    bool ok =
-        write_call(to, compiler->name, error) &&
-        write_script(to->folder, "real", compiler->name,
-                     tr_format(real_script, compiler->digest, search, compiler->command), error);
+    TR_AUTOFREE char *search = tr_shell_words(TR_WORDS(search_path()));
 
-    free(search);
-    return ok;
+    return write_call(to, compiler->name, error) &&
+           write_script(to->folder, "real", compiler->name,
+                        tr_format(real_script, compiler->digest, search, compiler->command), error);
 }
 
 static bool write_ccache(const struct installation *to, struct error *error)
 {
-    char *found = to->objects ? tr_find_program("ccache") : NULL;
-    char *ccache = tr_shell_words(TR_WORDS(found)),
-         *objects = tr_shell_words(TR_WORDS(to->objects));
-    bool ok = !found || write_script(to->folder, ".", "ccache",
-                                     tr_format(ccache_script, objects, ccache), error);
+    TR_AUTOFREE char *found = to->objects ? tr_find_program("ccache") : NULL;
+    TR_AUTOFREE char *ccache = tr_shell_words(TR_WORDS(found));
+    TR_AUTOFREE char *objects = tr_shell_words(TR_WORDS(to->objects));
 
-    free(objects);
-    free(ccache);
-    free(found);
-    return ok;
+    return !found || write_script(to->folder, ".", "ccache",
+                                  tr_format(ccache_script, objects, ccache), error);
 }
 
 /* The first of a name wins. */
 static bool link_companion(const char *companion, const char *folder, struct error *error)
 {
-    char *path = tr_format("%s/bin/%s", folder, tr_base_name(companion));
-    bool ok = symlink(companion, path) == 0 || errno == EEXIST ||
-              TR_FAIL(error, "can't make the link %s: %s", path, strerror(errno));
+    TR_AUTOFREE char *path = tr_format("%s/bin/%s", folder, tr_base_name(companion));
 
-    free(path);
-    return ok;
+    return symlink(companion, path) == 0 || errno == EEXIST ||
+           TR_FAIL(error, "can't make the link %s: %s", path, strerror(errno));
 }
 
 /* The stand-in keeps the compiler's name, in a folder of its own that is not on PATH. */
 char *tr_compilers_adopt(const struct installation *installation, const char *path,
                          const char *words, struct error *error)
 {
-    char *quoted = tr_shell_words(TR_WORDS(path)), *command = tr_format("%s %s", quoted, words);
-    char *name = tr_format("%016" PRIx64 "/%s", tr_hash_text(TR_HASH_START, command),
-                           is_compiler_name(tr_base_name(path)) ? tr_base_name(path) : "tare_cc");
-    struct compilers one = {0};
+    TR_AUTOFREE char *quoted = tr_shell_words(TR_WORDS(path));
+    TR_AUTOFREE char *command = tr_format("%s %s", quoted, words);
+    TR_AUTOFREE char *name =
+        tr_format("%016" PRIx64 "/%s", tr_hash_text(TR_HASH_START, command),
+                  is_compiler_name(tr_base_name(path)) ? tr_base_name(path) : "tare_cc");
+    TR_AUTO(compilers) one = {0};
 
     add(&one, name, path, command);
-
-    char *stand_in = write_stand_in(one.items, installation, error)
-                         ? tr_format("%s/bin/%s", installation->folder, name)
-                         : NULL;
-
-    tr_compilers_free(&one);
-    free(name);
-    free(command);
-    free(quoted);
-    return stand_in;
+    return write_stand_in(one.items, installation, error)
+               ? tr_format("%s/bin/%s", installation->folder, name)
+               : NULL;
 }
 
 bool tr_compilers_install(const struct compilers *compilers,
@@ -249,10 +220,9 @@ bool tr_compilers_install(const struct compilers *compilers,
     tr_strings_add_all(settings, TR_WORDS_OF(compilers->settings));
     tr_strings_add_all(settings, launchers_off);
     for (const char *const *name = TR_WORDS("links", "calls", "objects"); ok && *name; name++) {
-        char *path = tr_path(installation->folder, *name);
+        TR_AUTOFREE char *path = tr_path(installation->folder, *name);
 
         ok = tr_make_folder(path, error);
-        free(path);
     }
     for (size_t i = 0; ok && i < compilers->count; i++)
         ok = write_stand_in(&compilers->items[i], installation, error);

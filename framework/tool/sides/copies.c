@@ -17,22 +17,21 @@ char *tr_last_path(const struct builder *builder)
 
 void tr_keep_as_last(const struct builder *builder, const struct built_side *side)
 {
-    char *last = tr_last_path(builder), *former = tr_path(builder->cache.scratch, "last");
+    TR_AUTOFREE char *last = tr_last_path(builder);
+    TR_AUTOFREE char *former = tr_path(builder->cache.scratch, "last");
 
     if (side->copy->pristine) {
         rename(last, former);
         rename(side->copy->pristine, last);
     }
-    free(former);
-    free(last);
 }
 
 static bool fill(struct builder *builder, const struct built_side *side, const char *folder,
                  struct error *error)
 {
     struct copy *copy = side->copy;
-    char *taken = tr_format("%s/%zu", builder->cache.scratch, builder->folders++);
-    char *tree = tr_path(folder, "tree"), *last = tr_last_path(builder);
+    TR_AUTOFREE char *taken = tr_format("%s/%zu", builder->cache.scratch, builder->folders++);
+    TR_AUTOFREE char *tree = tr_path(folder, "tree"), *last = tr_last_path(builder);
     bool ok = tr_make_folder(folder, error) &&
               tr_snapshot_take(side->repository, copy->commit, side->is_last ? last : NULL,
                                side->suite, taken, &copy->snapshot, error) &&
@@ -42,9 +41,6 @@ static bool fill(struct builder *builder, const struct built_side *side, const c
 
     if (ok && !side->is_commit && !side->is_last && !builder->rebuild && tr_copy_tree(tree, taken))
         copy->pristine = tr_copy(taken);
-    free(last);
-    free(tree);
-    free(taken);
     return ok;
 }
 
@@ -57,9 +53,9 @@ bool tr_copy_open(struct builder *builder, struct built_side *side, const char *
             return true;
 
     struct copy *copy = side->copy = tr_alloc(1, sizeof *copy);
-    char *folder = tr_exists(builder->cache.work, name)
-                       ? tr_format("%s/%03zx", builder->cache.work, builder->folders)
-                       : tr_path(builder->cache.work, name);
+    TR_AUTOFREE char *folder = tr_exists(builder->cache.work, name)
+                                   ? tr_format("%s/%03zx", builder->cache.work, builder->folders)
+                                   : tr_path(builder->cache.work, name);
 
     *copy = (struct copy){builder->copies, side->is_commit ? tr_copy(side->commit) : NULL,
                           .building = {&copy->site, .recipe = &side->setting->recipe}};
@@ -69,7 +65,6 @@ bool tr_copy_open(struct builder *builder, struct built_side *side, const char *
 
     copy->setting = ok ? side->setting : NULL;
     tr_site_open(&copy->site, &side->setting->recipe, folder, side->repository->prefix);
-    free(folder);
     return ok;
 }
 
@@ -100,15 +95,13 @@ void tr_copy_await(const struct builder *builder, const struct built_side *side)
         if (turn % 32)
             continue;
 
-        char *reached = side->copy->building.state == BUILD_CONFIGURING
-                            ? tr_copy("configuring")
-                            : tr_log_progress(side->copy->site.log);
-        char *status = tr_format("still building %s%s%s", side->label, reached ? ": " : "",
-                                 reached ? reached : "");
+        TR_AUTOFREE char *reached = side->copy->building.state == BUILD_CONFIGURING
+                                        ? tr_copy("configuring")
+                                        : tr_log_progress(side->copy->site.log);
+        TR_AUTOFREE char *status = tr_format("still building %s%s%s", side->label,
+                                             reached ? ": " : "", reached ? reached : "");
 
         builder->waiting(status);
-        free(status);
-        free(reached);
     }
     builder->waiting(NULL);
 }

@@ -9,11 +9,10 @@ bool tr_git_list(struct copying *copying, const char *folder, const char *const 
                  const char *const *words, struct strings *entries)
 {
     struct command command = {words, folder, settings, copying->log};
-    struct text out = {0};
+    TR_AUTO(text) out = {0};
     bool ok = tr_child_run(&command, &out);
 
     tr_split_words(&out, entries);
-    tr_text_free(&out);
     return ok || TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't list the files");
 }
 
@@ -25,13 +24,12 @@ char *tr_git_dir(struct copying *copying, const char *checkout)
         return git_dir;
 
     bool is_foreign;
-    char *why = tr_git_refusal(checkout, &is_foreign);
+    TR_AUTOFREE char *why = tr_git_refusal(checkout, &is_foreign);
 
     if (is_foreign)
         tr_error_set(copying->error, "%s", why);
     else
         tr_error_set(copying->error, "git can't read %s, and says: %s", checkout, why);
-    free(why);
     return NULL;
 }
 
@@ -57,14 +55,13 @@ void tr_note_checkout(struct copying *copying, const struct module *part, const 
     if (!commit)
         checkout.branch = tr_git(part->checkout, TR_WORDS("git", "symbolic-ref", "-q", "HEAD"));
 
-    char *common = tr_git_common_dir(part, git_dir);
+    TR_AUTOFREE char *common = tr_git_common_dir(part, git_dir);
 
     checkout.name = tr_copy(part->name);
     checkout.git_dir = tr_copy(git_dir);
     checkout.fetched = tr_copy(own);
     checkout.objects = tr_path(common, "objects");
     *TR_PUSH(snapshot->checkouts, snapshot->checkout_count) = checkout;
-    free(common);
 }
 
 char *tr_own_objects(struct copying *copying, const struct module *part, struct strings *settings)
@@ -82,14 +79,10 @@ char *tr_own_objects(struct copying *copying, const struct module *part, struct 
 bool tr_borrow_objects(struct copying *copying, const struct module *part, const char *git_dir,
                        const char *own)
 {
-    char *common = tr_git_common_dir(part, git_dir), *objects = tr_path(common, "objects");
-    char *info = tr_path(own, "info"), *alternates = tr_path(info, "alternates");
-    bool ok = tr_make_folder(info, copying->error) &&
-              tr_write_file(alternates, objects, 0644, copying->error);
+    TR_AUTOFREE char *common = tr_git_common_dir(part, git_dir);
+    TR_AUTOFREE char *objects = tr_path(common, "objects");
+    TR_AUTOFREE char *info = tr_path(own, "info"), *alternates = tr_path(info, "alternates");
 
-    free(alternates);
-    free(info);
-    free(objects);
-    free(common);
-    return ok;
+    return tr_make_folder(info, copying->error) &&
+           tr_write_file(alternates, objects, 0644, copying->error);
 }

@@ -23,8 +23,8 @@ static char *stored_submodule(const char *git_dir, const struct module *parent, 
     struct command command = {
         TR_WORDS("git", "config", "-z", "-f", ".gitmodules", "--get-regexp", "\\.path$"),
         parent->target, TR_WORDS(TR_WITHOUT_GIT), NULL};
-    struct text out = {0};
-    struct strings entries = {0};
+    TR_AUTO(text) out = {0};
+    TR_AUTO(strings) entries = {0};
     char *found = NULL;
 
     tr_child_run(&command, &out);
@@ -38,8 +38,6 @@ static char *stored_submodule(const char *git_dir, const struct module *parent, 
             found = tr_format("%s/modules/%s", git_dir, entries.items[i] + strlen("submodule."));
         }
     }
-    tr_strings_free(&entries);
-    tr_text_free(&out);
     return found;
 }
 
@@ -55,9 +53,10 @@ static bool has_commit(const struct module *part, const char *git_dir, const cha
 static bool export_submodule(struct copying *copying, const struct module *parent,
                              const char *git_dir, const char *path, const char *commit)
 {
-    char *checkout = tr_path(parent->checkout, path), *target = tr_path(parent->target, path);
-    char *name = tr_path(parent->name, path);
-    char *present = NULL, *stored = stored_submodule(git_dir, parent, path);
+    TR_AUTOFREE char *checkout = tr_path(parent->checkout, path);
+    TR_AUTOFREE char *target = tr_path(parent->target, path);
+    TR_AUTOFREE char *name = tr_path(parent->name, path);
+    TR_AUTOFREE char *present = NULL, *stored = stored_submodule(git_dir, parent, path);
     struct module part = {checkout, target, name};
     bool ok = true;
 
@@ -74,11 +73,6 @@ static bool export_submodule(struct copying *copying, const struct module *paren
                      name, commit, checkout, commit);
     else
         tr_strings_add(&copying->snapshot->absent, name);
-    free(stored);
-    free(present);
-    free(name);
-    free(target);
-    free(checkout);
     return ok;
 }
 
@@ -98,7 +92,7 @@ static bool export_tree(struct copying *copying, const struct module *part, cons
 {
     struct command checkout = {TR_WORDS(PRIVATE_GIT(git_dir), "read-tree", "--reset", "-u", tree),
                                part->target, settings, copying->log};
-    struct strings entries = {0}, large = {0};
+    TR_AUTO(strings) entries = {0}, large = {0};
     bool ok = (tr_child_run(&checkout, NULL) ||
                TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't check out the commit")) &&
               tr_git_list(copying, part->target, settings,
@@ -116,23 +110,19 @@ static bool export_tree(struct copying *copying, const struct module *part, cons
             ok = export_submodule(copying, part, git_dir, tab + 1, entries.items[i] + strlen(mark));
         }
     }
-    tr_strings_free(&large);
-    tr_strings_free(&entries);
     return ok;
 }
 
 bool tr_export_commit(struct copying *copying, const struct module *part, const char *git_dir,
                       const char *commit)
 {
-    struct strings settings = {0};
-    char *own = keep_apart(copying, part, &settings);
+    TR_AUTO(strings) settings = {0};
+    TR_AUTOFREE char *own = keep_apart(copying, part, &settings);
     bool ok = own && tr_borrow_objects(copying, part, git_dir, own) &&
               export_tree(copying, part, git_dir, commit, TR_WORDS_OF(settings));
 
     if (ok)
         tr_note_checkout(copying, part, git_dir, own, commit);
-    free(own);
-    tr_strings_free(&settings);
     return ok;
 }
 
@@ -144,18 +134,13 @@ bool tr_export_entries(struct copying *copying, const struct module *part, const
     static const char script[] =
         "\"$@\" update-index -z --index-info <\"$0\" && \"$@\" write-tree --missing-ok && "
         "rm \"$GIT_INDEX_FILE\"";
-    struct strings settings = {0}, tree = {0};
-    char *listing = tr_path(copying->scratch, "entries");
-    char *own = keep_apart(copying, part, &settings);
-    bool ok = own && tr_write_words(listing, entries, copying->error) &&
-              tr_git_list(copying, part->target, TR_WORDS_OF(settings),
-                          TR_WORDS("sh", "-c", script, listing, PRIVATE_GIT(git_dir)), &tree) &&
-              tr_borrow_objects(copying, part, git_dir, own) &&
-              export_tree(copying, part, git_dir, tr_trim(tree.items[0]), TR_WORDS_OF(settings));
+    TR_AUTO(strings) settings = {0}, tree = {0};
+    TR_AUTOFREE char *listing = tr_path(copying->scratch, "entries");
+    TR_AUTOFREE char *own = keep_apart(copying, part, &settings);
 
-    free(own);
-    free(listing);
-    tr_strings_free(&tree);
-    tr_strings_free(&settings);
-    return ok;
+    return own && tr_write_words(listing, entries, copying->error) &&
+           tr_git_list(copying, part->target, TR_WORDS_OF(settings),
+                       TR_WORDS("sh", "-c", script, listing, PRIVATE_GIT(git_dir)), &tree) &&
+           tr_borrow_objects(copying, part, git_dir, own) &&
+           export_tree(copying, part, git_dir, tr_trim(tree.items[0]), TR_WORDS_OF(settings));
 }

@@ -15,7 +15,7 @@ static bool check_pointers(const struct built_side *side, const struct built_sid
 {
     const struct strings *ours = &side->copy->snapshot.pointers,
                          *theirs = &other->copy->snapshot.pointers;
-    struct index pointers = {0};
+    TR_AUTO(index) pointers = {0};
     bool ok = true;
 
     for (size_t i = 0; i < theirs->count; i++)
@@ -28,7 +28,6 @@ static bool check_pointers(const struct built_side *side, const struct built_sid
                          "  fetch it with: git lfs fetch --exclude= origin %s",
                          side->label, ours->items[i], other->label, failure_of(side),
                          side->commit ? side->commit : "HEAD");
-    tr_index_free(&pointers);
     return ok;
 }
 
@@ -51,54 +50,49 @@ bool tr_check_data(const struct built_side *old_side, const struct built_side *n
 static bool note_stray(const struct built_side *side, const char *input)
 {
     const char *path = tr_below(side->repository->root, input);
-    char *own = path && tr_snapshot_has(&side->copy->snapshot, path)
-                    ? tr_format("%s/tree/%s", side->copy->site.folder, path)
-                    : NULL;
+    TR_AUTOFREE char *own = path && tr_snapshot_has(&side->copy->snapshot, path)
+                                ? tr_format("%s/tree/%s", side->copy->site.folder, path)
+                                : NULL;
     bool stray = own && tr_hash_file(TR_HASH_START, own) != tr_hash_file(TR_HASH_START, input);
 
     if (stray)
         side->tell("%s was built with the working tree's %s, which differs from its own\n"
                    "  the build reaches it by an absolute path; a relative one stays in the copy",
                    side->label, path);
-    free(own);
     return stray;
 }
 
 /* What its compilers and its links were seen to read, with repeats. */
 static void list_inputs(const char *folder, struct strings *paths)
 {
-    char *records = tr_path(folder, "links");
-    struct calls calls = tr_calls_read(folder);
-    struct links links = {0};
+    TR_AUTOFREE char *records = tr_path(folder, "links");
+    TR_AUTO(calls) calls = tr_calls_read(folder);
+    TR_AUTO(links) links = {0};
 
     tr_links_read_all(records, &links);
     for (const struct strings *call = calls.items; call < calls.items + calls.count; call++)
         tr_strings_add_all(paths, TR_WORDS_OF(*call) + CALL_READS);
     for (const struct link *link = links.items; link < links.items + links.count; link++) {
         for (size_t i = 1; i < link->words.count; i++) {
-            char *input = tr_link_input(link, i);
+            TR_AUTOFREE char *input = tr_link_input(link, i);
 
             tr_strings_add_all(paths, TR_WORDS(input));
-            free(input);
         }
     }
-    tr_links_free(&links);
-    tr_calls_free(&calls);
-    free(records);
 }
 
 bool tr_check_inputs(const struct built_side *side, struct error *error)
 {
     const struct copy *copy = side->copy;
-    struct strings paths = {0};
-    struct index seen = {0};
+    TR_AUTO(strings) paths = {0};
+    TR_AUTO(index) seen = {0};
     bool ok = true, noted = false;
 
     list_inputs(copy->site.folder, &paths);
     for (size_t i = 0; ok && i < paths.count; i++) {
-        char *real = tr_index_add(&seen, paths.items[i], i) == TR_ABSENT
-                         ? realpath(paths.items[i], NULL)
-                         : NULL;
+        TR_AUTOFREE char *real = tr_index_add(&seen, paths.items[i], i) == TR_ABSENT
+                                     ? realpath(paths.items[i], NULL)
+                                     : NULL;
 
         if (real && tr_is_regular(real) && !tr_below(copy->site.folder, real)) {
             ok = tr_changed_at(real) < copy->building.started ||
@@ -108,10 +102,7 @@ bool tr_check_inputs(const struct built_side *side, struct error *error)
                          side->label, real);
             noted = noted || note_stray(side, real);
         }
-        free(real);
     }
-    tr_index_free(&seen);
-    tr_strings_free(&paths);
     return ok;
 }
 

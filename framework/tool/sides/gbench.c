@@ -28,28 +28,24 @@ struct layer {
 /* Beside this program: in the folder where it was built, or else in its installation. */
 static struct layer find_layer(void)
 {
-    struct strings self = {0}, arguments = {0};
+    TR_AUTO(strings) self = {0}, arguments = {0};
     struct error ignored;
-    char *real = tr_own_command(&self, &arguments, &ignored) ? realpath(self.items[0], NULL) : NULL;
-    char *folder = tr_parent(real ? real : "/");
+    TR_AUTOFREE char *real =
+        tr_own_command(&self, &arguments, &ignored) ? realpath(self.items[0], NULL) : NULL;
+    TR_AUTOFREE char *folder = tr_parent(real ? real : "/");
     struct layer layer;
 
     if (tr_exists(folder, "libtare-gbench.a")) {
         layer.core_headers = tr_copy(TR_SOURCES "/include");
         layer.libraries = tr_copy(folder);
     } else {
-        char *prefix = tr_path(folder, TR_BIN_TO_PREFIX), *plain = realpath(prefix, NULL);
+        TR_AUTOFREE char *prefix = tr_path(folder, TR_BIN_TO_PREFIX);
+        TR_AUTOFREE char *plain = realpath(prefix, NULL);
 
         layer.core_headers = tr_path(plain ? plain : prefix, TR_INCLUDEDIR);
         layer.libraries = tr_path(plain ? plain : prefix, TR_LIBDIR);
-        free(plain);
-        free(prefix);
     }
     layer.headers = tr_path(layer.core_headers, "tare-gbench");
-    free(folder);
-    free(real);
-    tr_strings_free(&arguments);
-    tr_strings_free(&self);
     return layer;
 }
 
@@ -74,12 +70,11 @@ static bool finds_another_header(const struct strings *options)
                 continue;
 
             const char *joined = options->items[i] + strlen(*flag);
-            char *path = tr_path(
+            TR_AUTOFREE char *path = tr_path(
                 *joined || i + 1 == options->count ? joined : options->items[i + 1], header);
             bool found = tr_is_regular(path);
             bool googles = tr_file_holds(path, REAL_GUARD);
 
-            free(path);
             if (found)
                 return !googles;
         }
@@ -106,11 +101,11 @@ static void add_header(const struct layer *layer, const struct call *call, struc
 /* The library's sources become empty files, and its tests empty programs. */
 static bool empty_if_googles(const char *site, char **source)
 {
-    char *folder = tr_parent(*source);
+    TR_AUTOFREE char *folder = tr_parent(*source);
     bool in_library = tr_exists(folder, "benchmark_api_internal.h");
     bool googles = in_library || tr_exists(folder, "../src/benchmark_api_internal.h");
-    char *stubs = tr_path(site, in_library ? "empty" : "empty-programs");
-    char *stub = tr_path(stubs, tr_base_name(*source));
+    TR_AUTOFREE char *stubs = tr_path(site, in_library ? "empty" : "empty-programs");
+    TR_AUTOFREE char *stub = tr_path(stubs, tr_base_name(*source));
     struct error ignored; /* the compiler will say that the file is missing */
 
     if (googles && !tr_exists(stub, "") && tr_make_folder(stubs, &ignored))
@@ -118,9 +113,6 @@ static bool empty_if_googles(const char *site, char **source)
                       &ignored);
     if (googles)
         tr_replace(source, stub);
-    free(stub);
-    free(stubs);
-    free(folder);
     return googles;
 }
 
@@ -220,7 +212,7 @@ bool tr_gbench_substitute(const char *site, const char *folder, struct strings *
 /* A header that was precompiled is not among the reads. */
 void tr_gbench_note_use(const char *site, const struct strings *reads, const char *object)
 {
-    char *note = tr_path(site, "gbench");
+    TR_AUTOFREE char *note = tr_path(site, "gbench");
     bool used = tr_file_holds(object, symbol_mark);
     struct error ignored; /* the link will say what it lacks */
 
@@ -228,7 +220,6 @@ void tr_gbench_note_use(const char *site, const struct strings *reads, const cha
         used = used || strstr(reads->items[i], "/benchmark/tare/state.h");
     if (used)
         tr_write_file(note, "", 0644, &ignored);
-    free(note);
 }
 
 bool tr_gbench_was_used(const char *site)

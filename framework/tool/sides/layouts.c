@@ -110,18 +110,17 @@ static void read_symbols(struct relinks *side, size_t at, struct text *listing)
     relink->way = WAY_PADDING;
     tr_relink_finish(side, at, 0, tr_relink_start(side, at, 0));
 
-    char *output = tr_relink_output(side, at, 0);
+    TR_AUTOFREE char *output = tr_relink_output(side, at, 0);
 
     list_symbols(output, listing);
     relink->way = listing->length ? way : WAY_PADDING;
-    free(output);
 }
 
 /* Gives one link's symbols to itself and to its counterpart. */
 static void share_symbols(struct layouts *layouts, size_t side, size_t at)
 {
     const struct link *link = &layouts->sides[side].links.items[at];
-    struct text listing = {0};
+    TR_AUTO(text) listing = {0};
 
     read_symbols(&layouts->sides[side], at, &listing);
     for (struct relinks *to = layouts->sides; to < layouts->sides + 2; to++)
@@ -129,7 +128,6 @@ static void share_symbols(struct layouts *layouts, size_t side, size_t at)
             if (link->shared ? tr_same(to->links.items[i].name, link->name)
                              : i + 1 == to->links.count)
                 tr_symbols_parse(listing.data, side, &to->items[i].symbols);
-    tr_text_free(&listing);
 }
 
 bool tr_layouts_open(struct layouts *layouts, uint64_t seed, struct error *error)

@@ -84,9 +84,10 @@ static bool replace(const char *file, const char *data, struct error *error)
 static bool fill(struct copying *copying, const struct module *part, const char *git_dir,
                  const char *store, const char *path)
 {
-    char *file = tr_path(part->target, path), *pointer = read_pointer(file);
-    char *stored = pointer ? stored_at(store, pointer) : NULL;
-    char *fetched = tr_path(copying->downloads, "data");
+    TR_AUTOFREE char *file = tr_path(part->target, path);
+    char *pointer = read_pointer(file);
+    TR_AUTOFREE char *stored = pointer ? stored_at(store, pointer) : NULL;
+    TR_AUTOFREE char *fetched = tr_path(copying->downloads, "data");
     bool ok = true;
 
     if (stored && tr_is_regular(stored))
@@ -100,9 +101,6 @@ static bool fill(struct copying *copying, const struct module *part, const char 
         tr_strings_addf(&copying->snapshot->pointers, "%s%s%s", part->name, *part->name ? "/" : "",
                         path);
     free(pointer);
-    free(fetched);
-    free(stored);
-    free(file);
     return ok;
 }
 
@@ -112,16 +110,14 @@ bool tr_lfs_fill(struct copying *copying, const struct module *part, const char 
     if (!paths->count)
         return true;
 
-    char *common = tr_git_common_dir(part, git_dir);
-    char *chosen = tr_git(part->target, TR_WORDS("git", "--git-dir", git_dir, "--work-tree=.",
-                                                 "config", "lfs.storage"));
-    char *store = tr_path(common, chosen ? chosen : "lfs");
+    TR_AUTOFREE char *common = tr_git_common_dir(part, git_dir);
+    TR_AUTOFREE char *chosen =
+        tr_git(part->target,
+               TR_WORDS("git", "--git-dir", git_dir, "--work-tree=.", "config", "lfs.storage"));
+    TR_AUTOFREE char *store = tr_path(common, chosen ? chosen : "lfs");
     bool ok = true;
 
     for (size_t i = 0; ok && i < paths->count; i++)
         ok = fill(copying, part, git_dir, store, paths->items[i]);
-    free(store);
-    free(chosen);
-    free(common);
     return ok;
 }

@@ -11,7 +11,7 @@
 static void add_word(struct link *link, const char *word, enum role role, const char *origin)
 {
     static const char *const marks[] = {"$ORIGIN", "${ORIGIN}", "@loader_path", "@executable_path"};
-    struct text text = {0};
+    TR_AUTO(text) text = {0};
     size_t count = link->words.count;
 
     tr_text_add(&text, "");
@@ -29,13 +29,12 @@ static void add_word(struct link *link, const char *word, enum role role, const 
     }
     *TR_PUSH(link->roles, count) = role;
     tr_strings_add(&link->words, text.data);
-    tr_text_free(&text);
 }
 
 /* The soname may be spelled -Wl,-soname,X or -Wl,-soname=X, or spread over several words. */
 static char *loader_name(const struct link *link)
 {
-    struct strings pieces = {0};
+    TR_AUTO(strings) pieces = {0};
     const char *name = link->output;
 
     for (size_t i = 1; i < link->words.count; i++)
@@ -47,11 +46,7 @@ static char *loader_name(const struct link *link)
     for (size_t i = 0; link->shared && i + 1 < pieces.count; i++)
         if (tr_is_among(pieces.items[i], TR_WORDS("-soname", "--soname", "-h", "-install_name")))
             name = pieces.items[i + 1];
-
-    char *copy = tr_copy(tr_base_name(name));
-
-    tr_strings_free(&pieces);
-    return copy;
+    return tr_copy(tr_base_name(name));
 }
 
 bool tr_link_parse(const struct strings *record, struct link *link)
@@ -72,7 +67,7 @@ bool tr_link_parse(const struct strings *record, struct link *link)
     link->output = tr_path(link->folder, output);
     link->shared = tr_strings_has(record, "-shared") || tr_strings_has(record, "-dynamiclib");
 
-    char *origin = tr_parent(link->output);
+    TR_AUTOFREE char *origin = tr_parent(link->output);
 
     add_word(link, words[1], ROLE_OPTION, origin);
     for (size_t i = 2; i < record->count; i++) {
@@ -86,7 +81,6 @@ bool tr_link_parse(const struct strings *record, struct link *link)
         }
     }
     link->name = loader_name(link);
-    free(origin);
     return true;
 }
 
@@ -108,12 +102,10 @@ bool tr_link_uses(const struct link *link, size_t word, const struct link *libra
         return false;
 
     bool by_name = tr_starts_with(text, "-l");
-    char *wanted = by_name ? tr_format("lib%s.", text + 2) : tr_path(link->folder, text);
-    bool uses =
-        by_name ? tr_starts_with(library->name, wanted) : tr_same_file(wanted, library->output);
+    TR_AUTOFREE char *wanted =
+        by_name ? tr_format("lib%s.", text + 2) : tr_path(link->folder, text);
 
-    free(wanted);
-    return uses;
+    return by_name ? tr_starts_with(library->name, wanted) : tr_same_file(wanted, library->output);
 }
 
 /* An output that was linked again keeps only its last link. */
@@ -135,12 +127,12 @@ static void add_link(struct links *all, struct link link)
 
 void tr_links_read_all(const char *folder, struct links *all)
 {
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
 
     tr_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        char *path = tr_path(folder, names.items[i]);
-        struct strings record = {0};
+        TR_AUTOFREE char *path = tr_path(folder, names.items[i]);
+        TR_AUTO(strings) record = {0};
         struct link link = {0};
 
         tr_read_words(path, &record);
@@ -148,10 +140,7 @@ void tr_links_read_all(const char *folder, struct links *all)
             add_link(all, link);
         else
             tr_link_free(&link);
-        tr_strings_free(&record);
-        free(path);
     }
-    tr_strings_free(&names);
 }
 
 /* The library that a word such as -lm finds in the link's -L folders; or NULL. */
@@ -164,7 +153,8 @@ static char *search(const struct link *link, const char *word, const char *const
         if (!tr_starts_with(words[i], "-L") && !tr_same(words[i - 1], "-L"))
             continue;
 
-        char *folder = tr_path(link->folder, words[i] + (tr_starts_with(words[i], "-L") ? 2 : 0));
+        TR_AUTOFREE char *folder =
+            tr_path(link->folder, words[i] + (tr_starts_with(words[i], "-L") ? 2 : 0));
 
         for (size_t e = 0; !found && !tr_same(words[i], "-L") && extensions[e]; e++) {
             char *path = tr_format("%s/lib%s.%s", folder, word + 2, extensions[e]);
@@ -174,7 +164,6 @@ static char *search(const struct link *link, const char *word, const char *const
             else
                 free(path);
         }
-        free(folder);
     }
     return found;
 }
@@ -182,13 +171,11 @@ static char *search(const struct link *link, const char *word, const char *const
 char *tr_link_input(const struct link *link, size_t at)
 {
     const char *word = link->words.items[at];
-    char *path = link->roles[at] == ROLE_OPTION ? NULL
-                 : *word == '-'                 ? search(link, word, TR_WORDS("so", "dylib", "a"))
-                                                : tr_path(link->folder, word);
-    char *real = path ? realpath(path, NULL) : NULL;
+    TR_AUTOFREE char *path = link->roles[at] == ROLE_OPTION ? NULL
+                             : *word == '-' ? search(link, word, TR_WORDS("so", "dylib", "a"))
+                                            : tr_path(link->folder, word);
 
-    free(path);
-    return real;
+    return path ? realpath(path, NULL) : NULL;
 }
 
 static char *search_for(const struct link *link, const char *word)
@@ -202,10 +189,9 @@ bool tr_links_use(const struct links *links, const char *path)
 
     for (size_t at = 0; at < links->count; at++) {
         for (size_t i = 0; !used && i < links->items[at].words.count; i++) {
-            char *input = tr_link_input(&links->items[at], i);
+            TR_AUTOFREE char *input = tr_link_input(&links->items[at], i);
 
             used = input && tr_same_file(input, path);
-            free(input);
         }
     }
     return used;
@@ -227,21 +213,20 @@ static void take(struct links *all, size_t at, struct links *links)
     all->items[at] = (struct link){0};
     for (size_t word = 0; word < link.words.count; word++) {
         /* A build may make several libraries of one name, or link with an installed copy of one. */
-        char *found = search_for(&link, link.words.items[word]);
+        TR_AUTOFREE char *found = search_for(&link, link.words.items[word]);
         bool exact = found && (tr_links_make(all, found) || tr_links_make(links, found));
 
         for (size_t i = all->count; i-- > 0;)
             if (tr_link_uses(&link, word, &all->items[i]) &&
                 (!exact || tr_same_file(found, all->items[i].output)))
                 take(all, i, links);
-        free(found);
     }
     *TR_PUSH(links->items, links->count) = link;
 }
 
 void tr_links_read(const char *folder, const char *program, struct links *links)
 {
-    struct links all = {0};
+    TR_AUTO(links) all = {0};
 
     tr_links_read_all(folder, &all);
     for (size_t i = all.count; !links->count && i-- > 0;)
@@ -254,7 +239,6 @@ void tr_links_read(const char *folder, const char *program, struct links *links)
     for (size_t i = all.count; !links->count && i-- > 0;)
         if (tr_hash_file(TR_HASH_START, all.items[i].output) == contents)
             take(&all, i, links);
-    tr_links_free(&all);
 }
 
 void tr_links_free(struct links *links)

@@ -33,7 +33,7 @@ static bool is_error(const char *line)
 void tr_quote_log(struct error *error, const char *log)
 {
     struct error end = {""}, ignored;
-    struct text text = {0};
+    TR_AUTO(text) text = {0};
     char *rest = NULL, *line = NULL;
 
     tr_fail_with_log(&end, log);
@@ -49,7 +49,6 @@ void tr_quote_log(struct error *error, const char *log)
         tr_error_set(error, "%s\n  ...", error->text);
     }
     tr_error_set(error, "%s%s", error->text, end.text);
-    tr_text_free(&text);
 }
 
 char *tr_log_progress(const char *log)

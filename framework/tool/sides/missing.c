@@ -10,12 +10,11 @@
 /* `path` leads from the current folder. */
 static bool is_ignored(const char *path)
 {
-    char *files = tr_git(NULL, TR_WORDS("git", "--literal-pathspecs", "ls-files", "--others",
-                                        "--ignored", "--exclude-standard", "--", path));
-    bool ignored = files && *files;
+    TR_AUTOFREE char *files =
+        tr_git(NULL, TR_WORDS("git", "--literal-pathspecs", "ls-files", "--others", "--ignored",
+                              "--exclude-standard", "--", path));
 
-    free(files);
-    return ignored;
+    return files && *files;
 }
 
 char *tr_missing_folder(const struct built_side *side)
@@ -32,15 +31,13 @@ char *tr_missing_folder(const struct built_side *side)
 /* A file, or a folder with more than hidden files such as .gitkeep. */
 static bool has_contents(const char *folder, const char *path)
 {
-    char *whole = tr_path(folder, path);
-    struct strings names = {0};
+    TR_AUTOFREE char *whole = tr_path(folder, path);
+    TR_AUTO(strings) names = {0};
     bool found = tr_is_regular(whole);
 
     tr_list_folder(whole, &names);
     for (size_t i = 0; i < names.count; i++)
         found = found || names.items[i][0] != '.';
-    tr_strings_free(&names);
-    free(whole);
     return found;
 }
 
@@ -49,7 +46,8 @@ char *tr_why_missing(const struct built_side *side, const char *path)
     if (!*path || !has_contents("", path) || has_contents(side->copy->site.here, path))
         return NULL;
 
-    char *real = realpath(path, NULL), *cause = NULL;
+    TR_AUTOFREE char *real = realpath(path, NULL);
+    char *cause = NULL;
 
     if (real && !tr_below(side->repository->root, real))
         cause = tr_format("'%s' lies outside the repository, so it is not copied\n"
@@ -64,7 +62,6 @@ char *tr_why_missing(const struct built_side *side, const char *path)
             "%s doesn't have '%s', and each side runs in a copy of its own\n"
             "  to give both sides yours, pass it to --suite, or name it by its absolute path, %s",
             side->label, path, real);
-    free(real);
     return cause;
 }
 
@@ -73,17 +70,15 @@ void tr_explain_missing(const void *given, struct error *error)
     const struct built_side *side = given;
     int length = (int)strcspn(error->text, "\n");
     const char *open = strstr(error->text, " '"), *close = NULL;
-    char *cause = NULL;
+    TR_AUTOFREE char *cause = NULL;
 
     for (; !cause && open && (close = strchr(open + 2, '\'')); open = strstr(close, " '")) {
-        char *path = tr_copy_bytes(open + 2, (size_t)(close - open - 2));
+        TR_AUTOFREE char *path = tr_copy_bytes(open + 2, (size_t)(close - open - 2));
 
         cause = tr_why_missing(side, path);
         if (!cause && *path != '/' && has_contents("", path))
             cause = tr_missing_folder(side);
-        free(path);
     }
     if (cause)
         tr_error_set(error, "%.*s\n  %s", length, error->text, cause);
-    free(cause);
 }

@@ -39,24 +39,19 @@ static const char script[] =
 
 static bool write_one(const struct checkout *checkout, const char *folder, struct error *error)
 {
-    char *target = tr_format("%s/tree/%s", folder, checkout->name);
-    char *log = tr_path(folder, "git.log");
+    TR_AUTOFREE char *target = tr_format("%s/tree/%s", folder, checkout->name);
+    TR_AUTOFREE char *log = tr_path(folder, "git.log");
     /* Quoted, as the variable is a list. */
-    char *plain = tr_replaced(checkout->objects, "\\", "\\\\");
-    char *escaped = tr_replaced(plain, "\"", "\\\""), *objects = tr_format("\"%s\"", escaped);
+    TR_AUTOFREE char *plain = tr_replaced(checkout->objects, "\\", "\\\\");
+    TR_AUTOFREE char *escaped = tr_replaced(plain, "\"", "\\\"");
+    TR_AUTOFREE char *objects = tr_format("\"%s\"", escaped);
     struct command command = {TR_WORDS("sh", "-c", script, "sh", checkout->git_dir,
                                        checkout->commit, checkout->branch ? checkout->branch : "",
                                        checkout->dirty ? "yes" : "", objects, checkout->fetched),
                               target, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"), log};
-    bool ok = !tr_exists(target, "") || tr_child_run(&command, NULL) ||
-              TR_FAIL_WITH_LOG(error, log, "git can't give the copy its history");
 
-    free(objects);
-    free(escaped);
-    free(plain);
-    free(log);
-    free(target);
-    return ok;
+    return !tr_exists(target, "") || tr_child_run(&command, NULL) ||
+           TR_FAIL_WITH_LOG(error, log, "git can't give the copy its history");
 }
 
 bool tr_own_git_write(const struct snapshot *snapshot, const char *folder, struct error *error)

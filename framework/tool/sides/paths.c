@@ -40,8 +40,8 @@ static bool can_map(const struct paths *paths)
 
 void tr_map_paths(const struct paths *paths, struct strings *flags)
 {
-    struct text top = way_up(paths, paths->cases), padded = way_up(paths, paths->cases);
-    struct text up = way_up(paths, paths->folder);
+    TR_AUTO(text) top = way_up(paths, paths->cases), padded = way_up(paths, paths->cases);
+    TR_AUTO(text) up = way_up(paths, paths->folder);
 
     /* Projects skip the start of an absolute __FILE__ by its length, so that is kept. */
     while (padded.length <= strlen(paths->site))
@@ -58,9 +58,6 @@ void tr_map_paths(const struct paths *paths, struct strings *flags)
     }
     /* ccache leaves the maps out of its keys. */
     tr_strings_addf(flags, "-DTARE_TOP_=%zu%04zu", top.length, padded.length);
-    tr_text_free(&up);
-    tr_text_free(&padded);
-    tr_text_free(&top);
 }
 
 bool tr_may_be_relative(const struct paths *paths)

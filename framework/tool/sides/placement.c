@@ -59,7 +59,7 @@ static void add_symbol(struct symbols *symbols, size_t kind, const char *name, s
 /* Each line is "NAME LETTER ADDRESS SIZE". */
 void tr_symbols_parse(const char *listing, size_t side, struct symbols *symbols)
 {
-    struct strings lines = {0};
+    TR_AUTO(strings) lines = {0};
 
     tr_strings_split(&lines, listing, "\n");
     for (size_t i = 0; i < lines.count; i++) {
@@ -70,7 +70,6 @@ void tr_symbols_parse(const char *listing, size_t side, struct symbols *symbols)
             if (strchr(kinds[kind].letters, *letter) && is_placeable(name))
                 add_symbol(symbols, kind, name, side, size);
     }
-    tr_strings_free(&lines);
 }
 
 void tr_symbols_free(struct symbols *symbols)
@@ -121,7 +120,8 @@ static void place(struct text *script, size_t kind, const struct symbols *symbol
 {
     const struct slot *slots = symbols->slots[kind];
     const char *section = kinds[kind].name;
-    size_t count = symbols->counts[kind], *order = tr_alloc(count + 1, sizeof *order);
+    size_t count = symbols->counts[kind];
+    TR_AUTOFREE size_t *order = tr_alloc(count + 1, sizeof *order);
     size_t placed = count < MOST_PLACED ? count : MOST_PLACED, changed = 0;
     size_t step = kinds[kind].step, gaps = 2 + 2 * (GAP_BYTES / step) / (placed + 8);
     uint64_t offset = PAGE + step * (tr_random(random) % ((size_t)MOST_PAGES * PAGE / step));
@@ -153,7 +153,6 @@ static void place(struct text *script, size_t kind, const struct symbols *symbol
     /* Before .rodata, GNU ld would count the constants as code. */
     tr_text_addf(script, "  }\n} INSERT %s .%s;\n", kind == KIND_RODATA ? "AFTER" : "BEFORE",
                  section);
-    free(order);
 }
 
 /* Code that seldom runs would come first, where a change to it would move all that is not placed.

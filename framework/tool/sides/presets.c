@@ -28,17 +28,17 @@ static void replace_macro(char **text, const char *macro, const char *value)
  * CMake's tells which files it read. */
 static char *expand(const char *project, const char *beside, const char *include)
 {
-    char *path = tr_copy(include), *parent = tr_parent(project);
+    char *path = tr_copy(include);
+    TR_AUTOFREE char *parent = tr_parent(project);
     struct utsname system = {0};
 
     for (const char *at = include; (at = strstr(at, "$penv{")) && strchr(at, '}'); at++) {
-        char *macro = tr_copy_bytes(at, strcspn(at, "}") + 1);
-        char *name = tr_copy_bytes(at + strlen("$penv{"), strlen(macro) - strlen("$penv{}"));
+        TR_AUTOFREE char *macro = tr_copy_bytes(at, strcspn(at, "}") + 1);
+        TR_AUTOFREE char *name =
+            tr_copy_bytes(at + strlen("$penv{"), strlen(macro) - strlen("$penv{}"));
         const char *value = getenv(name);
 
         replace_macro(&path, macro, value ? value : "");
-        free(name);
-        free(macro);
     }
     uname(&system);
     for (const char *const *pair =
@@ -47,16 +47,15 @@ static char *expand(const char *project, const char *beside, const char *include
                       system.sysname, "${pathListSep}", ":", "${dollar}", "$");
          *pair; pair += 2)
         replace_macro(&path, pair[0], pair[1]);
-    free(parent);
     return path;
 }
 
 /* Adds the file and those that it includes to `files`, each once, under its real path. */
 static void load(const char *project, const char *folder, const char *name, json_t *files)
 {
-    char *own = expand(project, folder, name), *path = tr_path(folder, own);
-    char *real = realpath(path, NULL), *beside = tr_parent(path);
-    struct text text = {0};
+    TR_AUTOFREE char *own = expand(project, folder, name), *path = tr_path(folder, own);
+    TR_AUTOFREE char *real = realpath(path, NULL), *beside = tr_parent(path);
+    TR_AUTO(text) text = {0};
     struct error ignored;
     json_t *file = NULL, *include;
     size_t at;
@@ -68,11 +67,6 @@ static void load(const char *project, const char *folder, const char *name, json
     json_array_foreach(json_object_get(file, "include"), at, include)
         if (json_is_string(include))
             load(project, beside, json_string_value(include), files);
-    tr_text_free(&text);
-    free(beside);
-    free(real);
-    free(path);
-    free(own);
 }
 
 static json_t *find(json_t *files, const char *kind, const char *name)
@@ -107,16 +101,14 @@ static const char *inherited(json_t *files, const char *name, const char *key, s
 
 static const char *build_value(json_t *files, const char *name, const char *key)
 {
-    struct strings seen = {0};
-    const char *value = inherited(files, name, key, &seen);
+    TR_AUTO(strings) seen = {0};
 
-    tr_strings_free(&seen);
-    return value;
+    return inherited(files, name, key, &seen);
 }
 
 struct preset tr_preset_read(const char *project, const char *name)
 {
-    json_t *files = json_object();
+    json_auto_t *files = json_object();
 
     load(project, project, shared_file, files);
     load(project, project, user_file, files);
@@ -127,7 +119,6 @@ struct preset tr_preset_read(const char *project, const char *name)
         tr_copy(configure),
         tr_same(configure, its_own) ? tr_copy(build_value(files, name, "configuration")) : NULL};
 
-    json_decref(files);
     return preset;
 }
 
@@ -140,39 +131,33 @@ void tr_preset_free(struct preset *preset)
 bool tr_preset_check(const struct site *site, const char *name, const struct strings *variables,
                      struct error *error)
 {
-    struct preset preset = tr_preset_read(site->project, name);
-    char *flag = tr_format("--preset=%s", preset.configure);
+    TR_AUTO(preset) preset = tr_preset_read(site->project, name);
+    TR_AUTOFREE char *flag = tr_format("--preset=%s", preset.configure);
     struct command viewing = {TR_WORDS("cmake", "-S", ".", "-B", site->output, flag, "-N"),
                               site->project, TR_WORDS_OF(*variables), site->log};
     bool ok = tr_child_run(&viewing, NULL);
 
     if (!ok) {
-        char *copy = tr_format("%s/tree", site->folder);
+        TR_AUTOFREE char *copy = tr_format("%s/tree", site->folder);
 
         tr_error_set(error, "CMake can't use the preset '%s'", name);
         tr_quote_log(error, site->log);
 
-        char *plain = tr_replaced(error->text, copy, ".");
+        TR_AUTOFREE char *plain = tr_replaced(error->text, copy, ".");
 
         tr_error_set(error, "%s", plain);
-        free(plain);
-        free(copy);
     }
-    free(flag);
-    tr_preset_free(&preset);
     return ok;
 }
 
 /* The outermost on the way to `prefix`, from the top, for the caller to free; or NULL. */
 static char *project_of(const char *root, const char *prefix)
 {
-    char *above = tr_parent(prefix), *folder = tr_path(root, prefix);
+    TR_AUTOFREE char *above = tr_parent(prefix), *folder = tr_path(root, prefix);
     char *project = *prefix ? project_of(root, above) : NULL;
 
     if (!project && tr_exists(folder, "CMakeLists.txt"))
         project = tr_copy(folder);
-    free(folder);
-    free(above);
     return project;
 }
 
@@ -183,16 +168,13 @@ void tr_preset_share(const struct repository *repository, const char *name, stru
     if (!project)
         return;
 
-    char *path = tr_path(project, user_file);
-    char *tracked = tr_git(project, TR_WORDS("git", "ls-files", "--", user_file));
-    json_t *files = json_object();
+    TR_AUTOFREE char *path = tr_path(project, user_file);
+    TR_AUTOFREE char *tracked = tr_git(project, TR_WORDS("git", "ls-files", "--", user_file));
+    json_auto_t *files = json_object();
 
     load(project, project, shared_file, files);
     if (tr_is_regular(path) && !(tracked && *tracked) && !find(files, "configurePresets", name) &&
         !find(files, "buildPresets", name))
         tr_strings_add_once(suite, tr_below(repository->root, path));
-    json_decref(files);
-    free(tracked);
-    free(path);
     free(project);
 }

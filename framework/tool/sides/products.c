@@ -53,7 +53,7 @@ bool tr_is_google_benchmark(const char *path)
 /* Whether the file lies in a copy of tare that the project carries. */
 static bool is_carried(const struct site *site, const char *path)
 {
-    char *folder = realpath(path, NULL);
+    TR_AUTOFREE char *folder = realpath(path, NULL);
     bool carried = false;
 
     while (!carried && folder && tr_below(site->folder, folder) && !tr_below(folder, site->here) &&
@@ -61,7 +61,6 @@ static bool is_carried(const struct site *site, const char *path)
         carried = tr_exists(folder, "include/tare.h") && tr_exists(folder, "framework/registry");
         *strrchr(folder, '/') = '\0';
     }
-    free(folder);
     return carried;
 }
 
@@ -76,14 +75,13 @@ static bool is_tares_own(const struct site *site, const struct link *link,
         if (link->roles[i] != ROLE_OBJECT)
             continue;
 
-        char *object = tr_path(link->folder, link->words.items[i]);
+        TR_AUTOFREE char *object = tr_path(link->folder, link->words.items[i]);
 
         for (const struct strings *call = calls->items; call < calls->items + calls->count; call++)
             if (call->count > CALL_READS &&
                 tr_same(tr_base_name(call->items[CALL_OUTPUT]), tr_base_name(object)) &&
                 tr_same_file(call->items[CALL_OUTPUT], object))
                 *(is_carried(site, call->items[CALL_READS]) ? &carried : &others) = true;
-        free(object);
     }
     return carried && !others;
 }
@@ -109,34 +107,28 @@ static const struct link *link_of(const struct links *links, const char *path, b
 /* Drops tare's own, and the copies and aliases of others, unless only such are there. */
 static void keep_own(const struct site *site, struct strings *found)
 {
-    char *records = tr_path(site->folder, "links");
-    struct calls calls = tr_calls_read(site->folder);
-    struct strings originals = {0}, copies = {0};
-    struct links links = {0};
+    TR_AUTOFREE char *records = tr_path(site->folder, "links");
+    TR_AUTO(calls) calls = tr_calls_read(site->folder);
+    TR_AUTO(strings) originals = {0}, copies = {0};
+    TR_AUTO(links) links = {0};
 
     tr_links_read_all(records, &links);
     for (size_t i = 0; i < found->count; i++) {
-        char *whole = tr_path(site->output, found->items[i]);
+        TR_AUTOFREE char *whole = tr_path(site->output, found->items[i]);
         bool copied = false;
         const struct link *link = link_of(&links, whole, &copied);
 
         if (link ? !is_tares_own(site, link, &calls) : !is_carried(site, whole))
             tr_strings_add(copied ? &copies : &originals, found->items[i]);
-        free(whole);
     }
     tr_strings_free(found);
     tr_strings_add_all(found, originals.count ? TR_WORDS_OF(originals) : TR_WORDS_OF(copies));
-    tr_strings_free(&copies);
-    tr_strings_free(&originals);
-    tr_links_free(&links);
-    tr_calls_free(&calls);
-    free(records);
 }
 
 void tr_find_benchmarks(const struct site *site, const char *bench, struct strings *found)
 {
-    struct strings paths = {0};
-    char *exact = tr_path(site->output, bench ? bench : "");
+    TR_AUTO(strings) paths = {0};
+    TR_AUTOFREE char *exact = tr_path(site->output, bench ? bench : "");
 
     if (bench && can_run(exact))
         tr_strings_add(found, bench);
@@ -144,47 +136,42 @@ void tr_find_benchmarks(const struct site *site, const char *bench, struct strin
         tr_list_tree(site->output, "", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
-        char *whole = tr_path(site->output, path);
+        TR_AUTOFREE char *whole = tr_path(site->output, path);
 
         /* By its name alone, a benchmark is still found on the side where it lay elsewhere. */
         if ((!bench || tr_same(tr_base_name(path), tr_base_name(bench))) && !is_foreign(path) &&
             tr_is_benchmark(whole))
             tr_strings_add(found, path);
-        free(whole);
     }
     if (paths.count)
         keep_own(site, found);
-    tr_strings_free(&paths);
-    free(exact);
 }
 
 void tr_find_google_benchmarks(const struct site *site, struct strings *found)
 {
-    struct strings paths = {0};
+    TR_AUTO(strings) paths = {0};
 
     tr_list_tree(site->output, "", &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        char *whole = tr_path(site->output, paths.items[i]);
+        TR_AUTOFREE char *whole = tr_path(site->output, paths.items[i]);
 
         if (!is_foreign(paths.items[i]) && tr_is_google_benchmark(whole))
             tr_strings_add(found, paths.items[i]);
-        free(whole);
     }
-    tr_strings_free(&paths);
 }
 
 void tr_find_libraries(const struct site *site, const struct snapshot *sources, const char *program,
                        struct strings *found)
 {
-    char *records = tr_path(site->folder, "links");
-    struct strings paths = {0}, others = {0};
-    struct links links = {0};
+    TR_AUTOFREE char *records = tr_path(site->folder, "links");
+    TR_AUTO(strings) paths = {0}, others = {0};
+    TR_AUTO(links) links = {0};
 
     tr_links_read(records, program, &links);
     tr_list_tree(site->folder, "", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i], *source = tr_below("tree", path);
-        char *whole = tr_path(site->folder, path);
+        TR_AUTOFREE char *whole = tr_path(site->folder, path);
         bool is_library =
             has_library_name(path) && !tr_is_probe(path) && tr_file_kind(whole) == FILE_BINARY;
 
@@ -192,11 +179,6 @@ void tr_find_libraries(const struct site *site, const struct snapshot *sources, 
             tr_strings_add(found, whole);
         else if (is_library && !(source && tr_snapshot_has(sources, source)))
             tr_strings_add(&others, whole);
-        free(whole);
     }
     tr_strings_add_all(found, TR_WORDS_OF(others));
-    tr_links_free(&links);
-    tr_strings_free(&others);
-    tr_strings_free(&paths);
-    free(records);
 }

@@ -17,22 +17,20 @@ enum { FEWEST_LAYOUTS = 6 };
 
 static void put_list(json_t *facts, const char *key, const struct strings *words)
 {
-    char *text = tr_strings_join(words, ", ");
+    TR_AUTOFREE char *text = tr_strings_join(words, ", ");
 
     if (words->count)
         tr_put_fact(facts, key, text);
-    free(text);
 }
 
 static json_t *facts_of(const struct built_side *side, const char *program)
 {
     const struct setting *setting = side->setting;
-    char *type = tr_build_type(&side->copy->site, &setting->recipe);
+    TR_AUTOFREE char *type = tr_build_type(&side->copy->site, &setting->recipe);
     json_t *facts = json_object();
 
     if (type)
         tr_put_fact(facts, "build_type", type);
-    free(type);
     tr_put_provenance(side->copy->site.folder, program, facts);
     put_list(facts, "build_env", &setting->variation->variables);
     put_list(facts, "configure", &setting->recipe.configure);
@@ -74,16 +72,14 @@ static bool open_layouts(struct built_side *const *sides, size_t at, const char 
         if (at >= side->program_count || !side->programs[at].path)
             continue;
 
-        char *records = tr_path(side->copy->site.folder, "links");
-        char *own = tr_format("%s/%zu-%s", folder, at, i ? "new" : "old");
+        TR_AUTOFREE char *records = tr_path(side->copy->site.folder, "links");
+        TR_AUTOFREE char *own = tr_format("%s/%zu-%s", folder, at, i ? "new" : "old");
 
         side->programs[at].layouts = layouts;
         side->programs[at].relinks = &layouts->sides[i];
         layouts->labels[i] = side->label;
         ok = tr_layouts_add(layouts, i, records, side->programs[at].built, own,
                             TR_WORDS_OF(side->setting->variation->variables), error);
-        free(own);
-        free(records);
     }
     return (ok && tr_layouts_open(layouts, seed, error)) ||
            TR_FAIL(
@@ -145,12 +141,12 @@ static void name_executables(struct built_side *side, size_t which, size_t count
         struct layouts *layouts = program->layouts;
 
         for (size_t i = 0; program->path && i < count; i++) {
-            char *path = layouts ? tr_relink_output(&layouts->sides[which],
-                                                    layouts->sides[which].links.count - 1, i)
-                                 : tr_copy(program->built);
+            TR_AUTOFREE char *path =
+                layouts ? tr_relink_output(&layouts->sides[which],
+                                           layouts->sides[which].links.count - 1, i)
+                        : tr_copy(program->built);
 
             tr_strings_add(&program->executables, path);
-            free(path);
         }
     }
 }
@@ -185,10 +181,9 @@ bool tr_programs_ready(struct builder *builder, struct built_side *old_side,
     if (old_side->copy)
         tr_check_variations(old_side, new_side, builder->progress);
     for (size_t i = !old_side->copy; builder->harness.count && i < 2; i++) {
-        char *own = tr_format("%s/commands-%s", folder, i ? "new" : "old");
+        TR_AUTOFREE char *own = tr_format("%s/commands-%s", folder, i ? "new" : "old");
         bool ok = tr_commands_ready(i ? new_side : old_side, own, count, error);
 
-        free(own);
         if (!ok)
             return false;
     }

@@ -47,10 +47,10 @@ static void add_archive(struct origins *origins, const char *archive)
 {
     const char *name =
         tr_base_name(archive) + (tr_starts_with(tr_base_name(archive), "lib") ? 3 : 0);
-    char *by_meson = tr_format("%s.p/", archive), *beside = tr_parent(archive);
-    char *by_cmake = tr_format("/%.*s.dir/", (int)strcspn(name, "."), name);
-    struct strings members = {0};
-    struct text out = {0};
+    TR_AUTOFREE char *by_meson = tr_format("%s.p/", archive), *beside = tr_parent(archive);
+    TR_AUTOFREE char *by_cmake = tr_format("/%.*s.dir/", (int)strcspn(name, "."), name);
+    TR_AUTO(strings) members = {0};
+    TR_AUTO(text) out = {0};
 
     tr_child_run(&(struct command){.words = TR_WORDS("ar", "t", archive)}, &out);
     tr_strings_split(&members, out.data, "\n");
@@ -60,11 +60,6 @@ static void add_archive(struct origins *origins, const char *archive)
         while (*place && !add_named(origins, members.items[i], *place))
             place++;
     }
-    tr_text_free(&out);
-    tr_strings_free(&members);
-    free(by_cmake);
-    free(beside);
-    free(by_meson);
 }
 
 /* Those that a link gives the linker, but for paths and names. */
@@ -87,48 +82,44 @@ static void add_link(struct origins *origins, const struct link *link)
     add_named(origins, link->output, NULL);
     add_link_flags(origins, link);
     for (size_t i = 1; i < link->words.count; i++) {
-        char *real = tr_link_input(link, i);
+        TR_AUTOFREE char *real = tr_link_input(link, i);
 
         if (real && link->roles[i] == ROLE_OBJECT)
             add_named(origins, real, NULL);
         else if (real && tr_below(origins->folder, real) && tr_file_kind(real) == FILE_OBJECT)
             add_archive(origins, real);
-        free(real);
     }
 }
 
 void tr_put_fact(json_t *facts, const char *key, const char *text)
 {
-    char *valid = tr_valid_utf8(text);
+    TR_AUTOFREE char *valid = tr_valid_utf8(text);
 
     json_object_set_new(facts, key, json_string(valid));
-    free(valid);
 }
 
 /* Frees the values. */
 static void put_joined(const struct origins *origins, json_t *facts, const char *key,
                        struct strings *values, const char *separator, size_t most)
 {
-    struct text text = {0};
+    TR_AUTO(text) text = {0};
 
     for (size_t i = 0; i < values->count && i < most; i++)
         tr_text_add_item(&text, separator, "%s", values->items[i]);
     if (values->count > most)
         tr_text_addf(&text, "%sand %zu more", separator, values->count - most);
 
-    char *plain = tr_replaced(text.data ? text.data : "", origins->folder, "");
+    TR_AUTOFREE char *plain = tr_replaced(text.data ? text.data : "", origins->folder, "");
 
     tr_put_fact(facts, key, plain);
-    free(plain);
-    tr_text_free(&text);
     tr_strings_free(values);
 }
 
 void tr_put_provenance(const char *folder, const char *program, json_t *facts)
 {
-    char *records = tr_path(folder, "links");
+    TR_AUTOFREE char *records = tr_path(folder, "links");
     struct origins origins = {.folder = folder, .calls = tr_calls_read(folder)};
-    struct links links = {0};
+    TR_AUTO(links) links = {0};
 
     tr_links_read(records, program, &links);
     for (size_t i = links.count; i-- > 0;)
@@ -140,7 +131,5 @@ void tr_put_provenance(const char *folder, const char *program, json_t *facts)
         tr_put_fact(facts, "flags_of", "whole build");
     }
     tr_strings_free(&origins.link_flags);
-    tr_links_free(&links);
     tr_calls_free(&origins.calls);
-    free(records);
 }

@@ -47,9 +47,9 @@ bool tr_relink_open(struct relinks *relinks, size_t at, struct error *error)
 {
     const struct link *link = &relinks->links.items[at];
     struct relink *relink = &relinks->items[at];
-    char *folder = tr_format("%s/lto-%zu", relinks->folder, at),
-         *path = tr_path(folder, "lto-wrapper");
-    struct text real = {0};
+    TR_AUTOFREE char *folder = tr_format("%s/lto-%zu", relinks->folder, at);
+    TR_AUTOFREE char *path = tr_path(folder, "lto-wrapper");
+    TR_AUTO(text) real = {0};
     bool ok = tr_make_folder(folder, error);
 
     relink->way =
@@ -58,13 +58,11 @@ bool tr_relink_open(struct relinks *relinks, size_t at, struct error *error)
                                    .settings = relinks->settings},
                  &real);
     if (*real.data == '/') {
-        char *quoted = tr_shell_words(TR_WORDS(tr_trim(real.data)));
-        char *script = tr_format(wrapper_script, quoted);
+        TR_AUTOFREE char *quoted = tr_shell_words(TR_WORDS(tr_trim(real.data)));
+        TR_AUTOFREE char *script = tr_format(wrapper_script, quoted);
 
         ok = ok && tr_write_file(path, script, 0755, error);
         tr_strings_addf(&relink->options, "-B%s/", folder);
-        free(script);
-        free(quoted);
     } else if (has_option(link, "-flto=thin")) {
         tr_strings_add(&relink->options, "-Xlinker");
         tr_strings_addf(&relink->options, "%s=%s",
@@ -72,9 +70,6 @@ bool tr_relink_open(struct relinks *relinks, size_t at, struct error *error)
                                                          : "-plugin-opt=cache-dir",
                         folder);
     }
-    tr_text_free(&real);
-    free(path);
-    free(folder);
     return ok;
 }
 
@@ -118,13 +113,13 @@ pid_t tr_relink_start(const struct relinks *relinks, size_t at, size_t layout)
 {
     const struct link *link = &relinks->links.items[at];
     const struct relink *relink = &relinks->items[at];
-    char *output = tr_relink_output(relinks, at, layout), *folder = tr_parent(output);
+    TR_AUTOFREE char *output = tr_relink_output(relinks, at, layout), *folder = tr_parent(output);
     uint64_t random =
         tr_random_stream(tr_hash_text(relinks->seed, link->shared ? link->name : NULL), layout);
     uint64_t address = link->shared
                            ? lowest_library + ADDRESS_STEP * (tr_random(&random) >> 44)
                            : lowest_program + ADDRESS_STEP * (tr_random(&random) % ADDRESS_STEPS);
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
     struct error error;
 
     tr_strings_add(&words, link->words.items[0]);
@@ -150,15 +145,9 @@ pid_t tr_relink_start(const struct relinks *relinks, size_t at, size_t layout)
         &words, TR_WORDS("-o", output, relink->way == WAY_CHANGE_TO_GNU ? "-fuse-ld=bfd" : NULL));
     if (!ok)
         tr_write_file(relinks->log, error.text, 0644, &(struct error){{0}});
-
-    pid_t child = ok ? tr_child_start(&(struct command){TR_WORDS_OF(words), link->folder,
-                                                        relinks->settings, relinks->log})
-                     : -1;
-
-    tr_strings_free(&words);
-    free(folder);
-    free(output);
-    return child;
+    return ok ? tr_child_start(&(struct command){TR_WORDS_OF(words), link->folder,
+                                                 relinks->settings, relinks->log})
+              : -1;
 }
 
 /* The kernel keeps to an executable's addresses only if its ELF type says so, as GNU ld's does. */
@@ -168,13 +157,12 @@ bool tr_relink_finish(const struct relinks *relinks, size_t at, size_t layout, p
     bool ok = tr_child_finish(child);
 
     if (ok && relinks->items[at].way < WAY_SCRIPT && !relinks->links.items[at].shared) {
-        char *output = tr_relink_output(relinks, at, layout);
+        TR_AUTOFREE char *output = tr_relink_output(relinks, at, layout);
         int file = open(output, O_WRONLY | O_CLOEXEC);
 
         ok = file >= 0 && pwrite(file, &(uint16_t){TYPE_EXECUTABLE}, 2, TYPE_OFFSET) == 2;
         if (file >= 0)
             close(file);
-        free(output);
     }
     return ok;
 }

@@ -42,7 +42,7 @@ bool tr_repository_open(struct repository *repository, struct error *error)
         return TR_FAIL(error, "building commits needs git, which is not installed");
 
     bool is_foreign;
-    char *why = tr_git_refusal(NULL, &is_foreign);
+    TR_AUTOFREE char *why = tr_git_refusal(NULL, &is_foreign);
 
     if (is_foreign)
         tr_error_set(error, "%s", why);
@@ -51,7 +51,6 @@ bool tr_repository_open(struct repository *repository, struct error *error)
                      "building commits needs a git working tree, and git says: %s\n"
                      "  run it in your project, or build both sides and use: tare compare OLD NEW",
                      why);
-    free(why);
     return false;
 }
 
@@ -63,21 +62,20 @@ void tr_repository_free(struct repository *repository)
 
 static char *commit_of(const char *root, const char *revision)
 {
-    char *name = tr_format("%s^{commit}", revision);
-    char *commit = tr_git(root, TR_WORDS("git", "rev-parse", "--verify", "--quiet", name));
+    TR_AUTOFREE char *name = tr_format("%s^{commit}", revision);
 
-    free(name);
-    return commit;
+    return tr_git(root, TR_WORDS("git", "rev-parse", "--verify", "--quiet", name));
 }
 
 /* A CI checkout often has origin/main and no main, and projects differ on main or master. */
 static char *likely_meant(const char *root, const char *revision)
 {
-    char *listing = tr_git(root, TR_WORDS("git", "for-each-ref", "--format=%(refname:short)"));
+    TR_AUTOFREE char *listing =
+        tr_git(root, TR_WORDS("git", "for-each-ref", "--format=%(refname:short)"));
     const char *other = tr_same(revision, "main")     ? "master"
                         : tr_same(revision, "master") ? "main"
                                                       : NULL;
-    struct strings names = {0};
+    TR_AUTO(strings) names = {0};
     const char *meant = NULL;
 
     tr_strings_split(&names, listing ? listing : "", "\n");
@@ -91,12 +89,7 @@ static char *likely_meant(const char *root, const char *revision)
         meant = other;
     if (!meant)
         meant = tr_nearest(revision, TR_WORDS_OF(names));
-
-    char *copy = tr_copy(meant);
-
-    tr_strings_free(&names);
-    free(listing);
-    return copy;
+    return tr_copy(meant);
 }
 
 char *tr_git_resolve(const struct repository *repository, const char *revision, struct error *error)
@@ -107,8 +100,9 @@ char *tr_git_resolve(const struct repository *repository, const char *revision, 
     if (commit)
         return commit;
 
-    char *meant = likely_meant(root, revision);
-    char *shallow = tr_git(root, TR_WORDS("git", "rev-parse", "--is-shallow-repository"));
+    TR_AUTOFREE char *meant = likely_meant(root, revision);
+    TR_AUTOFREE char *shallow =
+        tr_git(root, TR_WORDS("git", "rev-parse", "--is-shallow-repository"));
     bool relative = strpbrk(revision, "~^") != NULL;
 
     if (strstr(revision, ".."))
@@ -128,7 +122,5 @@ char *tr_git_resolve(const struct repository *repository, const char *revision, 
                      "unknown revision '%s'\n"
                      "  name a branch, a tag or a commit; if it is only on the remote: git fetch",
                      revision);
-    free(shallow);
-    free(meant);
     return NULL;
 }

@@ -31,13 +31,12 @@ static void apply(const struct strings *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
         const char *variable = variables->items[i], *equals = strchr(variable, '=');
-        char *name = tr_copy_bytes(variable, strcspn(variable, "="));
+        TR_AUTOFREE char *name = tr_copy_bytes(variable, strcspn(variable, "="));
 
         if (equals)
             setenv(name, equals + 1, 1);
         else
             unsetenv(name);
-        free(name);
     }
 }
 
@@ -46,11 +45,11 @@ struct strings tr_set_variables(const struct strings *variables)
     struct strings undoing = {0};
 
     for (size_t i = 0; i < variables->count; i++) {
-        char *name = tr_copy_bytes(variables->items[i], strcspn(variables->items[i], "="));
+        TR_AUTOFREE char *name =
+            tr_copy_bytes(variables->items[i], strcspn(variables->items[i], "="));
         const char *value = getenv(name);
 
         tr_strings_addf(&undoing, "%s%s%s", name, value ? "=" : "", value ? value : "");
-        free(name);
     }
     apply(variables);
     return undoing;
@@ -64,15 +63,11 @@ void tr_restore_variables(struct strings *undoing)
 
 char *tr_variation_text(const struct variation *variation)
 {
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     tr_strings_add_all(&words, TR_WORDS_OF(variation->variables));
     tr_strings_add_all(&words, TR_WORDS_OF(variation->configure));
-
-    char *text = words.count ? tr_strings_join(&words, ", ") : NULL;
-
-    tr_strings_free(&words);
-    return text;
+    return words.count ? tr_strings_join(&words, ", ") : NULL;
 }
 
 void tr_variation_free(struct variation *variation)

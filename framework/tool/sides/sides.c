@@ -35,24 +35,22 @@ static bool open_cache(struct builder *builder, struct error *error)
     if (builder->recipe.preset)
         tr_preset_share(&builder->repository, builder->recipe.preset, &builder->suite);
 
-    char *ccache = tr_find_program("ccache");
+    TR_AUTOFREE char *ccache = tr_find_program("ccache");
 
     if (!builder->rebuild && !getenv("CCACHE_DISABLE")) {
         builder->objects = tr_path(builder->cache.top, "ccache");
         if (!ccache)
             builder->progress("ccache is not installed, so every build compiles everything");
     }
-    free(ccache);
     return true;
 }
 
 static bool find_last(const struct builder *builder, struct built_side *side, struct error *error)
 {
-    char *last = tr_last_path(builder);
+    TR_AUTOFREE char *last = tr_last_path(builder);
     bool found = tr_exists(last, "");
 
     side->commit = found && tr_exists(last, ".git") ? tr_git_head(last, &side->dirty) : NULL;
-    free(last);
     return found || TR_FAIL(error, "--last: no tare diff has measured this working tree yet\n"
                                    "  start with one, such as: tare diff HEAD");
 }
@@ -62,8 +60,8 @@ static bool resolve(struct builder *builder, struct built_side *side, size_t whi
 {
     bool is_last = tr_same(revision, TR_LAST);
     const char *name = is_last ? "the last attempt" : revision ? revision : "the working tree";
-    char *own = tr_variation_text(&builder->variations[which]);
-    char *other = tr_variation_text(&builder->variations[!which]);
+    TR_AUTOFREE char *own = tr_variation_text(&builder->variations[which]);
+    TR_AUTOFREE char *other = tr_variation_text(&builder->variations[!which]);
 
     *side = (struct built_side){&builder->repository,
                                 &builder->suite,
@@ -73,8 +71,6 @@ static bool resolve(struct builder *builder, struct built_side *side, size_t whi
                                 .is_commit = revision && !is_last,
                                 .is_last = is_last};
     tr_setting_open(side->setting, &builder->recipe, &builder->variations[which]);
-    free(other);
-    free(own);
     if (is_last)
         return find_last(builder, side, error);
     side->commit = revision ? tr_git_resolve(&builder->repository, revision, error)
@@ -85,14 +81,13 @@ static bool resolve(struct builder *builder, struct built_side *side, size_t whi
 /* A speed-up on main since the branch left it would read as the branch's regression. */
 static void note_divergence(const struct builder *builder, const struct built_side *old_side)
 {
-    char *base =
+    TR_AUTOFREE char *base =
         tr_git(builder->repository.root, TR_WORDS("git", "merge-base", old_side->commit, "HEAD"));
 
     if (base && !tr_same(base, old_side->commit))
         builder->progress("%s has commits that the working tree lacks\n"
                           "  for your own changes alone: tare diff %.12s",
                           old_side->label, base);
-    free(base);
 }
 
 static enum fault blame(const struct built_side *side, struct error *error, const char *cure)
@@ -103,8 +98,8 @@ static enum fault blame(const struct built_side *side, struct error *error, cons
 static enum fault build_failed(const struct builder *builder, const struct built_side *side,
                                struct error *error)
 {
-    char *log = tr_path(builder->cache.top, "failed-build.log");
-    char *absent = tr_strings_join(&side->copy->snapshot.absent, ", ");
+    TR_AUTOFREE char *log = tr_path(builder->cache.top, "failed-build.log");
+    TR_AUTOFREE char *absent = tr_strings_join(&side->copy->snapshot.absent, ", ");
 
     tr_error_set(error, "%s failed",
                  side->copy->site.system == SYSTEM_MESON   ? "the meson build"
@@ -121,8 +116,6 @@ static enum fault build_failed(const struct builder *builder, const struct built
                      error->text);
     if (*absent)
         tr_error_set(error, "%s\n  these submodules are not checked out: %s", error->text, absent);
-    free(absent);
-    free(log);
     return blame(
         side, error,
         side->copy->snapshot.absent.count
@@ -147,7 +140,7 @@ static enum fault no_project(const struct builder *builder, const struct built_s
                              bool is_new, struct error *error)
 {
     const char *elsewhere = suite_with_project(builder);
-    char *missing = tr_missing_folder(side);
+    TR_AUTOFREE char *missing = tr_missing_folder(side);
     bool too_early =
         side->is_commit && (side->copy->site.system == SYSTEM_COMMAND ||
                             tr_has_project(side->repository->root, side->repository->prefix));
@@ -172,7 +165,6 @@ static enum fault no_project(const struct builder *builder, const struct built_s
             : builder->harness.count
                 ? "say how to build it, as with --build make; or --build true if it needs nothing"
                 : "say how to build it: --build 'make bench' --bench bench");
-    free(missing);
     return too_early && is_new && !builder->recipe.preset ? WORK_FAULT : USAGE_FAULT;
 }
 
@@ -225,12 +217,11 @@ static enum fault finish(struct builder *builder, const struct built_side *side,
                           error->text);
     }
 
-    char *missing = tr_missing_folder(side);
+    TR_AUTOFREE char *missing = tr_missing_folder(side);
 
     if (missing)
         builder->progress("%s\n  the cases of %s run in the project's folder", missing,
                           side->label);
-    free(missing);
     return NO_FAULT;
 }
 

@@ -13,7 +13,7 @@
 /* What the user's own builds left behind would pass for up to date, though built differently. */
 static bool is_leftover(const char *checkout, const char *path)
 {
-    char *whole = tr_path(checkout, path);
+    TR_AUTOFREE char *whole = tr_path(checkout, path);
     enum file_kind kind = tr_file_kind(whole);
     bool leftover = kind == FILE_OBJECT || kind == FILE_BINARY;
 
@@ -22,7 +22,6 @@ static bool is_leftover(const char *checkout, const char *path)
         leftover = tr_exists(whole, "CMakeCache.txt") || tr_exists(whole, "meson-private") ||
                    tr_exists(whole, "CACHEDIR.TAG");
     }
-    free(whole);
     return leftover;
 }
 
@@ -39,11 +38,10 @@ static void narrow(const struct copying *copying, const struct module *part, boo
         return;
     for (size_t i = 0; i < entries->count; i++) {
         const char *entry = entries->items[i];
-        char *name = tr_path(part->name, staged ? strchr(entry, '\t') + 1 : entry);
+        TR_AUTOFREE char *name = tr_path(part->name, staged ? strchr(entry, '\t') + 1 : entry);
 
         if (tr_suite_has(copying->suite, name) || tr_suite_is_below(copying->suite, name))
             tr_strings_add(&kept, entry);
-        free(name);
     }
     tr_strings_free(entries);
     *entries = kept;
@@ -53,34 +51,29 @@ static bool list_untracked(struct copying *copying, const struct module *part,
                            const char *const *settings, struct strings *paths)
 {
     const struct strings *suite = copying->suite;
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     tr_strings_add_all(&words, TR_WORDS("git", "--literal-pathspecs", "ls-files", "-z", "--others",
                                         suite ? "--" : "--exclude-standard"));
     for (size_t i = 0; suite && !tr_suite_has(suite, part->name) && i < suite->count; i++)
         tr_strings_add_all(&words, TR_WORDS(*part->name ? tr_below(part->name, suite->items[i])
                                                         : suite->items[i]));
-
-    bool ok = tr_git_list(copying, part->checkout, settings, TR_WORDS_OF(words), paths);
-
-    tr_strings_free(&words);
-    return ok;
+    return tr_git_list(copying, part->checkout, settings, TR_WORDS_OF(words), paths);
 }
 
 /* A path that --suite names is wanted whatever it is. */
 static bool is_wanted(const struct copying *copying, const struct module *part, const char *path)
 {
-    char *name = tr_path(part->name, path);
+    TR_AUTOFREE char *name = tr_path(part->name, path);
     bool named = copying->suite && tr_strings_has(copying->suite, name);
 
-    free(name);
     return named || !is_leftover(part->checkout, path);
 }
 
 static bool copy_entry(struct copying *copying, const struct module *parent, const char *path)
 {
-    char *from = tr_path(parent->checkout, path), *to = tr_path(parent->target, path);
-    char *name = tr_path(parent->name, path);
+    TR_AUTOFREE char *from = tr_path(parent->checkout, path), *to = tr_path(parent->target, path);
+    TR_AUTOFREE char *name = tr_path(parent->name, path);
     struct stat status;
     /* A file may be deleted and not yet staged, or listed twice during a merge. */
     bool holds_suite = copying->suite && tr_suite_is_below(copying->suite, name);
@@ -92,9 +85,6 @@ static bool copy_entry(struct copying *copying, const struct module *parent, con
         ok = copy_checkout(copying, &(struct module){from, to, name});
     else if (wanted && (ok = tr_make_folder(to, copying->error)))
         tr_strings_add(&copying->snapshot->absent, name);
-    free(name);
-    free(to);
-    free(from);
     return ok && (!tr_interrupted() || TR_FAIL(copying->error, "interrupted"));
 }
 
@@ -104,12 +94,11 @@ static bool copy_tracked(struct copying *copying, const struct module *part, con
                          struct strings *lacking)
 {
     const char *path = strchr(entry, '\t') + 1;
-    char *from = tr_format("%s/%s%s", part->checkout, path,
-                           tr_starts_with(entry, "S 160000") ? "/.git" : "");
+    TR_AUTOFREE char *from = tr_format("%s/%s%s", part->checkout, path,
+                                       tr_starts_with(entry, "S 160000") ? "/.git" : "");
     struct stat status;
     bool lacked = entry[0] == 'S' && lstat(from, &status) != 0;
 
-    free(from);
     if (lacked)
         tr_strings_add(lacking, entry + strlen("S "));
     return lacked || copy_entry(copying, part, path);
@@ -118,9 +107,9 @@ static bool copy_tracked(struct copying *copying, const struct module *part, con
 /* git writes objects even to list files, if the index is sparse. */
 static bool copy_checkout(struct copying *copying, const struct module *part)
 {
-    struct strings apart = {0}, tracked = {0}, others = {0}, large = {0}, lacking = {0};
-    char *git_dir = tr_git_dir(copying, part->checkout);
-    char *own = git_dir ? tr_own_objects(copying, part, &apart) : NULL;
+    TR_AUTO(strings) apart = {0}, tracked = {0}, others = {0}, large = {0}, lacking = {0};
+    TR_AUTOFREE char *git_dir = tr_git_dir(copying, part->checkout);
+    TR_AUTOFREE char *own = git_dir ? tr_own_objects(copying, part, &apart) : NULL;
     const char *const *settings = TR_WORDS_OF(apart);
     bool ok = own && tr_borrow_objects(copying, part, git_dir, own) &&
               tr_git_list(copying, part->checkout, settings, TR_WORDS("git", "ls-files", "-zst"),
@@ -139,13 +128,6 @@ static bool copy_checkout(struct copying *copying, const struct module *part)
          (!lacking.count || tr_export_entries(copying, part, git_dir, &lacking));
     if (ok)
         tr_note_checkout(copying, part, git_dir, own, NULL);
-    tr_strings_free(&lacking);
-    tr_strings_free(&large);
-    tr_strings_free(&others);
-    tr_strings_free(&tracked);
-    tr_strings_free(&apart);
-    free(own);
-    free(git_dir);
     return ok;
 }
 
@@ -166,32 +148,30 @@ static bool copy_suite(struct copying *copying, const struct module *top,
 
 static void read_tree(const char *tree, struct snapshot *snapshot)
 {
-    struct strings paths = {0};
+    TR_AUTO(strings) paths = {0};
 
     tr_list_tree(tree, "", &paths);
     for (size_t i = 0; i < paths.count && !tr_interrupted(); i++) {
-        char *whole = tr_path(tree, paths.items[i]);
+        TR_AUTOFREE char *whole = tr_path(tree, paths.items[i]);
 
         tr_index_add(&snapshot->index, paths.items[i], i);
         snapshot->mentions_suite = snapshot->mentions_suite || tr_file_holds(whole, "tare.h") ||
                                    tr_file_holds(whole, "benchmark/benchmark.h");
-        free(whole);
     }
-    tr_strings_free(&paths);
 }
 
 bool tr_snapshot_take(const struct repository *repository, const char *commit, const char *earlier,
                       const struct strings *suite, const char *tree, struct snapshot *snapshot,
                       struct error *error)
 {
-    char *beside = tr_parent(tree);
+    TR_AUTOFREE char *beside = tr_parent(tree);
     struct copying copying = {.snapshot = snapshot,
                               .scratch = tr_format("%s.scratch", tree),
                               .downloads = tr_path(beside, "lfs"),
                               .log = tr_format("%s.log", tree),
                               .error = error};
     struct module top = {repository->root, tree, ""};
-    char *git_dir = commit ? tr_git_dir(&copying, repository->root) : NULL;
+    TR_AUTOFREE char *git_dir = commit ? tr_git_dir(&copying, repository->root) : NULL;
     bool ok = commit    ? git_dir && tr_export_commit(&copying, &top, git_dir, commit)
               : earlier ? tr_copy_tree(earlier, tree) ||
                               TR_FAIL(error, "can't copy %s to %s", earlier, tree)
@@ -200,11 +180,9 @@ bool tr_snapshot_take(const struct repository *repository, const char *commit, c
     ok = ok && (!suite->count || copy_suite(&copying, &top, suite));
     if (ok)
         read_tree(tree, snapshot);
-    free(git_dir);
     free(copying.log);
     free(copying.downloads);
     free(copying.scratch);
-    free(beside);
     return ok && (!tr_interrupted() || TR_FAIL(error, "interrupted"));
 }
 

@@ -39,8 +39,8 @@ static void identify(struct stand_in *self)
         "#endif\\n#ifdef __OPTIMIZE__\\noptimises\\n#endif\\n' | \"$0\" \"$@\" -E -P -xc -; }\n"
         "{ { ask -fmacro-prefix-map=a=b && echo maps; } || ask; } | tr -d '\"' >\"$1.$$\"\n"
         "mv \"$1.$$\" \"$1\"";
-    char *path = tr_format("%s.facts", self->real);
-    struct text text = {0};
+    TR_AUTOFREE char *path = tr_format("%s.facts", self->real);
+    TR_AUTO(text) text = {0};
     struct error ignored;
 
     if (!tr_exists(path, ""))
@@ -49,8 +49,6 @@ static void identify(struct stand_in *self)
     if (tr_read_bytes(path, 4096, &text, &ignored))
         tr_strings_split(&self->facts, text.data, "\n");
     tr_strings_add(&self->facts, self->given[STAND_IN_NAME]);
-    tr_text_free(&text);
-    free(path);
 }
 
 /* The line tables come first, so that what the project states wins. Valgrind 3.19 can't read
@@ -60,7 +58,7 @@ static void add_flags(struct stand_in *self)
 {
     const char *const *last =
         TR_WORDS("-falign-functions=64", "-ffunction-sections", "-fdata-sections");
-    struct strings own = {0};
+    TR_AUTO(strings) own = {0};
     struct call call;
 
     for (char *const *word = self->given + STAND_IN_WORDS; *word; word++)
@@ -86,18 +84,15 @@ static void add_flags(struct stand_in *self)
     tr_strings_add_all(&self->words, last);
     tr_call_parse(&self->words, &self->call);
     tr_call_free(&call);
-    tr_strings_free(&own);
 }
 
 /* The same on both sides. */
 static uint64_t digest_of(const struct stand_in *self, const char *file)
 {
-    char *whole = tr_path(self->folder, file), *name = tr_replaced(whole, self->site, "");
-    uint64_t digest = tr_hash_text(TR_HASH_START, name);
+    TR_AUTOFREE char *whole = tr_path(self->folder, file);
+    TR_AUTOFREE char *name = tr_replaced(whole, self->site, "");
 
-    free(name);
-    free(whole);
-    return digest;
+    return tr_hash_text(TR_HASH_START, name);
 }
 
 /* `rule` is the file in which the compiler listed what it read, or NULL. */
@@ -106,11 +101,12 @@ static bool record_call(const struct stand_in *self, const char *source, const c
 {
     bool is_assembly =
         strrchr(source, '.') && tr_is_among(strrchr(source, '.'), TR_WORDS(".s", ".S"));
-    char *flags = tr_code_flags(&self->call.options, tr_strings_has(&self->facts, "optimises"));
-    char *whole = tr_path(self->folder, output), *first = tr_path(self->folder, source);
-    char *path = tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, output));
-    struct strings record = {0};
-    struct text text = {0};
+    TR_AUTOFREE char *flags =
+        tr_code_flags(&self->call.options, tr_strings_has(&self->facts, "optimises"));
+    TR_AUTOFREE char *whole = tr_path(self->folder, output), *first = tr_path(self->folder, source);
+    TR_AUTOFREE char *path = tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, output));
+    TR_AUTO(strings) record = {0};
+    TR_AUTO(text) text = {0};
     struct error ignored;
 
     tr_strings_add_all(&record,
@@ -118,25 +114,18 @@ static bool record_call(const struct stand_in *self, const char *source, const c
     if (rule && tr_is_regular(rule) && tr_read_bytes(rule, SIZE_MAX, &text, &ignored))
         tr_rule_files(text.data, self->folder, &record);
     tr_gbench_note_use(self->site, &record, whole);
-
-    bool ok = tr_write_words(path, &record, self->error);
-
-    tr_text_free(&text);
-    tr_strings_free(&record);
-    free(path);
-    free(first);
-    free(whole);
-    free(flags);
-    return ok;
+    return tr_write_words(path, &record, self->error);
 }
 
 /* nvcc links temporary objects, and then deletes them. */
 static bool keep_object(const struct stand_in *self, char **object)
 {
-    char *whole = tr_path(self->folder, *object);
-    char *kept = tr_format("%s/objects/%016" PRIx64 ".o", self->site, digest_of(self, *object));
-    char *path = tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, *object));
-    struct strings call = {0};
+    TR_AUTOFREE char *whole = tr_path(self->folder, *object);
+    TR_AUTOFREE char *kept =
+        tr_format("%s/objects/%016" PRIx64 ".o", self->site, digest_of(self, *object));
+    TR_AUTOFREE char *path =
+        tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, *object));
+    TR_AUTO(strings) call = {0};
     bool ok = true;
 
     tr_read_words(path, &call);
@@ -145,18 +134,15 @@ static bool keep_object(const struct stand_in *self, char **object)
         ok = tr_copy_file(whole, kept, self->error) && tr_write_words(path, &call, self->error);
         tr_replace(object, kept);
     }
-    tr_strings_free(&call);
-    free(path);
-    free(kept);
-    free(whole);
     return ok;
 }
 
 /* The names sort by time. */
 static bool record_link(const struct stand_in *self)
 {
-    char *path = tr_format("%s/links/%020.6f.%ld", self->site, tr_file_time(), (long)getpid());
-    struct strings record = {0};
+    TR_AUTOFREE char *path =
+        tr_format("%s/links/%020.6f.%ld", self->site, tr_file_time(), (long)getpid());
+    TR_AUTO(strings) record = {0};
 
     tr_strings_add_all(&record, TR_WORDS(self->folder, self->real));
     tr_strings_add_all(&record, TR_WORDS_OF(self->words));
@@ -167,8 +153,6 @@ static bool record_link(const struct stand_in *self)
         ok = !tr_starts_with(tr_base_name(record.items[i]), "tmpxft_") ||
              tr_role_of(record.items[i]) != ROLE_OBJECT || keep_object(self, &record.items[i]);
     ok = ok && tr_write_words(path, &record, self->error);
-    tr_strings_free(&record);
-    free(path);
     return ok;
 }
 
@@ -195,14 +179,13 @@ static void add_ccache_settings(const struct stand_in *self, struct strings *set
  * The turn lasts until the descriptor is closed. */
 static int await_turn(const struct stand_in *self, const char *target)
 {
-    char *path = tr_path(self->site, "../turns");
+    TR_AUTOFREE char *path = tr_path(self->site, "../turns");
     int turns = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     struct flock byte = {
         .l_type = F_WRLCK, .l_start = (off_t)(digest_of(self, target) % INT32_MAX), .l_len = 1};
 
     if (turns >= 0)
         fcntl(turns, F_SETLKW, &byte);
-    free(path);
     return turns;
 }
 
@@ -217,14 +200,14 @@ static char *with_extension(const char *path, const char *extension)
 static bool make_object(const struct stand_in *self, const char *source, const char *target)
 {
     const struct call *call = &self->call;
-    char *ccache = tr_path(self->site, "ccache");
-    char *rule = !call->lists_headers
-                     ? tr_format("%s/objects/%016" PRIx64 ".d", self->site, digest_of(self, target))
-                 : call->rule ? tr_copy(call->rule)
-                              : with_extension(target, ".d");
+    TR_AUTOFREE char *ccache = tr_path(self->site, "ccache");
+    TR_AUTOFREE char *rule = !call->lists_headers ? tr_format("%s/objects/%016" PRIx64 ".d",
+                                                              self->site, digest_of(self, target))
+                             : call->rule         ? tr_copy(call->rule)
+                                                  : with_extension(target, ".d");
     bool cached = tr_exists(ccache, "") && !tr_file_holds(source, ".include");
     int turn = cached ? await_turn(self, target) : -1;
-    struct strings words = {0}, settings = {0};
+    TR_AUTO(strings) words = {0}, settings = {0};
 
     add_ccache_settings(self, &settings);
     tr_strings_add_all(&words, cached ? TR_WORDS(ccache, self->real) : TR_WORDS(self->real));
@@ -237,10 +220,6 @@ static bool make_object(const struct stand_in *self, const char *source, const c
     if (turn >= 0)
         close(turn);
     ok = record_call(self, source, target, rule) && ok;
-    tr_strings_free(&settings);
-    tr_strings_free(&words);
-    free(rule);
-    free(ccache);
     return ok;
 }
 
@@ -284,11 +263,10 @@ static bool make_objects(struct stand_in *self, const struct strings *sources)
         if (tr_takes_value(word) || tr_same(word, "-o")) {
             i++;
         } else if (tr_same(word, sources->items[next])) {
-            char *target = target_of(self, word, next++);
+            TR_AUTOFREE char *target = target_of(self, word, next++);
 
             ok = make_object(self, word, target);
             tr_replace(&self->words.items[i], target);
-            free(target);
         }
     }
     return ok;
@@ -303,14 +281,13 @@ static bool run(struct stand_in *self)
     if (!ok || (sources && call->compiles))
         return ok;
 
-    struct strings words = {0};
+    TR_AUTO(strings) words = {0};
 
     tr_strings_add(&words, self->real);
     tr_strings_add_all(&words, sources ? TR_WORDS_OF(self->words) : TR_WORDS_OF(self->spelt));
     ok = tr_child_pass(TR_WORDS_OF(words), NULL) && (!call->links || record_link(self)) &&
          (sources || !call->sources.count || !call->output || !(call->links || call->compiles) ||
           record_call(self, call->sources.items[0], call->output, call->rule));
-    tr_strings_free(&words);
     return ok;
 }
 

@@ -9,21 +9,18 @@
 
 static bool fail_missing(const char *given, const char *path, struct error *error)
 {
-    char *parent = tr_parent(path);
-    struct strings names = {0};
+    TR_AUTOFREE char *parent = tr_parent(path);
+    TR_AUTO(strings) names = {0};
 
     tr_list_folder(*parent ? parent : ".", &names);
 
     const char *near = names.count ? tr_nearest(tr_base_name(path), TR_WORDS_OF(names)) : NULL;
-    char *meant = near ? tr_path(parent, near) : NULL;
+    TR_AUTOFREE char *meant = near ? tr_path(parent, near) : NULL;
 
     tr_error_set(error,
                  "--suite: the working tree has no '%s'%s%s%s\n"
                  "  name a file or a folder of today's benchmarks, from the current folder",
                  given, meant ? ": did you mean " : "", meant ? meant : "", meant ? "?" : "");
-    free(meant);
-    tr_strings_free(&names);
-    free(parent);
     return false;
 }
 
@@ -33,12 +30,9 @@ static char *located(const char *path, bool is_link)
     if (!is_link)
         return realpath(path, NULL);
 
-    char *parent = tr_parent(path), *real = realpath(*parent ? parent : ".", NULL);
-    char *whole = real ? tr_path(real, tr_base_name(path)) : NULL;
+    TR_AUTOFREE char *parent = tr_parent(path), *real = realpath(*parent ? parent : ".", NULL);
 
-    free(real);
-    free(parent);
-    return whole;
+    return real ? tr_path(real, tr_base_name(path)) : NULL;
 }
 
 static bool resolve(const char *root, const char *given, struct strings *suite, struct error *error)
@@ -49,8 +43,9 @@ static bool resolve(const char *root, const char *given, struct strings *suite, 
     while (length > 1 && given[length - 1] == '/')
         length--;
 
-    char *path = tr_copy_bytes(given, length);
-    char *real = lstat(path, &status) == 0 ? located(path, S_ISLNK(status.st_mode)) : NULL;
+    TR_AUTOFREE char *path = tr_copy_bytes(given, length);
+    TR_AUTOFREE char *real =
+        lstat(path, &status) == 0 ? located(path, S_ISLNK(status.st_mode)) : NULL;
     const char *below = real ? tr_below(root, real) : NULL;
     bool ok = below && !tr_same(below, ".git") && !tr_below(".git", below);
 
@@ -68,8 +63,6 @@ static bool resolve(const char *root, const char *given, struct strings *suite, 
                      "--suite: '%s' lies outside the working tree\n"
                      "  move it there, or have the build and the cases use its absolute path",
                      given);
-    free(real);
-    free(path);
     return ok;
 }
 
@@ -103,7 +96,7 @@ bool tr_suite_is_below(const struct strings *suite, const char *folder)
 void tr_suite_clear(const struct strings *suite, const char *tree)
 {
     for (size_t i = 0; i < suite->count; i++) {
-        char *path = tr_path(tree, suite->items[i]);
+        TR_AUTOFREE char *path = tr_path(tree, suite->items[i]);
         struct stat status;
 
         for (char *slash = path + strlen(tree); (slash = strchr(slash + 1, '/'));) {
@@ -113,6 +106,5 @@ void tr_suite_clear(const struct strings *suite, const char *tree)
             *slash = '/';
         }
         tr_remove_tree(path);
-        free(path);
     }
 }

@@ -15,8 +15,9 @@ struct targets {
 
 static void read_meson(const char *folder, struct targets *targets)
 {
-    char *path = tr_path(folder, "meson-info/intro-targets.json");
-    json_t *all = json_load_file(path, 0, NULL), *target;
+    TR_AUTOFREE char *path = tr_path(folder, "meson-info/intro-targets.json");
+    json_auto_t *all = json_load_file(path, 0, NULL);
+    json_t *target;
     size_t at;
 
     json_array_foreach(all, at, target) {
@@ -30,8 +31,6 @@ static void read_meson(const char *folder, struct targets *targets)
             tr_strings_add(&targets->files, below);
         }
     }
-    json_decref(all);
-    free(path);
 }
 
 static struct targets read_targets(const struct site *site)
@@ -125,8 +124,8 @@ void tr_find_goals(const struct site *site, const struct recipe *recipe, struct 
 static bool fail_unknown(const char *name, const struct targets *targets, struct error *error)
 {
     enum { MOST_NAMED = 12 };
-    struct strings names = {0};
-    struct text list = {0};
+    TR_AUTO(strings) names = {0};
+    TR_AUTO(text) list = {0};
 
     tr_strings_add(&names, "all");
     tr_strings_merge(&names, &targets->names);
@@ -136,21 +135,18 @@ static bool fail_unknown(const char *name, const struct targets *targets, struct
     if (names.count > MOST_NAMED)
         tr_text_addf(&list, " and %zu more", names.count - MOST_NAMED);
     tr_fail_unknown(error, "target", name, TR_WORDS_OF(names), list.data);
-    tr_text_free(&list);
-    tr_strings_free(&names);
     return false;
 }
 
 bool tr_check_targets(const struct site *site, const struct recipe *recipe, struct error *error)
 {
     struct targets targets = recipe->targets.count ? read_targets(site) : (struct targets){0};
-    struct strings goals = {0};
+    TR_AUTO(strings) goals = {0};
     bool ok = true;
 
     for (size_t i = 0; ok && i < recipe->targets.count; i++)
         ok = add_target(site, &targets, recipe->targets.items[i], &goals) ||
              fail_unknown(recipe->targets.items[i], &targets, error);
-    tr_strings_free(&goals);
     free_targets(&targets);
     return ok;
 }

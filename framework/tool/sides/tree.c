@@ -20,10 +20,9 @@ static bool make_folder(const char *path, mode_t mode, struct error *error)
     if (!path[0] || access(path, F_OK) == 0)
         return true;
 
-    char *parent = tr_parent(path);
+    TR_AUTOFREE char *parent = tr_parent(path);
     bool ok = make_folder(parent, mode, error);
 
-    free(parent);
     return ok && (mkdir(path, mode) == 0 || errno == EEXIST ||
                   TR_FAIL(error, "can't make the folder %s: %s", path, strerror(errno)));
 }
@@ -65,8 +64,8 @@ void tr_remove_tree(const char *path)
 
 void tr_list_tree(const char *folder, const char *below, struct strings *paths)
 {
-    char *whole = tr_path(folder, below);
-    struct strings names = {0};
+    TR_AUTOFREE char *whole = tr_path(folder, below);
+    TR_AUTO(strings) names = {0};
     struct stat status;
 
     if (lstat(whole, &status) == 0 && S_ISDIR(status.st_mode))
@@ -74,13 +73,10 @@ void tr_list_tree(const char *folder, const char *below, struct strings *paths)
     else if (*below)
         tr_strings_add(paths, below);
     for (size_t i = 0; i < names.count; i++) {
-        char *inner = tr_path(below, names.items[i]);
+        TR_AUTOFREE char *inner = tr_path(below, names.items[i]);
 
         tr_list_tree(folder, inner, paths);
-        free(inner);
     }
-    tr_strings_free(&names);
-    free(whole);
 }
 
 /* Opening a pipe would wait for ever. */
@@ -108,11 +104,11 @@ static bool copy_bytes(const char *from, const char *to)
 
 bool tr_copy_file(const char *from, const char *to, struct error *error)
 {
-    char *parent = tr_parent(to), target[PATH_MAX] = "";
+    TR_AUTOFREE char *parent = tr_parent(to);
+    char target[PATH_MAX] = "";
     bool ok = tr_make_folder(parent, error);
     bool is_link = readlink(from, target, sizeof target - 1) > 0;
 
-    free(parent);
     return ok && ((is_link ? symlink(target, to) == 0 : copy_bytes(from, to)) ||
                   TR_FAIL(error, "can't copy %s to %s: %s", from, to, strerror(errno)));
 }
@@ -146,12 +142,11 @@ bool tr_write_words(const char *path, const struct strings *words, struct error 
 
 void tr_read_words(const char *path, struct strings *words)
 {
-    struct text bytes = {0};
+    TR_AUTO(text) bytes = {0};
     struct error ignored;
 
     if (tr_read_bytes(path, WORDS_LIMIT, &bytes, &ignored))
         tr_split_words(&bytes, words);
-    tr_text_free(&bytes);
 }
 
 const char *tr_below(const char *folder, const char *path)
@@ -176,18 +171,17 @@ char *tr_shell_words(const char *const *words)
     struct text text = {0};
 
     for (; words && *words; words++) {
-        char *inner = tr_replaced(*words, "'", "'\\''");
+        TR_AUTOFREE char *inner = tr_replaced(*words, "'", "'\\''");
         bool plain = *inner && !inner[strspn(inner, TR_PLAIN_LETTERS "-+/=:,@%")];
 
         tr_text_add_item(&text, " ", plain ? "%s" : "'%s'", inner);
-        free(inner);
     }
     return tr_text_take(&text);
 }
 
 char *tr_find_program(const char *name)
 {
-    struct strings folders = {0};
+    TR_AUTO(strings) folders = {0};
     char *found = NULL;
 
     tr_strings_split(&folders, strchr(name, '/') ? "." : getenv("PATH"), ":");
@@ -199,7 +193,6 @@ char *tr_find_program(const char *name)
         else
             free(path);
     }
-    tr_strings_free(&folders);
     return found;
 }
 
