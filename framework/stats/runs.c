@@ -110,6 +110,17 @@ static struct matches match(struct burst_series a, struct burst_series b)
     return matches;
 }
 
+/* Matching leaves the pairs a scatter of up to the caliper. Any more has a cause that no probe
+ * sees, such as a neighbour in a shared cache, and that can move a whole run much further than it
+ * moves the processes within one. So the allowance grows again by the same factor, up to the most
+ * that a neighbour does. */
+static double spread_allowed(double mad)
+{
+    double usual = mads_in_range * mad;
+
+    return fmax(usual, fmin(usual * mad / caliper, log(TR_MOST_SLOWDOWN)));
+}
+
 /* The change is taken in cycles. A case that waits for memory doesn't follow the clock rate, so
  * unless the pairs agree clearly better in cycles, the interval holds the change in time as well.
  */
@@ -130,7 +141,7 @@ struct interval tr_matched_change(struct burst_series a, struct burst_series b, 
 
     if (count)
         change = with_allowance(tr_centre_interval(matches.changes, count, alpha),
-                                mads_in_range * in_cycles, luck);
+                                spread_allowed(in_cycles), luck);
     if (in_cycles >= clearly_better * in_time) {
         change.low += fmin(clock, 0);
         change.high += fmax(clock, 0);

@@ -6,6 +6,9 @@
 #include "stats/interval.h"
 #include "stats/series.h"
 
+/* Other load seldom slows a case by more than this factor. */
+enum { TR_MOST_SLOWDOWN = 4 };
+
 /* A run's bursts, by process: a positive value for each, and a state (see stats/states.h). */
 struct burst_series {
     const struct series *values, *states;

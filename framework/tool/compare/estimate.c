@@ -154,6 +154,7 @@ struct estimate tr_estimate_stored(const struct case_sides *sides, const struct 
                                    tr_clock_power(after->kind), luck_of(sides), sides->alpha);
     if (isfinite(change.low))
         return (struct estimate){tr_exp_interval(change), absent, .matched = true,
+                                 .scattered = change.high - change.low > log(2),
                                  .from_pairs = true};
     if (!before->samples.count || !after->samples.count)
         return from_summaries(&before->summary, &after->summary, sides->alpha);

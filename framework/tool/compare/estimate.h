@@ -8,6 +8,7 @@ struct estimate {
     struct interval ratio;      /* new over old; NaN if the old value is 0 */
     struct interval difference; /* new less old; given only if the old value is 0 */
     bool matched;               /* two stored runs were compared in the same states */
+    bool scattered;  /* but their pairs differ so widely that the interval spans a factor of 2 */
     bool from_pairs; /* the estimate is from such pairs of processes, even if the interval is not */
 };
 

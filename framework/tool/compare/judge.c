@@ -262,7 +262,7 @@ static void judge_values(struct change *change, const struct rules *rules,
     if (is_single_time(after))
         add_distribution(change, sides, after->instrument);
     tr_blame_parts(change, sides, before, after);
-    tr_add_remarks(change, sides, before, after, costs.estimate.matched);
+    tr_add_remarks(change, sides, before, after, &costs.estimate);
 }
 
 /* Clocks and the case's own figures are the same whichever threads are counted. */

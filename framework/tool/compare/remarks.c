@@ -131,7 +131,8 @@ static void remark_on_medians(struct change *change)
 }
 
 void tr_add_remarks(struct change *change, const struct case_sides *sides,
-                    const struct metric *before, const struct metric *after, bool matched)
+                    const struct metric *before, const struct metric *after,
+                    const struct estimate *estimate)
 {
     if (change->better == TARE_NEITHER)
         tr_remark(change, "it has no direction, so it can't gate");
@@ -151,9 +152,12 @@ void tr_add_remarks(struct change *change, const struct case_sides *sides,
                   "the sides can't run at once, as with a shared file or port, so they took "
                   "turns as whole processes, which cancels less noise");
     remark_on_medians(change);
-    if (!sides->paired && !matched && tr_has_states(sides->before, before) &&
+    if (estimate->scattered && change->verdict == VERDICT_INCONCLUSIVE)
+        tr_remark(change, "its time varies widely in one state of the core, as when other programs "
+                          "use the shared cache");
+    if (!sides->paired && !estimate->matched && tr_has_states(sides->before, before) &&
         tr_has_states(sides->after, after))
         tr_remark(change, "the runs met too few states of the machine in common");
     if (tr_is_noisy(change->kind))
-        remark_on_time(change, sides, matched);
+        remark_on_time(change, sides, estimate->matched);
 }

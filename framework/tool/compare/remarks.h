@@ -2,10 +2,11 @@
 #ifndef TR_COMPARE_REMARKS_H
 #define TR_COMPARE_REMARKS_H
 
-#include "tool/compare/judge.h"
+#include "tool/compare/estimate.h"
 
-/* For a row that has been judged from these two metrics. `matched` is as in struct estimate. */
+/* For a row that has been judged from these two metrics. */
 void tr_add_remarks(struct change *change, const struct case_sides *sides,
-                    const struct metric *before, const struct metric *after, bool matched);
+                    const struct metric *before, const struct metric *after,
+                    const struct estimate *estimate);
 
 #endif

@@ -11,9 +11,6 @@
 /* The first few quiet runs are references, and so is any later one that is like none of them. */
 enum { ENOUGH_REFERENCES = 3, MOST_REFERENCES = 16 };
 
-/* No neighbour on the core slows a case by this factor. */
-static const double most_slowdown = 4;
-
 /* The typical cost in cycles, by way of each reference that met the same states; or NaN. */
 static double match_references(const struct history_case *entry, struct burst_series run)
 {
@@ -110,7 +107,7 @@ static void mark_rough(struct history_case *entry)
 
     for (struct history_point *point = entry->points; point < entry->points + entry->point_count;
          point++) {
-        bool far = fabs(log(point->value.estimate / last)) > log(most_slowdown);
+        bool far = fabs(log(point->value.estimate / last)) > log(TR_MOST_SLOWDOWN);
 
         point->rough = (point->disturbed && !far) || (entry->rare && !point->ran_long);
         last = is_fine(point) && !point->disturbed ? point->value.estimate : last;

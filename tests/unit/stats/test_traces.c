@@ -50,6 +50,7 @@ static struct result read_run(const char *name, size_t kernel, size_t run, doubl
     }
     fclose(file);
     assert_in_range(time->bursts.count, 5, 100);
+    time->summary = tr_summarise(&time->samples);
     return result;
 }
 
@@ -83,7 +84,8 @@ static struct replay replay(const char *name, size_t first, size_t end, double f
     return replay;
 }
 
-static const char *const machines[] = {"zen3", "zen4", "icelake"};
+/* The last had busy neighbours, which moved its case in the shared cache threefold. */
+static const char *const machines[] = {"zen3", "zen4", "icelake", "zen1"};
 
 TEST(matched_runs_of_the_same_code_agree_closely_and_never_regress)
 {
@@ -124,6 +126,31 @@ TEST(the_case_that_a_shared_cache_moves_seldom_regresses)
 {
     for (size_t i = 0; i < TR_COUNT(machines); i++)
         assert_in_range(replay(machines[i], CACHE_BOUND, KERNELS, 1).regressed, 0, 1);
+}
+
+TEST(that_case_still_shows_a_far_larger_change)
+{
+    for (size_t i = 0; i < TR_COUNT(machines); i++) {
+        struct replay slower = replay(machines[i], CACHE_BOUND, KERNELS, 20);
+
+        assert_int_equal(slower.regressed, slower.count);
+    }
+}
+
+static bool blames_shared_cache(size_t kernel)
+{
+    TR_AUTO(result) a = read_run("zen1", kernel, 2, 1), b = read_run("zen1", kernel, 3, 1);
+    TR_AUTO(comparison) rows = {0};
+
+    tr_judge_case(&rows, &(struct rules){0},
+                  &(struct case_sides){"a", &a, &b, .alpha = TR_SUITE_ALPHA});
+    return rows.changes->note && strstr(rows.changes->note, "shared cache");
+}
+
+TEST(only_that_case_has_its_doubt_put_down_to_the_cache)
+{
+    for (size_t kernel = 0; kernel < KERNELS; kernel++)
+        assert_int_equal(blames_shared_cache(kernel), kernel == CACHE_BOUND);
 }
 
 /* With a seed, each pair's sides are swapped at random, which leaves the noise and no change. */
@@ -172,6 +199,8 @@ int main(void)
         cmocka_unit_test(a_tenth_more_is_mostly_caught),
         cmocka_unit_test(a_doubling_is_always_caught),
         cmocka_unit_test(the_case_that_a_shared_cache_moves_seldom_regresses),
+        cmocka_unit_test(that_case_still_shows_a_far_larger_change),
+        cmocka_unit_test(only_that_case_has_its_doubt_put_down_to_the_cache),
         cmocka_unit_test(pairs_catch_one_percent_and_seldom_flag_their_own_noise),
     };
 
