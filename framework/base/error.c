@@ -12,5 +12,6 @@ void tr_error_set(struct error *error, const char *format, ...)
     va_start(args, format);
     vsnprintf(next.text, sizeof next.text, format, args);
     va_end(args);
-    *error = next;
+    if (error)
+        *error = next;
 }

@@ -14,7 +14,8 @@ struct error {
     char text[4096];
 };
 
-/* The arguments may include error->text, to put a place in front of it. */
+/* The arguments may include error->text, to put a place in front of it. A function that only sets
+ * its error, and never reads it, may be given NULL. */
 void tr_error_set(struct error *error, const char *format, ...) TARE_PRINTF_(2, 3);
 
 /* For `return TR_FAIL(error, ...)`. A macro, so that analysers see that it is false. */

@@ -136,6 +136,17 @@ char *tr_strings_join(const struct strings *strings, const char *separator)
     return tr_text_take(&text);
 }
 
+char *tr_name_some(const struct strings *names, size_t most)
+{
+    struct text text = {0};
+
+    for (size_t i = 0; i < names->count && i < most; i++)
+        tr_text_add_item(&text, ", ", "%s", names->items[i]);
+    if (names->count > most)
+        tr_text_addf(&text, " and %zu more", names->count - most);
+    return tr_text_take(&text);
+}
+
 void tr_strings_free(struct strings *strings)
 {
     for (size_t i = 0; i < strings->count; i++)

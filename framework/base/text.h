@@ -38,6 +38,8 @@ void tr_split_words(const struct text *text, struct strings *words); /* zero-end
 bool tr_strings_has(const struct strings *strings, const char *string);
 bool tr_strings_same_set(const struct strings *a, const struct strings *b); /* with no repeats */
 char *tr_strings_join(const struct strings *strings, const char *separator);
+enum { TR_A_FEW = 3 };
+char *tr_name_some(const struct strings *names, size_t most); /* "a, b, c and 2 more" */
 void tr_strings_free(struct strings *strings);
 
 bool tr_same(const char *a, const char *b);                    /* either may be NULL */

@@ -270,6 +270,15 @@ bool tr_child_run(const struct command *command, struct text *out)
     return tr_child_finish(child);
 }
 
+bool tr_child_list(const struct command *command, const char *separators, struct strings *pieces)
+{
+    TR_AUTO(text) out = {0};
+    bool ok = tr_child_run(command, &out);
+
+    separators ? tr_strings_split(pieces, out.data, separators) : tr_split_words(&out, pieces);
+    return ok;
+}
+
 size_t tr_child_slots(void)
 {
     return (size_t)fmin((double)tr_cpus_allowed(), ceil(tr_cpu_quota("")));

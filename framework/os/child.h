@@ -36,6 +36,10 @@ void tr_arm_lifeline(int reading_end, pid_t child, int signal);
 /* Whether the command ran and exited 0. If `out` is given, it gets the standard output. */
 bool tr_child_run(const struct command *command, struct text *out);
 
+/* The same, adding the pieces of its output as tr_strings_split does; or with no `separators`, its
+ * zero-ended words. */
+bool tr_child_list(const struct command *command, const char *separators, struct strings *pieces);
+
 /* The same in two steps, to run several at once. A failed start gives -1, which finish accepts. */
 pid_t tr_child_start(const struct command *command);
 bool tr_child_has_exited(pid_t child); /* it is still to be finished */

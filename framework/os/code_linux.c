@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Copying takes about a millisecond a megabyte, so a large program gets only its first part. */
-enum { MOST_COPIED = 4 << 20, CHUNK = 64 << 10, LONGEST_MAP = 16 << 20 };
+enum { MOST_COPIED = 4 << 20, CHUNK = 64 << 10 };
 
 /* The segments' sizes, and the notes, among which is the linker's build id. */
 static int add_object(struct dl_phdr_info *object, size_t size, void *bytes)
@@ -102,15 +102,10 @@ struct loads tr_code_loads(void)
 
 static struct strings read_map(pid_t process)
 {
-    TR_AUTOFREE char *path = tr_format("/proc/%ld/maps", (long)process);
+    TR_AUTOFREE char *path = tr_format("/proc/%ld/maps", (long)process), *map = tr_contents(path);
     struct strings lines = {0};
-    struct text map;
-    struct error error;
 
-    if (tr_read_bytes(path, LONGEST_MAP, &map, &error)) {
-        tr_strings_split(&lines, map.data, "\n");
-        tr_text_free(&map);
-    }
+    tr_strings_split(&lines, map, "\n");
     return lines;
 }
 

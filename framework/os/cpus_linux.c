@@ -55,7 +55,7 @@ static bool parse_list(const char *list, const cpu_set_t *allowed, cpu_set_t *cp
 /* musl's sysconf counts only those that this process may use, so it is the last resort. */
 static cpu_set_t machine_cpus(const char *path, int name)
 {
-    TR_AUTOFREE char *list = tr_read_setting(path);
+    TR_AUTOFREE char *list = tr_contents(path);
     cpu_set_t any, cpus;
     struct error error;
 
@@ -123,7 +123,7 @@ void tr_cpus_unbind(void)
 void tr_cpus_read_kinds(const char *root)
 {
     TR_AUTOFREE char *path = tr_format("%s/sys/devices/cpu_core/cpus", root);
-    TR_AUTOFREE char *list = tr_read_setting(path);
+    TR_AUTOFREE char *list = tr_contents(path);
     long count = *root ? CPU_SETSIZE : (long)tr_cpus_limit();
     cpu_set_t any, fast;
     struct error error;
@@ -137,7 +137,7 @@ void tr_cpus_read_kinds(const char *root)
     for (long cpu = 0; cpu < count && cpu < CPU_SETSIZE; cpu++) {
         TR_AUTOFREE char *file =
             tr_format("%s/sys/devices/system/cpu/cpu%ld/cpu_capacity", root, cpu);
-        TR_AUTOFREE char *capacity = listed ? NULL : tr_read_setting(file);
+        TR_AUTOFREE char *capacity = listed ? NULL : tr_contents(file);
 
         speeds[cpu] = listed ? 1 + CPU_ISSET(cpu, &fast) : capacity ? strtod(capacity, NULL) : 0;
     }

@@ -60,13 +60,10 @@ double tr_changed_at(const char *path)
 char *tr_temporary_file(void)
 {
     const char *folder = getenv("TMPDIR");
-    char *path = tr_format("%s/tare-XXXXXX", folder && *folder ? folder : "/tmp");
+    TR_AUTOFREE char *path = tr_format("%s/tare-XXXXXX", folder && *folder ? folder : "/tmp");
     int fd = mkstemp(path);
 
-    if (fd >= 0 && close(fd) == 0)
-        return path;
-    free(path);
-    return NULL;
+    return fd >= 0 && close(fd) == 0 ? tr_copy(path) : NULL;
 }
 
 static int is_not_dot(const struct dirent *entry)

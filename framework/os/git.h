@@ -9,6 +9,8 @@
 
 /* What git prints when run in `folder`, trimmed, for the caller to free; or NULL if it fails. */
 char *tr_git(const char *folder, const char *const *words);
+/* The same in pieces, as from tr_child_list. */
+struct strings tr_git_pieces(const char *folder, const char *const *words, const char *separators);
 
 /* The commit checked out in `folder`, for the caller to free; or NULL. As for `git describe`, the
  * checkout is dirty if a tracked file differs from that commit. */

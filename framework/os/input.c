@@ -6,80 +6,61 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_all(int fd, size_t limit, struct text *out)
+enum { LONGEST_CONTENTS = 256 << 20 };
+
+/* Returns 0 or the cause. A stream in memory reports a lack of it, and so lets the file be closed.
+ */
+static int read_all(int fd, size_t limit, struct text *out)
 {
     char chunk[8192]; /* regions come here on their host's threads, whose stacks may be small */
+    FILE *copy = open_memstream(&out->data, &out->length);
     struct stat info;
+    int cause = !copy ? ENOMEM
+                : fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit
+                    ? EFBIG
+                    : 0;
 
-    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit) {
-        errno = EFBIG;
-        return false;
-    }
-    for (;;) {
-        ssize_t got = read(fd, chunk, sizeof chunk);
-
-        if (got < 0 && errno == EINTR)
-            continue;
+    for (ssize_t got; !cause && (got = read(fd, chunk, sizeof chunk)) != 0;) {
         if (got < 0)
-            return false;
-        if (out->length + (size_t)got > limit) {
-            errno = EFBIG;
-            return false;
-        }
-        tr_text_add_bytes(out, chunk, (size_t)got);
-        if (got == 0)
-            return true;
+            cause = errno == EINTR ? 0 : errno;
+        else if ((out->capacity += (size_t)got) > limit)
+            cause = EFBIG;
+        else if (fwrite(chunk, 1, (size_t)got, copy) != (size_t)got)
+            cause = ENOMEM;
     }
-}
-
-struct file_reading {
-    int fd;
-    size_t limit;
-    struct text *out;
-    int cause;
-};
-
-static void read_file(void *data)
-{
-    struct file_reading *file = data;
-
-    file->cause = read_all(file->fd, file->limit, file->out) ? 0 : errno;
+    return copy && (fclose(copy) != 0 || !out->data) ? ENOMEM : cause;
 }
 
 bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct error *error)
 {
-    int fd = tr_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-
     *out = (struct text){0};
 
-    struct file_reading file = {fd, limit, out, errno};
-    bool had_memory = fd < 0 || tr_try(read_file, &file);
-    int cause = file.cause;
+    int fd = tr_same(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int cause = fd < 0 ? errno : read_all(fd, limit, out);
 
     if (fd >= 0)
         close(fd);
-    if (fd >= 0 && had_memory && !cause)
+    if (!cause)
         return true;
     tr_text_free(out);
-    if (!had_memory)
+    if (cause == ENOMEM)
         tr_out_of_memory();
     if (cause == EFBIG)
         return TR_FAIL(error, "%s: larger than the limit of %zu MiB", path, limit >> 20);
     return TR_FAIL(error, "%s: %s", path, strerror(cause));
 }
 
-char *tr_read_setting(const char *path)
+char *tr_contents(const char *path)
 {
     struct text text;
-    struct error error;
 
-    if (!tr_read_bytes(path, 1 << 16, &text, &error))
-        return NULL;
-    tr_trim(text.data);
+    if (tr_read_bytes(path, LONGEST_CONTENTS, &text, NULL))
+        tr_trim(text.data);
     return text.data;
 }
 

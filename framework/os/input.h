@@ -12,8 +12,8 @@ bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct erro
 /* The same for text that a person or a shell saved: the result is UTF-8 with no byte-order mark. */
 bool tr_read_text(const char *path, size_t limit, struct text *out, struct error *error);
 
-/* A small file of the kernel's, without its last line break; or NULL. The caller frees it. */
-char *tr_read_setting(const char *path);
+/* A file that a program wrote, without the space at its end; or NULL. The caller frees it. */
+char *tr_contents(const char *path);
 
 /* The conversion of text alone, in place. UTF-16 is known by its mark. False if iconv lacks it. */
 bool tr_decode_text(struct text *text);

@@ -9,7 +9,7 @@
 
 static void add_words(const char *folder, const char *name, struct strings *words)
 {
-    TR_AUTOFREE char *path = tr_format("%s/%s", folder, name), *line = tr_read_setting(path);
+    TR_AUTOFREE char *path = tr_format("%s/%s", folder, name), *line = tr_contents(path);
 
     tr_strings_split(words, line, " ");
 }
@@ -46,7 +46,7 @@ static double least_quota(const char *root, const char *hierarchy, char *group)
 
 double tr_cpu_quota(const char *root)
 {
-    TR_AUTOFREE char *path = tr_format("%s/proc/self/cgroup", root), *text = tr_read_setting(path);
+    TR_AUTOFREE char *path = tr_format("%s/proc/self/cgroup", root), *text = tr_contents(path);
     TR_AUTO(strings) lines = {0};
     double least = INFINITY;
 

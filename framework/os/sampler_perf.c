@@ -106,7 +106,7 @@ static bool open_everywhere(bool kernel)
 /* The kernel drops samples that come faster than its limit, which it lowers by itself. */
 static uint32_t allowed_period(uint32_t period)
 {
-    TR_AUTOFREE char *setting = tr_read_setting("/proc/sys/kernel/perf_event_max_sample_rate");
+    TR_AUTOFREE char *setting = tr_contents("/proc/sys/kernel/perf_event_max_sample_rate");
     long rate = setting ? strtol(setting, NULL, 10) : 0;
 
     return rate > 0 && 2000000000 / rate > period ? (uint32_t)(2000000000 / rate) : period;

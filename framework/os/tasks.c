@@ -33,7 +33,7 @@ char *tr_task_fact(struct task task, const char *name)
     TR_AUTOFREE char *path =
         tr_format("/proc/%ld/task/%ld/%s", (long)task.process, (long)task.id, name);
 
-    return tr_read_setting(path);
+    return tr_contents(path);
 }
 
 static void add_process(pid_t process, struct task **tasks, size_t *count);
@@ -139,11 +139,9 @@ int tr_nameless_file(void)
 
 bool tr_kept_to_itself(size_t known)
 {
-    TR_AUTOFREE char *counts = tr_read_setting("/proc/self/io");
+    TR_AUTOFREE char *counts = tr_contents("/proc/self/io"), *maps = tr_contents("/proc/self/maps");
     TR_AUTOFREE char *wanted = tr_format("\nwchar: %zu\n", known);
-    TR_AUTO(text) maps = {0};
 
-    return counts && strstr(counts, wanted) && strstr(counts, "\nwrite_bytes: 0\n") &&
-           tr_read_bytes("/proc/self/maps", SIZE_MAX, &maps, &(struct error){{0}}) &&
-           !strstr(maps.data, " rw-s ");
+    return counts && strstr(counts, wanted) && strstr(counts, "\nwrite_bytes: 0\n") && maps &&
+           !strstr(maps, " rw-s ");
 }

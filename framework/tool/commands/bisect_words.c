@@ -43,7 +43,7 @@ static char *list_rows(const struct trial *trial, size_t first)
 
         tr_strings_addf(&rows, "%s %s", name, show(trial->rows[i].effect).text);
     }
-    return tr_name_some(&rows);
+    return tr_name_some(&rows, TR_A_FEW);
 }
 
 void tr_say_pick(const struct pick *pick, char *const *revisions)

@@ -17,10 +17,8 @@ static void list_libraries(const char *executable, struct strings *paths)
 {
     struct command ldd = {TR_WORDS("ldd", executable), .settings = TR_WORDS("LD_LIBRARY_PATH=")};
     TR_AUTO(strings) lines = {0};
-    TR_AUTO(text) out = {0};
 
-    tr_child_run(&ldd, &out);
-    tr_strings_split(&lines, out.data, "\n");
+    tr_child_list(&ldd, "\n", &lines);
     for (size_t i = 0; i < lines.count; i++) {
         char *path = strstr(lines.items[i], " => /"), *address = strrchr(lines.items[i], '(');
 

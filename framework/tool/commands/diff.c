@@ -47,7 +47,7 @@ static void offer_lines(const struct builder *builder, const struct command_line
     if (lines.length && !has_some && !tr_exists(mark, "")) {
         tr_say("to need no flags next time, save these lines in %s:%s", tr_saved_path(line),
                lines.data);
-        tr_write_file(mark, "", 0644, &(struct error){{0}});
+        tr_write_file(mark, "", 0644, NULL);
     }
 }
 

@@ -137,7 +137,7 @@ static void show_noise(struct machine *machine, double seconds)
 /* Whether a file of the kernel's is there, and holds `value` or, if not `equal`, something else. */
 static bool setting_is(const char *path, bool equal, const char *value)
 {
-    TR_AUTOFREE char *setting = tr_read_setting(path);
+    TR_AUTOFREE char *setting = tr_contents(path);
 
     return setting && tr_same(setting, value) == equal;
 }

@@ -69,7 +69,7 @@ void tr_warn_of_changed_flags(struct gate *gate)
     for (size_t i = 0; i < gate->paired.program_count; i++)
         find_dropped(gate, &gate->paired.programs[i].sides[0], &dropped);
 
-    TR_AUTOFREE char *names = tr_name_some(&dropped);
+    TR_AUTOFREE char *names = tr_name_some(&dropped, TR_A_FEW);
 
     if (changes.length)
         tr_strings_addf(&gate->warnings, "%s differs between the sides: the new one %s%s%s",

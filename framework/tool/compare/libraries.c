@@ -106,7 +106,7 @@ void tr_find_shared_libraries(const struct program_pair *pair, struct strings *w
             tr_strings_has(&pair->sides[0].identity.loaded, loaded->items[i]))
             tr_strings_add(&shared, loaded->items[i]);
 
-    TR_AUTOFREE char *list = tr_name_some(&shared);
+    TR_AUTOFREE char *list = tr_name_some(&shared, TR_A_FEW);
 
     if (shared.count)
         tr_strings_addf(warnings, "both sides loaded the very same %s, so no change there can show",

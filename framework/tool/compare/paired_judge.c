@@ -132,7 +132,7 @@ static bool has_failure(const struct change *rows, size_t count)
 
 static void warn_of_rules(const char *path, const struct strings *spared, struct strings *warnings)
 {
-    TR_AUTOFREE char *list = tr_name_some(spared);
+    TR_AUTOFREE char *list = tr_name_some(spared, TR_A_FEW);
 
     tr_strings_addf(warnings,
                     "the rules in %s differ between the sides, and the old ones would fail %s",
@@ -208,7 +208,7 @@ static void note_budget(const struct paired *paired, struct comparison *comparis
         if (!paired->cases[i].reached)
             tr_strings_add(&unreached, tr_sides_of(&paired->cases[i]).name);
 
-    TR_AUTOFREE char *names = tr_name_some(&unreached);
+    TR_AUTOFREE char *names = tr_name_some(&unreached, TR_A_FEW);
 
     if (unreached.count)
         tr_strings_addf(&comparison->missing,

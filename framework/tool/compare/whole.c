@@ -110,18 +110,6 @@ void tr_find_missing(struct comparison *comparison, const struct strings *wanted
                        "improved\n  to pass all the same: --allow undecided");
 }
 
-char *tr_name_some(const struct strings *names)
-{
-    enum { MOST_NAMED = 3 };
-    struct text text = {0};
-
-    for (size_t i = 0; i < names->count && i < MOST_NAMED; i++)
-        tr_text_add_item(&text, ", ", "%s", names->items[i]);
-    if (names->count > MOST_NAMED)
-        tr_text_addf(&text, " and %zu more", names->count - MOST_NAMED);
-    return tr_text_take(&text);
-}
-
 static void name_cases(const struct comparison *comparison, bool (*fits)(const struct change *),
                        struct strings *messages, const char *what, const char *cure)
 {
@@ -131,7 +119,7 @@ static void name_cases(const struct comparison *comparison, bool (*fits)(const s
         if (fits(&comparison->changes[i]))
             tr_strings_add_once(&names, comparison->changes[i].name);
 
-    TR_AUTOFREE char *list = tr_name_some(&names);
+    TR_AUTOFREE char *list = tr_name_some(&names, TR_A_FEW);
 
     if (names.count)
         tr_strings_addf(messages, "%s: %s%s", what, list, cure);

@@ -14,7 +14,4 @@ void tr_judge_whole(struct comparison *comparison, const struct rules *rules,
 void tr_find_missing(struct comparison *comparison, const struct strings *wanted,
                      const struct results *after);
 
-/* "a, b, c and 2 more". The caller frees it. */
-char *tr_name_some(const struct strings *names);
-
 #endif

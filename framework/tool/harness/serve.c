@@ -385,7 +385,7 @@ static void put_features(struct channel *channel)
 
 static void put_ready(struct command_job *job)
 {
-    TR_AUTOFREE char *seen = job->period > 0 ? tr_read_setting("/proc/self/syscall") : NULL;
+    TR_AUTOFREE char *seen = job->period > 0 ? tr_contents("/proc/self/syscall") : NULL;
 
     if (job->period > 0) {
         tr_put(job->channel, "sampler");

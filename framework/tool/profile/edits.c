@@ -29,7 +29,7 @@ static struct text read_source(const struct side_program *side, const char *path
     struct text text = {0};
 
     if (tr_starts_with(path, side->sources))
-        tr_read_bytes(real, LONGEST_SOURCE, &text, &(struct error){{0}});
+        tr_read_bytes(real, LONGEST_SOURCE, &text, NULL);
     return text;
 }
 

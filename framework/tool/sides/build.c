@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "os/child.h"
 #include "os/interrupt.h"
+#include "results/json.h"
 #include "tool/sides/cmake.h"
 #include "tool/sides/presets.h"
 #include "tool/sides/repository.h"
@@ -21,34 +22,31 @@ static enum system system_in(const char *folder)
                                                  : SYSTEM_NONE;
 }
 
-bool tr_has_project(const char *root, const char *prefix)
+/* Inner folders have build files too. */
+char *tr_find_project(const char *root, const char *prefix, bool only_cmake)
 {
     TR_AUTOFREE char *folder = tr_path(root, prefix), *above = tr_parent(prefix);
+    char *outer = *prefix ? tr_find_project(root, above, only_cmake) : NULL;
+    bool here = only_cmake ? tr_exists(folder, "CMakeLists.txt") : system_in(folder) != SYSTEM_NONE;
 
-    return system_in(folder) || (*prefix && tr_has_project(root, above));
+    return outer || !here ? outer : tr_copy(folder);
 }
 
 void tr_site_open(struct site *site, const struct recipe *recipe, const char *folder,
                   const char *prefix)
 {
     TR_AUTOFREE char *tree = tr_path(folder, "tree");
+    char *project = recipe->command ? NULL : tr_find_project(tree, prefix, recipe->preset);
 
-    *site = (struct site){tr_copy(folder), recipe->command ? SYSTEM_COMMAND : SYSTEM_NONE,
-                          tr_path(tree, prefix), .log = tr_path(folder, "build.log")};
-    /* Inner folders have build files too, so the project is the outermost on the way here. */
-    for (size_t end = strlen(tree), last = strlen(site->here); !site->system && end <= last;
-         end++) {
-        if (end < last && site->here[end] != '/')
-            continue;
-        free(site->project);
-        site->project = tr_copy_bytes(site->here, end);
-        site->system = !recipe->preset                              ? system_in(site->project)
-                       : tr_exists(site->project, "CMakeLists.txt") ? SYSTEM_CMAKE
-                                                                    : SYSTEM_NONE;
-    }
-    if (recipe->command)
-        site->project = tr_copy(site->here);
+    site->folder = tr_copy(folder);
+    site->system = recipe->command  ? SYSTEM_COMMAND
+                   : !project       ? SYSTEM_NONE
+                   : recipe->preset ? SYSTEM_CMAKE
+                                    : system_in(project);
+    site->here = tr_path(tree, prefix);
+    site->project = project ? project : tr_copy(site->here);
     site->output = recipe->command ? tr_copy(site->here) : tr_path(folder, "build");
+    site->log = tr_path(folder, "build.log");
 }
 
 void tr_site_free(struct site *site)
@@ -84,14 +82,11 @@ static json_t *meson_options(const struct site *site)
 static char *meson_build_type(const struct site *site)
 {
     json_auto_t *options = meson_options(site);
-    json_t *option;
-    char *type = NULL;
-    size_t at;
 
-    json_array_foreach(options, at, option)
-        if (!type && tr_same(json_string_value(json_object_get(option, "name")), "buildtype"))
-            type = tr_copy(json_string_value(json_object_get(option, "value")));
-    return type;
+    for (size_t i = 0; i < json_array_size(options); i++)
+        if (tr_same(tr_json_text(json_array_get(options, i), "name"), "buildtype"))
+            return tr_copy(tr_json_text(json_array_get(options, i), "value"));
+    return NULL;
 }
 
 void tr_build_switches(const struct site *site, struct strings *arguments)
@@ -101,7 +96,7 @@ void tr_build_switches(const struct site *site, struct strings *arguments)
     size_t at;
 
     json_array_foreach(options, at, option) {
-        const char *name = json_string_value(json_object_get(option, "name"));
+        const char *name = tr_json_text(option, "name");
         const json_t *value = json_object_get(option, "value");
 
         if (name && strcasestr(name, "bench") && !strchr(name, ':') &&

@@ -32,8 +32,9 @@ void tr_site_open(struct site *site, const struct recipe *recipe, const char *fo
                   const char *prefix);
 void tr_site_free(struct site *site);
 
-/* Whether meson or CMake describes `root`/`prefix`, or a folder on the way there. */
-bool tr_has_project(const char *root, const char *prefix);
+/* The outermost folder that meson or CMake describes, on the way from `root` to `prefix`, for the
+ * caller to free; or NULL. */
+char *tr_find_project(const char *root, const char *prefix, bool only_cmake);
 
 /* Where the cases run: here, or in the project's folder if the side lacks that. */
 const char *tr_site_cases(const struct site *site);

@@ -134,11 +134,10 @@ static void add_argument(const char *word, size_t depth, struct strings *words)
 {
     TR_AUTO(text) file = {0};
     struct text inner = {0};
-    struct error ignored;
     char quote = 0;
 
     if (*word != '@' || depth == DEEPEST_FILE || !tr_is_regular(word + 1) ||
-        !tr_read_bytes(word + 1, SIZE_MAX, &file, &ignored))
+        !tr_read_bytes(word + 1, SIZE_MAX, &file, NULL))
         tr_strings_add(words, word);
     for (const char *at = file.data; at; at = *at ? at + 1 : NULL) {
         if (*at == '\\' && at[1]) {
@@ -186,29 +185,29 @@ void tr_rule_files(const char *rule, const char *folder, struct strings *paths)
     }
 }
 
-struct calls tr_calls_read(const char *folder)
+struct records tr_records_read(const char *folder, const char *kind)
 {
-    TR_AUTOFREE char *records = tr_path(folder, "calls");
+    TR_AUTOFREE char *place = tr_path(folder, kind);
     TR_AUTO(strings) names = {0};
-    struct calls calls = {0};
+    struct records records = {0};
 
-    tr_list_folder(records, &names);
+    tr_list_folder(place, &names);
     for (size_t i = 0; i < names.count; i++) {
-        TR_AUTOFREE char *path = tr_path(records, names.items[i]);
+        TR_AUTOFREE char *path = tr_path(place, names.items[i]);
         struct strings record = {0};
 
         tr_read_words(path, &record);
         if (record.count >= CALL_READS)
-            *TR_PUSH(calls.items, calls.count) = record;
+            *TR_PUSH(records.items, records.count) = record;
         else
             tr_strings_free(&record);
     }
-    return calls;
+    return records;
 }
 
-void tr_calls_free(struct calls *calls)
+void tr_records_free(struct records *records)
 {
-    for (size_t i = 0; i < calls->count; i++)
-        tr_strings_free(&calls->items[i]);
-    free(calls->items);
+    for (size_t i = 0; i < records->count; i++)
+        tr_strings_free(&records->items[i]);
+    free(records->items);
 }

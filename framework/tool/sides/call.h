@@ -41,13 +41,13 @@ void tr_rule_files(const char *rule, const char *folder, struct strings *paths);
  * output is empty if it is not known. */
 enum { CALL_OUTPUT, CALL_COMPILER, CALL_FLAGS, CALL_READS };
 
-struct calls {
+struct records {
     struct strings *items;
     size_t count;
 };
 
-/* The records of the build in `folder`. Each output has that of its last call. */
-struct calls tr_calls_read(const char *folder);
-void tr_calls_free(struct calls *calls);
+/* The "calls" or the "links" of the build in `folder`. An output has only its last call. */
+struct records tr_records_read(const char *folder, const char *kind);
+void tr_records_free(struct records *records);
 
 #endif

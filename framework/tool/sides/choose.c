@@ -114,7 +114,7 @@ static char *real_library_words(const struct built_side *side)
 
     tr_find_google_benchmarks(&side->copy->site, &found);
 
-    TR_AUTOFREE char *names = tr_name_some(&found);
+    TR_AUTOFREE char *names = tr_name_some(&found, TR_A_FEW);
     char *words = tr_format(
         "can't be measured, as linked with the real Google Benchmark: %s\n  %s", names,
         tr_same(getenv(TR_GBENCH_VARIABLE), "0")

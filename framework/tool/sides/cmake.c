@@ -3,14 +3,13 @@
 
 #include "base/memory.h"
 #include "os/input.h"
+#include "results/json.h"
 #include "tool/sides/compilers.h"
 #include "tool/sides/tree.h"
 
 #include <jansson.h>
 #include <string.h>
 #include <strings.h>
-
-enum { CACHE_LIMIT = 64 << 20 };
 
 /* These are not forced, so a preset's or the user's own values stay. */
 static const char settings_script[] =
@@ -89,13 +88,10 @@ static const char *among(const struct strings *types, const char *wanted)
 
 static struct strings read_cache(const char *folder)
 {
-    TR_AUTOFREE char *path = tr_path(folder, "CMakeCache.txt");
-    TR_AUTO(text) text = {0};
+    TR_AUTOFREE char *path = tr_path(folder, "CMakeCache.txt"), *text = tr_contents(path);
     struct strings entries = {0};
-    struct error ignored;
 
-    if (tr_read_bytes(path, CACHE_LIMIT, &text, &ignored))
-        tr_strings_split(&entries, text.data, "\n");
+    tr_strings_split(&entries, text, "\n");
     return entries;
 }
 
@@ -142,8 +138,8 @@ void tr_cmake_targets(const char *folder, struct strings *names, struct strings 
         json_auto_t *reply =
             tr_starts_with(replies.items[i], "target-") ? json_load_file(path, 0, NULL) : NULL;
         json_t *artifact = json_array_get(json_object_get(reply, "artifacts"), 0);
-        const char *name = json_string_value(json_object_get(reply, "name"));
-        const char *file = json_string_value(json_object_get(artifact, "path"));
+        const char *name = tr_json_text(reply, "name");
+        const char *file = tr_json_text(artifact, "path");
 
         if (name) {
             tr_strings_add(names, name);

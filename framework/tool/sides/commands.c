@@ -66,18 +66,6 @@ static bool try_commands(const struct built_side *side, struct run_options *opti
     return all;
 }
 
-static struct links links_of(const struct built_side *side, const char *path)
-{
-    TR_AUTOFREE char *records = tr_path(side->copy->site.folder, "links");
-    struct links links = {0};
-
-    if (path)
-        tr_links_read(records, path, &links);
-    else
-        tr_links_read_all(records, &links);
-    return links;
-}
-
 /* "libz" for "/lib/libz.so.1", and "lua" for "/bin/lua". */
 static bool have_one_stem(const char *a, const char *b)
 {
@@ -116,7 +104,8 @@ static bool check_own(const struct built_side *side, const struct strings *files
 
     for (size_t i = 0; !stray && i < files->count; i++) {
         bool own = tr_below(side->copy->site.folder, files->items[i]);
-        TR_AUTO(links) links = own ? links_of(side, files->items[i]) : (struct links){0};
+        TR_AUTO(links) links =
+            own ? tr_links_read(side->copy->site.folder, files->items[i]) : (struct links){0};
 
         stray = find_stray(side, &links, files);
         in_tree =
@@ -124,7 +113,7 @@ static bool check_own(const struct built_side *side, const struct strings *files
         any |= own;
     }
 
-    TR_AUTO(links) all = any ? (struct links){0} : links_of(side, NULL);
+    TR_AUTO(links) all = any ? (struct links){0} : tr_links_read(side->copy->site.folder, NULL);
 
     stray = stray ? stray : find_stray(side, &all, files);
     if (all.count && !stray)
@@ -155,8 +144,9 @@ static bool is_covered(const struct built_side *side, const struct strings *path
 
     for (size_t i = 0; !covered && i < paths->count; i++) {
         TR_AUTOFREE char *other = own_file(side, paths->items[i]);
-        TR_AUTO(links) links =
-            other && !tr_same(other, file) ? links_of(side, other) : (struct links){0};
+        TR_AUTO(links) links = other && !tr_same(other, file)
+                                   ? tr_links_read(side->copy->site.folder, other)
+                                   : (struct links){0};
 
         for (size_t at = 0; at + 1 < links.count; at++)
             covered |= tr_same_file(links.items[at].output, file);
@@ -170,7 +160,7 @@ static bool needs_layouts(const struct built_side *side, const struct strings *p
 {
     TR_AUTOFREE char *file = own_file(side, path);
     const char *source = tr_below("tree", path);
-    TR_AUTO(links) links = file ? links_of(side, file) : (struct links){0};
+    TR_AUTO(links) links = file ? tr_links_read(side->copy->site.folder, file) : (struct links){0};
 
     return links.count
                ? !is_covered(side, paths, file)
@@ -337,7 +327,7 @@ bool tr_place_files(const struct strings *list, struct error *error)
 
 void tr_built_commands_free(struct built_commands *commands)
 {
-    tr_place_files(&commands->as_built, &(struct error){{0}});
+    tr_place_files(&commands->as_built, NULL);
     tr_strings_free(&commands->harness);
     tr_strings_free(&commands->lists);
     tr_strings_free(&commands->as_built);

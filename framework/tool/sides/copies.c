@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "tool/sides/log.h"
-#include "tool/sides/own_git.h"
 #include "tool/sides/tree.h"
 
 #include <errno.h>
@@ -36,8 +35,7 @@ static bool fill(struct builder *builder, const struct built_side *side, const c
               tr_snapshot_take(side->repository, copy->commit, side->is_last ? last : NULL,
                                side->suite, taken, &copy->snapshot, error) &&
               (rename(taken, tree) == 0 ||
-               TR_FAIL(error, "can't move %s to %s: %s", taken, tree, strerror(errno))) &&
-              tr_own_git_write(&copy->snapshot, folder, error);
+               TR_FAIL(error, "can't move %s to %s: %s", taken, tree, strerror(errno)));
 
     if (ok && !side->is_commit && !side->is_last && !builder->rebuild && tr_copy_tree(tree, taken))
         copy->pristine = tr_copy(taken);

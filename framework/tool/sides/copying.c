@@ -8,29 +8,18 @@
 bool tr_git_list(struct copying *copying, const char *folder, const char *const *settings,
                  const char *const *words, struct strings *entries)
 {
-    struct command command = {words, folder, settings, copying->log};
-    TR_AUTO(text) out = {0};
-    bool ok = tr_child_run(&command, &out);
-
-    tr_split_words(&out, entries);
-    return ok || TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't list the files");
+    return tr_child_list(&(struct command){words, folder, settings, copying->log}, NULL, entries) ||
+           TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't list the files");
 }
 
 char *tr_git_dir(struct copying *copying, const char *checkout)
 {
     char *git_dir = tr_git(checkout, TR_WORDS("git", "rev-parse", "--absolute-git-dir"));
 
-    if (git_dir)
-        return git_dir;
-
-    bool is_foreign;
-    TR_AUTOFREE char *why = tr_git_refusal(checkout, &is_foreign);
-
-    if (is_foreign)
-        tr_error_set(copying->error, "%s", why);
-    else
-        tr_error_set(copying->error, "git can't read %s, and says: %s", checkout, why);
-    return NULL;
+    if (!git_dir && !tr_git_distrusts(checkout, copying->error))
+        tr_error_set(copying->error, "git can't read %s, and says: %s", checkout,
+                     copying->error->text);
+    return git_dir;
 }
 
 char *tr_git_common_dir(const struct module *part, const char *git_dir)
@@ -41,39 +30,15 @@ char *tr_git_common_dir(const struct module *part, const char *git_dir)
     return common ? common : tr_copy(git_dir);
 }
 
-void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
-                      const char *own, const char *commit)
-{
-    struct snapshot *snapshot = copying->snapshot;
-    struct checkout checkout = {0};
-
-    if (copying->suite)
-        return;
-    checkout.commit = commit ? tr_copy(commit) : tr_git_head(part->checkout, &checkout.dirty);
-    if (!checkout.commit)
-        return;
-    if (!commit)
-        checkout.branch = tr_git(part->checkout, TR_WORDS("git", "symbolic-ref", "-q", "HEAD"));
-
-    TR_AUTOFREE char *common = tr_git_common_dir(part, git_dir);
-
-    checkout.name = tr_copy(part->name);
-    checkout.git_dir = tr_copy(git_dir);
-    checkout.fetched = tr_copy(own);
-    checkout.objects = tr_path(common, "objects");
-    *TR_PUSH(snapshot->checkouts, snapshot->checkout_count) = checkout;
-}
-
 char *tr_own_objects(struct copying *copying, const struct module *part, struct strings *settings)
 {
-    char *objects = tr_format("%s/%zu", copying->scratch, copying->object_folders++);
+    TR_AUTOFREE char *objects = tr_format("%s/%zu", copying->scratch, copying->object_folders++);
 
     tr_strings_add_all(settings, TR_WORDS(TR_WITHOUT_GIT));
     tr_strings_addf(settings, "GIT_OBJECT_DIRECTORY=%s", objects);
-    if (tr_make_folder(part->target, copying->error) && tr_make_folder(objects, copying->error))
-        return objects;
-    free(objects);
-    return NULL;
+    return tr_make_folder(part->target, copying->error) && tr_make_folder(objects, copying->error)
+               ? tr_copy(objects)
+               : NULL;
 }
 
 bool tr_borrow_objects(struct copying *copying, const struct module *part, const char *git_dir,

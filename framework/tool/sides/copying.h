@@ -33,10 +33,11 @@ char *tr_git_dir(struct copying *copying, const char *checkout);
  * The caller frees it. */
 char *tr_git_common_dir(const struct module *part, const char *git_dir);
 
-/* Adds the part to the snapshot's checkouts. `own` is from tr_own_objects, and `commit` is NULL for
- * what the user has checked out. */
-void tr_note_checkout(struct copying *copying, const struct module *part, const char *git_dir,
-                      const char *own, const char *commit);
+/* own_git.c: gives the part's target a .git, after its submodules, so that a build which asks git
+ * gets its own side's answer. `own` is from tr_own_objects, and `commit` is NULL for what the user
+ * has checked out. */
+bool tr_write_git(struct copying *copying, const struct module *part, const char *git_dir,
+                  const char *own, const char *commit);
 
 /* Adds settings that send the objects which git writes or fetches to a new folder, and makes the
  * part's target. Returns that folder, for the caller to free; or NULL. */

@@ -20,25 +20,18 @@
 /* A submodule that has since been moved or removed is still stored under its name. */
 static char *stored_submodule(const char *git_dir, const struct module *parent, const char *path)
 {
-    struct command command = {
-        TR_WORDS("git", "config", "-z", "-f", ".gitmodules", "--get-regexp", "\\.path$"),
-        parent->target, TR_WORDS(TR_WITHOUT_GIT), NULL};
-    TR_AUTO(text) out = {0};
-    TR_AUTO(strings) entries = {0};
-    char *found = NULL;
+    TR_AUTO(strings) entries = tr_git_pieces(parent->target,
+                                             TR_WORDS("git", "config", "-z", "-f", ".gitmodules",
+                                                      "--get-regexp", "^submodule\\..*\\.path$"),
+                                             NULL);
 
-    tr_child_run(&command, &out);
-    tr_split_words(&out, &entries);
-    for (size_t i = 0; !found && i < entries.count; i++) {
-        char *end = strstr(entries.items[i], ".path\n");
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *name = entries.items[i] + strlen("submodule."), *end = strstr(name, ".path\n");
 
-        if (end && tr_starts_with(entries.items[i], "submodule.") &&
-            tr_same(end + strlen(".path\n"), path)) {
-            *end = '\0';
-            found = tr_format("%s/modules/%s", git_dir, entries.items[i] + strlen("submodule."));
-        }
+        if (end && tr_same(end + strlen(".path\n"), path))
+            return tr_format("%s/modules/%.*s", git_dir, (int)(end - name), name);
     }
-    return found;
+    return NULL;
 }
 
 static bool has_commit(const struct module *part, const char *git_dir, const char *commit)
@@ -53,27 +46,24 @@ static bool has_commit(const struct module *part, const char *git_dir, const cha
 static bool export_submodule(struct copying *copying, const struct module *parent,
                              const char *git_dir, const char *path, const char *commit)
 {
-    TR_AUTOFREE char *checkout = tr_path(parent->checkout, path);
-    TR_AUTOFREE char *target = tr_path(parent->target, path);
-    TR_AUTOFREE char *name = tr_path(parent->name, path);
-    TR_AUTOFREE char *present = NULL, *stored = stored_submodule(git_dir, parent, path);
+    TR_AUTOFREE char *checkout = tr_path(parent->checkout, path), *present = NULL;
+    TR_AUTOFREE char *target = tr_path(parent->target, path), *name = tr_path(parent->name, path);
+    TR_AUTOFREE char *stored = stored_submodule(git_dir, parent, path);
     struct module part = {checkout, target, name};
-    bool ok = true;
 
     if (tr_exists(checkout, ".git") && !(present = tr_git_dir(copying, checkout)))
-        ok = false;
-    else if (has_commit(parent, present, commit))
-        ok = tr_export_commit(copying, &part, present, commit);
-    else if (has_commit(parent, stored, commit))
-        ok = tr_export_commit(copying, &part, stored, commit);
-    else if (present)
-        ok = TR_FAIL(copying->error,
-                     "the submodule %s lacks the commit %s\n"
-                     "  fetch it with: git -C '%s' fetch origin %s",
-                     name, commit, checkout, commit);
-    else
-        tr_strings_add(&copying->snapshot->absent, name);
-    return ok;
+        return false;
+    if (has_commit(parent, present, commit))
+        return tr_export_commit(copying, &part, present, commit);
+    if (has_commit(parent, stored, commit))
+        return tr_export_commit(copying, &part, stored, commit);
+    if (present)
+        return TR_FAIL(copying->error,
+                       "the submodule %s lacks the commit %s\n"
+                       "  fetch it with: git -C '%s' fetch origin %s",
+                       name, commit, checkout, commit);
+    tr_strings_add(&copying->snapshot->absent, name);
+    return true;
 }
 
 /* As tr_own_objects, with an index of its own too. */
@@ -118,12 +108,10 @@ bool tr_export_commit(struct copying *copying, const struct module *part, const 
 {
     TR_AUTO(strings) settings = {0};
     TR_AUTOFREE char *own = keep_apart(copying, part, &settings);
-    bool ok = own && tr_borrow_objects(copying, part, git_dir, own) &&
-              export_tree(copying, part, git_dir, commit, TR_WORDS_OF(settings));
 
-    if (ok)
-        tr_note_checkout(copying, part, git_dir, own, commit);
-    return ok;
+    return own && tr_borrow_objects(copying, part, git_dir, own) &&
+           export_tree(copying, part, git_dir, commit, TR_WORDS_OF(settings)) &&
+           tr_write_git(copying, part, git_dir, own, commit);
 }
 
 /* The tree is written before objects are borrowed, or git would renew the dates of those it finds.

@@ -65,11 +65,9 @@ static bool note_stray(const struct built_side *side, const char *input)
 /* What its compilers and its links were seen to read, with repeats. */
 static void list_inputs(const char *folder, struct strings *paths)
 {
-    TR_AUTOFREE char *records = tr_path(folder, "links");
-    TR_AUTO(calls) calls = tr_calls_read(folder);
-    TR_AUTO(links) links = {0};
+    TR_AUTO(records) calls = tr_records_read(folder, "calls");
+    TR_AUTO(links) links = tr_links_read(folder, NULL);
 
-    tr_links_read_all(records, &links);
     for (const struct strings *call = calls.items; call < calls.items + calls.count; call++)
         tr_strings_add_all(paths, TR_WORDS_OF(*call) + CALL_READS);
     for (const struct link *link = links.items; link < links.items + links.count; link++) {

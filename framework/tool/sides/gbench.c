@@ -29,9 +29,8 @@ struct layer {
 static struct layer find_layer(void)
 {
     TR_AUTO(strings) self = {0}, arguments = {0};
-    struct error ignored;
     TR_AUTOFREE char *real =
-        tr_own_command(&self, &arguments, &ignored) ? realpath(self.items[0], NULL) : NULL;
+        tr_own_command(&self, &arguments, NULL) ? realpath(self.items[0], NULL) : NULL;
     TR_AUTOFREE char *folder = tr_parent(real ? real : "/");
     struct layer layer;
 
@@ -106,11 +105,9 @@ static bool empty_if_googles(const char *site, char **source)
     bool googles = in_library || tr_exists(folder, "../src/benchmark_api_internal.h");
     TR_AUTOFREE char *stubs = tr_path(site, in_library ? "empty" : "empty-programs");
     TR_AUTOFREE char *stub = tr_path(stubs, tr_base_name(*source));
-    struct error ignored; /* the compiler will say that the file is missing */
 
-    if (googles && !tr_exists(stub, "") && tr_make_folder(stubs, &ignored))
-        tr_write_file(stub, in_library ? "" : "__attribute__((weak)) int main() {}\n", 0644,
-                      &ignored);
+    if (googles && !tr_exists(stub, "") && tr_make_folder(stubs, NULL))
+        tr_write_file(stub, in_library ? "" : "__attribute__((weak)) int main() {}\n", 0644, NULL);
     if (googles)
         tr_replace(source, stub);
     return googles;
@@ -214,12 +211,11 @@ void tr_gbench_note_use(const char *site, const struct strings *reads, const cha
 {
     TR_AUTOFREE char *note = tr_path(site, "gbench");
     bool used = tr_file_holds(object, symbol_mark);
-    struct error ignored; /* the link will say what it lacks */
 
     for (size_t i = 0; i < reads->count; i++)
         used = used || strstr(reads->items[i], "/benchmark/tare/state.h");
     if (used)
-        tr_write_file(note, "", 0644, &ignored);
+        tr_write_file(note, "", 0644, NULL);
 }
 
 bool tr_gbench_was_used(const char *site)

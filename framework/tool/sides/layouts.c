@@ -11,7 +11,7 @@
 
 enum { MOST_AT_ONCE = 4 }; /* layouts */
 
-bool tr_layouts_add(struct layouts *layouts, size_t side, const char *records, const char *program,
+bool tr_layouts_add(struct layouts *layouts, size_t side, const char *build, const char *program,
                     const char *folder, const char *const *settings, struct error *error)
 {
     struct relinks *relinks = &layouts->sides[side];
@@ -19,7 +19,7 @@ bool tr_layouts_add(struct layouts *layouts, size_t side, const char *records, c
 
     *relinks = (struct relinks){
         .folder = tr_copy(folder), .log = tr_path(folder, "link.log"), .settings = settings};
-    tr_links_read(records, program, &relinks->links);
+    relinks->links = tr_links_read(build, program);
     relinks->items = tr_alloc(relinks->links.count + 1, sizeof *relinks->items);
     for (size_t at = 0; ok && at < relinks->links.count; at++)
         ok = tr_relink_open(relinks, at, error);

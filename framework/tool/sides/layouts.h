@@ -13,9 +13,9 @@ struct layouts {
     double seconds;          /* that the last one took */
 };
 
-/* Adds a side, from the records of its stand-in compilers. `folder` is for its layouts, and the
+/* Adds a side, from the records in the folder of its `build`. `folder` is for its layouts, and the
  * settings, as in struct command, must outlast them. */
-bool tr_layouts_add(struct layouts *layouts, size_t side, const char *records, const char *program,
+bool tr_layouts_add(struct layouts *layouts, size_t side, const char *build, const char *program,
                     const char *folder, const char *const *settings, struct error *error);
 
 /* Links the first layout, which shows the way in which each link can be repeated. */

@@ -16,15 +16,13 @@ enum { POINTER_LIMIT = 1024, ID_DIGITS = 64 };
 static char *read_pointer(const char *path)
 {
     struct stat status;
-    struct text text = {0};
-    struct error ignored;
+    TR_AUTO(text) text = {0};
 
-    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        tr_read_bytes(path, POINTER_LIMIT, &text, &ignored) &&
-        tr_starts_with(text.data, "version https://git-lfs.github.com/spec/"))
-        return tr_text_take(&text);
-    tr_text_free(&text);
-    return NULL;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                   tr_read_bytes(path, POINTER_LIMIT, &text, NULL) &&
+                   tr_starts_with(text.data, "version https://git-lfs.github.com/spec/")
+               ? tr_text_take(&text)
+               : NULL;
 }
 
 /* Where the store would have the data. With an extension's line before the id, only git-lfs can
@@ -84,8 +82,7 @@ static bool replace(const char *file, const char *data, struct error *error)
 static bool fill(struct copying *copying, const struct module *part, const char *git_dir,
                  const char *store, const char *path)
 {
-    TR_AUTOFREE char *file = tr_path(part->target, path);
-    char *pointer = read_pointer(file);
+    TR_AUTOFREE char *file = tr_path(part->target, path), *pointer = read_pointer(file);
     TR_AUTOFREE char *stored = pointer ? stored_at(store, pointer) : NULL;
     TR_AUTOFREE char *fetched = tr_path(copying->downloads, "data");
     bool ok = true;
@@ -100,7 +97,6 @@ static bool fill(struct copying *copying, const struct module *part, const char 
     if (pointer)
         tr_strings_addf(&copying->snapshot->pointers, "%s%s%s", part->name, *part->name ? "/" : "",
                         path);
-    free(pointer);
     return ok;
 }
 

@@ -51,20 +51,15 @@ static char *loader_name(const struct link *link)
 
 bool tr_link_parse(const struct strings *record, struct link *link)
 {
-    const char *output = "a.out";
+    TR_AUTO(call) call = {0};
     char *const *words = record->items;
 
     *link = (struct link){0};
     if (record->count < 3 || tr_strings_has(record, "-c") || tr_strings_has(record, "-r"))
         return false;
-    for (size_t i = 2; i < record->count; i++) {
-        if (tr_takes_value(words[i]))
-            i++;
-        else if (tr_starts_with(words[i], "-o"))
-            output = words[i][2] ? words[i] + 2 : i + 1 < record->count ? words[i + 1] : output;
-    }
+    tr_call_parse(&(struct strings){record->items + 2, record->count - 2}, &call);
     link->folder = tr_copy(words[0]);
-    link->output = tr_path(link->folder, output);
+    link->output = tr_path(link->folder, call.output ? call.output : "a.out");
     link->shared = tr_strings_has(record, "-shared") || tr_strings_has(record, "-dynamiclib");
 
     TR_AUTOFREE char *origin = tr_parent(link->output);
@@ -125,47 +120,42 @@ static void add_link(struct links *all, struct link link)
         *TR_PUSH(all->items, all->count) = link;
 }
 
-void tr_links_read_all(const char *folder, struct links *all)
+static struct links read_all(const char *folder)
 {
-    TR_AUTO(strings) names = {0};
+    TR_AUTO(records) records = tr_records_read(folder, "links");
+    struct links all = {0};
 
-    tr_list_folder(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        TR_AUTOFREE char *path = tr_path(folder, names.items[i]);
-        TR_AUTO(strings) record = {0};
-        struct link link = {0};
+    for (size_t i = 0; i < records.count; i++) {
+        struct link link;
 
-        tr_read_words(path, &record);
-        if (tr_link_parse(&record, &link) && tr_exists("", link.output))
-            add_link(all, link);
+        if (tr_link_parse(&records.items[i], &link) && tr_exists("", link.output))
+            add_link(&all, link);
         else
             tr_link_free(&link);
     }
+    return all;
 }
 
 /* The library that a word such as -lm finds in the link's -L folders; or NULL. */
 static char *search(const struct link *link, const char *word, const char *const *extensions)
 {
     char *const *words = link->words.items;
-    char *found = NULL;
 
-    for (size_t i = 1; !found && tr_starts_with(word, "-l") && i < link->words.count; i++) {
+    for (size_t i = 1; tr_starts_with(word, "-l") && i < link->words.count; i++) {
         if (!tr_starts_with(words[i], "-L") && !tr_same(words[i - 1], "-L"))
             continue;
 
         TR_AUTOFREE char *folder =
             tr_path(link->folder, words[i] + (tr_starts_with(words[i], "-L") ? 2 : 0));
 
-        for (size_t e = 0; !found && !tr_same(words[i], "-L") && extensions[e]; e++) {
-            char *path = tr_format("%s/lib%s.%s", folder, word + 2, extensions[e]);
+        for (size_t e = 0; !tr_same(words[i], "-L") && extensions[e]; e++) {
+            TR_AUTOFREE char *path = tr_format("%s/lib%s.%s", folder, word + 2, extensions[e]);
 
             if (tr_is_regular(path))
-                found = path;
-            else
-                free(path);
+                return tr_copy(path);
         }
     }
-    return found;
+    return NULL;
 }
 
 char *tr_link_input(const struct link *link, size_t at)
@@ -176,11 +166,6 @@ char *tr_link_input(const struct link *link, size_t at)
                                             : tr_path(link->folder, word);
 
     return path ? realpath(path, NULL) : NULL;
-}
-
-static char *search_for(const struct link *link, const char *word)
-{
-    return search(link, word, TR_WORDS("so", "dylib"));
 }
 
 bool tr_links_use(const struct links *links, const char *path)
@@ -213,7 +198,7 @@ static void take(struct links *all, size_t at, struct links *links)
     all->items[at] = (struct link){0};
     for (size_t word = 0; word < link.words.count; word++) {
         /* A build may make several libraries of one name, or link with an installed copy of one. */
-        TR_AUTOFREE char *found = search_for(&link, link.words.items[word]);
+        TR_AUTOFREE char *found = search(&link, link.words.items[word], TR_WORDS("so", "dylib"));
         bool exact = found && (tr_links_make(all, found) || tr_links_make(links, found));
 
         for (size_t i = all->count; i-- > 0;)
@@ -224,21 +209,25 @@ static void take(struct links *all, size_t at, struct links *links)
     *TR_PUSH(links->items, links->count) = link;
 }
 
-void tr_links_read(const char *folder, const char *program, struct links *links)
+struct links tr_links_read(const char *folder, const char *program)
 {
-    TR_AUTO(links) all = {0};
+    if (!program)
+        return read_all(folder);
 
-    tr_links_read_all(folder, &all);
-    for (size_t i = all.count; !links->count && i-- > 0;)
+    TR_AUTO(links) all = read_all(folder);
+    struct links links = {0};
+
+    for (size_t i = all.count; !links.count && i-- > 0;)
         if (tr_same_file(all.items[i].output, program))
-            take(&all, i, links);
+            take(&all, i, &links);
 
     /* The build may have copied the program to where it is. */
-    uint64_t contents = links->count ? 0 : tr_hash_file(TR_HASH_START, program);
+    uint64_t contents = links.count ? 0 : tr_hash_file(TR_HASH_START, program);
 
-    for (size_t i = all.count; !links->count && i-- > 0;)
+    for (size_t i = all.count; !links.count && i-- > 0;)
         if (tr_hash_file(TR_HASH_START, all.items[i].output) == contents)
-            take(&all, i, links);
+            take(&all, i, &links);
+    return links;
 }
 
 void tr_links_free(struct links *links)

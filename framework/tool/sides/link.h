@@ -29,11 +29,10 @@ bool tr_link_uses(const struct link *link, size_t word, const struct link *libra
  * frees it. */
 char *tr_link_input(const struct link *link, size_t word);
 
-/* From the records in `folder`, the links of the project's shared libraries that `program` needs,
- * each before its users, and last the program's own. None if that was not recorded. */
-void tr_links_read(const char *folder, const char *program, struct links *links);
-/* The last link of each output that is still there, in the order in which they ran. */
-void tr_links_read_all(const char *folder, struct links *all);
+/* Of the build in `folder`, the links of the project's shared libraries that `program` needs, each
+ * before its users, and last the program's own; or none if that was not recorded. With no program,
+ * the last link of each output that is still there, in the order in which they ran. */
+struct links tr_links_read(const char *folder, const char *program);
 /* Whether one of them writes the file, and whether one takes it as a library. */
 bool tr_links_make(const struct links *links, const char *path);
 bool tr_links_use(const struct links *links, const char *path);

@@ -32,12 +32,12 @@ static bool is_error(const char *line)
 
 void tr_quote_log(struct error *error, const char *log)
 {
-    struct error end = {""}, ignored;
+    struct error end = {""};
     TR_AUTO(text) text = {0};
     char *rest = NULL, *line = NULL;
 
     tr_fail_with_log(&end, log);
-    if (tr_read_bytes(log, LOG_LIMIT, &text, &ignored))
+    if (tr_read_bytes(log, LOG_LIMIT, &text, NULL))
         line = strtok_r(text.data, "\r\n", &rest);
     while (line && !is_error(line))
         line = strtok_r(NULL, "\r\n", &rest);

@@ -1,5 +1,5 @@
 /* A copy's repository borrows the user's objects, and has refs and an index of its own. */
-#include "tool/sides/own_git.h"
+#include "tool/sides/copying.h"
 
 #include "base/memory.h"
 #include "os/child.h"
@@ -37,28 +37,24 @@ static const char script[] =
     "ours ls-files -z >.git/listing\n"
     "ours update-index -z --assume-unchanged --stdin <.git/listing || :\n";
 
-static bool write_one(const struct checkout *checkout, const char *folder, struct error *error)
+bool tr_write_git(struct copying *copying, const struct module *part, const char *git_dir,
+                  const char *own, const char *commit)
 {
-    TR_AUTOFREE char *target = tr_format("%s/tree/%s", folder, checkout->name);
-    TR_AUTOFREE char *log = tr_path(folder, "git.log");
+    bool dirty = false;
+    TR_AUTOFREE char *head = commit ? tr_copy(commit) : tr_git_head(part->checkout, &dirty);
+    TR_AUTOFREE char *branch =
+        commit ? NULL : tr_git(part->checkout, TR_WORDS("git", "symbolic-ref", "-q", "HEAD"));
     /* Quoted, as the variable is a list. */
-    TR_AUTOFREE char *plain = tr_replaced(checkout->objects, "\\", "\\\\");
+    TR_AUTOFREE char *common = tr_git_common_dir(part, git_dir),
+                     *plain = tr_replaced(common, "\\", "\\\\");
     TR_AUTOFREE char *escaped = tr_replaced(plain, "\"", "\\\"");
-    TR_AUTOFREE char *objects = tr_format("\"%s\"", escaped);
-    struct command command = {TR_WORDS("sh", "-c", script, "sh", checkout->git_dir,
-                                       checkout->commit, checkout->branch ? checkout->branch : "",
-                                       checkout->dirty ? "yes" : "", objects, checkout->fetched),
-                              target, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"), log};
+    TR_AUTOFREE char *objects = tr_format("\"%s/objects\"", escaped);
+    struct command command = {TR_WORDS("sh", "-c", script, "sh", git_dir, head,
+                                       branch ? branch : "", dirty ? "yes" : "", objects, own),
+                              part->target, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"),
+                              copying->log};
 
-    return !tr_exists(target, "") || tr_child_run(&command, NULL) ||
-           TR_FAIL_WITH_LOG(error, log, "git can't give the copy its history");
-}
-
-bool tr_own_git_write(const struct snapshot *snapshot, const char *folder, struct error *error)
-{
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < snapshot->checkout_count; i++)
-        ok = write_one(&snapshot->checkouts[i], folder, error);
-    return ok;
+    /* The paths of --suite may be copied into a part that has its .git. */
+    return !head || tr_exists(part->target, ".git") || tr_child_run(&command, NULL) ||
+           TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't give the copy its history");
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "os/child.h"
 #include "os/input.h"
+#include "results/json.h"
 #include "tool/sides/log.h"
 #include "tool/sides/tree.h"
 
@@ -56,11 +57,10 @@ static void load(const char *project, const char *folder, const char *name, json
     TR_AUTOFREE char *own = expand(project, folder, name), *path = tr_path(folder, own);
     TR_AUTOFREE char *real = realpath(path, NULL), *beside = tr_parent(path);
     TR_AUTO(text) text = {0};
-    struct error ignored;
     json_t *file = NULL, *include;
     size_t at;
 
-    if (real && !json_object_get(files, real) && tr_read_text(real, FILE_LIMIT, &text, &ignored))
+    if (real && !json_object_get(files, real) && tr_read_text(real, FILE_LIMIT, &text, NULL))
         file = json_loads(text.data, 0, NULL);
     if (file)
         json_object_set_new_nocheck(files, real, file);
@@ -77,7 +77,7 @@ static json_t *find(json_t *files, const char *kind, const char *name)
 
     json_object_foreach(files, path, file)
         json_array_foreach(json_object_get(file, kind), at, preset)
-            if (name && tr_same(json_string_value(json_object_get(preset, "name")), name))
+            if (name && tr_same(tr_json_text(preset, "name"), name))
                 return preset;
     return NULL;
 }
@@ -87,7 +87,7 @@ static const char *inherited(json_t *files, const char *name, const char *key, s
 {
     json_t *preset = tr_strings_has(seen, name) ? NULL : find(files, "buildPresets", name);
     json_t *parents = json_object_get(preset, "inherits"), *parent;
-    const char *value = json_string_value(json_object_get(preset, key));
+    const char *value = tr_json_text(preset, key);
     size_t at;
 
     tr_strings_add(seen, name);
@@ -135,35 +135,21 @@ bool tr_preset_check(const struct site *site, const char *name, const struct str
     TR_AUTOFREE char *flag = tr_format("--preset=%s", preset.configure);
     struct command viewing = {TR_WORDS("cmake", "-S", ".", "-B", site->output, flag, "-N"),
                               site->project, TR_WORDS_OF(*variables), site->log};
-    bool ok = tr_child_run(&viewing, NULL);
 
-    if (!ok) {
-        TR_AUTOFREE char *copy = tr_format("%s/tree", site->folder);
+    if (tr_child_run(&viewing, NULL))
+        return true;
+    tr_error_set(error, "CMake can't use the preset '%s'", name);
+    tr_quote_log(error, site->log);
 
-        tr_error_set(error, "CMake can't use the preset '%s'", name);
-        tr_quote_log(error, site->log);
+    TR_AUTOFREE char *copy = tr_path(site->folder, "tree"),
+                     *plain = tr_replaced(error->text, copy, ".");
 
-        TR_AUTOFREE char *plain = tr_replaced(error->text, copy, ".");
-
-        tr_error_set(error, "%s", plain);
-    }
-    return ok;
-}
-
-/* The outermost on the way to `prefix`, from the top, for the caller to free; or NULL. */
-static char *project_of(const char *root, const char *prefix)
-{
-    TR_AUTOFREE char *above = tr_parent(prefix), *folder = tr_path(root, prefix);
-    char *project = *prefix ? project_of(root, above) : NULL;
-
-    if (!project && tr_exists(folder, "CMakeLists.txt"))
-        project = tr_copy(folder);
-    return project;
+    return TR_FAIL(error, "%s", plain);
 }
 
 void tr_preset_share(const struct repository *repository, const char *name, struct strings *suite)
 {
-    char *project = project_of(repository->root, repository->prefix);
+    TR_AUTOFREE char *project = tr_find_project(repository->root, repository->prefix, true);
 
     if (!project)
         return;
@@ -176,5 +162,4 @@ void tr_preset_share(const struct repository *repository, const char *name, stru
     if (tr_is_regular(path) && !(tracked && *tracked) && !find(files, "configurePresets", name) &&
         !find(files, "buildPresets", name))
         tr_strings_add_once(suite, tr_below(repository->root, path));
-    free(project);
 }

@@ -67,7 +67,7 @@ static bool is_carried(const struct site *site, const char *path)
 /* One of tare's own examples or tests has no source of the project's. A call's first read is its
  * source. */
 static bool is_tares_own(const struct site *site, const struct link *link,
-                         const struct calls *calls)
+                         const struct records *calls)
 {
     bool carried = false, others = false;
 
@@ -107,12 +107,10 @@ static const struct link *link_of(const struct links *links, const char *path, b
 /* Drops tare's own, and the copies and aliases of others, unless only such are there. */
 static void keep_own(const struct site *site, struct strings *found)
 {
-    TR_AUTOFREE char *records = tr_path(site->folder, "links");
-    TR_AUTO(calls) calls = tr_calls_read(site->folder);
+    TR_AUTO(records) calls = tr_records_read(site->folder, "calls");
     TR_AUTO(strings) originals = {0}, copies = {0};
-    TR_AUTO(links) links = {0};
+    TR_AUTO(links) links = tr_links_read(site->folder, NULL);
 
-    tr_links_read_all(records, &links);
     for (size_t i = 0; i < found->count; i++) {
         TR_AUTOFREE char *whole = tr_path(site->output, found->items[i]);
         bool copied = false;
@@ -163,11 +161,9 @@ void tr_find_google_benchmarks(const struct site *site, struct strings *found)
 void tr_find_libraries(const struct site *site, const struct snapshot *sources, const char *program,
                        struct strings *found)
 {
-    TR_AUTOFREE char *records = tr_path(site->folder, "links");
     TR_AUTO(strings) paths = {0}, others = {0};
-    TR_AUTO(links) links = {0};
+    TR_AUTO(links) links = tr_links_read(site->folder, program);
 
-    tr_links_read(records, program, &links);
     tr_list_tree(site->folder, "", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i], *source = tr_below("tree", path);

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "results/json.h"
+#include "results/results.h"
 #include "tool/sides/commands.h"
 #include "tool/sides/fairness.h"
 #include "tool/sides/products.h"
@@ -15,29 +17,18 @@
 static const double linking_seconds = 20;
 enum { FEWEST_LAYOUTS = 6 };
 
-static void put_list(json_t *facts, const char *key, const struct strings *words)
-{
-    TR_AUTOFREE char *text = tr_strings_join(words, ", ");
-
-    if (words->count)
-        tr_put_fact(facts, key, text);
-}
-
 static json_t *facts_of(const struct built_side *side, const char *program)
 {
     const struct setting *setting = side->setting;
-    TR_AUTOFREE char *type = tr_build_type(&side->copy->site, &setting->recipe);
     json_t *facts = json_object();
 
-    if (type)
-        tr_put_fact(facts, "build_type", type);
+    tr_context_put(facts, "build_type", tr_build_type(&side->copy->site, &setting->recipe));
     tr_put_provenance(side->copy->site.folder, program, facts);
-    put_list(facts, "build_env", &setting->variation->variables);
-    put_list(facts, "configure", &setting->recipe.configure);
-    if (setting->recipe.preset)
-        tr_put_fact(facts, "preset", setting->recipe.preset);
-    put_list(facts, "targets", &setting->recipe.targets);
-    put_list(facts, "suite", side->suite);
+    tr_context_put(facts, "build_env", tr_strings_join(&setting->variation->variables, ", "));
+    tr_context_put(facts, "configure", tr_strings_join(&setting->recipe.configure, ", "));
+    tr_json_put_text(facts, "preset", setting->recipe.preset);
+    tr_context_put(facts, "targets", tr_strings_join(&setting->recipe.targets, ", "));
+    tr_context_put(facts, "suite", tr_strings_join(side->suite, ", "));
     return facts;
 }
 
@@ -72,13 +63,12 @@ static bool open_layouts(struct built_side *const *sides, size_t at, const char 
         if (at >= side->program_count || !side->programs[at].path)
             continue;
 
-        TR_AUTOFREE char *records = tr_path(side->copy->site.folder, "links");
         TR_AUTOFREE char *own = tr_format("%s/%zu-%s", folder, at, i ? "new" : "old");
 
         side->programs[at].layouts = layouts;
         side->programs[at].relinks = &layouts->sides[i];
         layouts->labels[i] = side->label;
-        ok = tr_layouts_add(layouts, i, records, side->programs[at].built, own,
+        ok = tr_layouts_add(layouts, i, side->copy->site.folder, side->programs[at].built, own,
                             TR_WORDS_OF(side->setting->variation->variables), error);
     }
     return (ok && tr_layouts_open(layouts, seed, error)) ||

@@ -2,8 +2,8 @@
 #include "tool/sides/provenance.h"
 
 #include "base/memory.h"
-#include "base/unicode.h"
 #include "os/child.h"
+#include "results/json.h"
 #include "tool/sides/link.h"
 #include "tool/sides/tree.h"
 
@@ -13,7 +13,7 @@ enum { MOST_NAMED = 16 };
 
 struct origins {
     const char *folder;
-    struct calls calls;
+    struct records calls;
     struct strings compilers, flags, link_flags;
 };
 
@@ -50,10 +50,8 @@ static void add_archive(struct origins *origins, const char *archive)
     TR_AUTOFREE char *by_meson = tr_format("%s.p/", archive), *beside = tr_parent(archive);
     TR_AUTOFREE char *by_cmake = tr_format("/%.*s.dir/", (int)strcspn(name, "."), name);
     TR_AUTO(strings) members = {0};
-    TR_AUTO(text) out = {0};
 
-    tr_child_run(&(struct command){.words = TR_WORDS("ar", "t", archive)}, &out);
-    tr_strings_split(&members, out.data, "\n");
+    tr_child_list(&(struct command){.words = TR_WORDS("ar", "t", archive)}, "\n", &members);
     for (size_t i = 0; i < members.count; i++) {
         const char *const *place = TR_WORDS(by_meson, by_cmake, beside, "/");
 
@@ -91,13 +89,6 @@ static void add_link(struct origins *origins, const struct link *link)
     }
 }
 
-void tr_put_fact(json_t *facts, const char *key, const char *text)
-{
-    TR_AUTOFREE char *valid = tr_valid_utf8(text);
-
-    json_object_set_new(facts, key, json_string(valid));
-}
-
 /* Frees the values. */
 static void put_joined(const struct origins *origins, json_t *facts, const char *key,
                        struct strings *values, const char *separator, size_t most)
@@ -111,25 +102,23 @@ static void put_joined(const struct origins *origins, json_t *facts, const char 
 
     TR_AUTOFREE char *plain = tr_replaced(text.data ? text.data : "", origins->folder, "");
 
-    tr_put_fact(facts, key, plain);
+    tr_json_put_text(facts, key, plain);
     tr_strings_free(values);
 }
 
 void tr_put_provenance(const char *folder, const char *program, json_t *facts)
 {
-    TR_AUTOFREE char *records = tr_path(folder, "links");
-    struct origins origins = {.folder = folder, .calls = tr_calls_read(folder)};
-    TR_AUTO(links) links = {0};
+    struct origins origins = {.folder = folder, .calls = tr_records_read(folder, "calls")};
+    TR_AUTO(links) links = tr_links_read(folder, program);
 
-    tr_links_read(records, program, &links);
     for (size_t i = links.count; i-- > 0;)
         add_link(&origins, &links.items[i]);
     if (origins.compilers.count) {
         put_joined(&origins, facts, "compiler", &origins.compilers, "; ", MOST_NAMED);
         put_joined(&origins, facts, "flags", &origins.flags, "; ", MOST_NAMED);
         put_joined(&origins, facts, "link_flags", &origins.link_flags, " ", SIZE_MAX);
-        tr_put_fact(facts, "flags_of", "whole build");
+        tr_json_put_text(facts, "flags_of", "whole build");
     }
     tr_strings_free(&origins.link_flags);
-    tr_calls_free(&origins.calls);
+    tr_records_free(&origins.calls);
 }

@@ -8,6 +8,4 @@
  * were built in `folder`. It adds nothing if no compiler was seen to make them. */
 void tr_put_provenance(const char *folder, const char *program, json_t *facts);
 
-void tr_put_fact(json_t *facts, const char *key, const char *text); /* of any bytes */
-
 #endif

@@ -144,7 +144,7 @@ pid_t tr_relink_start(const struct relinks *relinks, size_t at, size_t layout)
     tr_strings_add_all(
         &words, TR_WORDS("-o", output, relink->way == WAY_CHANGE_TO_GNU ? "-fuse-ld=bfd" : NULL));
     if (!ok)
-        tr_write_file(relinks->log, error.text, 0644, &(struct error){{0}});
+        tr_write_file(relinks->log, error.text, 0644, NULL);
     return ok ? tr_child_start(&(struct command){TR_WORDS_OF(words), link->folder,
                                                  relinks->settings, relinks->log})
               : -1;

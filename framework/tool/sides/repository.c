@@ -6,27 +6,24 @@
 
 #include <string.h>
 
-/* git's own words matter: it may be refusing a repository that another user owns. */
-char *tr_git_refusal(const char *folder, bool *is_foreign)
+/* git has quoted the path for a shell. Each submodule is a repository to be trusted too. */
+bool tr_git_distrusts(const char *folder, struct error *error)
 {
     static const char cure[] = "git config --global --add safe.directory ";
-    char *said = tr_git(folder, TR_WORDS("sh", "-c", "git rev-parse --show-toplevel 2>&1 || :"));
-    const char *found = said ? strstr(said, cure) : NULL;
+    TR_AUTOFREE char *said =
+        tr_git(folder, TR_WORDS("sh", "-c", "git rev-parse --show-toplevel 2>&1 || :"));
+    const char *path = said ? strstr(said, cure) : NULL;
 
-    *is_foreign = found;
-    if (!found)
-        return said ? said : tr_copy("nothing");
-
-    /* git has quoted the path for a shell. Each submodule is a repository to be trusted too. */
-    const char *path = found + strlen(cure);
-    char *words = tr_format("git refuses %s, as another user owns it\n"
-                            "  if you trust it, allow it and its submodules with:\n"
-                            "    %s%s\n"
-                            "    git -C %s submodule foreach --recursive '%s\"$(pwd -P)\"'",
-                            path, cure, path, path, cure);
-
-    free(said);
-    return words;
+    if (!path)
+        return TR_FAIL(error, "%s", said ? said : "nothing");
+    path += strlen(cure);
+    tr_error_set(error,
+                 "git refuses %s, as another user owns it\n"
+                 "  if you trust it, allow it and its submodules with:\n"
+                 "    %s%s\n"
+                 "    git -C %s submodule foreach --recursive '%s\"$(pwd -P)\"'",
+                 path, cure, path, path, cure);
+    return true;
 }
 
 bool tr_repository_open(struct repository *repository, struct error *error)
@@ -40,18 +37,12 @@ bool tr_repository_open(struct repository *repository, struct error *error)
     }
     if (!tr_child_run(&(struct command){.words = TR_WORDS("git", "--version")}, NULL))
         return TR_FAIL(error, "building commits needs git, which is not installed");
-
-    bool is_foreign;
-    TR_AUTOFREE char *why = tr_git_refusal(NULL, &is_foreign);
-
-    if (is_foreign)
-        tr_error_set(error, "%s", why);
-    else
-        tr_error_set(error,
-                     "building commits needs a git working tree, and git says: %s\n"
-                     "  run it in your project, or build both sides and use: tare compare OLD NEW",
-                     why);
-    return false;
+    if (tr_git_distrusts(NULL, error))
+        return false;
+    return TR_FAIL(error,
+                   "building commits needs a git working tree, and git says: %s\n"
+                   "  run it in your project, or build both sides and use: tare compare OLD NEW",
+                   error->text);
 }
 
 void tr_repository_free(struct repository *repository)
@@ -70,26 +61,17 @@ static char *commit_of(const char *root, const char *revision)
 /* A CI checkout often has origin/main and no main, and projects differ on main or master. */
 static char *likely_meant(const char *root, const char *revision)
 {
-    TR_AUTOFREE char *listing =
-        tr_git(root, TR_WORDS("git", "for-each-ref", "--format=%(refname:short)"));
+    TR_AUTO(strings) names =
+        tr_git_pieces(root, TR_WORDS("git", "for-each-ref", "--format=%(refname:short)"), "\n");
     const char *other = tr_same(revision, "main")     ? "master"
                         : tr_same(revision, "master") ? "main"
                                                       : NULL;
-    TR_AUTO(strings) names = {0};
-    const char *meant = NULL;
 
-    tr_strings_split(&names, listing ? listing : "", "\n");
-    for (size_t i = 0; !meant && i < names.count; i++) {
-        const char *slash = strchr(names.items[i], '/');
-
-        if (slash && tr_same(slash + 1, revision))
-            meant = names.items[i];
-    }
-    if (!meant && other && tr_strings_has(&names, other))
-        meant = other;
-    if (!meant)
-        meant = tr_nearest(revision, TR_WORDS_OF(names));
-    return tr_copy(meant);
+    for (size_t i = 0; i < names.count; i++)
+        if (strchr(names.items[i], '/') && tr_same(strchr(names.items[i], '/') + 1, revision))
+            return tr_copy(names.items[i]);
+    return tr_copy(tr_strings_has(&names, other) ? other
+                                                 : tr_nearest(revision, TR_WORDS_OF(names)));
 }
 
 char *tr_git_resolve(const struct repository *repository, const char *revision, struct error *error)

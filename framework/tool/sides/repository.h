@@ -14,9 +14,9 @@ struct repository {
 bool tr_repository_open(struct repository *repository, struct error *error);
 void tr_repository_free(struct repository *repository);
 
-/* Why git won't work in `folder`, for the caller to free: git's words; or, if another user owns the
- * repository, that cause and its cure. */
-char *tr_git_refusal(const char *folder, bool *is_foreign);
+/* Whether git won't work in `folder` because another user owns the repository. The error gets that
+ * cause and its cure, or else git's own words. */
+bool tr_git_distrusts(const char *folder, struct error *error);
 
 /* The commit that a revision names, for the caller to free; or NULL, with the cause and the cure.
  */

@@ -106,7 +106,7 @@ static enum fault build_failed(const struct builder *builder, const struct built
                  : side->copy->site.system == SYSTEM_CMAKE ? "the CMake build"
                                                            : "the --build command");
     tr_quote_log(error, side->copy->site.log);
-    if (!tr_interrupted() && tr_copy_file(side->copy->site.log, log, &(struct error){{0}}))
+    if (!tr_interrupted() && tr_copy_file(side->copy->site.log, log, NULL))
         tr_error_set(error, "%s\n  the whole log is %s", error->text, log);
     if (tr_gbench_was_used(side->copy->site.folder))
         tr_error_set(error,
@@ -127,10 +127,17 @@ static enum fault build_failed(const struct builder *builder, const struct built
             : "\n  the build has a copy of the working tree, without what git ignores");
 }
 
+static bool has_project(const struct builder *builder, const char *prefix)
+{
+    TR_AUTOFREE char *project = tr_find_project(builder->repository.root, prefix, false);
+
+    return project;
+}
+
 static const char *suite_with_project(const struct builder *builder)
 {
     for (size_t i = 0; i < builder->suite.count; i++)
-        if (tr_has_project(builder->repository.root, builder->suite.items[i]))
+        if (has_project(builder, builder->suite.items[i]))
             return builder->suite.items[i];
     return NULL;
 }
@@ -141,9 +148,8 @@ static enum fault no_project(const struct builder *builder, const struct built_s
 {
     const char *elsewhere = suite_with_project(builder);
     TR_AUTOFREE char *missing = tr_missing_folder(side);
-    bool too_early =
-        side->is_commit && (side->copy->site.system == SYSTEM_COMMAND ||
-                            tr_has_project(side->repository->root, side->repository->prefix));
+    bool too_early = side->is_commit && (side->copy->site.system == SYSTEM_COMMAND ||
+                                         has_project(builder, builder->repository.prefix));
 
     if (builder->recipe.preset)
         tr_error_set(error,

@@ -124,11 +124,9 @@ static bool copy_checkout(struct copying *copying, const struct module *part)
     for (size_t i = 0; ok && i < others.count; i++)
         if (is_wanted(copying, part, others.items[i]))
             ok = copy_entry(copying, part, others.items[i]);
-    ok = ok && tr_lfs_fill(copying, part, git_dir, &large) &&
-         (!lacking.count || tr_export_entries(copying, part, git_dir, &lacking));
-    if (ok)
-        tr_note_checkout(copying, part, git_dir, own, NULL);
-    return ok;
+    return ok && tr_lfs_fill(copying, part, git_dir, &large) &&
+           (!lacking.count || tr_export_entries(copying, part, git_dir, &lacking)) &&
+           tr_write_git(copying, part, git_dir, own, NULL);
 }
 
 static bool copy_suite(struct copying *copying, const struct module *top,
@@ -193,17 +191,6 @@ bool tr_snapshot_has(const struct snapshot *snapshot, const char *path)
 
 void tr_snapshot_free(struct snapshot *snapshot)
 {
-    for (size_t i = 0; i < snapshot->checkout_count; i++) {
-        struct checkout *checkout = &snapshot->checkouts[i];
-
-        free(checkout->name);
-        free(checkout->git_dir);
-        free(checkout->objects);
-        free(checkout->fetched);
-        free(checkout->commit);
-        free(checkout->branch);
-    }
-    free(snapshot->checkouts);
     tr_index_free(&snapshot->index);
     tr_strings_free(&snapshot->absent);
     tr_strings_free(&snapshot->pointers);

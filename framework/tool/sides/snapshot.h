@@ -5,25 +5,13 @@
 #include "base/index.h"
 #include "tool/sides/repository.h"
 
-/* The repository, or one of its submodules, as a side has it. */
-struct checkout {
-    char *name; /* its path from the top */
-    char *git_dir, *objects;
-    char *fetched; /* the folder of objects that a partial clone lacked */
-    char *commit;
-    char *branch; /* such as refs/heads/main; or NULL */
-    bool dirty;
-};
-
 /* Starts zeroed. Its paths lead from the top of the repository. */
 struct snapshot {
-    struct index index;         /* of every file and link */
-    bool mentions_suite;        /* some file names tare.h, or Google Benchmark's header */
-    struct strings absent;      /* submodules left empty, as they were never checked out */
-    struct strings pointers;    /* files of Git LFS whose data could not be had */
-    char *lfs_failure;          /* the quoted output of a download that failed; or NULL */
-    struct checkout *checkouts; /* each after its submodules */
-    size_t checkout_count;
+    struct index index;      /* of every file and link, but for those in .git */
+    bool mentions_suite;     /* some file names tare.h, or Google Benchmark's header */
+    struct strings absent;   /* submodules left empty, as they were never checked out */
+    struct strings pointers; /* files of Git LFS whose data could not be had */
+    char *lfs_failure;       /* the quoted output of a download that failed; or NULL */
 };
 
 /* Fills the new folder `tree` from the commit; without one, from a folder that holds an `earlier`

@@ -40,14 +40,14 @@ static void identify(struct stand_in *self)
         "{ { ask -fmacro-prefix-map=a=b && echo maps; } || ask; } | tr -d '\"' >\"$1.$$\"\n"
         "mv \"$1.$$\" \"$1\"";
     TR_AUTOFREE char *path = tr_format("%s.facts", self->real);
-    TR_AUTO(text) text = {0};
-    struct error ignored;
 
     if (!tr_exists(path, ""))
         tr_child_run(&(struct command){.words = TR_WORDS("sh", "-c", script, self->real, path)},
                      NULL);
-    if (tr_read_bytes(path, 4096, &text, &ignored))
-        tr_strings_split(&self->facts, text.data, "\n");
+
+    TR_AUTOFREE char *facts = tr_contents(path);
+
+    tr_strings_split(&self->facts, facts, "\n");
     tr_strings_add(&self->facts, self->given[STAND_IN_NAME]);
 }
 
@@ -107,11 +107,10 @@ static bool record_call(const struct stand_in *self, const char *source, const c
     TR_AUTOFREE char *path = tr_format("%s/calls/%016" PRIx64, self->site, digest_of(self, output));
     TR_AUTO(strings) record = {0};
     TR_AUTO(text) text = {0};
-    struct error ignored;
 
     tr_strings_add_all(&record,
                        TR_WORDS(whole, self->facts.items[0], is_assembly ? "" : flags, first));
-    if (rule && tr_is_regular(rule) && tr_read_bytes(rule, SIZE_MAX, &text, &ignored))
+    if (rule && tr_is_regular(rule) && tr_read_bytes(rule, SIZE_MAX, &text, NULL))
         tr_rule_files(text.data, self->folder, &record);
     tr_gbench_note_use(self->site, &record, whole);
     return tr_write_words(path, &record, self->error);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "os/child.h"
+#include "results/json.h"
 #include "tool/sides/cmake.h"
 #include "tool/sides/tree.h"
 
@@ -21,7 +22,7 @@ static void read_meson(const char *folder, struct targets *targets)
     size_t at;
 
     json_array_foreach(all, at, target) {
-        const char *name = json_string_value(json_object_get(target, "name"));
+        const char *name = tr_json_text(target, "name");
         const char *file =
             json_string_value(json_array_get(json_object_get(target, "filename"), 0));
         const char *below = file ? tr_below(folder, file) : NULL;
@@ -125,17 +126,14 @@ static bool fail_unknown(const char *name, const struct targets *targets, struct
 {
     enum { MOST_NAMED = 12 };
     TR_AUTO(strings) names = {0};
-    TR_AUTO(text) list = {0};
 
     tr_strings_add(&names, "all");
     tr_strings_merge(&names, &targets->names);
-    tr_text_add(&list, "the build has ");
-    for (size_t i = 0; i < names.count && i < MOST_NAMED; i++)
-        tr_text_addf(&list, "%s%s", i ? ", " : "", names.items[i]);
-    if (names.count > MOST_NAMED)
-        tr_text_addf(&list, " and %zu more", names.count - MOST_NAMED);
-    tr_fail_unknown(error, "target", name, TR_WORDS_OF(names), list.data);
-    return false;
+
+    TR_AUTOFREE char *some = tr_name_some(&names, MOST_NAMED),
+                     *has = tr_format("the build has %s", some);
+
+    return tr_fail_unknown(error, "target", name, TR_WORDS_OF(names), has);
 }
 
 bool tr_check_targets(const struct site *site, const struct recipe *recipe, struct error *error)

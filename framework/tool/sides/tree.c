@@ -75,7 +75,8 @@ void tr_list_tree(const char *folder, const char *below, struct strings *paths)
     for (size_t i = 0; i < names.count; i++) {
         TR_AUTOFREE char *inner = tr_path(below, names.items[i]);
 
-        tr_list_tree(folder, inner, paths);
+        if (!tr_same(names.items[i], ".git"))
+            tr_list_tree(folder, inner, paths);
     }
 }
 
@@ -143,9 +144,8 @@ bool tr_write_words(const char *path, const struct strings *words, struct error 
 void tr_read_words(const char *path, struct strings *words)
 {
     TR_AUTO(text) bytes = {0};
-    struct error ignored;
 
-    if (tr_read_bytes(path, WORDS_LIMIT, &bytes, &ignored))
+    if (tr_read_bytes(path, WORDS_LIMIT, &bytes, NULL))
         tr_split_words(&bytes, words);
 }
 
@@ -182,18 +182,15 @@ char *tr_shell_words(const char *const *words)
 char *tr_find_program(const char *name)
 {
     TR_AUTO(strings) folders = {0};
-    char *found = NULL;
 
     tr_strings_split(&folders, strchr(name, '/') ? "." : getenv("PATH"), ":");
-    for (size_t i = 0; !found && i < folders.count; i++) {
-        char *path = tr_path(folders.items[i], name);
+    for (size_t i = 0; i < folders.count; i++) {
+        TR_AUTOFREE char *path = tr_path(folders.items[i], name);
 
         if (tr_is_regular(path) && access(path, X_OK) == 0)
-            found = path;
-        else
-            free(path);
+            return tr_copy(path);
     }
-    return found;
+    return NULL;
 }
 
 uint64_t tr_hash_file(uint64_t hash, const char *path)

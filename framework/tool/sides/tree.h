@@ -17,7 +17,7 @@ bool tr_make_private_folder(const char *path, struct error *error);
 /* Removes a file or a whole folder, never following a link. */
 void tr_remove_tree(const char *path);
 
-/* Every file and link in `folder`/`below`, relative to `folder` and sorted. */
+/* Every file and link in `folder`/`below`, relative to `folder` and sorted, but for .git. */
 void tr_list_tree(const char *folder, const char *below, struct strings *paths);
 
 /* Copies a file with its mode, or a link as a link, making the folders that lead to it. */

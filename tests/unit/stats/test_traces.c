@@ -10,6 +10,7 @@
 #include "tool/compare/interim.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { KERNELS = 5, CACHE_BOUND = 4, RUNS = 4, COMPARISONS = 24 };
 
