@@ -161,6 +161,10 @@ static void add_cases(const struct paired *paired, struct comparison *comparison
             if (the_case->latest->apart && row->clock && row->verdict == VERDICT_INCONCLUSIVE)
                 tr_remark(row, "whole runs alternate, which cancels less noise, as %s",
                           the_case->latest->apart);
+            if (row->amortised && the_case->latest->measured.false_share > 0)
+                tr_remark(row,
+                          "its rare cost came more often in turns, as a timer's does, so its size "
+                          "is from long runs alone, and less sure than its interval shows");
             if (the_case->sides[0] && the_case->sides[0]->losses && tr_was_compared(row))
                 tr_remark(row,
                           "%zu of the old side's processes failed, and their pairs were run again",

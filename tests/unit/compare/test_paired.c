@@ -184,6 +184,7 @@ TEST(a_cost_on_a_timer_is_not_counted_for_the_other_sides_turns)
     NEW(timed);
     assert_int_equal(compare()->verdict, VERDICT_REGRESSED);
     assert_near(comparison.changes->ratio.estimate, 1.2, 0.02);
+    assert_non_null(strstr(comparison.changes->note, "long runs alone"));
     start_over(0);
     OLD(timed);
     NEW(plain);
@@ -216,6 +217,7 @@ TEST(a_cost_that_comes_late_is_not_taken_for_a_timer)
     OLD({"a", .cost = 100});
     NEW({"a", .cost = 100, .corpus = 2500000, .later = 4});
     assert_near(compare()->ratio.estimate, 2.25, 0.1);
+    assert_null(strstr(comparison.changes->note, "long runs alone"));
 }
 
 static void note_nearly_done(void *when, __attribute__((unused)) const char *name, double fraction)
