@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 _Static_assert(sizeof((struct tare_reading *)0)->words_ == TR_MAX_EVENTS * sizeof(struct count),
                "a reading holds a count for each event");

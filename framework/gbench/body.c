@@ -5,7 +5,6 @@
 #include "gbench/body.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "gbench/cases.h"
 #include "gbench/counters.h"
 #include "worker/state.h"
@@ -293,9 +292,10 @@ void *tr_gb_open_body(tare_state *state)
 
 void tr_gb_close_body(void *data)
 {
-    TR_AUTOFREE struct crew *crew = data;
+    struct crew *crew = data;
 
     tr_gb_clear_totals(&crew->totals);
     pthread_mutex_destroy(&crew->lock);
     pthread_cond_destroy(&crew->met);
+    free(crew);
 }

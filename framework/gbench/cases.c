@@ -13,7 +13,6 @@
 #include <jansson.h>
 #include <math.h>
 #include <regex.h>
-#include <stdio.h>
 #include <string.h>
 
 static struct tare_gbench_family **families;

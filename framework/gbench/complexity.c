@@ -3,7 +3,6 @@
 #include "gbench/complexity.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "gbench/complexity.h"
-#include "gbench/flags.h"
 #include "main/command.h"
 
 #include <ctype.h>

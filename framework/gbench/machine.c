@@ -1,10 +1,10 @@
 /* What benchmark::CPUInfo and benchmark::SystemInfo tell. */
-#include "base/memory.h"
 #include "os/cpus.h"
 #include "os/facts.h"
 #include "os/probe.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <tare-gbench/benchmark/tare/runtime.h>
 #include <unistd.h>
 

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "gbench/counters.h"
-#include "gbench/flags.h"
 #include "results/amortise.h"
 #include "stats/order.h"
 

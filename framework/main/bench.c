@@ -79,19 +79,11 @@ static void refresh(void *owner)
 
 static int choose(struct bench *bench)
 {
-    struct program *program = &bench->program;
-    size_t count = program->results.case_count;
-    TR_AUTOFREE struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
-    TR_AUTOFREE bool *chosen = tr_alloc(count, sizeof *chosen);
+    size_t count = bench->program.results.case_count;
 
-    tr_quote_filters(&bench->asked->flags.options, &program->results);
+    tr_quote_filters(&bench->asked->flags.options, &bench->program.results);
     tr_warn_of_filters(&bench->asked->flags);
-    for (size_t i = 0; i < count; i++)
-        cases[i] = &program->cases[i];
-    bench->asked->matches =
-        tr_select(program->options, cases, count, true, chosen, &program->results.shard);
-
-    tr_program_keep(program, chosen);
+    bench->asked->matches = tr_program_choose(&bench->program);
     if (!bench->asked->matches && !bench->asked->repeated)
         return TR_REPORT_ERROR(EXIT_UNPROVEN,
                                "no case matches, of %zu\n  --list alone shows their names", count);

@@ -9,7 +9,6 @@
 #include "results/amortise.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { COUNTERS_PER_TABLE = 6 };
 

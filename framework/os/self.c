@@ -1,7 +1,6 @@
 /* Asks the system about this process. */
 #include "os/self.h"
 
-#include "base/memory.h"
 #include "os/input.h"
 
 #include <errno.h>

@@ -75,7 +75,7 @@ static void line_up(struct alignment_table *table)
                          *after = table->sides > 1 ? before + 1 : &none;
     TR_AUTOFREE struct likeness *a = likenesses_of(before), *b = likenesses_of(after);
     size_t width = after->count + 1;
-    uint16_t *best = tr_alloc((before->count + 1) * width, sizeof *best);
+    TR_AUTOFREE uint16_t *best = tr_alloc((before->count + 1) * width, sizeof *best);
 
     for (size_t i = before->count; i-- > 0;) {
         for (size_t j = after->count; j-- > 0;) {
@@ -97,7 +97,6 @@ static void line_up(struct alignment_table *table)
         else
             add_row(table, TR_ABSENT, j++);
     }
-    free(best);
 }
 
 static size_t hottest_hidden(const struct alignment_table *table)

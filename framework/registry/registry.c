@@ -52,13 +52,14 @@ void tare_register(const struct tare_case *description)
 void tr_registry_clear(void)
 {
     while (family_count) {
-        TR_AUTOFREE struct family *family = families[--family_count];
+        struct family *family = families[--family_count];
         const struct tare_case *copy = &family->description;
         const char *texts[] = {copy->name,     copy->file,  copy->compiler, copy->flags,
                                copy->baseline, copy->needs, copy->tags,     copy->whole_name};
 
         for (size_t i = 0; i < TR_COUNT(texts); i++)
             free((char *)texts[i]);
+        free(family);
     }
     declaration_count = 0;
 }
@@ -109,9 +110,8 @@ static const struct tare_case *find_described(const char *name, size_t *row)
         for (size_t tried = 0; tried < rows; tried++) {
             size_t guess = (*row + tried) % rows;
             TR_AUTOFREE char *candidate = row_name(family, guess);
-            bool found = tr_same(candidate, name);
 
-            if (found) {
+            if (tr_same(candidate, name)) {
                 *row = guess;
                 return family;
             }

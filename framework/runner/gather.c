@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "results/amortise.h"
 #include "runner/devices.h"
 #include "stats/order.h"
 

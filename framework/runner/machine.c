@@ -355,7 +355,7 @@ static bool may_be_learned(const struct worker *worker)
 
 static void finish_worker(struct worker *worker)
 {
-    TR_AUTOFREE struct connection *connection = worker->handle;
+    struct connection *connection = worker->handle;
     struct message message;
     bool timed = worker->batch_count && tr_is_timed(worker);
 
@@ -370,6 +370,7 @@ static void finish_worker(struct worker *worker)
         await(worker, "done", false, &message);
     }
     tr_connection_abandon(connection);
+    free(connection);
     tr_hold_devices(worker->the_case->program);
 }
 

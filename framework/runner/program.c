@@ -104,6 +104,7 @@ void tr_program_keep(struct program *program, const bool *kept)
             results->cases[count++] = results->cases[i];
         } else {
             tr_result_free(&results->cases[i]);
+            free(program->cases[i].long_name);
         }
     }
     results->case_count = count;
@@ -212,6 +213,14 @@ void tr_case_restart(struct case_state *the_case)
     the_case->result->input = input;
     the_case->over = false;
     the_case->losses = 0;
+}
+
+void tr_case_qualify(struct case_state *the_case, const char *executable, bool namesake)
+{
+    TR_AUTOFREE char *name = tr_format("%s/bench=%s", the_case->result->name, executable);
+
+    if (namesake || tr_strings_has(&the_case->program->options->filters, name))
+        the_case->long_name = tr_copy(name);
 }
 
 const char *tr_case_name(const struct case_state *the_case)

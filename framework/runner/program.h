@@ -180,6 +180,10 @@ void tr_case_drop_long_runs(struct case_state *the_case, size_t kept);
 /* Takes a case back to before its first timed process. What its check found stays. */
 void tr_case_restart(struct case_state *the_case);
 
+/* Names the case NAME/bench=EXECUTABLE if another executable has a `namesake`. It also does if a
+ * filter uses that name, so that a search can use one name across commits. */
+void tr_case_qualify(struct case_state *the_case, const char *executable, bool namesake);
+
 const char *tr_case_name(const struct case_state *the_case); /* as the user is to know it */
 
 /* What --iterations, or else the case's own option, asks for; or 0. */

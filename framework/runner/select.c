@@ -109,3 +109,19 @@ size_t tr_select(const struct run_options *options, struct case_state *const *ca
     }
     return total;
 }
+
+size_t tr_program_choose(struct program *program)
+{
+    size_t count = program->results.case_count;
+    TR_AUTOFREE struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
+    TR_AUTOFREE bool *chosen = tr_alloc(count, sizeof *chosen);
+
+    for (size_t i = 0; i < count; i++)
+        cases[i] = &program->cases[i];
+
+    size_t matches =
+        tr_select(program->options, cases, count, true, chosen, &program->results.shard);
+
+    tr_program_keep(program, chosen);
+    return matches;
+}

@@ -17,4 +17,7 @@ bool tr_is_selected(const struct run_options *options, const char *name,
 size_t tr_select(const struct run_options *options, struct case_state *const *cases, size_t count,
                  bool baselines, bool *chosen, struct shard *shard);
 
+/* The same for a plain run, which drops the program's other cases. */
+size_t tr_program_choose(struct program *program);
+
 #endif

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "stats/order.h"
 
-#include <math.h>
-
 struct probes tr_median_probes(const struct probes *probes, size_t count)
 {
     TR_AUTOFREE double *values = tr_alloc(count, sizeof *values);

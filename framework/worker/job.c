@@ -6,8 +6,8 @@
 #include "builtin.h"
 #include "os/cpus.h"
 #include "os/features.h"
+#include "os/sampler.h"
 #include "registry/registry.h"
-#include "worker/samples.h"
 #include "worker/state.h"
 
 #include <signal.h>

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
-#include "worker/samples.h"
+#include "os/sampler.h"
 
 #include <math.h>
 

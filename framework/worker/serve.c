@@ -1,7 +1,6 @@
 /* Reads a runner's requests, opens the instruments that it names, and hands over. */
 #include "worker/serve.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "builtin.h"
 #include "os/process.h"
@@ -12,6 +11,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 const struct service tr_registered_cases = {tr_builtin_instruments, NULL, tr_describe_cases,

@@ -100,6 +100,7 @@ static enum fault build_ends(struct bisect *bisect, char *const *revisions, stru
 {
     struct builder *builder = &bisect->builder;
     uint64_t layouts = builder->layouts.most;
+    TR_AUTO(strings) flags = {0};
     struct sides sides = {0};
 
     builder->layouts.most = layouts > 1 ? 2 : 1;
@@ -108,8 +109,11 @@ static enum fault build_ends(struct bisect *bisect, char *const *revisions, stru
 
     builder->layouts.most = layouts;
     builder->progress = say_nothing;
+    tr_strings_add_all(&flags, TR_WORDS_OF(bisect->gate.line->saved));
+    tr_strings_add_all(&flags, TR_WORDS_OF(bisect->gate.line->flags));
+    tr_strings_add_all(&flags, TR_WORDS_OF(bisect->gate.line->rest));
     if (!fault && !builder->rebuild)
-        tr_journal_open(&bisect->journal, &bisect->setting, &sides, bisect->gate.flags.cpus);
+        tr_journal_open(&bisect->journal, builder, &sides, &flags);
     if (json_array_size(bisect->journal.trials))
         tr_say("resuming an interrupted search: what it measured is taken from the cache");
     tr_sides_free(&sides);

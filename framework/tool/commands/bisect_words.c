@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "main/units.h"
 #include "os/output.h"
-#include "tool/compare/whole.h"
+#include "tool/compare/judge.h"
 #include "tool/history/commits.h"
 
 #include <string.h>

@@ -107,7 +107,8 @@ static int diagnose(void *given, const struct command_line *line)
         return TR_REPORT_ERROR(EXIT_USAGE, "doctor takes only flags: --help lists them");
 
     struct error error;
-    char *events = options->events ? tr_choose_events(options->events, NULL, &error) : all_events();
+    TR_AUTOFREE char *events =
+        options->events ? tr_choose_events(options->events, NULL, &error) : all_events();
 
     if (!events)
         return TR_REPORT_ERROR(EXIT_USAGE, "--events: %s", error.text);
@@ -120,7 +121,6 @@ static int diagnose(void *given, const struct command_line *line)
     for (size_t i = 0; loaded && i < catalog.count; i++)
         examine(&catalog.items[i].instrument, events);
     tr_catalog_free(&catalog);
-    free(events);
     if (!loaded)
         return TR_REPORT_ERROR(EXIT_USAGE, "%s", error.text);
     fflush(stdout);

@@ -5,7 +5,6 @@
 #include "os/files.h"
 #include "runner/select.h"
 #include "tool/commands/saved.h"
-#include "tool/compare/whole.h"
 
 /* The rules are judged by what they would fail, and the rest can't change a verdict. */
 static const char *const unwatched[] = {

@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/unicode.h"
 #include "counters/system.h"
 #include "main/command.h"
 #include "os/files.h"
@@ -23,26 +22,6 @@
 
 enum { DEFAULT_EXPLAINED = 5 };
 
-static bool add_threshold(void *rules, const char *value, struct error *error)
-{
-    return tr_rules_add_threshold(rules, value, error);
-}
-
-static bool add_metrics(void *rules, const char *value, struct error *error)
-{
-    return tr_rules_add_metrics(rules, value, error);
-}
-
-static bool add_fail_on(void *rules, const char *value, struct error *error)
-{
-    return tr_rules_add_fail_on(rules, value, error);
-}
-
-static bool add_allow(void *rules, const char *value, struct error *error)
-{
-    return tr_rules_add_allow(rules, value, error);
-}
-
 static bool set_explained(void *field, const char *value, struct error *error)
 {
     return tr_parse_count(value, field) ||
@@ -52,10 +31,12 @@ static bool set_explained(void *field, const char *value, struct error *error)
 #define AT(member) offsetof(struct gate, member)
 
 const struct flag tr_gate_flags[] = {
-    {"threshold", "RULE", add_threshold, AT(rules), "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
-    {"metric", "LIST", add_metrics, AT(rules), "what gates, in place of wall.time"},
-    {"fail-on", "LIST", add_fail_on, AT(rules), "also fail on inconclusive, removed, added, ..."},
-    {"allow", "LIST", add_allow, AT(rules),
+    {"threshold", "RULE", tr_rules_add_threshold, AT(rules),
+     "2%, or [METRIC][@GLOB]=2%; 'off' for no gate"},
+    {"metric", "LIST", tr_rules_add_metrics, AT(rules), "what gates, in place of wall.time"},
+    {"fail-on", "LIST", tr_rules_add_fail_on, AT(rules),
+     "also fail on inconclusive, removed, added, ..."},
+    {"allow", "LIST", tr_rules_add_allow, AT(rules),
      "pass in spite of output-changed, skipped or undecided"},
     {"budget", "SECONDS", tr_flag_seconds, AT(paired.budget),
      "for all the measuring, such as 10m; doubtful cases get what is left"},
@@ -288,7 +269,7 @@ static char *command_for(const struct command_line *line, const struct sides *si
 int tr_gate_sides(struct gate *gate, struct sides *sides)
 {
     size_t count = tr_side_program_count(&sides->new_side);
-    struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
+    TR_AUTOFREE struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
 
     for (size_t i = 0; i < count; i++) {
         pairs[i][0] = tr_side_program(&sides->old_side, i);
@@ -299,11 +280,7 @@ int tr_gate_sides(struct gate *gate, struct sides *sides)
     }
     gate->sides = sides;
     gate->command = command_for(gate->line, sides);
-
-    int code = tr_gate_run(gate, pairs, count);
-
-    free(pairs);
-    return code;
+    return tr_gate_run(gate, pairs, count);
 }
 
 static bool read_side(const char *path, struct results *results, struct error *error)

@@ -8,7 +8,6 @@
 #include "tool/compare/remarks.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double paired_time_threshold = 0.02, stored_time_threshold = 0.05,
                     count_threshold = 0.01;

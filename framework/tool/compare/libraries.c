@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "os/files.h"
-#include "tool/compare/whole.h"
 
 #include <string.h>
 

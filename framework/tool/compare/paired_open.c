@@ -133,20 +133,15 @@ static bool has_namesake(const struct paired *paired, size_t own, const char *na
     return false;
 }
 
-/* A case gets a long name, NAME/bench=EXECUTABLE, if another executable has a case of its name. It
- * also does if a filter uses the long name, so that a search can use one name across commits. */
 static void settle_names(struct paired *paired, size_t own, struct program *program)
 {
+    const char *executable = paired->programs[own].given[1].name;
+
     for (size_t i = 0; i < program->results.case_count; i++) {
         const char *name = program->results.cases[i].name;
-        const char *executable = paired->programs[own].given[1].name;
-        char *long_name = executable ? tr_format("%s/bench=%s", name, executable) : NULL;
 
-        if (has_namesake(paired, own, name) ||
-            (long_name && tr_strings_has(&paired->options->filters, long_name)))
-            program->cases[i].long_name = long_name;
-        else
-            free(long_name);
+        if (executable)
+            tr_case_qualify(&program->cases[i], executable, has_namesake(paired, own, name));
         tr_rules_quote_name(paired->rules, name);
         if (paired->old_rules)
             tr_rules_quote_name(paired->old_rules, name);

@@ -2,8 +2,6 @@
  * side, so that a difference in the machine's speed cancels out. */
 #include "tool/compare/parts.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 
 static const double least_share_of_largest = 0.25;

@@ -29,8 +29,9 @@ static bool parse_limit(const char *text, double *limit, struct error *error)
            TR_FAIL(error, "'%s' is not a percentage, such as 2%% or 0.5%%, or 'off'", text);
 }
 
-bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error)
+bool tr_rules_add_threshold(void *given, const char *text, struct error *error)
 {
+    struct rules *rules = given;
     TR_AUTOFREE char *copy = tr_copy(text);
     char *limit = strrchr(copy, '='), *glob = NULL;
     const char *metric = "";
@@ -81,14 +82,14 @@ static bool add_list(struct strings *to, const char *list, const char *separator
     return ok;
 }
 
-bool tr_rules_add_metrics(struct rules *rules, const char *list, struct error *error)
+bool tr_rules_add_metrics(void *given, const char *list, struct error *error)
 {
-    return add_list(&rules->metrics, list, ",", check_metric, error);
+    return add_list(&((struct rules *)given)->metrics, list, ",", check_metric, error);
 }
 
-bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *error)
+bool tr_rules_add_fail_on(void *given, const char *list, struct error *error)
 {
-    return add_list(&rules->fail_on, list, ", \t", check_verdict, error);
+    return add_list(&((struct rules *)given)->fail_on, list, ", \t", check_verdict, error);
 }
 
 static bool check_allowance(const char *word, struct error *error)
@@ -100,9 +101,9 @@ static bool check_allowance(const char *word, struct error *error)
                            "there are output-changed, skipped and undecided");
 }
 
-bool tr_rules_add_allow(struct rules *rules, const char *list, struct error *error)
+bool tr_rules_add_allow(void *given, const char *list, struct error *error)
 {
-    return add_list(&rules->allow, list, ", \t", check_allowance, error);
+    return add_list(&((struct rules *)given)->allow, list, ", \t", check_allowance, error);
 }
 
 /* Quotes are removed only if one pair encloses the whole text. */

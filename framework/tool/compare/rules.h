@@ -17,11 +17,12 @@ struct rules {
     struct strings metrics, fail_on, allow;
 };
 
-/* Each takes a flag's value: "[METRIC][@GLOB]=2%" or just "2%"; a list of metrics; of verdicts. */
-bool tr_rules_add_threshold(struct rules *rules, const char *text, struct error *error);
-bool tr_rules_add_metrics(struct rules *rules, const char *list, struct error *error);
-bool tr_rules_add_fail_on(struct rules *rules, const char *list, struct error *error);
-bool tr_rules_add_allow(struct rules *rules, const char *list, struct error *error);
+/* Each sets a struct rules from a flag's value: "[METRIC][@GLOB]=2%" or just "2%"; a list of
+ * metrics; of verdicts. */
+bool tr_rules_add_threshold(void *rules, const char *text, struct error *error);
+bool tr_rules_add_metrics(void *rules, const char *list, struct error *error);
+bool tr_rules_add_fail_on(void *rules, const char *list, struct error *error);
+bool tr_rules_add_allow(void *rules, const char *list, struct error *error);
 
 char *tr_unquote(char *text); /* strips outer space and quotes, in place */
 

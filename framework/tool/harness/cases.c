@@ -34,10 +34,7 @@ static bool add_parameter(void *field, const char *value, struct error *error)
     size_t length = strspn(value, TR_PLAIN_LETTERS "-");
 
     free(split_parameter(value, &values));
-
-    bool ok = length && value[length] == '=' && values.count;
-
-    if (!ok)
+    if (!length || value[length] != '=' || !values.count)
         return TR_FAIL(error, "'%s' is not NAME=LIST, such as level=1,6,9", value);
     for (size_t i = 0; i < all->count; i++)
         if (strncmp(all->items[i], value, length + 1) == 0)

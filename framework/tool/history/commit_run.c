@@ -18,45 +18,18 @@ struct executables {
     size_t count;
 };
 
-/* As in a comparison, a name that is in several executables also says which, and so does one that
- * a filter gives in that form. */
-static void settle_names(const struct executables *all)
+static void settle_names(const struct executables *all, size_t own)
 {
-    for (size_t own = 0; own < all->count; own++) {
-        struct program *program = &all->programs[own];
+    struct program *program = &all->programs[own];
 
-        for (size_t i = 0; i < program->results.case_count; i++) {
-            const char *name = program->results.cases[i].name;
-            char *long_name = tr_format("%s/bench=%s", name, all->given[own].name);
-            bool needed = tr_strings_has(&program->options->filters, long_name);
+    for (size_t i = 0; i < program->results.case_count; i++) {
+        bool namesake = false;
 
-            for (size_t other = 0; other < all->count && !needed; other++)
-                needed = other != own && tr_program_find(&all->programs[other], name);
-            if (needed)
-                program->cases[i].long_name = long_name;
-            else
-                free(long_name);
-        }
+        for (size_t other = 0; other < all->count; other++)
+            namesake |= other != own &&
+                        tr_program_find(&all->programs[other], program->results.cases[i].name);
+        tr_case_qualify(&program->cases[i], all->given[own].name, namesake);
     }
-}
-
-static size_t choose(struct program *program)
-{
-    size_t count = program->results.case_count;
-    TR_AUTOFREE struct case_state **cases = tr_alloc(count, sizeof(struct case_state *));
-    TR_AUTOFREE bool *chosen = tr_alloc(count, sizeof *chosen);
-
-    for (size_t i = 0; i < count; i++)
-        cases[i] = &program->cases[i];
-
-    size_t matches =
-        tr_select(program->options, cases, count, true, chosen, &program->results.shard);
-
-    for (size_t i = 0; i < count; i++)
-        if (!chosen[i])
-            tr_replace(&program->cases[i].long_name, NULL);
-    tr_program_keep(program, chosen);
-    return matches;
 }
 
 static void move_results(struct program *program, struct results *to)
@@ -87,16 +60,14 @@ static void move_results(struct program *program, struct results *to)
 static void measure(struct commit_run *run, struct program *program,
                     const struct side_program *given)
 {
-    TR_AUTO(strings) missing = {0};
     struct error error;
 
     tr_run_suite(program);
     tr_assess_all(program);
     tr_find_remarks(program, &run->remarks);
-    tr_find_unavailable(program, &missing);
+    tr_find_unavailable(program, &run->results.missing);
     if (!tr_loads_its_own(program, given, &error))
-        tr_strings_add(&missing, error.text);
-    tr_strings_merge(&run->results.missing, &missing);
+        tr_strings_add_once(&run->results.missing, error.text);
     for (size_t i = 0; i < program->results.case_count; i++)
         run->disturbed += tr_is_disturbed(&program->cases[i]);
     move_results(program, &run->results);
@@ -105,9 +76,10 @@ static void measure(struct commit_run *run, struct program *program,
 static enum fault measure_all(struct commit_run *run, const struct executables *all,
                               struct error *error)
 {
-    settle_names(all);
     for (size_t i = 0; i < all->count; i++)
-        if (choose(&all->programs[i]))
+        settle_names(all, i);
+    for (size_t i = 0; i < all->count; i++)
+        if (tr_program_choose(&all->programs[i]))
             measure(run, &all->programs[i], &all->given[i]);
     run->results.complete = !tr_interrupted();
     if (!run->results.case_count)

@@ -9,14 +9,6 @@
 #include <string.h>
 #include <time.h>
 
-static void add_output(const struct repository *repository, const char *const *words,
-                       const char *separators, struct strings *pieces)
-{
-    TR_AUTOFREE char *output = tr_git(repository->root, words);
-
-    tr_strings_split(pieces, output, separators);
-}
-
 static bool git_says(const struct repository *repository, const char *const *words,
                      const char *answer)
 {
@@ -42,11 +34,10 @@ static bool add_resolved(const struct repository *repository, const char *revisi
         return TR_FAIL(error, "'%s' is not a revision\n  name a branch, a tag or a commit",
                        revision);
 
-    char *commit = tr_git_resolve(repository, revision, error);
+    TR_AUTOFREE char *commit = tr_git_resolve(repository, revision, error);
 
     if (commit)
         tr_strings_add(commits, commit);
-    free(commit);
     return commit != NULL;
 }
 
@@ -55,31 +46,30 @@ static bool list_range(const struct repository *repository, const char *from, co
                        struct error *error)
 {
     TR_AUTO(strings) ends = {0};
-    size_t known = commits->count;
-    bool ok =
-        add_resolved(repository, from, &ends, error) && add_resolved(repository, to, &ends, error);
 
-    if (ok) {
-        TR_AUTOFREE char *range = tr_format("%s..%s", ends.items[0], ends.items[1]);
+    if (!add_resolved(repository, from, &ends, error) ||
+        !add_resolved(repository, to, &ends, error))
+        return false;
 
-        add_output(repository,
-                   TR_WORDS("git", "rev-list", "--reverse",
-                            first_parent ? "--first-parent" : "--topo-order", range, "--"),
-                   "\n", commits);
-        *has_merges |=
-            !git_says(repository, TR_WORDS("git", "rev-list", "--merges", "-1", range, "--"), "");
-    }
-    if (ok && commits->count == known)
-        ok = tr_same(ends.items[0], ends.items[1])
-                 ? TR_FAIL(error,
-                           "%s..%s has no commits, as its ends are the same\n"
-                           "  for that one commit: tare run %.12s",
-                           from, to, ends.items[1])
-                 : TR_FAIL(error,
-                           "%s..%s has no commits, as %s is the older\n"
-                           "  put it first: tare run %.12s..%.12s",
-                           from, to, to, ends.items[1], ends.items[0]);
-    return ok;
+    TR_AUTOFREE char *range = tr_format("%s..%s", ends.items[0], ends.items[1]);
+    TR_AUTO(strings) listed =
+        tr_git_pieces(repository->root,
+                      TR_WORDS("git", "rev-list", "--reverse",
+                               first_parent ? "--first-parent" : "--topo-order", range, "--"),
+                      "\n");
+
+    tr_strings_add_all(commits, TR_WORDS_OF(listed));
+    *has_merges |=
+        !git_says(repository, TR_WORDS("git", "rev-list", "--merges", "-1", range, "--"), "");
+    if (tr_same(ends.items[0], ends.items[1]))
+        return TR_FAIL(error,
+                       "%s..%s has no commits, as its ends are the same\n"
+                       "  for that one commit: tare run %.12s",
+                       from, to, ends.items[1]);
+    return listed.count || TR_FAIL(error,
+                                   "%s..%s has no commits, as %s is the older\n"
+                                   "  put it first: tare run %.12s..%.12s",
+                                   from, to, to, ends.items[1], ends.items[0]);
 }
 
 bool tr_list_commits(const struct repository *repository, const char *range, bool first_parent,
@@ -144,28 +134,26 @@ void tr_commit_line(const struct repository *repository, const char *first, cons
                     struct strings *commits)
 {
     TR_AUTOFREE char *range = tr_format("%s..%s", first, last);
-    TR_AUTO(strings) rows = {0}, backwards = {0};
-    TR_AUTO(index) descendants = {0};
-
     /* Each row is a commit and then its parents, and `last` has the first. */
-    add_output(
-        repository,
+    TR_AUTO(strings) rows = tr_git_pieces(
+        repository->root,
         TR_WORDS("git", "rev-list", "--ancestry-path", "--topo-order", "--parents", range, "--"),
-        "\n", &rows);
-    for (size_t i = 0; i < rows.count; i++) {
-        TR_AUTOFREE char *commit = tr_copy_bytes(rows.items[i], strcspn(rows.items[i], " "));
+        "\n");
+    TR_AUTO(strings) backwards = {0};
+    TR_AUTO(index) descendants = {0};
+    size_t length = strlen(first);
 
-        tr_index_add(&descendants, commit, i);
+    for (size_t i = 0; i < rows.count; i++) {
+        rows.items[i][length] = '\0';
+        tr_index_add(&descendants, rows.items[i], i);
     }
     for (size_t at = 0; at < rows.count;) {
-        TR_AUTO(strings) family = {0};
+        char *parents = rows.items[at] + length + 1;
 
-        tr_strings_split(&family, rows.items[at], " ");
-        tr_strings_add(&backwards, family.items[0]);
+        tr_strings_add(&backwards, rows.items[at]);
         at = TR_ABSENT;
-        for (size_t i = 1; at == TR_ABSENT && i < family.count; i++)
-            at = tr_same(family.items[i], first) ? rows.count
-                                                 : tr_index_find(&descendants, family.items[i]);
+        for (const char *parent; at == TR_ABSENT && (parent = strsep(&parents, " "));)
+            at = tr_same(parent, first) ? rows.count : tr_index_find(&descendants, parent);
     }
     tr_strings_add(commits, first);
     for (size_t i = backwards.count; i-- > 0;)
@@ -175,10 +163,9 @@ void tr_commit_line(const struct repository *repository, const char *first, cons
 void tr_commit_branches(const struct repository *repository, const char *commit, const char *parent,
                         struct strings *ends)
 {
-    TR_AUTO(strings) family = {0};
+    TR_AUTO(strings) family = tr_git_pieces(
+        repository->root, TR_WORDS("git", "rev-list", "--parents", "-1", commit, "--"), " ");
 
-    add_output(repository, TR_WORDS("git", "rev-list", "--parents", "-1", commit, "--"), " ",
-               &family);
     for (size_t i = 1; i < family.count; i++) {
         const char *tip = family.items[i];
         TR_AUTOFREE char *base =

@@ -6,16 +6,8 @@
 #include "tool/sides/tree.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-static uint64_t fold_all(uint64_t hash, const struct strings *strings)
-{
-    for (size_t i = 0; i < strings->count; i++)
-        hash = tr_hash_text(hash, strings->items[i]);
-    return tr_hash(hash, &strings->count, sizeof strings->count);
-}
 
 /* The facts name its compilers and their flags, and the suite is what came from the working tree.
  */
@@ -40,48 +32,19 @@ static uint64_t fold_side(uint64_t hash, const struct built_side *side)
     return tr_hash_text(hash, side->commit);
 }
 
-static uint64_t fold_options(uint64_t hash, const struct run_options *options)
+void tr_journal_open(struct journal *journal, const struct builder *builder,
+                     const struct sides *ends, const struct strings *flags)
 {
-    const struct strings *lists[] = {&options->filters, &options->excludes, &options->tags,
-                                     &options->instruments, NULL};
-    uint64_t counts[] = {options->iterations,     options->samples, options->processes,
-                         options->seed,           options->cold,    options->thread_scope,
-                         options->patience.given, options->quick};
-    double times[] = {options->time, options->timeout, options->patience.seconds};
-
-    for (const struct strings *const *list = lists; *list; list++)
-        hash = fold_all(hash, *list);
-    for (size_t i = 0; i < options->plugins.count; i++)
-        hash = tr_hash_file(hash, options->plugins.items[i]);
-    return tr_hash(tr_hash(tr_hash_text(hash, options->events), counts, sizeof counts), times,
-                   sizeof times);
-}
-
-static uint64_t fold_rules(uint64_t hash, const struct rules *rules)
-{
-    for (size_t i = 0; i < rules->threshold_count; i++) {
-        const struct threshold *rule = &rules->thresholds[i];
-
-        hash = tr_hash(tr_hash_text(tr_hash_text(hash, rule->metric), rule->glob), &rule->limit,
-                       sizeof rule->limit);
-    }
-    return fold_all(hash, &rules->metrics);
-}
-
-void tr_journal_open(struct journal *journal, const struct trial_setting *setting,
-                     const struct sides *ends, const char *cpus)
-{
-    const struct builder *builder = setting->builder;
-    uint64_t key = tr_hash(tr_hash_text(TR_HASH_START, builder->recipe.command),
-                           &builder->layouts.most, sizeof builder->layouts.most);
     struct utsname system;
+    uint64_t key = tr_hash_text(TR_HASH_START, uname(&system) == 0 ? system.nodename : NULL);
 
-    key = tr_hash_text(tr_hash_text(key, uname(&system) == 0 ? system.nodename : NULL), cpus);
-    key = fold_all(tr_hash_text(key, builder->repository.prefix), &builder->recipe.benches);
-    key = fold_side(fold_side(key, &ends->old_side), &ends->new_side);
-    key = fold_rules(fold_options(key, setting->options), setting->rules);
+    key = tr_hash_text(tr_hash_text(key, builder->repository.prefix), builder->options->events);
+    for (size_t i = 0; i < flags->count; i++)
+        key = tr_hash_text(key, flags->items[i]);
+    for (size_t i = 0; i < builder->options->plugins.count; i++)
+        key = tr_hash_file(key, builder->options->plugins.items[i]);
     journal->path = tr_format("%s/bisect-%016" PRIx64 ".json", builder->cache.top,
-                              fold_all(fold_all(key, &builder->harness), setting->arguments));
+                              fold_side(fold_side(key, &ends->old_side), &ends->new_side));
     journal->trials = json_load_file(journal->path, 0, NULL);
     if (!json_is_array(journal->trials)) {
         json_decref(journal->trials);

@@ -12,9 +12,9 @@ struct journal {
     size_t used;
 };
 
-/* Finds the trials of an unfinished search between these sides, with this setting. */
-void tr_journal_open(struct journal *journal, const struct trial_setting *setting,
-                     const struct sides *ends, const char *cpus);
+/* Finds the trials of an unfinished search between these sides, with these flags and arguments. */
+void tr_journal_open(struct journal *journal, const struct builder *builder,
+                     const struct sides *ends, const struct strings *flags);
 
 /* Gives the next trial, if it is of these commits. */
 bool tr_journal_recall(struct journal *journal, const char *before, const char *after,

@@ -84,7 +84,7 @@ static enum fault compare(const struct trial_setting *setting, struct sides *sid
                           struct trial *trial, struct error *error)
 {
     size_t count = tr_side_program_count(&sides->new_side);
-    struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
+    TR_AUTOFREE struct side_program(*pairs)[2] = tr_alloc(count, sizeof *pairs);
     struct paired paired = {.rules = setting->rules};
     TR_AUTO(comparison) comparison = {0};
 
@@ -104,7 +104,6 @@ static enum fault compare(const struct trial_setting *setting, struct sides *sid
         take_rows(&comparison, trial);
     }
     tr_paired_free(&paired);
-    free(pairs);
     return fault;
 }
 

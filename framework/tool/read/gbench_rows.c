@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "tool/read/gbench.h"
 
-#include <math.h>
 #include <string.h>
 
 static bool is_numeric_key(const char *key)

@@ -8,7 +8,6 @@
 #include "main/units.h"
 #include "tool/report/headline.h"
 
-#include <math.h>
 #include <string.h>
 
 static enum tone tone_of(const struct change *change)

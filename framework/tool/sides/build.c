@@ -3,13 +3,12 @@
 
 #include "base/memory.h"
 #include "os/child.h"
+#include "os/files.h"
 #include "os/interrupt.h"
 #include "results/json.h"
 #include "tool/sides/cmake.h"
 #include "tool/sides/presets.h"
-#include "tool/sides/repository.h"
 #include "tool/sides/targets.h"
-#include "tool/sides/tree.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -2,10 +2,9 @@
 #include "tool/sides/choose.h"
 
 #include "base/memory.h"
-#include "tool/compare/whole.h"
+#include "os/files.h"
 #include "tool/sides/gbench.h"
 #include "tool/sides/products.h"
-#include "tool/sides/tree.h"
 
 static enum fault no_program(const struct recipe *recipe, const struct built_side *side,
                              const char *bench, struct error *error)

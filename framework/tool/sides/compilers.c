@@ -150,18 +150,17 @@ static bool write_script(const char *folder, const char *kind, const char *name,
 static bool write_call(const struct installation *to, const char *name, struct error *error)
 {
     TR_AUTO(strings) tare = {0}, arguments = {0};
-    bool ok = tr_own_command(&tare, &arguments, error);
 
-    if (ok) {
-        TR_AUTOFREE char *search = tr_shell_words(TR_WORDS(search_path()));
-        TR_AUTOFREE char *call =
-            tr_shell_words(TR_WORDS(tare.items[0], TR_STAND_IN_FLAG, to->folder, name, to->cases));
+    if (!tr_own_command(&tare, &arguments, error))
+        return false;
 
-        ok = write_script(to->folder, "bin", name,
-                          tr_format("#!/bin/sh\nexport PATH=%s\nexec %s \"$@\"\n", search, call),
-                          error);
-    }
-    return ok;
+    TR_AUTOFREE char *search = tr_shell_words(TR_WORDS(search_path()));
+    TR_AUTOFREE char *call =
+        tr_shell_words(TR_WORDS(tare.items[0], TR_STAND_IN_FLAG, to->folder, name, to->cases));
+
+    return write_script(to->folder, "bin", name,
+                        tr_format("#!/bin/sh\nexport PATH=%s\nexec %s \"$@\"\n", search, call),
+                        error);
 }
 
 static bool write_stand_in(const struct compiler *compiler, const struct installation *to,

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "os/child.h"
 #include "os/clock.h"
-#include "tool/sides/tree.h"
+#include "os/files.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,13 +3,13 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "os/files.h"
 #include "results/json.h"
 #include "results/results.h"
 #include "tool/sides/commands.h"
 #include "tool/sides/fairness.h"
 #include "tool/sides/products.h"
 #include "tool/sides/provenance.h"
-#include "tool/sides/tree.h"
 
 #include <math.h>
 
