@@ -135,9 +135,10 @@ static char *join(const struct list *list)
 static void note_word(struct strings *by_word, const char *word)
 {
     struct list alone = {0};
-    TR_AUTOFREE char *events = add_word(&alone, word) && alone.count ? join(&alone) : NULL;
+    char *events = add_word(&alone, word) && alone.count ? join(&alone) : NULL;
 
     tr_strings_add_once(by_word, events);
+    free(events);
 }
 
 /* Returns false with *at on the word at fault. */

@@ -165,8 +165,11 @@ void tr_read_gbench_json(struct reader *in, const json_t *file, struct results *
         json_auto_t *own = json_object();
 
         split_members(item, own, row->values = json_object());
-        if ((row->name = tr_copy(tr_read_enter(in, own, "row", index))))
-            read_row(in, own, row);
+
+        const char *name = tr_read_enter(in, own, "row", index);
+
+        row->name = tr_copy(name ? name : "");
+        read_row(in, own, row);
         in->kind = NULL;
     }
     if (!in->failed) {
