@@ -110,15 +110,15 @@ static struct matches match(struct burst_series a, struct burst_series b)
     return matches;
 }
 
-/* Matching leaves the pairs a scatter of up to the caliper. Any more has a cause that no probe
- * sees, such as a neighbour in a shared cache, and that can move a whole run much further than it
- * moves the processes within one. So the allowance grows again by the same factor, up to the most
- * that a neighbour does. */
+/* The states can explain a scatter of the pairs up to about twice the caliper. Any more has a cause
+ * that no probe sees, such as a neighbour in a shared cache, and that can move a whole run much
+ * further than it moves the processes within one. So the allowance then grows faster, up to the
+ * most that a neighbour does. The power is empirical. */
 static double spread_allowed(double mad)
 {
-    double usual = mads_in_range * mad;
+    double usual = mads_in_range * mad, excess = mad / (2 * caliper);
 
-    return fmax(usual, fmin(usual * mad / caliper, log(TR_MOST_SLOWDOWN)));
+    return fmax(usual, fmin(usual * excess * excess, log(TR_MOST_SLOWDOWN)));
 }
 
 /* The change is taken in cycles. A case that waits for memory doesn't follow the clock rate, so
