@@ -20,11 +20,12 @@ static int read_all(int fd, size_t limit, struct text *out)
     char chunk[8192]; /* regions come here on their host's threads, whose stacks may be small */
     FILE *copy = open_memstream(&out->data, &out->length);
     struct stat info;
-    int cause = !copy ? ENOMEM
-                : fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit
-                    ? EFBIG
-                    : 0;
+    int cause = 0;
 
+    if (!copy)
+        return ENOMEM;
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit)
+        cause = EFBIG;
     for (ssize_t got; !cause && (got = read(fd, chunk, sizeof chunk)) != 0;) {
         if (got < 0)
             cause = errno == EINTR ? 0 : errno;
@@ -33,7 +34,7 @@ static int read_all(int fd, size_t limit, struct text *out)
         else if (fwrite(chunk, 1, (size_t)got, copy) != (size_t)got)
             cause = ENOMEM;
     }
-    return copy && (fclose(copy) != 0 || !out->data) ? ENOMEM : cause;
+    return fclose(copy) != 0 || !out->data ? ENOMEM : cause;
 }
 
 bool tr_read_bytes(const char *path, size_t limit, struct text *out, struct error *error)

@@ -139,9 +139,13 @@ int tr_nameless_file(void)
 
 bool tr_kept_to_itself(size_t known)
 {
-    TR_AUTOFREE char *counts = tr_contents("/proc/self/io"), *maps = tr_contents("/proc/self/maps");
+    TR_AUTOFREE char *counts = tr_contents("/proc/self/io");
     TR_AUTOFREE char *wanted = tr_format("\nwchar: %zu\n", known);
 
-    return counts && strstr(counts, wanted) && strstr(counts, "\nwrite_bytes: 0\n") && maps &&
-           !strstr(maps, " rw-s ");
+    if (!counts || !strstr(counts, wanted) || !strstr(counts, "\nwrite_bytes: 0\n"))
+        return false;
+
+    TR_AUTOFREE char *maps = tr_contents("/proc/self/maps");
+
+    return maps && !strstr(maps, " rw-s ");
 }

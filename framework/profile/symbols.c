@@ -14,15 +14,13 @@
 void tr_run_binutils(struct binaries *binaries, const char *const *words, struct strings *lines)
 {
     struct command command = {words, .settings = TR_WORDS("LC_ALL=C", "DEBUGINFOD_URLS")};
-    TR_AUTO(text) out = {0};
 
-    if (!tr_child_run(&command, &out) && !tr_interrupted() &&
+    if (!tr_child_list(&command, "\n", lines) && !tr_interrupted() &&
         !tr_child_run(&(struct command){.words = TR_WORDS(words[0], "--version")}, NULL)) {
         binaries->lacks_tools = true;
         tr_strings_add_once(&binaries->remarks,
                             "Names and assembly need nm, objdump and addr2line: install binutils.");
     }
-    tr_strings_split(lines, out.data, "\n");
 }
 
 /* The macro ends the name with its line, which an edit above it would change. */

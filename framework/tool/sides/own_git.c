@@ -40,6 +40,10 @@ static const char script[] =
 bool tr_write_git(struct copying *copying, const struct module *part, const char *git_dir,
                   const char *own, const char *commit)
 {
+    /* The paths of --suite may be copied into a part that has its .git. */
+    if (tr_exists(part->target, ".git"))
+        return true;
+
     bool dirty = false;
     TR_AUTOFREE char *head = commit ? tr_copy(commit) : tr_git_head(part->checkout, &dirty);
     TR_AUTOFREE char *branch =
@@ -54,7 +58,6 @@ bool tr_write_git(struct copying *copying, const struct module *part, const char
                               part->target, TR_WORDS(TR_WITHOUT_GIT, "GIT_OPTIONAL_LOCKS=0"),
                               copying->log};
 
-    /* The paths of --suite may be copied into a part that has its .git. */
-    return !head || tr_exists(part->target, ".git") || tr_child_run(&command, NULL) ||
+    return !head || tr_child_run(&command, NULL) ||
            TR_FAIL_WITH_LOG(copying->error, copying->log, "git can't give the copy its history");
 }
