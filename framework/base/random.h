@@ -21,6 +21,12 @@ static inline uint64_t tr_random_stream(uint64_t seed, uint64_t number)
     return tr_random(&state);
 }
 
+/* Multiples of the golden ratio, from 0 to 1. However few are taken, they are spread evenly. */
+static inline double tr_scatter(size_t number)
+{
+    return (double)(uint32_t)(number * UINT32_C(0x9e3779b9)) / 0x1p32;
+}
+
 /* Fills `order` with 0 to count - 1, shuffled. */
 static inline void tr_shuffle(uint64_t *state, size_t *order, size_t count)
 {

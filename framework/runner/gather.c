@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/random.h"
 #include "runner/devices.h"
 #include "stats/order.h"
 
@@ -65,15 +66,14 @@ static int by_rank(const void *first, const void *second)
                               : (a->index > b->index) - (a->index < b->index);
 }
 
-/* Where the probes say nothing, multiples of the golden ratio spread the choice over the run. */
+/* Where the probes say nothing, the choice is spread over the run. */
 static struct ranked_burst *rank_bursts(const struct measurements *measured, bool probed)
 {
     struct ranked_burst *ranked = tr_alloc(measured->burst_count, sizeof *ranked);
 
     for (size_t i = 0; i < measured->burst_count; i++)
-        ranked[i] = (struct ranked_burst){probed ? tr_disturbance(measured->bursts[i].state)
-                                                 : fmod((double)i * (sqrt(5) - 1) / 2, 1),
-                                          i};
+        ranked[i] = (struct ranked_burst){
+            probed ? tr_disturbance(measured->bursts[i].state) : tr_scatter(i), i};
     qsort(ranked, measured->burst_count, sizeof *ranked, by_rank);
     return ranked;
 }

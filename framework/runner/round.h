@@ -19,6 +19,7 @@ struct round {
     bool paired;    /* two sides of one case, which get equal batches */
     bool long_run;  /* each worker makes a long run, and takes no samples */
     double seconds; /* otherwise, the round's real time; each worker gets at least one burst */
+    double share;   /* a busy core lengthens it to no more than so many seconds; or 0 for any */
     uint64_t until; /* a long run's iterations; or 0 if the budget gives its length */
 
     double least_cost; /* set to the seconds that the round would have taken with one burst */

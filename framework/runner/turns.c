@@ -194,13 +194,14 @@ static double busy_share(const struct round_state *state, const struct worker *w
  * the root of what it cost to start. */
 static double seconds_worth_sampling(const struct round_state *state, double start)
 {
-    double ratio =
-        !state->round->paired ? variance_ratio
-        : tr_follows_probes(state->workers->the_case)
-            ? fmax(paired_variance_ratio, busy_variance_ratio * busy_share(state, state->workers))
-            : paired_variance_ratio;
+    const struct round *round = state->round;
+    double costs = start * (double)state->count * shortest_batch(state);
+    double busy = round->paired && tr_follows_probes(state->workers->the_case)
+                      ? sqrt(busy_variance_ratio * busy_share(state, state->workers) * costs)
+                      : 0;
 
-    return sqrt(ratio * start * (double)state->count * shortest_batch(state));
+    return fmax(sqrt((round->paired ? paired_variance_ratio : variance_ratio) * costs),
+                round->share > 0 ? fmin(busy, round->share - start) : busy);
 }
 
 double tr_take_bursts(struct round_state *state)

@@ -1,5 +1,6 @@
 """Workers, the runner and the system going wrong: nothing hangs, survives or is lost."""
 import os
+import re
 import resource
 import shutil
 import signal
@@ -83,6 +84,17 @@ def test_a_stopped_run_keeps_what_it_had_and_says_that_it_is_partial(tmp_path, n
     assert not results["complete"]
     assert [case["status"] for case in results["cases"]] == ["ok", "skipped", "skipped"]
     assert results["cases"][0]["instruments"]["wall"]["time"]["median"] > 0
+
+
+def test_the_time_that_slow_set_ups_will_take_is_said_at_the_start():
+    with subprocess.Popen([TARE, "compare", FAULTS, FAULTS, "--filter", "slow_setup",
+                           "--processes", "100"],
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as running:
+        said = next(line for line in running.stderr if "will take" in line)
+        running.send_signal(signal.SIGINT)
+        running.communicate()
+    found = re.search(r"about (\d+) (s|min), as each pair of processes takes ([\d.]+) s", said)
+    assert (found[2] == "min" or int(found[1]) >= 30) and float(found[3]) >= 0.3
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

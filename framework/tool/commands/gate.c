@@ -178,22 +178,33 @@ static enum fault refuse_google_benchmark(const struct side_program *side, struc
                     side->label);
 }
 
+static void announce(const struct paired *paired)
+{
+    const double worth_saying = 5, slow_pair = 0.1;
+    double seconds = paired->planned + tr_linking_seconds(paired, SIZE_MAX);
+    TR_AUTOFREE char *cause =
+        paired->usual_pair > slow_pair
+            ? tr_format(", as each pair of processes takes %.2g s, set-ups included",
+                        paired->usual_pair)
+            : NULL;
+
+    tr_show_status(NULL);
+    if (seconds >= worth_saying && !tr_interrupted())
+        tr_say("measuring %zu case%s will take about %s%s", paired->case_count,
+               paired->case_count == 1 ? "" : "s", tr_show_duration(seconds).text,
+               cause ? cause : "");
+}
+
 static void measure(struct gate *gate)
 {
-    const double worth_saying = 5;
-    size_t count = gate->paired.case_count;
     struct progress progress;
 
     if (gate->sides && gate->paired.planned > 0)
         tr_fit_layouts(&gate->sides->old_side, &gate->sides->new_side, gate->paired.planned);
-
-    double seconds = gate->paired.planned + tr_linking_seconds(&gate->paired, SIZE_MAX);
-
-    if (seconds >= worth_saying)
-        tr_say("measuring %zu case%s will take about %s", count, count == 1 ? "" : "s",
-               tr_show_duration(seconds).text);
     tr_warn_of_changed_flags(gate);
     tr_progress_begin(&progress, &gate->checkpoint, &gate->flags.options);
+    tr_paired_pilot(&gate->paired);
+    announce(&gate->paired);
     tr_paired_run(&gate->paired);
     explain(gate);
     tr_progress_end(&gate->flags.options);

@@ -11,8 +11,6 @@
 /* A brief test can only end a case as unchanged, so it adds nothing to the rate of false alarms. */
 static const double brief_alpha = 0.1;
 
-enum { FEWEST_BRIEF_PAIRS = 5 };
-
 bool tr_may_be_brief(const struct paired *paired, const struct paired_case *the_case)
 {
     return tr_runs_same_code(the_case) && !the_case->in_full && !paired->options->processes &&
@@ -28,7 +26,7 @@ static bool seems_to_have_moved(const struct change *row)
 
 bool tr_ends_briefly(const struct paired *paired, struct paired_case *the_case)
 {
-    if (!tr_may_be_brief(paired, the_case) || the_case->pairs < FEWEST_BRIEF_PAIRS)
+    if (!tr_may_be_brief(paired, the_case) || the_case->pairs < TR_FEWEST_PAIRS)
         return false;
 
     TR_AUTO(comparison) rows = tr_rows_so_far(paired, the_case, brief_alpha / paired->alpha);

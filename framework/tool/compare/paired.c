@@ -3,6 +3,7 @@
 #include "tool/compare/paired_case.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "os/interrupt.h"
 #include "results/amortise.h"
 #include "runner/check.h"
@@ -17,30 +18,21 @@
 
 #include <math.h>
 
-/* Without --budget, a doubtful case may take this many times its own time. */
-static const double most_budgets = 5;
+/* Without --budget, a case that is doubtful or slow may take this many times its own time. A slow
+ * one stops at a share of that, and the rest goes to whichever cases are most in doubt. */
+static const double most_budgets = 5, own_share = 0.8;
 
 /* A case that is granted more time may grow its total by this factor, before the next is chosen. */
 static const double growth = 2;
-
-/* With --budget, this share is divided among the cases at first. Each gets `least_time` or more. */
-static const double planned_share = 0.7, least_time = 0.2;
 
 /* Processes differ more than the samples within one do, so pairs are many and short. If --processes
  * fixes their number, each pair may take this many seconds. */
 static const double given_pair_seconds = 0.02;
 
-/* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
-enum { FEWEST_PAIRS = 5 };
-
-/* With this many pairs, a cost that hits one process in five is missed once in a thousand runs. */
-enum { PAIRS_FOR_UNCHANGED = 32 };
-
-static bool can_run(const struct paired_case *the_case)
-{
-    return the_case->sides[0] && the_case->sides[1] && !the_case->sides[0]->over &&
-           !the_case->sides[1]->over;
-}
+/* A pilot takes about so many seconds. A case's first pair is dearer than the rest, so it has two.
+ */
+static const double pilot_seconds = 2;
+enum { PILOT_PAIRS = 2 };
 
 /* A variant that has become fast by becoming wrong must fail, and not pass as an improvement. */
 static void check(struct paired_case *the_case)
@@ -53,7 +45,7 @@ static void check(struct paired_case *the_case)
     if (tr_check(after, &new_outputs) && baseline &&
         (tr_check(baseline, &reference) || baseline->over))
         tr_check_variant(after, &new_outputs, baseline, &reference);
-    if (can_run(the_case) && before->checkable && tr_check(before, &old_outputs) &&
+    if (tr_can_run(the_case) && before->checkable && tr_check(before, &old_outputs) &&
         old_outputs.count && new_outputs.count &&
         !tr_outputs_agree(&old_outputs, &new_outputs, &error))
         the_case->output_change = tr_format("its output changed %s", error.text);
@@ -67,11 +59,6 @@ static void compare_digests(struct paired_case *the_case)
 
     tr_replace(&the_case->output_change,
                before && after && !tr_same(before, after) ? "its standard output changed" : NULL);
-}
-
-static struct budget budget_of(const struct paired_case *the_case)
-{
-    return tr_budget_of(the_case->sides, 2, true);
 }
 
 static bool passes_interim_test(const struct paired *paired, struct paired_case *the_case)
@@ -88,7 +75,7 @@ static bool passes_interim_test(const struct paired *paired, struct paired_case 
         clear &= tr_is_settled(&rows.changes[i]);
         moved |= !rows.changes[i].advisory && rows.changes[i].verdict != VERDICT_UNCHANGED;
     }
-    clear &= moved || the_case->pairs >= PAIRS_FOR_UNCHANGED;
+    clear &= moved || the_case->pairs >= TR_PAIRS_FOR_UNCHANGED;
     the_case->share = clear ? share : the_case->share;
     return clear;
 }
@@ -98,12 +85,14 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
 {
     const struct run_options *options = paired->options;
     double start = tr_now(options);
-    struct round round = {run, budget_of(the_case), the_case->pairs, .paired = true};
+    struct round round = {run, tr_pair_budget(the_case), the_case->pairs, .paired = true};
     struct case_state *after = the_case->sides[1];
 
     round.seconds =
         options->processes ? given_pair_seconds : round.budget.processes / TR_MOST_PAIRS;
-    if (can_run(the_case))
+    if (!options->processes && the_case->pairs < TR_PAIRS_FOR_UNCHANGED)
+        round.share = round.budget.processes / TR_PAIRS_FOR_UNCHANGED;
+    if (tr_can_run(the_case))
         tr_round_unless_clash(the_case->sides, 2, &round);
     the_case->last_cost = tr_now(options) - start;
     if (the_case->programs)
@@ -112,7 +101,7 @@ static void run_pair(const struct paired *paired, struct paired_case *the_case,
         (!the_case->sides[0] || the_case->sides[0]->over || after->checkable ||
          after->result->baseline))
         check(the_case);
-    if (can_run(the_case) && after->declared.command)
+    if (tr_can_run(the_case) && after->declared.command)
         compare_digests(the_case);
     the_case->spent += tr_now(options) - start;
 }
@@ -122,21 +111,31 @@ static bool is_within(const struct paired_case *the_case, double seconds)
     return the_case->pairs < TR_MOST_PAIRS && the_case->spent + the_case->last_cost <= seconds;
 }
 
-/* The seconds that a case's pairs may take in all. The first FEWEST_PAIRS run regardless. */
-static double allowance(const struct paired *paired, const struct paired_case *the_case)
+bool tr_is_stretched(const struct paired *paired, const struct paired_case *the_case)
 {
-    struct budget budget = budget_of(the_case);
-    bool stretched = !budget.given && paired->budget == 0 && the_case->pairs < PAIRS_FOR_UNCHANGED;
-    double usual = budget.processes + (tr_lacks_quiet(the_case->sides[1]) ? budget.patience : 0);
+    return !tr_pair_budget(the_case).given && paired->budget == 0 && !paired->options->processes &&
+           the_case->pairs < TR_PAIRS_FOR_UNCHANGED;
+}
 
-    return fmax(the_case->granted, stretched ? most_budgets * budget.all : usual);
+double tr_allowance(const struct paired *paired, const struct paired_case *the_case)
+{
+    struct budget budget = tr_pair_budget(the_case);
+
+    if (the_case->granted > 0)
+        return the_case->granted;
+    if (tr_is_stretched(paired, the_case))
+        return most_budgets * budget.all;
+    return budget.processes + (tr_lacks_quiet(the_case->sides[1]) ? budget.patience : 0);
 }
 
 static bool can_afford(const struct paired *paired, const struct paired_case *the_case)
 {
+    double share = tr_is_stretched(paired, the_case) && !the_case->reached ? own_share : 1;
+
     if (paired->options->processes)
         return the_case->pairs < paired->options->processes;
-    return the_case->pairs < FEWEST_PAIRS || is_within(the_case, allowance(paired, the_case));
+    return the_case->pairs < TR_FEWEST_PAIRS ||
+           is_within(the_case, share * tr_allowance(paired, the_case));
 }
 
 static void sample(const struct paired *paired, struct paired_case *the_case, struct run_state *run)
@@ -145,7 +144,8 @@ static void sample(const struct paired *paired, struct paired_case *the_case, st
     if (the_case->sampled)
         return;
     run_pair(paired, the_case, run);
-    the_case->sampled = the_case->clear = !can_run(the_case) || tr_ends_briefly(paired, the_case) ||
+    the_case->sampled = the_case->clear = !tr_can_run(the_case) ||
+                                          tr_ends_briefly(paired, the_case) ||
                                           passes_interim_test(paired, the_case);
 }
 
@@ -153,7 +153,7 @@ static void sample(const struct paired *paired, struct paired_case *the_case, st
  */
 static bool wants_long_run(const struct paired *paired, const struct paired_case *the_case)
 {
-    if (!can_run(the_case) || budget_of(the_case).long_run == 0 ||
+    if (!tr_can_run(the_case) || tr_pair_budget(the_case).long_run == 0 ||
         tr_may_be_brief(paired, the_case) || the_case->long_runs == TR_MOST_LONG_RUNS)
         return false;
     if (the_case->long_runs == 0)
@@ -182,12 +182,12 @@ static double doubt_of(const struct paired *paired, const struct paired_case *th
 /* Takes a case's next step. Its layout is linked first, since linking is no part of the budget. */
 static void step(struct paired *paired, struct paired_case *the_case, struct run_state *run)
 {
-    struct round round = {run, budget_of(the_case), the_case->long_runs, .paired = true,
+    struct round round = {run, tr_pair_budget(the_case), the_case->long_runs, .paired = true,
                           .long_run = true};
     bool long_run = the_case->sampled && wants_long_run(paired, the_case);
     size_t layout = long_run ? round.layout : the_case->sampled ? 0 : the_case->pairs;
 
-    for (size_t i = 0; i < 2 && can_run(the_case); i++)
+    for (size_t i = 0; i < 2 && tr_can_run(the_case); i++)
         tr_program_prepare(the_case->sides[i]->program, layout);
 
     double start = tr_now(paired->options);
@@ -201,7 +201,7 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
         if (the_case->programs)
             tr_check_new_libraries(the_case->programs);
     } else {
-        if (can_run(the_case) && !the_case->reached) {
+        if (tr_can_run(the_case) && !the_case->reached) {
             tr_count(the_case->sides, 2, round.budget.long_run);
             tr_measure_singles(the_case->sides, 2, round.budget.all / 2);
         }
@@ -214,19 +214,20 @@ static void step(struct paired *paired, struct paired_case *the_case, struct run
 
 /* Chooses a case for further pairs by the time spent and the width of its intervals, never by where
  * they lie. As in Stein's two-stage sampling, the last test then keeps its error rate. The time is
- * what settled cases left over, but a case with a very wide interval gets more even if none is
- * left. */
+ * what settled and slow cases left over, but a case with a very wide interval gets more even if
+ * none is left. */
 static struct paired_case *grant_time(const struct paired *paired, double spare)
 {
     struct paired_case *chosen = NULL, *end = paired->cases + paired->case_count;
     double most = 0;
 
     for (struct paired_case *the_case = paired->cases; the_case < end; the_case++) {
-        struct budget budget = budget_of(the_case);
+        struct budget budget = tr_pair_budget(the_case);
         bool grave = the_case->doubt > TR_GRAVE_DOUBT / 2.0 && !budget.given;
-        double limit = paired->budget > 0 ? INFINITY
-                                          : fmin(most_budgets * budget.all,
-                                                 grave ? INFINITY : the_case->spent + spare);
+        double own = most_budgets * budget.all;
+        double lent =
+            fmin(the_case->spent + spare, tr_is_stretched(paired, the_case) ? INFINITY : own);
+        double limit = paired->budget > 0 ? INFINITY : fmax(lent, grave ? own : 0);
 
         if (the_case->doubt > (chosen ? chosen->doubt : 0) && is_within(the_case, limit)) {
             chosen = the_case;
@@ -240,70 +241,26 @@ static struct paired_case *grant_time(const struct paired *paired, double spare)
     return chosen;
 }
 
-/* In lengths of the first long run. Later ones are half as long again, on average. */
-static double long_runs_left(const struct paired_case *the_case)
-{
-    size_t to_next_test = TR_ENOUGH_LONG_RUNS - the_case->long_runs % TR_ENOUGH_LONG_RUNS;
-
-    return the_case->more_long_runs ? 1.5 * (double)to_next_test : the_case->long_runs == 0;
-}
-
-/* The seconds that a case still needs, if it neither stops early nor is granted more. */
-static double seconds_left(const struct paired *paired, const struct paired_case *the_case)
-{
-    if (the_case->finished || !can_run(the_case) || tr_may_be_brief(paired, the_case))
-        return 0;
-
-    struct budget budget = budget_of(the_case);
-    double given = (double)paired->options->processes;
-    double cost = the_case->spent / fmax((double)the_case->pairs, 1);
-    double wanted = fmax(fmax(budget.processes, the_case->granted), PAIRS_FOR_UNCHANGED * cost);
-    double pairs = given > 0 ? given * cost
-                             : fmax(FEWEST_PAIRS * cost, fmin(wanted, allowance(paired, the_case)));
-
-    return (the_case->sampled ? 0 : fmax(pairs - the_case->spent, cost)) +
-           long_runs_left(the_case) * (budget.all - budget.processes);
-}
-
 static bool may_go_on(const struct paired *paired)
 {
     return !tr_interrupted() && (paired->budget == 0 || paired->spent < paired->budget);
 }
 
-static double seconds_for_cases(const struct paired *paired)
+void tr_paired_pilot(struct paired *paired)
 {
-    double seconds = 0;
+    struct run_state run = tr_run_state(paired->options);
 
-    for (size_t i = 0; i < paired->case_count; i++)
-        seconds += seconds_left(paired, &paired->cases[i]);
-    return seconds;
-}
+    for (size_t i = 0; i < paired->case_count && paired->spent < pilot_seconds; i++) {
+        struct paired_case *the_case =
+            &paired->cases[(size_t)(tr_scatter(i) * (double)paired->case_count)];
 
-double tr_linking_seconds(const struct paired *paired, size_t layouts)
-{
-    double seconds = 0;
-
-    for (size_t i = 0; i < paired->program_count; i++) {
-        const struct program *program = &paired->programs[i].sides[1];
-
-        if (program->linker.link)
-            seconds += *program->linker.seconds *
-                       fmin((double)layouts, (double)program->executables->count);
+        while (the_case->pairs < PILOT_PAIRS && the_case->spent < 2 * pilot_seconds &&
+               !the_case->sampled && may_go_on(paired)) {
+            step(paired, the_case, &run);
+            tr_forecast(paired);
+            tr_tell_progress(paired, the_case, paired->planned - paired->spent);
+        }
     }
-    return seconds;
-}
-
-/* Reports progress. Nearly every run uses all the layouts, so the total counts all their links. */
-static void tell(const struct paired *paired, const struct paired_case *the_case, double left)
-{
-    const struct run_options *options = paired->options;
-    double all_links = tr_linking_seconds(paired, SIZE_MAX);
-    double links = the_case->sampled ? all_links : tr_linking_seconds(paired, the_case->pairs);
-
-    left = fmax(paired->budget > 0 ? paired->budget - paired->spent : left, 0);
-    if (options->after_step)
-        options->after_step(options->context, tr_sides_of(the_case).name,
-                            (paired->spent + links) / (paired->spent + left + all_links + 1e-9));
 }
 
 void tr_paired_run(struct paired *paired)
@@ -312,39 +269,30 @@ void tr_paired_run(struct paired *paired)
     struct paired_case *the_case;
 
     for (size_t unfinished = paired->case_count; unfinished > 0 && may_go_on(paired);) {
-        double left = seconds_for_cases(paired);
+        double left = tr_seconds_for_cases(paired);
 
         for (the_case = paired->cases;
              the_case < paired->cases + paired->case_count && may_go_on(paired); the_case++) {
             if (the_case->finished)
                 continue;
-            left -= seconds_left(paired, the_case);
+            left -= tr_seconds_left(paired, the_case);
             step(paired, the_case, &run);
-            left += seconds_left(paired, the_case);
+            left += tr_seconds_left(paired, the_case);
             unfinished -= the_case->finished;
-            tell(paired, the_case, left);
+            tr_tell_progress(paired, the_case, left);
         }
     }
 
-    double end = paired->spent;
+    double due = paired->spent + tr_seconds_for_cases(paired), end = due;
 
     for (size_t i = 0; i < paired->case_count; i++)
-        end += fmax(budget_of(&paired->cases[i]).processes - paired->cases[i].spent, 0);
+        end += fmax(tr_pair_budget(&paired->cases[i]).processes - paired->cases[i].spent, 0);
     while (may_go_on(paired) && (the_case = grant_time(paired, end - paired->spent))) {
         while (!the_case->finished && may_go_on(paired)) {
             step(paired, the_case, &run);
-            tell(paired, the_case, seconds_left(paired, the_case));
+            tr_tell_progress(paired, the_case,
+                             fmax(tr_seconds_left(paired, the_case), due - paired->spent));
         }
     }
     paired->complete = !tr_interrupted();
-}
-
-void tr_paired_fit(struct paired *paired, struct run_options *options)
-{
-    double planned = planned_share * paired->budget;
-
-    paired->hurried = planned > 0 && options->time == 0 && seconds_for_cases(paired) > planned;
-    if (paired->hurried)
-        options->time = fmax(planned / (double)paired->case_count, least_time);
-    paired->planned = fmin(seconds_for_cases(paired), planned > 0 ? paired->budget : INFINITY);
 }

@@ -52,8 +52,9 @@ struct paired {
     struct paired_case *cases;
     size_t case_count;
     struct shard shard;
-    double alpha;                      /* for each interval */
-    double planned, spent;             /* seconds of measuring */
+    double alpha;          /* for each interval */
+    double planned, spent; /* seconds of measuring */
+    double usual_pair;     /* the seconds that a pair took in the pilot, on average; or 0 */
     bool in_common, complete, hurried; /* the last: the budget has cut each case's time */
 };
 
@@ -77,6 +78,10 @@ void tr_paired_fit(struct paired *paired, struct run_options *options);
 
 /* About how long the links of so many layouts take. */
 double tr_linking_seconds(const struct paired *paired, size_t layouts);
+
+/* Runs the first pairs of a few cases from all over the suite, and corrects `planned` by what they
+ * took. They count towards the run, which may also begin without them. */
+void tr_paired_pilot(struct paired *paired);
 
 /* Measures until every verdict is clear, the time is spent, or the run is interrupted. */
 void tr_paired_run(struct paired *paired);

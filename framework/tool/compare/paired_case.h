@@ -2,7 +2,14 @@
 #ifndef TR_COMPARE_PAIRED_CASE_H
 #define TR_COMPARE_PAIRED_CASE_H
 
+#include "runner/budget.h"
 #include "tool/compare/paired.h"
+
+/* Fewer pairs give no useful interval, so a slow case gets these whatever its budget. */
+enum { TR_FEWEST_PAIRS = 5 };
+
+/* With this many pairs, a cost that hits one process in five is missed once in a thousand runs. */
+enum { TR_PAIRS_FOR_UNCHANGED = 32 };
 
 enum { TR_MOST_PAIRS = 1000 }; /* unless --processes asks for more */
 
@@ -23,6 +30,30 @@ struct paired_case {
     char *output_change;
 };
 
+static inline bool tr_can_run(const struct paired_case *the_case)
+{
+    return the_case->sides[0] && the_case->sides[1] && !the_case->sides[0]->over &&
+           !the_case->sides[1]->over;
+}
+
+static inline struct budget tr_pair_budget(const struct paired_case *the_case)
+{
+    return tr_budget_of(the_case->sides, 2, true);
+}
+
+/* Whether it may overrun its time, for lack of pairs. */
+bool tr_is_stretched(const struct paired *paired, const struct paired_case *the_case);
+
+/* The seconds that a case's pairs may take in all. The first TR_FEWEST_PAIRS run regardless. */
+double tr_allowance(const struct paired *paired, const struct paired_case *the_case);
+
+/* forecast.c. A case is taken neither to stop early nor to be granted more time. */
+double tr_seconds_left(const struct paired *paired, const struct paired_case *the_case);
+double tr_seconds_for_cases(const struct paired *paired); /* the same for them all */
+void tr_forecast(struct paired *paired);                  /* sets `planned` and `usual_pair` */
+void tr_tell_progress(const struct paired *paired, const struct paired_case *the_case, double left);
+
+/* paired_judge.c */
 struct case_sides tr_sides_of(const struct paired_case *the_case);
 
 /* Its rows under the new rules and the old ones, for a test with that share of the error rate. The

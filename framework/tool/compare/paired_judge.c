@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "os/interrupt.h"
 #include "runner/assess.h"
-#include "runner/budget.h"
 #include "runner/unavailable.h"
 #include "tool/compare/identical.h"
 #include "tool/compare/interim.h"
@@ -78,7 +77,7 @@ static void weigh(const struct paired_case *the_case, const struct change *row,
                   struct advice *advice)
 {
     const double longest = 60;
-    struct budget budget = tr_budget_of(the_case->sides, 2, true);
+    struct budget budget = tr_pair_budget(the_case);
     double times = shortfall(row), pairs = times * (double)the_case->pairs;
     double seconds =
         times * (row->amortised ? budget.all : the_case->spent * budget.all / budget.processes);

@@ -301,8 +301,8 @@ TEST(a_pair_takes_more_turns_on_a_busy_core)
     for (size_t busy = 0; busy < 2; busy++) {
         start_over(1);
         machine.busy[0] = busy ? 0.7 : 0;
-        OLD({"a", .cost = 100, .setup = 0.01});
-        NEW({"a", .cost = 101, .setup = 0.01});
+        OLD({"a", .cost = 100, .setup = 0.001});
+        NEW({"a", .cost = 101, .setup = 0.001});
         assert_near(compare()->ratio.estimate, 1.01, 1e-4);
 
         const struct series *all = &tr_result_time(paired.programs->sides[0].results.cases)->turns;
@@ -310,6 +310,79 @@ TEST(a_pair_takes_more_turns_on_a_busy_core)
         turns[busy] = (double)all->count / (double)all->processes;
     }
     assert_true(turns[1] > 1.5 * turns[0]);
+}
+
+TEST(a_busy_core_keeps_a_clear_case_within_its_time)
+{
+    machine.busy[0] = 0.7;
+    OLD({"a", .cost = 4e5, .setup = 0.001});
+    NEW({"a", .cost = 4e5, .setup = 0.001});
+    assert_int_equal(compare()->verdict, VERDICT_UNCHANGED);
+    assert_int_equal(comparison.changes->pairs, 32);
+    assert_true(paired.cases->spent < 1.1);
+}
+
+#define SLOW(name, luck)                                                                           \
+    {                                                                                              \
+        name, .cost = 100, .setup = 0.25, .bias = (luck)                                           \
+    }
+#define SLOW_SUITE                                                                                 \
+    SLOW("a", 0), SLOW("b", 0), SLOW("c", 0), SLOW("d", 0), SLOW("e", 0), SLOW("wide", 0.03)
+
+TEST(slow_cases_leave_time_for_the_one_in_doubt)
+{
+    double spent = 0;
+
+    OLD(SLOW_SUITE);
+    NEW(SLOW_SUITE);
+
+    const struct change *rows = compare();
+
+    for (size_t i = 0; i < paired.case_count; i++)
+        spent += paired.cases[i].spent;
+    assert_true(rows[0].pairs >= 13 && rows[5].pairs >= 2 * rows[0].pairs);
+    assert_true(spent <= 6 * 10);
+    assert_int_equal(rows[5].verdict, VERDICT_UNCHANGED);
+}
+
+static void note_worst_error(void *worst, __attribute__((unused)) const char *name, double fraction)
+{
+    *(double *)worst = fmax(*(double *)worst, fabs(fraction - machine.clock / paired.planned));
+}
+
+TEST(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it)
+{
+    double worst = 0;
+
+    OLD(SLOW_SUITE);
+    NEW(SLOW_SUITE);
+    tr_paired_choose(&paired);
+    tr_paired_fit(&paired, &machine.options);
+    assert_near(paired.planned, 6 * 2, 1e-9);
+    tr_paired_pilot(&paired);
+    assert_true(machine.clock < 3);
+    assert_near(paired.usual_pair, 0.57, 0.03);
+    machine.options.after_step = note_worst_error;
+    machine.options.context = &worst;
+    tr_paired_run(&paired);
+    assert_near(paired.planned / machine.clock, 1, 0.05);
+    assert_true(worst > 0 && worst < 0.05);
+}
+
+TEST(a_pilot_leaves_the_verdicts_as_they_were)
+{
+    OLD({"same", .cost = 100}, {"slower", .cost = 100}, {.name = "removed"}, {"b", .cost = 100});
+    NEW({"same", .cost = 100}, {"slower", .cost = 110}, {"b", .cost = 100, .crashes = 2});
+    tr_paired_choose(&paired);
+    tr_paired_pilot(&paired);
+    tr_paired_run(&paired);
+    tr_paired_judge(&paired, &comparison);
+
+    const struct change *rows = comparison.changes;
+
+    assert_true(rows[0].verdict == VERDICT_UNCHANGED && rows[0].pairs == 32);
+    assert_true(rows[1].verdict == VERDICT_REGRESSED && rows[1].pairs == 16);
+    assert_true(rows[2].verdict == VERDICT_FAILED && rows[3].verdict == VERDICT_REMOVED);
 }
 
 TEST(slow_set_ups_overlap_if_each_has_a_cpu_and_only_computes)
@@ -586,6 +659,10 @@ int main(void)
         SIMULATED(a_long_batch_that_runs_once_is_cut_into_turns_that_cancel_the_drift),
         SIMULATED(a_set_up_of_a_second_gets_its_verdict_within_twenty),
         SIMULATED(a_pair_takes_more_turns_on_a_busy_core),
+        SIMULATED(a_busy_core_keeps_a_clear_case_within_its_time),
+        SIMULATED(slow_cases_leave_time_for_the_one_in_doubt),
+        SIMULATED(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it),
+        SIMULATED(a_pilot_leaves_the_verdicts_as_they_were),
         SIMULATED(slow_set_ups_overlap_if_each_has_a_cpu_and_only_computes),
         SIMULATED(a_change_in_one_process_of_five_is_never_unchanged),
         SIMULATED(a_batch_that_one_side_asks_for_is_run_by_both),
