@@ -74,6 +74,19 @@ static struct image empty_image(void)
     return image;
 }
 
+/* A write would be taken for the program's own, and keep its set-up from running beside another. */
+static bool fill(int file, const struct image *image)
+{
+    struct image *mapped = ftruncate(file, sizeof *image) == 0
+                               ? mmap(NULL, sizeof *image, PROT_WRITE, MAP_SHARED, file, 0)
+                               : MAP_FAILED;
+
+    if (mapped == MAP_FAILED)
+        return false;
+    *mapped = *image;
+    return munmap(mapped, sizeof *image) == 0;
+}
+
 /* The loader remembers the path, so it is spelled as no other user of that descriptor would. */
 bool tr_load_exports(const char *library, const struct export exports[TR_MOST_EXPORTS])
 {
@@ -89,8 +102,7 @@ bool tr_load_exports(const char *library, const struct export exports[TR_MOST_EX
     write_names(&image, library, exports);
     snprintf(path, sizeof path, "/proc/self/./fd/%d", file);
 
-    void *handle =
-        write(file, &image, sizeof image) == sizeof image ? dlopen(path, RTLD_NOW) : NULL;
+    void *handle = fill(file, &image) ? dlopen(path, RTLD_NOW) : NULL;
 
     close(file);
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &loaded) != 0)

@@ -1,6 +1,7 @@
 /* CPU quotas and kinds of core, from a made-up /proc and /sys; waits for a CPU; and writes. */
 #include "../unit.h"
 #include "base/memory.h"
+#include "device/exports.h"
 #include "os/cpus.h"
 #include "os/quota.h"
 #include "os/tasks.h"
@@ -135,7 +136,10 @@ static _Noreturn void check_own_writes(void)
 {
     int null = open("/dev/null", O_WRONLY);
 
-    if (!tr_kept_to_itself(0))
+    struct export exports[TR_MOST_EXPORTS] = {{"a", abort}, {"b", abort}, {"c", abort}};
+
+    /* tare itself does this, in a case's first process. */
+    if (!tr_load_exports("probe", exports) || !tr_kept_to_itself(0))
         _exit(1);
     if (write(null, "text", 4) != 4 || tr_kept_to_itself(0) || !tr_kept_to_itself(4))
         _exit(2);
