@@ -30,7 +30,7 @@ struct metric {
     struct series samples; /* of the least disturbed processes; empty in an import of aggregates */
     struct summary summary;
     struct series bursts; /* of all processes: the median of each burst */
-    struct series turns;  /* every sample, to pair with another case's; not stored */
+    struct series turns;  /* for every batch, to pair with another case's; not stored */
     json_t *parts;        /* an object with the value of each part that was named; or NULL */
     size_t parted;        /* while it is being measured: the processes that named any */
     double time_enabled, time_running; /* ns over all samples, or 0; scaled if running is less */

@@ -243,6 +243,9 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(from == measured->all.metrics && measured->turns.count ? &measured->turns
                                                                               : all,
                        &to->turns);
+    /* An interrupt adds time to one side's turn alone, so it does not cancel in a ratio. */
+    if (to->kind == KIND_TIME && !from->single)
+        tr_series_best_of_two(&to->turns);
     to->reason = to->samples.count ? NULL : tr_copy(from->reason);
     to->below = to->reason && from->below > 0
                     ? tr_shorten(fmax(from->below, tr_median(all->values, all->count)))

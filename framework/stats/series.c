@@ -68,6 +68,16 @@ bool tr_series_is_positive(const struct series *series)
     return true;
 }
 
+void tr_series_best_of_two(struct series *series)
+{
+    for (size_t i = 0, at = 0; i < series->processes; i++) {
+        double first = series->values[at];
+
+        for (size_t end = series->ends[i]; at < end; at++)
+            series->values[at] = fmin(series->values[at], at + 1 < end ? series->values[at + 1] : first);
+    }
+}
+
 void tr_series_free(struct series *series)
 {
     free(series->values);

@@ -21,6 +21,10 @@ double *tr_series_medians(const struct series *series); /* one a process; the ca
 bool tr_series_is_positive(const struct series *series);
 void tr_series_free(struct series *series);
 
+/* A running minimum: each sample becomes the lesser of itself and the next in its process. The last
+ * goes with the first. */
+void tr_series_best_of_two(struct series *series);
+
 enum { TR_STATISTICS = 10 };
 
 /* NaN stands for a statistic that the samples can't give, such as the spread of one. */

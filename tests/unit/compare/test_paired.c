@@ -322,6 +322,19 @@ TEST(a_busy_core_keeps_a_clear_case_within_its_time)
     assert_true(paired.cases->spent < 1.1);
 }
 
+TEST(stalls_in_one_turn_of_three_leave_a_small_change_clear)
+{
+    machine.stalls = 0.35;
+    OLD({"a", .cost = 1e6}, {"b", .cost = 1e6});
+    NEW({"a", .cost = 1e6}, {"b", .cost = 1.03e6});
+    machine.options.quick = true;
+    machine.options.time = 2;
+
+    const struct change *rows = compare();
+
+    assert_true(rows[0].verdict == VERDICT_UNCHANGED && rows[1].verdict == VERDICT_REGRESSED);
+}
+
 #define SLOW(name, luck)                                                                           \
     {                                                                                              \
         name, .cost = 100, .setup = 0.25, .bias = (luck)                                           \
@@ -660,6 +673,7 @@ int main(void)
         SIMULATED(a_set_up_of_a_second_gets_its_verdict_within_twenty),
         SIMULATED(a_pair_takes_more_turns_on_a_busy_core),
         SIMULATED(a_busy_core_keeps_a_clear_case_within_its_time),
+        SIMULATED(stalls_in_one_turn_of_three_leave_a_small_change_clear),
         SIMULATED(slow_cases_leave_time_for_the_one_in_doubt),
         SIMULATED(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it),
         SIMULATED(a_pilot_leaves_the_verdicts_as_they_were),

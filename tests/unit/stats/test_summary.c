@@ -111,6 +111,19 @@ TEST(centre_interval_inverts_the_test_of_signs_and_ranks)
     assert_near(tr_centre_interval((double[]){10, 11, 15}, 3, 0.05).low, 5.427589392024399, 1e-8);
 }
 
+/* np.minimum(row, np.roll(row, -1)) for each row. */
+TEST(best_of_two_stays_within_each_process)
+{
+    static const double expected[] = {3, 3, 4, 4, 1, 7, 7};
+    TR_AUTO(series) series = {0};
+
+    tr_series_add(&series, (const double[]){5, 3, 9, 4}, 4);
+    tr_series_add(&series, (const double[]){1}, 1);
+    tr_series_add(&series, (const double[]){8, 7}, 2);
+    tr_series_best_of_two(&series);
+    assert_memory_equal(series.values, expected, sizeof expected);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +133,7 @@ int main(void)
         cmocka_unit_test(centre_interval_inverts_the_test_of_signs_and_ranks),
         cmocka_unit_test(student_t_matches_scipy),
         cmocka_unit_test(trimmed_difference_matches_scipy),
+        cmocka_unit_test(best_of_two_stays_within_each_process),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
