@@ -196,6 +196,8 @@ static void run_batch(struct worker *worker, struct batch_order order, struct ba
     double waiting = interruptions(simulation, simulation->preemption, running);
 
     running += interruptions(simulation, simulation->stalls, running);
+    if (simulation->interrupts > 0 && uniform(&simulation->random) < simulation->interrupts)
+        running += 15e3 + 40e3 * uniform(&simulation->random);
     assert_true(worker->live && !own->held && iterations > 0);
     own->done += iterations;
     own->waited += waiting;

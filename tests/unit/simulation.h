@@ -54,6 +54,7 @@ struct simulation {
     double slow_adds;    /* by which fraction that one also slows a chain of adds */
     double preemption;   /* the chance in each ms that another process takes the CPU for 3 ms */
     double stalls;       /* the same for the host, which no account shows */
+    double interrupts;   /* the chance that one adds 15 to 55 us to a batch */
 
     struct run_options options;
     struct strings executables, arguments;

@@ -23,7 +23,7 @@
 static const double most_budgets = 5, own_share = 0.8;
 
 /* A case that is granted more time may grow its total by this factor, before the next is chosen. */
-static const double growth = 2;
+static const double growth = 1.25;
 
 /* Processes differ more than the samples within one do, so pairs are many and short. If --processes
  * fixes their number, each pair may take this many seconds. */

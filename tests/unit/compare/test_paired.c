@@ -322,17 +322,17 @@ TEST(a_busy_core_keeps_a_clear_case_within_its_time)
     assert_true(paired.cases->spent < 1.1);
 }
 
-TEST(stalls_in_one_turn_of_three_leave_a_small_change_clear)
+TEST(a_small_change_shows_through_interrupts_in_half_the_turns)
 {
-    machine.stalls = 0.35;
-    OLD({"a", .cost = 1e6}, {"b", .cost = 1e6});
-    NEW({"a", .cost = 1e6}, {"b", .cost = 1.03e6});
+    machine.interrupts = 0.5;
+    OLD({"a", .cost = 3e5, .bias = 0.001});
+    NEW({"a", .cost = 3.09e5, .bias = 0.001});
+    machine.options.processes = 32;
     machine.options.quick = true;
-    machine.options.time = 2;
 
-    const struct change *rows = compare();
+    const struct change *row = compare();
 
-    assert_true(rows[0].verdict == VERDICT_UNCHANGED && rows[1].verdict == VERDICT_REGRESSED);
+    assert_true(row->ratio.low > 1.015 && row->ratio.high < 1.035);
 }
 
 #define SLOW(name, luck)                                                                           \
@@ -409,7 +409,7 @@ TEST(slow_set_ups_overlap_if_each_has_a_cpu_and_only_computes)
     for (size_t i = 0; i < TR_COUNT(trials); i++) {
         start_over(1);
         machine.cpus = trials[i].cpus;
-        OLD({"a", .cost = 100, .setup = 0.24});
+        OLD({"a", .cost = 100, .setup = 0.24, .bias = 0.001});
         NEW({"a", .cost = 101, .setup = 0.24, .writes = trials[i].writes});
         assert_int_equal(compare()->verdict, VERDICT_UNCHANGED);
         assert_near((double)comparison.changes->pairs, trials[i].pairs, 1);
@@ -673,7 +673,7 @@ int main(void)
         SIMULATED(a_set_up_of_a_second_gets_its_verdict_within_twenty),
         SIMULATED(a_pair_takes_more_turns_on_a_busy_core),
         SIMULATED(a_busy_core_keeps_a_clear_case_within_its_time),
-        SIMULATED(stalls_in_one_turn_of_three_leave_a_small_change_clear),
+        SIMULATED(a_small_change_shows_through_interrupts_in_half_the_turns),
         SIMULATED(slow_cases_leave_time_for_the_one_in_doubt),
         SIMULATED(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it),
         SIMULATED(a_pilot_leaves_the_verdicts_as_they_were),
