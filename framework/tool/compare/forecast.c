@@ -24,12 +24,12 @@ static double seconds_for_pairs(const struct paired *paired, const struct paired
     double wanted = fmax(fmax(tr_pair_budget(the_case).processes, the_case->granted),
                          TR_PAIRS_FOR_UNCHANGED * cost);
     double allowed = tr_may_be_brief(paired, the_case) ? 0 : tr_allowance(paired, the_case);
-    double all = given > 0 ? given * cost : fmax(TR_FEWEST_PAIRS * cost, fmin(wanted, allowed));
+    double due = ((given > 0 ? given : TR_FEWEST_PAIRS) - (double)the_case->pairs) * cost;
+    double left = fmax(due, given > 0 ? 0 : fmin(wanted, allowed) - the_case->spent);
 
     if (!the_case->sampled)
-        return fmax(all - the_case->spent, cost);
-    return !the_case->clear && tr_is_stretched(paired, the_case) ? fmax(all - the_case->spent, 0)
-                                                                 : 0;
+        return fmax(left, cost);
+    return !the_case->clear && tr_is_stretched(paired, the_case) ? fmax(left, 0) : 0;
 }
 
 /* Later long runs are half as long again as the first, on average. Each starts as a pair does. */

@@ -254,8 +254,7 @@ void tr_paired_pilot(struct paired *paired)
         struct paired_case *the_case =
             &paired->cases[(size_t)(tr_scatter(i) * (double)paired->case_count)];
 
-        while (the_case->pairs < PILOT_PAIRS && the_case->spent < 2 * pilot_seconds &&
-               !the_case->sampled && may_go_on(paired)) {
+        while (the_case->pairs < PILOT_PAIRS && !the_case->sampled && may_go_on(paired)) {
             step(paired, the_case, &run);
             tr_forecast(paired);
             tr_tell_progress(paired, the_case, paired->planned - paired->spent);

@@ -382,6 +382,17 @@ TEST(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it)
     assert_true(worst > 0 && worst < 0.05);
 }
 
+TEST(a_pilot_waits_for_a_second_pair_however_slow_the_first)
+{
+    OLD({"a", .cost = 100, .setup = 3, .answer = 1});
+    NEW({"a", .cost = 100, .setup = 3, .answer = 1});
+    tr_paired_choose(&paired);
+    tr_paired_pilot(&paired);
+    assert_int_equal(paired.cases->pairs, 2);
+    tr_paired_run(&paired);
+    assert_near(paired.planned / machine.clock, 1, 0.05);
+}
+
 TEST(a_pilot_leaves_the_verdicts_as_they_were)
 {
     OLD({"same", .cost = 100}, {"slower", .cost = 100}, {.name = "removed"}, {"b", .cost = 100});
@@ -676,6 +687,7 @@ int main(void)
         SIMULATED(a_small_change_shows_through_interrupts_in_half_the_turns),
         SIMULATED(slow_cases_leave_time_for_the_one_in_doubt),
         SIMULATED(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it),
+        SIMULATED(a_pilot_waits_for_a_second_pair_however_slow_the_first),
         SIMULATED(a_pilot_leaves_the_verdicts_as_they_were),
         SIMULATED(slow_set_ups_overlap_if_each_has_a_cpu_and_only_computes),
         SIMULATED(a_change_in_one_process_of_five_is_never_unchanged),
