@@ -220,6 +220,16 @@ static void copy_singles(const struct result *all, const struct metric *from, st
     }
 }
 
+/* An interrupt adds time to one side's turn alone, which shows in the ratio of short turns. Long
+ * batches and commands may have no long run, so none of their slow turns may be passed over. The
+ * answer must be the same on both sides, as the length of a burst is. */
+static bool has_short_turns(const struct case_state *the_case)
+{
+    const struct measurements *measured = &the_case->measured;
+
+    return !the_case->declared.command && measured->burst_count && measured->bursts->count > 1;
+}
+
 /* A metric that was measured in separate processes, or that lacks some values, doesn't line up with
  * the bursts. All its samples are kept. */
 static void copy_metric(const struct case_state *the_case, const bool *chosen,
@@ -243,8 +253,7 @@ static void copy_metric(const struct case_state *the_case, const bool *chosen,
         tr_series_copy(from == measured->all.metrics && measured->turns.count ? &measured->turns
                                                                               : all,
                        &to->turns);
-    /* An interrupt adds time to one side's turn alone, so it does not cancel in a ratio. */
-    if (to->kind == KIND_TIME && !from->single)
+    if (to->kind == KIND_TIME && !from->single && has_short_turns(the_case))
         tr_series_best_of_two(&to->turns);
     to->reason = to->samples.count ? NULL : tr_copy(from->reason);
     to->below = to->reason && from->below > 0

@@ -335,6 +335,14 @@ TEST(a_small_change_shows_through_interrupts_in_half_the_turns)
     assert_true(row->ratio.low > 1.015 && row->ratio.high < 1.035);
 }
 
+TEST(slow_iterations_that_have_no_long_run_show_a_cost_in_every_other)
+{
+    OLD({"a", .cost = 2e8, .setup = 0.1});
+    NEW({"a", .cost = 2e8, .setup = 0.1, .period = 2, .rare = 1e8});
+    assert_int_equal(compare()->verdict, VERDICT_REGRESSED);
+    assert_int_equal(paired.cases->long_runs, 0);
+}
+
 #define SLOW(name, luck)                                                                           \
     {                                                                                              \
         name, .cost = 100, .setup = 0.25, .bias = (luck)                                           \
@@ -685,6 +693,7 @@ int main(void)
         SIMULATED(a_pair_takes_more_turns_on_a_busy_core),
         SIMULATED(a_busy_core_keeps_a_clear_case_within_its_time),
         SIMULATED(a_small_change_shows_through_interrupts_in_half_the_turns),
+        SIMULATED(slow_iterations_that_have_no_long_run_show_a_cost_in_every_other),
         SIMULATED(slow_cases_leave_time_for_the_one_in_doubt),
         SIMULATED(a_short_pilot_foresees_the_time_of_slow_set_ups_and_progress_keeps_to_it),
         SIMULATED(a_pilot_waits_for_a_second_pair_however_slow_the_first),
