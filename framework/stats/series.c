@@ -74,7 +74,8 @@ void tr_series_best_of_two(struct series *series)
         double first = series->values[at];
 
         for (size_t end = series->ends[i]; at < end; at++)
-            series->values[at] = fmin(series->values[at], at + 1 < end ? series->values[at + 1] : first);
+            series->values[at] =
+                fmin(series->values[at], at + 1 < end ? series->values[at + 1] : first);
     }
 }
 
